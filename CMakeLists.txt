@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.20)
+project(heddle VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Werror)
+add_compile_definitions(_GNU_SOURCE HEDDLE_VERSION="${PROJECT_VERSION}")
+include_directories(src include)
+
+# One static library for each folder of src/, linked to the folders that it may include.
+function(heddle_folder name)
+    file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.c)
+    add_library(${name} STATIC ${sources})
+    target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+foreach(folder base ir schedule target analysis front pass plan emit emulator device jit compile
+               runtime cli)
+    if(EXISTS ${CMAKE_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+        add_subdirectory(src/${folder})
+    endif()
+endforeach()
+
+# Each tests/unit/FOLDER_TOPIC.c is a cmocka program, linked to that folder's library.
+file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)
+foreach(source ${unit_tests})
+    get_filename_component(test ${source} NAME_WE)
+    string(REGEX REPLACE "_.*" "" folder ${test})
+    add_executable(test_${test} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(test_${test} ${folder} cmocka)
+    set_target_properties(test_${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
+    list(APPEND unit_targets test_${test})
+endforeach()
+add_custom_target(unit_tests DEPENDS ${unit_targets})

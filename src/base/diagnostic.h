@@ -1,0 +1,43 @@
+/* Messages about the user's code. They are collected here; the caller decides which to print. */
+#ifndef HEDDLE_BASE_DIAGNOSTIC_H
+#define HEDDLE_BASE_DIAGNOSTIC_H
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* A line or column of 0 is unknown, and so is a NULL file. */
+typedef struct {
+    const char *file;
+    int line, column;
+} Location;
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_REMARK } Severity;
+
+typedef struct {
+    Severity severity;
+    Location at;
+    const char *message;
+} Diagnostic;
+
+/* Start with `Diagnostics diagnostics = {.arena = arena}`. */
+typedef struct {
+    Arena *arena;
+    VECTOR(Diagnostic) list;
+    int error_count;
+} Diagnostics;
+
+/* With NULL `diagnostics` the message is dropped, which suits trial runs of a pass. */
+void diagnose(Diagnostics *diagnostics, Severity severity, Location at, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+const char *severity_name(Severity severity);
+
+/* Prints "FILE:LINE:COLUMN: SEVERITY: MESSAGE". */
+void diagnostic_print(FILE *stream, const Diagnostic *diagnostic);
+
+/* Prints all in order. A note follows the message before it, and is left out with it. */
+void diagnostics_print(FILE *stream, const Diagnostics *diagnostics, bool warnings, bool remarks);
+
+#endif

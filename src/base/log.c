@@ -1,0 +1,47 @@
+#include "base/log.h"
+
+#include "base/arena.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static pthread_once_t topics_once = PTHREAD_ONCE_INIT;
+static unsigned topics;
+
+static void read_topics(void) {
+    static const char *const names[] = {"plan", "launch", "data", "jit"};
+    const char *list = getenv("HEDDLE_LOG");
+    while (list && *(list += strspn(list, ", "))) {
+        size_t length = strcspn(list, ", ");
+        int found = 0;
+        while (found < COUNT_OF(names) &&
+               (strlen(names[found]) != length || strncmp(names[found], list, length) != 0))
+            found++;
+        if (found < COUNT_OF(names))
+            topics |= 1U << found;
+        else
+            fprintf(stderr,
+                    "heddle: warning: HEDDLE_LOG names '%.*s'; the topics are plan, launch, data "
+                    "and jit\n",
+                    (int)length, list);
+        list += length;
+    }
+}
+
+bool log_enabled(LogTopic topic) {
+    pthread_once(&topics_once, read_topics);
+    return topics & topic;
+}
+
+void log_line(LogTopic topic, const char *format, ...) {
+    if (!log_enabled(topic))
+        return;
+    Arena *arena = arena_create();
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "heddle: %s\n", arena_vformat(arena, format, arguments));
+    va_end(arguments);
+    arena_destroy(arena);
+}

@@ -1,0 +1,23 @@
+/* A string that grows in an arena. Start one with `Text text = {.arena = arena}`. */
+#ifndef HEDDLE_BASE_TEXT_H
+#define HEDDLE_BASE_TEXT_H
+
+#include "base/arena.h"
+
+typedef struct {
+    Arena *arena;
+    char *bytes;
+    size_t length, capacity;
+} Text;
+
+void text_add_bytes(Text *text, const char *bytes, size_t length);
+void text_add(Text *text, const char *string);
+void text_format(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Adds any bytes as a C string literal, quotes included, in plain ASCII and free of trigraphs. */
+void text_add_literal(Text *text, const char *bytes, size_t length);
+
+/* The text so far, terminated; never NULL. */
+const char *text_string(const Text *text);
+
+#endif

@@ -1,0 +1,16 @@
+/* The companion: a second C file made for each source file with directives. It holds the regions
+ * and routines for the host device, the embedded IR, and the constructor that registers them.
+ * Being compiled apart, it is untouched by the user's dialect, warnings and names. */
+#ifndef HEDDLE_COMPILE_COMPANION_H
+#define HEDDLE_COMPILE_COMPANION_H
+
+#include "base/text.h"
+#include "ir/ir.h"
+
+/* The text includes <heddle_abi.h>, and defines the weak, hidden `HeddleModule heddle_module_TAG`.
+ * If the module has globals, it expects `const HeddleGlobal heddle_globals_TAG[]` of the host code.
+ * Compile it with -std=gnu11 -O3 -w -fopenmp-simd -ffp-contract=off -fno-strict-aliasing
+ * -fno-math-errno, and the user's target flags. False after an error. */
+bool companion_write(Text *text, const IrModule *module, const char *tag, Diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,22 @@
+/* The emulated GPU: the CUDA driver API, run strictly on the host. It poses as an H100. */
+#ifndef HEDDLE_EMULATOR_EMULATOR_H
+#define HEDDLE_EMULATOR_EMULATOR_H
+
+#include "base/text.h"
+
+#include <stdbool.h>
+
+/* What dlsym gives for libcuda.so.1: an entry point by its symbol ("cuMemAlloc_v2"), or NULL. */
+void *emulator_symbol(const char *name);
+
+/* What NVRTC is to a GPU: builds CUDA text with the host compiler, into an image for
+ * cuModuleLoadData. On failure `log` says why. */
+bool emulator_compile(const char *cuda, Text *image, Text *log);
+
+/* Changes whenever the same text would give another image; part of a cache key. */
+const char *emulator_compiler_identity(void);
+
+/* What went wrong behind the last error that a kernel caused, in one line; or NULL. */
+const char *emulator_fault(void);
+
+#endif

@@ -1,0 +1,47 @@
+/* The front end: preprocessed C and its directives to IR. The only user of libclang. */
+#ifndef HEDDLE_FRONT_FRONT_H
+#define HEDDLE_FRONT_FRONT_H
+
+#include "front/directive.h"
+#include "ir/ir.h"
+
+/* How host code at the directive computes one argument: the fields of a HeddleArgument, as C
+ * expressions. `type` is that of `value`: an integer type, F32, F64 or IR_POINTER. */
+typedef struct {
+    const char *name;
+    int kind; /* HEDDLE_ARGUMENT_* */
+    IrType type;
+    const char *value;
+    const char *anchor, *bytes; /* NULL for 0 */
+} Capture;
+
+typedef struct {
+    const Directive *directive;
+    VECTOR(Capture) captures; /* one for each parameter of the region */
+    /* Constant expressions, such as "sizeof(s) == 24", on which the IR relies, and which the host
+     * compiler must confirm at the directive. */
+    VECTOR(const char *) assumptions;
+} RegionSite;
+
+typedef struct {
+    IrModule *module;
+    VECTOR(RegionSite) sites; /* one for each region of the module */
+    /* Where `register` stands on variables whose address host code now takes; to be blanked. */
+    VECTOR(size_t) register_keywords;
+} Translation;
+
+typedef struct {
+    bool form_fma;    /* off under -gpu=nofma and -ffp-contract=off */
+    bool wrap_signed; /* -fwrapv */
+    bool for_explain; /* fill in `origins` and `variable_names` */
+    VECTOR(const char *)
+        dialect; /* the user's flags that change C itself: -std=, -funsigned-char */
+} FrontOptions;
+
+/* Also completes `directives`. The host compiler is left to judge code that is not offloaded.
+ * False after an error. */
+bool front_translate(Arena *arena, const char *file, const char *text, size_t length,
+                     Directives *directives, const FrontOptions *options, Translation *translation,
+                     Diagnostics *diagnostics);
+
+#endif

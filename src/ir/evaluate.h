@@ -1,0 +1,25 @@
+/* Computes expressions whose inputs are known. It allocates nothing, so launches may use it. */
+#ifndef HEDDLE_IR_EVALUATE_H
+#define HEDDLE_IR_EVALUATE_H
+
+#include "ir/ir.h"
+
+/* Values of variables, by id. Those from `count` on are unknown; NULL `known` means all others
+ * are known. */
+typedef struct {
+    const IrValue *values;
+    const bool *known;
+    int count;
+} IrBindings;
+
+/* False if `expr` needs memory, an unknown variable or a library function, or is undefined. */
+bool ir_evaluate(const IrExpr *expr, const IrBindings *bindings, IrValue *result);
+
+/* `value` cut to the width of an integer type, and extended again. */
+int64_t ir_wrap(IrType type, int64_t value);
+
+/* How often the IR_FOR `loop` runs with these bounds; never negative. */
+int64_t ir_count_trips(const IrStmt *loop, int64_t first, int64_t end, int64_t step);
+bool ir_evaluate_trips(const IrStmt *loop, const IrBindings *bindings, int64_t *trips);
+
+#endif

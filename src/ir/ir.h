@@ -1,0 +1,305 @@
+/* The IR: a small, typed, structured tree. Loops stay loops.
+ *
+ * Values are scalars. Memory is bytes: arrays, structs and variables whose address is taken are
+ * reached by loads and stores at computed addresses, so no C type survives here.
+ *
+ * Expressions are pure, immutable and may be shared. Statements hold every effect and have one
+ * owner. Variables are mutable and immutable in description: they too may be shared by copies of
+ * a body. What is marked "lowered" appears only after the passes, and has no stored form. */
+#ifndef HEDDLE_IR_IR_H
+#define HEDDLE_IR_IR_H
+
+#include "base/arena.h"
+#include "base/diagnostic.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* F80 is x87 extended precision in 16 bytes. C32, C64 and C80 are complex, named by their parts. */
+typedef enum {
+    IR_VOID,
+    IR_I8,
+    IR_U8,
+    IR_I16,
+    IR_U16,
+    IR_I32,
+    IR_U32,
+    IR_I64,
+    IR_U64,
+    IR_F32,
+    IR_F64,
+    IR_F80,
+    IR_C32,
+    IR_C64,
+    IR_C80,
+    IR_POINTER,
+} IrType;
+enum { IR_TYPE_COUNT = IR_POINTER + 1 };
+
+/* Integers and pointers are extended to 64 bits by their sign; F32 and F64 are held as doubles. */
+typedef union {
+    int64_t integer;
+    double real;
+} IrValue;
+
+typedef enum {
+    IR_SCALAR, /* holds a value of its type */
+    IR_SLOT,   /* private memory; as an expression it is the address, and it is never assigned */
+    IR_BLOCK_SLOT, /* lowered: a slot of which a GPU block has one, in shared memory */
+} IrStorage;
+
+typedef struct {
+    int id;           /* dense within its scope, so that analyses can index by it */
+    const char *name; /* the user's name, for messages; NULL for a temporary */
+    IrType type;      /* IR_POINTER for a slot */
+    IrStorage storage;
+    int64_t bytes; /* of a slot; 0 where its IR_DECLARE computes the size */
+    int alignment; /* of a slot */
+    int width;     /* lowered: the target of an IR_LOAD_WIDE holds this many values */
+} IrVar;
+typedef VECTOR(const IrVar *) IrVars;
+
+/* Where new nodes, variables and labels of one body come from. A pass that works on a copy of a
+ * body copies its scope, with an arena of its own. */
+typedef struct {
+    Arena *arena;
+    int variable_count, label_count;
+} IrScope;
+
+/* A variable at file scope that a function uses. A region gets its globals as parameters. */
+typedef struct {
+    const char *name;
+    int index; /* in its module, and in the table of addresses that the host code supplies */
+    bool is_constant;
+} IrGlobal;
+
+/* A function that every device supplies: math.h, printf and their like. See library.h. */
+typedef struct IrLibraryFunction IrLibraryFunction;
+
+/* Operands have the type of the result, except as noted. Signed overflow is undefined, as in C.
+ * On types narrower than 32 bits, an operation is done in I32 and the result truncated. */
+typedef enum {
+    IR_CONSTANT, /* of an integer type, F32, F64 or IR_POINTER; others are cast from these */
+    IR_VARIABLE,
+    IR_GLOBAL, /* its address */
+    IR_STRING, /* the address of constant bytes */
+    IR_LOAD,   /* from a naturally aligned address */
+    IR_CAST,   /* as C converts; pointers convert to and from I64 and U64 only */
+    IR_NEGATE,
+    IR_COMPLEMENT,
+    IR_REAL, /* the parts of a complex value */
+    IR_IMAGINARY,
+    IR_COMPLEX, /* from its two parts */
+    IR_ADD,
+    IR_SUBTRACT,
+    IR_MULTIPLY,
+    IR_DIVIDE,
+    IR_REMAINDER,
+    IR_AND,
+    IR_OR,
+    IR_XOR,
+    IR_SHIFT_LEFT,
+    IR_SHIFT_RIGHT,
+    IR_MIN,   /* b < a ? b : a */
+    IR_MAX,   /* b > a ? b : a */
+    IR_EQUAL, /* comparisons take two operands of one type, and give an I32 of 0 or 1 */
+    IR_NOT_EQUAL,
+    IR_LESS,
+    IR_LESS_EQUAL,
+    IR_GREATER,
+    IR_GREATER_EQUAL,
+    IR_LOGICAL_AND, /* I32 operands; the second is evaluated only if needed; gives 0 or 1 */
+    IR_LOGICAL_OR,
+    IR_OFFSET,       /* a pointer plus an I64 number of bytes */
+    IR_SELECT,       /* an I32 condition and two values, of which only the chosen is evaluated */
+    IR_FMA,          /* a * b + c, rounded once where the device has the instruction; F32 or F64 */
+    IR_MATH,         /* a pure library function of its operands */
+    IR_THREAD_INDEX, /* lowered: threadIdx, blockIdx and gridDim along `axis`, as I32 */
+    IR_BLOCK_INDEX,
+    IR_GRID_SIZE,
+    IR_ELEMENT, /* lowered: value number `axis` of its operand, a variable with a width */
+} IrOp;
+enum { IR_OP_COUNT = IR_ELEMENT + 1, IR_MAX_OPERANDS = 3 };
+
+enum {
+    IR_VOLATILE = 1,  /* on a load or store: never shared, moved or dropped */
+    IR_READ_ONLY = 2, /* lowered, on a load: global memory that the kernel does not write */
+    IR_EXACT = 4,     /* lowered, on an integer cast: known to keep the value */
+};
+
+typedef struct IrExpr IrExpr;
+struct IrExpr {
+    IrOp op;
+    IrType type;
+    unsigned flags;
+    int operand_count;
+    int size;      /* nodes in the tree, saturating */
+    bool has_load; /* here or in an operand */
+    uint32_t hash; /* equal for equal trees */
+    const IrExpr *operands[IR_MAX_OPERANDS];
+    union {
+        IrValue constant;
+        const IrVar *variable;
+        const IrGlobal *global;
+        const IrLibraryFunction *library;
+        int axis;
+        struct {
+            const char *bytes; /* without the terminator that every device adds */
+            size_t length;
+        } string;
+    };
+};
+typedef VECTOR(const IrExpr *) IrExprs;
+
+/* `variable` is combined over iterations, or over gangs, with `op`: IR_ADD, IR_MULTIPLY, IR_AND,
+ * IR_OR, IR_XOR, IR_MIN, IR_MAX, IR_LOGICAL_AND or IR_LOGICAL_OR, whatever its type. */
+typedef struct {
+    const IrVar *variable;
+    IrOp op;
+} IrReduction;
+typedef VECTOR(IrReduction) IrReductions;
+
+typedef enum {
+    IR_IN_ORDER,
+    IR_AUTO,        /* parallel if that can be proved; until then, in order */
+    IR_INDEPENDENT, /* the user promises that iterations may run at once */
+} IrOrder;
+
+enum { IR_GANG = 1, IR_WORKER = 2, IR_VECTOR = 4 };
+enum { IR_UNROLL_OPEN = 0, IR_UNROLL_NEVER = 1, IR_UNROLL_FULLY = -1 };
+
+/* `for (index = first; index < end; index += step)`, or downward with > and -=. All three have the
+ * index's type, I32 or a wider integer, and are evaluated once; the step is positive. Only the
+ * loop assigns its index, which has no value after it. No jump enters a loop, and none leaves an
+ * independent one. */
+typedef struct {
+    bool downward;
+    IrOrder order;
+    unsigned levels;         /* as the user named them; 0 leaves the choice open */
+    bool collapsed;          /* one directive covers this loop and the loop directly around it */
+    IrReductions reductions; /* only on an independent loop that is not itself `collapsed` */
+    int unroll;              /* a count, or one of IR_UNROLL_* */
+    bool keeps_gang_state;   /* lowered: one gang's iterations must run one after another */
+    bool simd;               /* lowered: ask the host compiler for vector code */
+} IrLoop;
+
+/* Each kind says what its variable and operands are. Conditions are I32. */
+typedef enum {
+    IR_DECLARE, /* `variable` starts a new life, without a value; a slot of 0 bytes: [I64 bytes] */
+    IR_ASSIGN,  /* variable = [value] */
+    IR_STORE,   /* [address, value]; lowered, several values make one aligned 2- to 16-byte store */
+    IR_COPY,    /* [to, from, I64 bytes], which may overlap exactly but not in part */
+    IR_ZERO,    /* [to, I64 bytes] */
+    IR_ATOMIC,  /* [address, new value?]: at once, `variable` gets the old value and the address the
+                   new one, an expression without loads that may use `variable` */
+    IR_CALL,    /* variable? = callee([arguments...]) */
+    IR_IF,      /* [condition], body, otherwise */
+    IR_FOR,     /* `variable` is the index; [first, end, step], loop, body */
+    IR_REPEAT,  /* body, until a jump leaves it */
+    IR_LABEL,
+    IR_GOTO,
+    IR_RETURN,    /* [value?]; only in functions */
+    IR_LOAD_WIDE, /* lowered: variable = the `width` values at [address], aligned to their size */
+    IR_SYNC,    /* lowered: a barrier for each aligned group of `lanes` threads (2 to 32 in a warp,
+                   or 0 for the block) */
+    IR_SHUFFLE, /* lowered: variable = [value] as lane [I32 lane] of the group of `lanes` has it */
+    IR_FENCE,   /* lowered: earlier stores reach the whole device before later ones */
+} IrStmtKind;
+enum { IR_FOR_FIRST, IR_FOR_END, IR_FOR_STEP };
+
+typedef struct IrStmt IrStmt;
+typedef struct IrFunction IrFunction;
+typedef VECTOR(IrStmt *) IrBlock;
+
+struct IrStmt {
+    IrStmtKind kind;
+    unsigned flags;
+    Location at;
+    const IrVar *variable;
+    IrExprs operands;
+    IrBlock body, otherwise;
+    union {
+        IrLoop loop;
+        int label; /* unique in its scope */
+        int lanes;
+        struct {
+            const IrFunction *function; /* exactly one of the two is set */
+            const IrLibraryFunction *library;
+        } callee;
+    };
+};
+
+/* Parameters and results are scalars. A struct argument is the address of a copy that the caller
+ * made; a struct result goes through an address that is passed first. */
+struct IrFunction {
+    const char *name;
+    Location at;
+    bool is_defined;  /* otherwise another module exports it */
+    bool is_exported; /* other modules may call it by name */
+    unsigned levels;  /* those that its own loops may use */
+    IrType result;
+    IrVars parameters;
+    IrScope scope;
+    IrBlock body;
+};
+typedef VECTOR(const IrFunction *) IrFunctions;
+
+typedef enum {
+    IR_BY_VALUE, /* each gang starts with its own copy; any type of at most 8 bytes but C32 */
+    IR_SHARED,   /* a scalar in device memory, one for the whole region; its address is passed */
+    IR_SHARED_BY_DEFAULT, /* the same, but no clause asked for it: loops may make it private */
+} IrSharing;
+
+typedef struct {
+    const IrVar *variable;
+    IrSharing sharing;
+} IrParameter;
+
+/* One compute construct. Its parameters are the arguments of a launch, in order. */
+typedef struct {
+    Location at;          /* the first line of its directive */
+    const char *function; /* the host function around it */
+    int ordinal;          /* among that function's regions, from 1 */
+    bool redundant;       /* every gang runs the body; otherwise it runs once, as written */
+    const char *request;  /* the clauses of `#pragma heddle`, macros expanded; or NULL */
+    VECTOR(IrParameter) parameters;
+    const IrVar *gang_count; /* the I64 parameter that holds num_gangs; or NULL */
+    IrReductions reductions; /* over gangs; each variable is a shared parameter */
+    IrScope scope;
+    IrBlock body;
+    /* For `heddle explain` only: assignments, in order, that say how the host function computes
+     * integer parameters from its other variables. A variable is matched by name. */
+    IrBlock origins;
+} IrRegion;
+
+/* One translation unit. */
+typedef struct {
+    const char *file;
+    VECTOR(const IrGlobal *) globals;
+    IrFunctions functions;
+    VECTOR(const IrRegion *) regions;
+    /* For `heddle explain` only: the variables in reach of the functions that hold regions. */
+    VECTOR(const char *) variable_names;
+} IrModule;
+
+/* ---- Types and operators ---- */
+
+const char *ir_type_name(IrType type); /* "i32", "f64", "ptr" */
+int ir_type_bytes(IrType type);
+int ir_type_alignment(IrType type);
+bool ir_is_integer(IrType type);
+bool ir_is_signed(IrType type); /* a signed integer */
+bool ir_is_real(IrType type);   /* F32, F64 or F80 */
+bool ir_is_complex(IrType type);
+IrType ir_part_type(IrType complex_type);
+
+typedef struct {
+    const char *name;   /* in the text form */
+    const char *symbol; /* in C, where it is a prefix or infix operator there */
+    int operand_count;  /* -1: as many as its library function takes */
+} IrOpInfo;
+
+const IrOpInfo *ir_op_info(IrOp op);
+bool ir_is_comparison(IrOp op);
+
+#endif

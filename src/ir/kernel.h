@@ -1,0 +1,32 @@
+/* A kernel: the part of a region that one launch runs. The passes rewrite it in place, from loops
+ * that say what may run at once to the code of one thread. */
+#ifndef HEDDLE_IR_KERNEL_H
+#define HEDDLE_IR_KERNEL_H
+
+#include "ir/ir.h"
+
+/* Each gang's `variable` starts at the identity of `op`; all are combined into `*home`. */
+typedef struct {
+    IrReduction reduction;
+    const IrVar *home; /* a parameter */
+} IrResult;
+
+typedef enum {
+    IR_ONE_GANG,
+    IR_ANY_GANGS,     /* the program cannot tell how many there are */
+    IR_COUNTED_GANGS, /* it can: there are exactly `gang_count` */
+} IrGangs;
+
+/* Where an independent loop has IR_GANG among its levels, gangs share its iterations. */
+typedef struct {
+    const IrRegion *region;
+    Location at;
+    IrScope scope;
+    IrVars parameters; /* parameter k has id k; none is assigned; all kernels of a region agree */
+    IrGangs gangs;
+    const IrVar *gang_count;
+    VECTOR(IrResult) results;
+    IrBlock body;
+} IrKernel;
+
+#endif

@@ -1,0 +1,26 @@
+/* The C library as every device supplies it. A pure function is called by an IR_MATH expression,
+ * any other by an IR_CALL statement. */
+#ifndef HEDDLE_IR_LIBRARY_H
+#define HEDDLE_IR_LIBRARY_H
+
+#include "ir/ir.h"
+
+enum { IR_MAX_LIBRARY_PARAMETERS = 4 };
+
+struct IrLibraryFunction {
+    const char *name; /* as in C, without any "__builtin_" */
+    IrType result;
+    IrType parameters[IR_MAX_LIBRARY_PARAMETERS]; /* IR_VOID after the last */
+    bool is_pure;                                 /* reads and writes no memory */
+    bool is_variadic;
+};
+
+/* NULL if devices have no function of that name. Besides C's own there are:
+ *   acc_on_device(i32)                  pure
+ *   isnan, isinf, isfinite, signbit     pure, of an F64; with suffix f of an F32, l of an F80
+ *   __assert_fail, abort                stop the kernel, and so the program */
+const IrLibraryFunction *ir_library_find(const char *name);
+
+int ir_library_parameter_count(const IrLibraryFunction *function);
+
+#endif

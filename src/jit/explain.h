@@ -1,0 +1,40 @@
+/* Plans a module's regions as a launch would, with no GPU. */
+#ifndef HEDDLE_JIT_EXPLAIN_H
+#define HEDDLE_JIT_EXPLAIN_H
+
+#include "device/device.h"
+#include "ir/ir.h"
+#include "plan/plan.h"
+
+typedef struct {
+    const char *name;
+    int64_t value;
+} ExplainSetting;
+
+typedef struct {
+    const Target *target;
+    VECTOR(ExplainSetting) settings;
+    const ScheduleFile *schedule_file; /* or NULL */
+    unsigned disabled;                 /* OPTIMIZE_* */
+    bool skip_nvrtc;                   /* plan from estimates alone, as -Minfo does */
+} ExplainOptions;
+
+typedef struct {
+    const IrRegion *region;
+    Location at;
+    Plan plan;
+    bool grid_known; /* false where it depends on a value that was not set */
+    unsigned grid[3];
+    KernelResources resources;
+    const char *cuda;
+    int compilations;
+    double planning_us; /* measured, NVRTC aside */
+    Diagnostics remarks;
+} ExplainedKernel;
+typedef VECTOR(ExplainedKernel) ExplainedKernels;
+
+/* The kernels that would be launched, in order. False after an error. */
+bool explain_module(Arena *arena, const IrModule *module, const ExplainOptions *options,
+                    ExplainedKernels *kernels, Diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,31 @@
+/* The planner: chooses a kernel's schedule with the cost model. It rewrites nothing. */
+#ifndef HEDDLE_PLAN_PLAN_H
+#define HEDDLE_PLAN_PLAN_H
+
+#include "analysis/facts.h"
+#include "schedule/schedule.h"
+#include "target/target.h"
+
+typedef struct {
+    Schedule schedule; /* block, coarsen, layout and lanes are all decided, and can be launched */
+    int registers;     /* per thread, as priced */
+    double predicted_us;
+} Plan;
+
+typedef struct {
+    Arena *arena;
+    const IrKernel *kernel; /* specialized and simplified; not yet mapped to threads */
+    const Facts *facts;
+    const Target *target;
+    const Schedule *request;  /* kept wherever it is not open, or dropped with a warning */
+    unsigned disabled;        /* OPTIMIZE_* */
+    Diagnostics *diagnostics; /* gets the remarks; may be NULL */
+} PlanInput;
+
+Plan plan_kernel(const PlanInput *input);
+
+/* Plans again, knowing what `first` really compiled to. Gives the same schedule, priced anew,
+ * unless another is better by enough to repay a second compilation. */
+Plan plan_revise(const PlanInput *input, const Plan *first, int registers, int local_bytes);
+
+#endif

@@ -1,0 +1,76 @@
+/* A schedule: every decision about how a kernel runs, as data. Pragmas, schedule files, the
+ * planner and `heddle explain` share this one form and its text.
+ *
+ * In a request, 0 and empty mean "left open". Lists go innermost loop first; the third entry of
+ * `block` and `coarsen` applies to the third loop, and loops further out go to the grid. */
+#ifndef HEDDLE_SCHEDULE_SCHEDULE_H
+#define HEDDLE_SCHEDULE_SCHEDULE_H
+
+#include "base/diagnostic.h"
+#include "base/text.h"
+
+#include <stdint.h>
+
+/* The optimizations that HEDDLE_DISABLE names, as a set. */
+enum {
+    OPTIMIZE_COARSEN = 1,
+    OPTIMIZE_SPLIT = 2, /* also loop order, merging nested loops, and teams smaller than a block */
+    OPTIMIZE_SPECIALIZE = 4,
+    OPTIMIZE_UNROLL = 8,
+    OPTIMIZE_FUSE = 16,
+    OPTIMIZE_FISSION = 32,
+    OPTIMIZE_OVERLAP = 64,
+    OPTIMIZE_ALL = 127,
+};
+
+typedef enum { LAYOUT_OPEN, LAYOUT_STRIDED, LAYOUT_ADJACENT } Layout;
+
+typedef struct {
+    const char *index;
+    int64_t chunks;
+} ScheduleSplit;
+
+typedef struct {
+    const char *name;
+    VECTOR(int64_t) values; /* empty: any value that is met */
+} ScheduleSpecialization;
+
+/* `unroll(+3: 4)`: the loop that many lines after the directive. Factor -1 is "in full". */
+typedef struct {
+    int line_offset, factor;
+} ScheduleUnroll;
+
+typedef struct {
+    int block[3];   /* threads; a kernel whose `lanes` exceed 1 has a block of one dimension */
+    int coarsen[3]; /* iterations per thread */
+    Layout layout;
+    int lanes;     /* threads that share an inner parallel loop: 1, 2, 4 .. 32, or block[0] */
+    int registers; /* a cap; 0 is none */
+    VECTOR(const char *) order; /* names of loop indices; those not named keep their order */
+    VECTOR(ScheduleSplit) splits;
+    VECTOR(ScheduleSpecialization) specializations;
+    VECTOR(ScheduleUnroll) unrolls;
+} Schedule;
+
+/* Reads clauses, each replacing its part of `schedule`. `at` is where they stand. */
+bool schedule_parse(Arena *arena, const char *clauses, Location at, Schedule *schedule,
+                    Diagnostics *diagnostics);
+
+/* Prints the clauses that are not open, so that schedule_parse gives the same schedule back. */
+void schedule_print(Text *text, const Schedule *schedule);
+
+/* Reads the value of HEDDLE_DISABLE, which may be NULL, into a set of OPTIMIZE_*. */
+bool schedule_parse_disabled(const char *list, unsigned *disabled, Diagnostics *diagnostics);
+
+typedef struct ScheduleFile ScheduleFile;
+
+/* NULL after an error. */
+const ScheduleFile *schedule_file_read(Arena *arena, const char *path, Diagnostics *diagnostics);
+
+/* What is asked of one region: its pragma's clauses (or NULL), then its line in `file` (or NULL),
+ * less what `disabled` rules out. */
+bool schedule_request(Arena *arena, const char *pragma, const ScheduleFile *file, Location region,
+                      const char *function, int ordinal, unsigned disabled, Schedule *request,
+                      Diagnostics *diagnostics);
+
+#endif
