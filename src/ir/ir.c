@@ -1,0 +1,96 @@
+/* The tables of types and operators. */
+#include "ir/ir.h"
+
+static const struct {
+    const char *name;
+    int bytes, alignment;
+} types[IR_TYPE_COUNT] = {
+    [IR_VOID] = {"void", 0, 1},   [IR_I8] = {"i8", 1, 1},    [IR_U8] = {"u8", 1, 1},
+    [IR_I16] = {"i16", 2, 2},     [IR_U16] = {"u16", 2, 2},  [IR_I32] = {"i32", 4, 4},
+    [IR_U32] = {"u32", 4, 4},     [IR_I64] = {"i64", 8, 8},  [IR_U64] = {"u64", 8, 8},
+    [IR_F32] = {"f32", 4, 4},     [IR_F64] = {"f64", 8, 8},  [IR_F80] = {"f80", 16, 16},
+    [IR_C32] = {"c32", 8, 4},     [IR_C64] = {"c64", 16, 8}, [IR_C80] = {"c80", 32, 16},
+    [IR_POINTER] = {"ptr", 8, 8},
+};
+
+static const IrOpInfo operators[IR_OP_COUNT] = {
+    [IR_CONSTANT] = {"constant", NULL, 0},
+    [IR_VARIABLE] = {"variable", NULL, 0},
+    [IR_GLOBAL] = {"global", NULL, 0},
+    [IR_STRING] = {"string", NULL, 0},
+    [IR_LOAD] = {"load", NULL, 1},
+    [IR_CAST] = {"cast", NULL, 1},
+    [IR_NEGATE] = {"neg", "-", 1},
+    [IR_COMPLEMENT] = {"not", "~", 1},
+    [IR_REAL] = {"real", NULL, 1},
+    [IR_IMAGINARY] = {"imag", NULL, 1},
+    [IR_COMPLEX] = {"complex", NULL, 2},
+    [IR_ADD] = {"add", "+", 2},
+    [IR_SUBTRACT] = {"sub", "-", 2},
+    [IR_MULTIPLY] = {"mul", "*", 2},
+    [IR_DIVIDE] = {"div", "/", 2},
+    [IR_REMAINDER] = {"rem", "%", 2},
+    [IR_AND] = {"and", "&", 2},
+    [IR_OR] = {"or", "|", 2},
+    [IR_XOR] = {"xor", "^", 2},
+    [IR_SHIFT_LEFT] = {"shl", "<<", 2},
+    [IR_SHIFT_RIGHT] = {"shr", ">>", 2},
+    [IR_MIN] = {"min", NULL, 2},
+    [IR_MAX] = {"max", NULL, 2},
+    [IR_EQUAL] = {"eq", "==", 2},
+    [IR_NOT_EQUAL] = {"ne", "!=", 2},
+    [IR_LESS] = {"lt", "<", 2},
+    [IR_LESS_EQUAL] = {"le", "<=", 2},
+    [IR_GREATER] = {"gt", ">", 2},
+    [IR_GREATER_EQUAL] = {"ge", ">=", 2},
+    [IR_LOGICAL_AND] = {"both", "&&", 2},
+    [IR_LOGICAL_OR] = {"either", "||", 2},
+    [IR_OFFSET] = {"offset", NULL, 2},
+    [IR_SELECT] = {"select", NULL, 3},
+    [IR_FMA] = {"fma", NULL, 3},
+    [IR_MATH] = {"math", NULL, -1},
+    [IR_THREAD_INDEX] = {"thread", NULL, 0},
+    [IR_BLOCK_INDEX] = {"block", NULL, 0},
+    [IR_GRID_SIZE] = {"grid", NULL, 0},
+    [IR_ELEMENT] = {"element", NULL, 1},
+};
+
+const char *ir_type_name(IrType type) {
+    return types[type].name;
+}
+
+int ir_type_bytes(IrType type) {
+    return types[type].bytes;
+}
+
+int ir_type_alignment(IrType type) {
+    return types[type].alignment;
+}
+
+bool ir_is_integer(IrType type) {
+    return type >= IR_I8 && type <= IR_U64;
+}
+
+bool ir_is_signed(IrType type) {
+    return type == IR_I8 || type == IR_I16 || type == IR_I32 || type == IR_I64;
+}
+
+bool ir_is_real(IrType type) {
+    return type >= IR_F32 && type <= IR_F80;
+}
+
+bool ir_is_complex(IrType type) {
+    return type >= IR_C32 && type <= IR_C80;
+}
+
+IrType ir_part_type(IrType complex_type) {
+    return (IrType)(complex_type - IR_C32 + IR_F32);
+}
+
+const IrOpInfo *ir_op_info(IrOp op) {
+    return &operators[op];
+}
+
+bool ir_is_comparison(IrOp op) {
+    return op >= IR_EQUAL && op <= IR_GREATER_EQUAL;
+}
