@@ -45,7 +45,7 @@ char *arena_vformat(Arena *arena, const char *format, va_list arguments)
 
 /* Points `item` at each element in turn. The vector must not grow meanwhile. */
 #define vector_each(item, vector)                                                                  \
-    for (__typeof__((vector)->items) item = (vector)->items;                                       \
+    for (__typeof__(*(vector)->items) *item = (vector)->items;                                     \
          item && item < (vector)->items + (vector)->count; item++)
 
 void *vector_make_room(Arena *arena, void *items, int count, int *capacity, size_t item_bytes);
