@@ -1,0 +1,133 @@
+/* Other programs, whole files and temporary directories.
+ *
+ * Output is captured in anonymous files, not pipes, so a program never blocks on a reader that is
+ * waiting for another one. */
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void close_keeping_errno(int file) {
+    int cause = errno;
+    if (file >= 0)
+        close(file);
+    errno = cause;
+}
+
+static bool read_to_end(int file, Text *contents) {
+    char buffer[16384];
+    for (;;) {
+        ssize_t count = read(file, buffer, sizeof buffer);
+        if (count > 0)
+            text_add_bytes(contents, buffer, (size_t)count);
+        else if (count == 0)
+            return true;
+        else if (errno != EINTR)
+            return false;
+    }
+}
+
+static bool spawn(Process *process, const char *const *arguments) {
+    bool shared = process->capture.errors && process->capture.errors == process->capture.output;
+    int errors_file = shared ? process->output_file : process->errors_file;
+    posix_spawn_file_actions_t actions;
+    int cause = posix_spawn_file_actions_init(&actions);
+    if (cause) {
+        errno = cause;
+        return false;
+    }
+    if (process->output_file >= 0)
+        cause = posix_spawn_file_actions_adddup2(&actions, process->output_file, STDOUT_FILENO);
+    if (!cause && errors_file >= 0)
+        cause = posix_spawn_file_actions_adddup2(&actions, errors_file, STDERR_FILENO);
+    if (!cause)
+        cause = posix_spawnp(&process->id, arguments[0], &actions, NULL, (char *const *)arguments,
+                             environ);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = cause;
+    return !cause;
+}
+
+static bool open_capture(int *file) {
+    *file = memfd_create("heddle-output", MFD_CLOEXEC);
+    return *file >= 0;
+}
+
+bool process_start(Process *process, const char *const *arguments, Capture capture) {
+    *process = (Process){.capture = capture, .output_file = -1, .errors_file = -1};
+    bool separate_errors = capture.errors && capture.errors != capture.output;
+    if ((!capture.output || open_capture(&process->output_file)) &&
+        (!separate_errors || open_capture(&process->errors_file)) && spawn(process, arguments))
+        return true;
+    close_keeping_errno(process->output_file);
+    close_keeping_errno(process->errors_file);
+    return false;
+}
+
+static bool collect(int file, Text *text) {
+    if (file < 0)
+        return true;
+    bool collected = lseek(file, 0, SEEK_SET) == 0 && read_to_end(file, text);
+    close_keeping_errno(file);
+    return collected;
+}
+
+int process_wait(Process *process) {
+    int status = 0;
+    pid_t ended;
+    do
+        ended = waitpid(process->id, &status, 0);
+    while (ended < 0 && errno == EINTR);
+    bool has_output = collect(process->output_file, process->capture.output);
+    bool has_errors = collect(process->errors_file, process->capture.errors);
+    if (ended < 0 || !has_output || !has_errors)
+        return PROCESS_FAILED;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int process_run(const char *const *arguments, Capture capture) {
+    Process process;
+    return process_start(&process, arguments, capture) ? process_wait(&process) : PROCESS_FAILED;
+}
+
+bool file_read(const char *path, Text *contents) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool whole = file >= 0 && read_to_end(file, contents);
+    close_keeping_errno(file);
+    return whole;
+}
+
+bool file_write(const char *path, const void *bytes, size_t length) {
+    FILE *file = fopen(path, "wbe");
+    if (!file)
+        return false;
+    bool whole = length == 0 || fwrite(bytes, 1, length, file) == length;
+    return fclose(file) == 0 && whole;
+}
+
+char *temporary_directory_create(Arena *arena) {
+    const char *parent = getenv("TMPDIR");
+    char *path = NULL;
+    if (parent && *parent)
+        path = mkdtemp(arena_format(arena, "%s/heddle-XXXXXX", parent));
+    /* Batch systems often pass on a TMPDIR that the compute node lacks. */
+    return path ? path : mkdtemp(arena_string(arena, "/tmp/heddle-XXXXXX"));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    (void)remove(path);
+    return 0;
+}
+
+void temporary_directory_remove(const char *path) {
+    enum { OPEN_DIRECTORIES = 8 };
+    nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,46 @@
+/* Other programs, whole files and temporary directories. Nothing here uses a shell.
+ *
+ * A function that returns false or NULL leaves the cause in errno. */
+#ifndef HEDDLE_BASE_PROCESS_H
+#define HEDDLE_BASE_PROCESS_H
+
+#include "base/text.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Where a program's output goes. A NULL text shares that stream with the caller; the same text for
+ * both gets them in the order written. */
+typedef struct {
+    Text *output, *errors;
+} Capture;
+
+typedef struct {
+    pid_t id;
+    Capture capture;
+    int output_file, errors_file;
+} Process;
+
+/* What process_wait and process_run give if the program could not be started or waited for. */
+enum { PROCESS_FAILED = -1 };
+
+/* Starts arguments[0], looked up in PATH; `arguments` ends with NULL. Any number may run at once,
+ * and be waited for in any order. */
+bool process_start(Process *process, const char *const *arguments, Capture capture);
+
+/* Adds the captured output to its texts. Gives the exit status, or 128 plus the fatal signal. */
+int process_wait(Process *process);
+
+int process_run(const char *const *arguments, Capture capture);
+
+/* Adds the file's bytes to `contents`. Pipes can be read too. */
+bool file_read(const char *path, Text *contents);
+bool file_write(const char *path, const void *bytes, size_t length);
+
+/* A new directory under TMPDIR or /tmp that only this user can enter. */
+char *temporary_directory_create(Arena *arena);
+
+/* Removes it with all that it holds; links are not followed. */
+void temporary_directory_remove(const char *path);
+
+#endif
