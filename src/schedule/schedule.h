@@ -23,6 +23,14 @@ enum {
     OPTIMIZE_ALL = 127,
 };
 
+enum {
+    SCHEDULE_MAX_FACTOR = 16, /* of `coarsen`, along one loop */
+    SCHEDULE_MAX_COPIES = 64, /* the product of those factors */
+    SCHEDULE_MAX_THREADS = 1024,
+    SCHEDULE_MAX_BLOCK_DEPTH = 64, /* the third entry of `block` */
+    SCHEDULE_MAX_UNROLL = 64,
+};
+
 typedef enum { LAYOUT_OPEN, LAYOUT_STRIDED, LAYOUT_ADJACENT } Layout;
 
 typedef struct {
@@ -46,25 +54,34 @@ typedef struct {
     Layout layout;
     int lanes;     /* threads that share an inner parallel loop: 1, 2, 4 .. 32, or block[0] */
     int registers; /* a cap; 0 is none */
+    /* `inner_unroll(4)`: the factor for the body's innermost sequential counted loops, with their
+     * loads first. 1 leaves them to the back end. */
+    int unroll;
     VECTOR(const char *) order; /* names of loop indices; those not named keep their order */
     VECTOR(ScheduleSplit) splits;
     VECTOR(ScheduleSpecialization) specializations;
     VECTOR(ScheduleUnroll) unrolls;
 } Schedule;
 
-/* Reads clauses, each replacing its part of `schedule`. `at` is where they stand. */
+/* Reads clauses, each replacing its part of `schedule`, which an error leaves as it was. `at` is
+ * where they stand. Entries that `block` and `coarsen` leave out are 1. */
 bool schedule_parse(Arena *arena, const char *clauses, Location at, Schedule *schedule,
                     Diagnostics *diagnostics);
 
 /* Prints the clauses that are not open, so that schedule_parse gives the same schedule back. */
 void schedule_print(Text *text, const Schedule *schedule);
 
+/* "strided" or "adjacent"; an open layout counts as strided. */
+const char *schedule_layout_name(Layout layout);
+
 /* Reads the value of HEDDLE_DISABLE, which may be NULL, into a set of OPTIMIZE_*. */
 bool schedule_parse_disabled(const char *list, unsigned *disabled, Diagnostics *diagnostics);
 
 typedef struct ScheduleFile ScheduleFile;
 
-/* NULL after an error. */
+/* A file has a line `FILE:FUNCTION:ORDINAL CLAUSES` for each region, and may begin with the line
+ * `heddle-schedule 1`. FILE matches a source when either path ends with the other, in whole
+ * components. Lines for one region add up, in order. NULL after an error. */
 const ScheduleFile *schedule_file_read(Arena *arena, const char *path, Diagnostics *diagnostics);
 
 /* What is asked of one region: its pragma's clauses (or NULL), then its line in `file` (or NULL),

@@ -16,15 +16,40 @@ typedef struct {
     int fp32_per_fp64; /* the ratio of their rates */
 } GpuAttributes;
 
+/* What the cost model prices with. A bandwidth is the most that a kernel reaches, not the pins'. */
 typedef struct {
-    const char *key; /* "h100" */
+    double memory_gb_s, l2_gb_s;
+    double l1_latency_cycles, l2_latency_cycles, memory_latency_cycles; /* of an idle GPU */
+    double fp32_gflops, fp64_gflops; /* a fused multiply-add counts as two */
+    double blocks_per_us;            /* how fast the GPU starts blocks */
+} TargetRates;
+
+typedef enum {
+    TARGET_MEASURED,
+    TARGET_DATA_SHEET,
+    TARGET_ATTRIBUTES, /* derived from what the driver reports */
+    TARGET_CALIBRATED, /* by `heddle devices --calibrate` */
+} TargetOrigin;
+
+typedef struct {
+    const char *key; /* "h100"; "other" for a GPU that is not among those shipped */
     GpuAttributes gpu;
+    TargetOrigin origin;
+    TargetRates rates;
 } Target;
+
+enum { TARGET_WARP_LANES = 32, TARGET_MAX_THREADS = 1024, TARGET_MAX_REGISTERS = 255 };
+
+/* The shipped descriptions, in turn from 0; NULL past the last. */
+const Target *target_shipped(int number);
+
+const char *target_origin_name(TargetOrigin origin);
 
 /* A shipped description by its key, or NULL. */
 const Target *target_named(const char *key);
 
-/* The shipped description of this GPU, or else one derived from its attributes. */
+/* This GPU as it was calibrated, or else its shipped description, or else one derived from its
+ * attributes. The emulated device always gets the shipped one. */
 Target target_describe(const GpuAttributes *gpu);
 
 /* Blocks that one SM holds at once; 0 if such a block cannot run. */

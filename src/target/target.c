@@ -1,0 +1,155 @@
+/* The shipped descriptions of GPUs, one for any other, and the rules of occupancy. */
+#include "target/target.h"
+
+#include "base/arena.h"
+#include "target/calibration.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define MIB (INT64_C(1) << 20)
+#define GIB (INT64_C(1) << 30)
+
+/* The H100's rates are those of bench/data/h100-device.csv. Data sheets give neither latencies nor
+ * the rates of L2 and of block starts, so the others' are the H100's, scaled as in derive_rates. */
+static const Target shipped[] = {
+    {"h100",
+     {"NVIDIA H100 80GB HBM3", 90, 132, 1980, 2048, 32, 65536, 233472, 50 * MIB, 80 * GIB, 2619,
+      5120, 2},
+     TARGET_MEASURED,
+     {3130, 6625, 40, 286, 680, 64088, 33370, 1644}},
+    {"h200",
+     {"NVIDIA H200", 90, 132, 1980, 2048, 32, 65536, 233472, 50 * MIB, 141 * GIB, 3201, 6016, 2},
+     TARGET_DATA_SHEET,
+     {4490, 6625, 40, 286, 680, 64088, 33370, 1644}},
+    {"a100",
+     {"NVIDIA A100-SXM4-80GB", 80, 108, 1410, 2048, 32, 65536, 167936, 40 * MIB, 80 * GIB, 1593,
+      5120, 2},
+     TARGET_DATA_SHEET,
+     {1900, 3860, 40, 286, 680, 18670, 9340, 1170}},
+    {"v100",
+     {"Tesla V100-SXM2-32GB", 70, 80, 1530, 2048, 32, 65536, 98304, 6 * MIB, 32 * GIB, 877, 4096,
+      2},
+     TARGET_DATA_SHEET,
+     {840, 3100, 40, 286, 680, 15010, 7500, 1270}},
+    {"l40s",
+     {"NVIDIA L40S", 89, 142, 2520, 1536, 24, 65536, 102400, 96 * MIB, 48 * GIB, 9001, 384, 64},
+     TARGET_DATA_SHEET,
+     {810, 9070, 40, 286, 680, 87750, 1370, 2090}},
+};
+
+const Target *target_shipped(int number) {
+    return number >= 0 && number < COUNT_OF(shipped) ? &shipped[number] : NULL;
+}
+
+const Target *target_named(const char *key) {
+    for (int k = 0; k < COUNT_OF(shipped); k++)
+        if (strcasecmp(key, shipped[k].key) == 0)
+            return &shipped[k];
+    return NULL;
+}
+
+const char *target_origin_name(TargetOrigin origin) {
+    switch (origin) {
+    case TARGET_MEASURED:
+        return "measured";
+    case TARGET_DATA_SHEET:
+        return "from its data sheet";
+    case TARGET_ATTRIBUTES:
+        return "from its attributes";
+    case TARGET_CALIBRATED:
+        return "calibrated here";
+    }
+    return "";
+}
+
+static double pin_gb_s(const GpuAttributes *gpu) {
+    return 2e-3 * gpu->memory_clock_mhz * gpu->memory_bus_bits / 8;
+}
+
+static int fp32_lanes_per_sm(int architecture) {
+    return architecture == 60 || (architecture >= 70 && architecture <= 80) ? 64 : 128;
+}
+
+/* Takes the GPU to reach the same shares of its peaks as the measured one does. */
+static TargetRates derive_rates(const GpuAttributes *gpu) {
+    const Target *known = &shipped[0];
+    double clock = (double)gpu->clock_mhz / known->gpu.clock_mhz;
+    double size = clock * gpu->sm_count / known->gpu.sm_count;
+    TargetRates rates = known->rates;
+    rates.memory_gb_s *= pin_gb_s(gpu) > 0 ? pin_gb_s(gpu) / pin_gb_s(&known->gpu) : size;
+    rates.l2_gb_s *= size;
+    rates.fp32_gflops *=
+        size * fp32_lanes_per_sm(gpu->architecture) / fp32_lanes_per_sm(known->gpu.architecture);
+    rates.fp64_gflops = rates.fp32_gflops / gpu->fp32_per_fp64;
+    rates.blocks_per_us *= clock;
+    return rates;
+}
+
+/* Drivers leave some attributes at 0 on some GPUs; the model divides by them. */
+static GpuAttributes fill_gaps(GpuAttributes gpu) {
+    const GpuAttributes *usual = &shipped[0].gpu;
+    gpu.sm_count = gpu.sm_count > 0 ? gpu.sm_count : 1;
+    gpu.clock_mhz = gpu.clock_mhz > 0 ? gpu.clock_mhz : usual->clock_mhz;
+    gpu.threads_per_sm = gpu.threads_per_sm > 0 ? gpu.threads_per_sm : TARGET_MAX_THREADS;
+    gpu.blocks_per_sm = gpu.blocks_per_sm > 0 ? gpu.blocks_per_sm : usual->blocks_per_sm / 2;
+    gpu.registers_per_sm =
+        gpu.registers_per_sm > 0 ? gpu.registers_per_sm : usual->registers_per_sm;
+    gpu.l2_bytes = gpu.l2_bytes > 0 ? gpu.l2_bytes : MIB;
+    gpu.fp32_per_fp64 = gpu.fp32_per_fp64 > 0 ? gpu.fp32_per_fp64 : usual->fp32_per_fp64;
+    return gpu;
+}
+
+/* One name covers PCIe cards and partitions too, which have fewer SMs or slower memory. */
+static bool same_hardware(const GpuAttributes *gpu, const GpuAttributes *model) {
+    double bandwidth = pin_gb_s(gpu) / pin_gb_s(model);
+    return gpu->architecture == model->architecture && gpu->sm_count == model->sm_count &&
+           bandwidth > 0.95 && bandwidth < 1.05;
+}
+
+Target target_describe(const GpuAttributes *gpu) {
+    Target target = {.key = "other", .gpu = fill_gaps(*gpu), .origin = TARGET_ATTRIBUTES};
+    target.rates = derive_rates(&target.gpu);
+    for (int k = 0; k < COUNT_OF(shipped); k++) {
+        if (!strcasestr(gpu->name, shipped[k].key))
+            continue;
+        if (strcasestr(gpu->name, "emulated"))
+            return shipped[k];
+        if (same_hardware(gpu, &shipped[k].gpu))
+            target = shipped[k];
+    }
+    if (calibration_load(gpu, &target.rates))
+        target.origin = TARGET_CALIBRATED;
+    return target;
+}
+
+static int round_up(int value, int unit) {
+    return (value + unit - 1) / unit * unit;
+}
+
+static int least(int a, int b) {
+    return a < b ? a : b;
+}
+
+/* The rules are those of CUDA's cuda_occupancy.h: each of an SM's four quarters has its own
+ * registers, given to whole warps in units of 256. */
+int target_resident_blocks(const Target *target, int threads, int registers, int shared_bytes) {
+    enum { QUARTERS = 4, REGISTER_UNIT = 256, MAX_STATIC_SHARED_BYTES = 48 << 10 };
+    const GpuAttributes *gpu = &target->gpu;
+    if (threads < 1 || threads > TARGET_MAX_THREADS || registers > TARGET_MAX_REGISTERS ||
+        shared_bytes > MAX_STATIC_SHARED_BYTES)
+        return 0;
+    int warps = round_up(threads, TARGET_WARP_LANES) / TARGET_WARP_LANES;
+    int blocks = least(gpu->blocks_per_sm, gpu->threads_per_sm / TARGET_WARP_LANES / warps);
+    if (registers > 0) {
+        int per_warp = round_up(registers * TARGET_WARP_LANES, REGISTER_UNIT);
+        blocks = least(blocks, gpu->registers_per_sm / QUARTERS / per_warp * QUARTERS / warps);
+    }
+    if (shared_bytes > 0) {
+        /* From sm_80 on, the driver keeps 1 KiB of each block's shared memory. */
+        int per_block = gpu->architecture >= 80 ? round_up(shared_bytes + 1024, 128)
+                                                : round_up(shared_bytes, 256);
+        blocks = least(blocks, gpu->shared_bytes_per_sm / per_block);
+    }
+    return blocks;
+}
