@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(heddle VERSION 0.1.0 LANGUAGES C)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -12,6 +12,17 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Werror)
 add_compile_definitions(_GNU_SOURCE HEDDLE_VERSION="${PROJECT_VERSION}")
 include_directories(src include)
+
+option(HEDDLE_SANITIZE "Build heddle, and link what it compiles, with ASan and UBSan" OFF)
+if(HEDDLE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+    add_compile_definitions(HEDDLE_SANITIZE)
+endif()
+
+# Where Debian puts LLVM 19; -DLLVM_ROOT=DIR names another place.
+set(LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "The prefix of libclang, lit and FileCheck")
 
 # One static library for each folder of src/, linked to the folders that it may include.
 function(heddle_folder name)
@@ -27,14 +38,4 @@ foreach(folder base ir schedule target analysis front pass plan emit emulator de
     endif()
 endforeach()
 
-# Each tests/unit/FOLDER_TOPIC.c is a cmocka program, linked to that folder's library.
-file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)
-foreach(source ${unit_tests})
-    get_filename_component(test ${source} NAME_WE)
-    string(REGEX REPLACE "_.*" "" folder ${test})
-    add_executable(test_${test} EXCLUDE_FROM_ALL ${source})
-    target_link_libraries(test_${test} ${folder} cmocka)
-    set_target_properties(test_${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
-    list(APPEND unit_targets test_${test})
-endforeach()
-add_custom_target(unit_tests DEPENDS ${unit_targets})
+add_subdirectory(tests)

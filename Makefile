@@ -1,0 +1,56 @@
+# The front door: each target installs the Debian packages that it lacks, then calls CMake.
+#
+#   make                      build/bin/heddlecc and build/bin/heddle
+#   make demo                 compile and run an example, and show what the optimizer chose
+#   make test                 all tests; TESTS='tests/run' picks some
+#   make bench                time the workloads with and without the optimizer
+#   make bundle               build/bundle: the tests, ready to run on a node with no compiler
+#   make install PREFIX=DIR   a tree that can be moved
+#   make lint, make format    check, or rewrite, the sources
+#   make clean
+#
+# BUILD names another build directory, and CMAKE_FLAGS goes to CMake.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+
+.PHONY: all configure demo test bench bundle install lint format clean
+.NOTPARALLEL:
+
+all: configure
+	@cmake --build "$(BUILD)"
+
+# Everything that the goals need is installed in one go, before the first of them starts.
+NEEDS = build $(if $(filter test bench bundle,$(MAKECMDGOALS)),test) \
+	$(if $(filter lint format,$(MAKECMDGOALS)),lint)
+
+configure:
+	@scripts/setup.sh $(NEEDS)
+	@if [ ! -f "$(BUILD)/build.ninja" ] || [ -n "$(strip $(subst ",,$(CMAKE_FLAGS)))" ]; then \
+		cmake -S . -B "$(BUILD)" -G Ninja $(CMAKE_FLAGS); fi
+
+demo: all
+	@scripts/demo.sh "$(BUILD)"
+
+test: all
+	@cmake --build "$(BUILD)" --target unit_tests
+	@python3 scripts/test.py --build "$(BUILD)" $(TESTS)
+
+bench: all
+	@HEDDLE_BIN="$(BUILD)/bin" python3 bench/run.py $(BENCH_FLAGS)
+
+bundle: all
+	@python3 scripts/bundle.py --build "$(BUILD)"
+
+install: all
+	@cmake --install "$(BUILD)" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+lint: configure
+	@python3 scripts/lint.py --build "$(BUILD)"
+
+format:
+	@scripts/setup.sh lint
+	@python3 scripts/lint.py --build "$(BUILD)" --fix
+
+clean:
+	@if [ -f "$(BUILD)/CMakeCache.txt" ] || [ "$(BUILD)" = build ]; then rm -rf "$(BUILD)"; fi

@@ -1,0 +1,25 @@
+# Each unit/FOLDER_TOPIC.c is a cmocka program, linked to that folder's library.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source ${unit_tests})
+    get_filename_component(test ${source} NAME_WE)
+    string(REGEX REPLACE "_.*" "" folder ${test})
+    add_executable(test_${test} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(test_${test} ${folder} cmocka)
+    set_target_properties(test_${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
+    list(APPEND unit_targets test_${test})
+endforeach()
+add_custom_target(unit_tests DEPENDS ${unit_targets})
+
+# What lit.cfg.py and scripts/test.py need to know of this build. The tools need not exist yet.
+find_program(LIT NAMES lit.py lit PATHS ${LLVM_ROOT}/build/utils/lit NO_CACHE)
+if(EXISTS ${LLVM_ROOT}/build/utils/lit/lit.py OR NOT LIT)
+    set(LIT ${LLVM_ROOT}/build/utils/lit/lit.py)
+endif()
+file(GENERATE OUTPUT ${CMAKE_BINARY_DIR}/test_settings.json CONTENT "{
+    \"cc\": \"${CMAKE_C_COMPILER}\",
+    \"cmake\": \"${CMAKE_COMMAND}\",
+    \"lit\": \"${LIT}\",
+    \"llvm_tools\": \"${LLVM_ROOT}/bin\",
+    \"sanitize\": $<IF:$<BOOL:${HEDDLE_SANITIZE}>,true,false>
+}
+")

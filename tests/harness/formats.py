@@ -1,0 +1,118 @@
+"""Kinds of test whose files need no RUN line: each class says what a file's commands are."""
+
+import re
+import shlex
+from pathlib import Path
+
+import lit.formats
+import lit.Test
+import lit.TestRunner
+
+BENCH = Path(__file__).resolve().parents[2] / "bench"
+GPU_MODES = ("emulated", "unoptimized")
+
+
+def build_cleanly(flags=""):
+    return [
+        f'%heddlecc -O2 {flags} "%s" -o "%t" -lm -pthread 2> "%t.messages"',
+        'not grep warning: "%t.messages"',
+    ]
+
+
+def run_everywhere():
+    """Leaves each mode's output in %t.MODE. On the emulated device, a kernel must have run."""
+    commands = ['%host "%t" > "%t.host"']
+    for mode in GPU_MODES:
+        commands += [
+            f'%{mode} HEDDLE_LOG=launch "%t" > "%t.{mode}" 2> "%t.log"',
+            'grep -q "^heddle: launch" "%t.log"',
+        ]
+    return commands
+
+
+class Scripted(lit.formats.ShTest):
+    def commands(self, source):
+        raise NotImplementedError
+
+    def execute(self, test, lit_config):
+        commands = self.commands(Path(test.getSourcePath()))
+        return lit.TestRunner.executeShTest(test, lit_config, False, preamble_commands=commands)
+
+
+class Unit(Scripted):
+    """A cmocka program, which CMake has built."""
+
+    def commands(self, source):
+        return [f"timeout 300 %build/unit/test_{source.stem}"]
+
+
+class SelfChecking(Scripted):
+    """A right program that exits 0 on every device."""
+
+    def commands(self, source):
+        return build_cleanly() + run_everywhere()
+
+
+class Diagnosis(Scripted):
+    """A mistake. Line 1 is `// expect: error|warning|abort LINE WORD`: one message of that kind
+    names that line and that word. An abort is an error at run time."""
+
+    def commands(self, source):
+        first = source.read_text().partition("\n")[0]
+        expected = re.fullmatch(r"// expect: (error|warning|abort) (\d+) (\w+)", first)
+        if not expected:
+            raise ValueError(f"{source}:1: not `// expect: error|warning|abort LINE WORD`")
+        kind, line, word = expected.groups()
+        build = '%heddlecc -O2 "%s" -o "%t" -lm 2> "%t.messages"'
+        steps = {
+            "error": [f"not {build}"],
+            "warning": [build],
+            "abort": [build, '%emulated not "%t" 2> "%t.messages"'],
+        }
+        place = rf"{re.escape(source.name)}:{line}\b" + ("" if kind == "abort" else f".*{kind}")
+        return [*steps[kind], f'grep {shlex.quote(place)} "%t.messages" | grep -w {word}']
+
+
+class BorrowedTest(lit.Test.Test):
+    """A test whose source lies outside tests/."""
+
+    def __init__(self, suite, path, config, source):
+        super().__init__(suite, path, config)
+        self.source = source
+
+    def getSourcePath(self):
+        return str(self.source)
+
+
+class ForEachWorkload(Scripted):
+    """One test for each program in the given folders of bench/."""
+
+    folders = ("kernels", "apps")
+
+    def sources(self):
+        return sorted(path for name in self.folders for path in BENCH.glob(f"**/{name}/*.c"))
+
+    def getTestsForPath(self, suite, path, lit_config, config):
+        for source in self.sources():
+            if source.name == path[-1]:
+                yield BorrowedTest(suite, path, config, source)
+
+    def getTestsInDirectory(self, suite, path, lit_config, config):
+        for source in self.sources():
+            yield BorrowedTest(suite, (*path, source.name), config, source)
+
+
+class Workload(ForEachWorkload):
+    """A workload prints, on every device, the checksum of its sequential C."""
+
+    def commands(self, source):
+        include = "-I" + shlex.quote(str(source.parents[1]))
+        outputs = " ".join(f'"%t.{mode}"' for mode in ("host", *GPU_MODES))
+        tolerance = 1e-6 if "float" in source.read_text() else 1e-10
+        return [
+            f'%cc -O2 {include} "%s" -o "%t.sequential" -lm',
+            '"%t.sequential" > "%t.expected"',
+            *build_cleanly(include),
+            *run_everywhere(),
+            f'awk -v tolerance={tolerance} -f %root/scripts/checksums.awk "%t.expected" {outputs}',
+        ]

@@ -1,0 +1,80 @@
+"""The lit suite over tests/. Run it with scripts/test.py, which passes the build directory."""
+
+import ctypes
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).resolve().parent
+build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
+settings = json.loads((build / "test_settings.json").read_text())
+sys.path.insert(0, str(tests / "harness"))
+
+config.name = "heddle"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".ir", ".test"]
+config.excludes = ["Inputs", "harness"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "tests")
+
+# Every run compiles its kernels anew, so that none can hide behind an earlier run's cache.
+cache = build / "tests" / "cache"
+shutil.rmtree(cache, ignore_errors=True)
+config.environment.update(
+    HEDDLE_CACHE_DIR=str(cache),
+    PATH=settings["llvm_tools"] + os.pathsep + os.environ["PATH"],
+    PYTHONDONTWRITEBYTECODE="1",
+    # An odd count leaves remainders; threads that spin would starve the other tests.
+    OMP_NUM_THREADS="3",
+    OMP_WAIT_POLICY="passive",
+)
+for name in ("HEDDLE_NVRTC", "CUDA_HOME", "CUDA_PATH"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+
+def has_nvrtc():
+    chosen = os.environ.get("HEDDLE_NVRTC")
+    if chosen == "none":
+        return False
+    homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
+    folders = ["", *(f"{home}/lib64/" for home in homes if home)]
+    usual = [f"{folder}libnvrtc.so.{major}" for folder in folders for major in (13, 12)]
+    for library in [chosen] if chosen else usual:
+        try:
+            ctypes.CDLL(library)
+        except OSError:
+            continue
+        return True
+    return False
+
+
+if has_nvrtc():
+    config.available_features.add("nvrtc")
+else:
+    lit_config.note("NVRTC was not found: compiling kernels for a real GPU is skipped")
+
+if settings["sanitize"]:
+    config.available_features.add("sanitizers")
+    # A status of their own tells a sanitizer's report from an error that a test expects.
+    config.environment["ASAN_OPTIONS"] = "exitcode=86"
+    config.environment["UBSAN_OPTIONS"] = "exitcode=86:print_stacktrace=1"
+
+# A longer name comes before any name that it starts with.
+config.substitutions += [
+    ("%heddlecc", shlex.quote(str(build / "bin" / "heddlecc"))),
+    ("%heddle", shlex.quote(str(build / "bin" / "heddle"))),
+    ("%host", "timeout 300 env ACC_DEVICE_TYPE=host"),
+    ("%emulated", "timeout 300 env ACC_DEVICE_TYPE=emulated"),
+    ("%unoptimized", "timeout 300 env ACC_DEVICE_TYPE=emulated HEDDLE_DISABLE=all"),
+    ("%cc", shlex.quote(settings["cc"])),
+    ("%cmake", shlex.quote(settings["cmake"])),
+    ("%python", shlex.quote(sys.executable)),
+    ("%build", shlex.quote(str(build))),
+    ("%root", shlex.quote(str(tests.parent))),
+]

@@ -1,0 +1,48 @@
+/* `continue`, an inner `break` and an early return from a routine affect only the iteration that
+ * takes them, also when one thread runs several iterations. */
+#include "../check.h"
+
+enum { N = 20011, LIMIT = 6 };
+
+#pragma acc routine seq
+static int first_factor(int value) {
+    if (value < 4)
+        return -1;
+    for (int factor = 2; factor < 8; factor++)
+        if (value % factor == 0)
+            return factor;
+    return 0;
+}
+
+static void classify(int n, const int *in, int *out) {
+#pragma acc parallel loop copyin(in[0:n + LIMIT]) copy(out[0:n])
+    for (int i = 0; i < n; i++) {
+        if (in[i] % 5 == 0)
+            continue;
+        int run = 0;
+        for (int k = 0; k < LIMIT; k++) {
+            if (in[i + k] > 80)
+                break;
+            if (in[i + k] % 2)
+                continue;
+            run++;
+        }
+        out[i] += 100 * run + first_factor(in[i]);
+    }
+}
+
+int main(void) {
+    static int in[N + LIMIT], out[N];
+    for (int i = 0; i < N + LIMIT; i++)
+        in[i] = pattern(i);
+    for (int i = 0; i < N; i++)
+        out[i] = 7000;
+    classify(N, in, out);
+    for (int i = 0; i < N; i++) {
+        int run = 0;
+        for (int k = 0; k < LIMIT && in[i + k] <= 80; k++)
+            run += in[i + k] % 2 == 0;
+        CHECK_AT(i, out[i], in[i] % 5 == 0 ? 7000 : 7000 + 100 * run + first_factor(in[i]));
+    }
+    return 0;
+}
