@@ -11,7 +11,7 @@ typedef enum {
     DIRECTIVE_KERNELS,
     DIRECTIVE_LOOP,
     DIRECTIVE_ATOMIC,
-    DIRECTIVE_CACHE,
+    DIRECTIVE_CACHE, /* a hint: its variables are not given */
     DIRECTIVE_DATA,
     DIRECTIVE_HOST_DATA,
     DIRECTIVE_ENTER_DATA,
@@ -54,12 +54,13 @@ typedef enum {
     CLAUSE_IF_PRESENT,
     CLAUSE_FINALIZE,
     CLAUSE_ASYNC,
-    CLAUSE_WAIT,
+    CLAUSE_WAIT, /* `word` is the expression after `devnum:`, or NULL */
     CLAUSE_NUM_GANGS,
     CLAUSE_NUM_WORKERS,
     CLAUSE_VECTOR_LENGTH,
-    CLAUSE_GANG, /* the arguments of these three are given without their keywords, and without "*"
-                  */
+    /* The count that one of these three asks for, if any, is its one expression. Of a gang's other
+     * arguments, `word` is the expression after `dim:`, and `static:` is left out. */
+    CLAUSE_GANG,
     CLAUSE_WORKER,
     CLAUSE_VECTOR,
     CLAUSE_SEQ,
@@ -73,7 +74,7 @@ typedef enum {
     CLAUSE_CAPTURE,
     CLAUSE_BIND, /* `word` is the name */
     CLAUSE_NOHOST,
-    CLAUSE_DEVICE_TYPE, /* on init, shutdown and set; `word` is the type */
+    CLAUSE_DEVICE_TYPE, /* on init, shutdown and set; one clause for each type, its `word` */
     CLAUSE_DEVICE_NUM,
     CLAUSE_DEFAULT_ASYNC,
 } ClauseKind;
@@ -120,6 +121,9 @@ typedef VECTOR(Directive) Directives;
 /* All directives of `text`, in order. False after an error. */
 bool directives_scan(Arena *arena, const char *text, size_t length, Directives *directives,
                      Diagnostics *diagnostics);
+
+/* Is it parallel, serial or kernels, combined or not? */
+bool directive_is_compute(const Directive *directive);
 
 /* The first clause of that kind, or NULL. */
 const Clause *directive_clause(const Directive *directive, ClauseKind kind);
