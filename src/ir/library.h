@@ -17,9 +17,14 @@ struct IrLibraryFunction {
 
 /* NULL if devices have no function of that name. Besides C's own there are:
  *   acc_on_device(i32)                  pure
- *   isnan, isinf, isfinite, signbit     pure, of an F64; with suffix f of an F32, l of an F80
+ *   isnan, isinf, isfinite, isnormal,   pure, of an F64; with suffix f of an F32, l of an F80;
+ *   signbit                             they give 0 or 1, but isinf -1 for minus infinity
+ *   popcount, parity, clz, ctz, bswapN  pure; in C these exist only with "__builtin_"
  *   __assert_fail, abort                stop the kernel, and so the program */
 const IrLibraryFunction *ir_library_find(const char *name);
+
+/* All functions in turn, from index 0; NULL after the last. */
+const IrLibraryFunction *ir_library_at(int index);
 
 int ir_library_parameter_count(const IrLibraryFunction *function);
 

@@ -5,13 +5,20 @@
 #include "base/text.h"
 #include "ir/ir.h"
 
+enum { IR_TEXT_VERSION = 1 };
+
+/* Variables and labels are numbered afresh, in the order of their first mention. */
 void ir_print_module(Text *text, const IrModule *module);
 
 /* For people and tests; these also show what is lowered, which is never parsed. */
 void ir_print_function(Text *text, const IrFunction *function);
 void ir_print_block(Text *text, const IrBlock *block);
 
-/* NULL after an error. Printing the result gives the same text again. */
+/* A finite value as an exact hexadecimal constant of C, whatever the locale. */
+void ir_print_real(Text *text, double value);
+
+/* NULL after an error; a result has been verified. Printing the result gives the same text again.
+ */
 IrModule *ir_parse_module(Arena *arena, const char *text, Diagnostics *diagnostics);
 
 #endif
