@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     JitPassing passing;
     bool written; /* kernels may store through it */
+    bool wants_mirror;
     const char *name;
     int scalar_type;     /* an IrType, for jit_read_scalar */
     HeddleGlobal global; /* past the region's own parameters: the object that a routine uses */
@@ -37,6 +38,10 @@ typedef struct {
     /* The device allocation that a pointer leads into, as any number but 0 that tells allocations
      * apart; 0 where that is unknown, and for other values. */
     uintptr_t allocation;
+    size_t bytes; /* from the pointer to the end of that allocation; 0 where unknown */
+    /* Host memory known to hold the same `bytes` as the device will when the launch runs, so that
+     * kernels can be specialized on them; or NULL. Only asked for where `wants_mirror`. */
+    const void *mirror;
 } JitArgument;
 
 void jit_register(HeddleModule *module);

@@ -1,0 +1,67 @@
+#include "analysis/effects.h"
+
+#include "ir/walk.h"
+
+const IrVar *address_root(const IrExpr *address) {
+    while (address->op == IR_OFFSET)
+        address = address->operands[0];
+    return address->op == IR_VARIABLE ? address->variable : NULL;
+}
+
+bool writes_first_operand(const IrStmt *statement) {
+    IrStmtKind kind = statement->kind;
+    return kind == IR_STORE || kind == IR_COPY || kind == IR_ZERO || kind == IR_ATOMIC;
+}
+
+bool has_effects(const IrBlock *block, bool count_slots) {
+    vector_each(item, block) {
+        const IrStmt *statement = *item;
+        if (writes_first_operand(statement)) {
+            const IrVar *root = address_root(statement->operands.items[0]);
+            if (count_slots || !root || root->storage == IR_SCALAR)
+                return true;
+        }
+        if (statement->kind == IR_CALL || has_effects(&statement->body, count_slots) ||
+            has_effects(&statement->otherwise, count_slots))
+            return true;
+    }
+    return false;
+}
+
+bool has_exit(const IrScope *scope, const IrBlock *block) {
+    if (!ir_contains(block, IR_GOTO))
+        return false;
+    bool *inside = arena_array(scope->arena, bool, scope->label_count);
+    IrBlock all = ir_all_statements(scope->arena, block);
+    vector_each(statement, &all) {
+        if ((*statement)->kind == IR_LABEL)
+            inside[(*statement)->label] = true;
+    }
+    vector_each(statement, &all) {
+        if ((*statement)->kind == IR_GOTO && !inside[(*statement)->label])
+            return true;
+    }
+    return false;
+}
+
+const bool *boundaries_crossed(const IrScope *scope, const IrBlock *block) {
+    bool *crossed = arena_array(scope->arena, bool, block->count + 1);
+    if (!ir_contains(block, IR_GOTO))
+        return crossed;
+    /* The last statement that names each label; then how far the open labels reach. */
+    int *last = arena_array(scope->arena, int, scope->label_count);
+    for (int sweep = 0, reach = 0; sweep < 2; sweep++)
+        for (int k = 0; k < block->count; k++) {
+            crossed[k] = sweep == 1 && k > 0 && reach >= k;
+            IrBlock one = ir_slice(block, k, 1), all = ir_all_statements(scope->arena, &one);
+            vector_each(statement, &all) {
+                if ((*statement)->kind != IR_LABEL && (*statement)->kind != IR_GOTO)
+                    continue;
+                if (sweep == 0)
+                    last[(*statement)->label] = k;
+                else if (last[(*statement)->label] > reach)
+                    reach = last[(*statement)->label];
+            }
+        }
+    return crossed;
+}

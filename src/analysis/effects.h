@@ -1,0 +1,23 @@
+/* What statements do beyond their own variables: to memory, and to the flow of control. */
+#ifndef HEDDLE_ANALYSIS_EFFECTS_H
+#define HEDDLE_ANALYSIS_EFFECTS_H
+
+#include "ir/ir.h"
+
+/* The variable that an address is an offset from, or NULL. */
+const IrVar *address_root(const IrExpr *address);
+
+/* Whether the statement itself, its bodies aside, writes through its first operand. */
+bool writes_first_operand(const IrStmt *statement);
+
+/* Whether the block may call or write memory; without `count_slots`, private memory is let pass. */
+bool has_effects(const IrBlock *block, bool count_slots);
+
+/* Whether a jump may leave the block. */
+bool has_exit(const IrScope *scope, const IrBlock *block);
+
+/* For each statement of a block that no jump enters or leaves: whether a jump crosses the boundary
+ * before it. Entry `block->count` is false. */
+const bool *boundaries_crossed(const IrScope *scope, const IrBlock *block);
+
+#endif

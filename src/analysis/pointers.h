@@ -1,0 +1,21 @@
+/* Where pointers lead: each address is traced to its base, a parameter or a slot, if it has one. */
+#ifndef HEDDLE_ANALYSIS_POINTERS_H
+#define HEDDLE_ANALYSIS_POINTERS_H
+
+#include "analysis/variables.h"
+
+typedef struct {
+    const IrVar **base_of; /* by id, for pointer variables that the code assigns */
+    VarSet assigned;
+    VarSet written; /* bases; one that escapes counts as written */
+    VarSet escaped; /* bases whose address goes where it cannot be followed */
+    bool reads_unknown, writes_unknown;
+} Pointers;
+
+/* Every pointer variable that `block` does not assign is taken as a base. */
+Pointers pointers_trace(const IrScope *scope, const IrBlock *block);
+
+/* NULL where it is unknown. */
+const IrVar *pointers_base(const Pointers *pointers, const IrExpr *address);
+
+#endif
