@@ -8,6 +8,7 @@
 #include "target/target.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef const char *DeviceError;
 typedef enum { DEVICE_NVIDIA, DEVICE_EMULATED } DeviceKind;
@@ -18,7 +19,21 @@ typedef struct DeviceKernel DeviceKernel;
 /* 0 where there is no driver or no GPU; `why` then says which. */
 int device_count(DeviceKind kind, DeviceError *why);
 DeviceError device_attributes(DeviceKind kind, int number, GpuAttributes *attributes);
+
+/* Why kernels cannot be compiled for this GPU, or NULL if they can. It makes no context. */
+DeviceError device_check(DeviceKind kind, int number);
+
+/* As CUDA counts: 12040 for 12.4. 0 without a driver. */
+int device_driver_version(DeviceKind kind);
+
+/* The NVRTC that would compile for sm_`architecture`, numbered like a driver; or 0, and `why`. */
+int device_compiler_version(int architecture, DeviceError *why);
+
 DeviceError device_open(DeviceKind kind, int number, Device **device);
+
+/* Ends its kernels and queues too. The caller has waited for its work, and released its blocks. */
+void device_close(Device *device);
+
 const Target *device_target(const Device *device);
 
 /* Differs for each device_open, so that what was loaded on a closed device is never reused. */
@@ -45,6 +60,57 @@ DeviceError device_measure(const Target *target, const KernelSource *source,
 
 /* Compiles, unless memory or the disk cache has it, and loads. */
 DeviceError device_load(Device *device, const KernelSource *source, DeviceKernel **kernel);
+
+/* ---- Streams and queues ---- */
+
+/* A device has numbered streams, which all threads share. The synchronous one is ordered with
+ * CUDA's default stream, where libraries such as cuBLAS run; the others are independent. */
+enum { DEVICE_ASYNC_STREAMS = 64, DEVICE_SYNC_STREAM = DEVICE_ASYNC_STREAMS };
+
+/* A queue is one thread's way into a stream. It has its own scratch memory, so that threads launch
+ * on one stream with no lock. */
+DeviceError device_queue_open(Device *device, int stream, DeviceQueue **queue);
+void device_queue_close(DeviceQueue *queue);
+
+/* The CUstream. */
+void *device_queue_handle(const DeviceQueue *queue);
+
+/* Sets of asynchronous streams, a bit for each. */
+uint64_t device_open_streams(const Device *device);
+uint64_t device_busy_streams(const Device *device);        /* given work since their last wait */
+uint64_t device_downloading_streams(const Device *device); /* that work writes host memory */
+
+bool device_is_busy(const Device *device, int stream);
+DeviceError device_wait(Device *device, int stream);
+DeviceError device_test(Device *device, int stream, bool *finished);
+
+/* Later work on `queue` starts after what `stream` holds now. The host does not wait. */
+DeviceError device_follow(DeviceQueue *queue, int stream);
+
+/* ---- Memory ---- */
+
+typedef struct DeviceBlock DeviceBlock;
+
+/* From the device's pool, aligned to 256. In a steady state this allocates nothing. */
+DeviceError device_acquire(Device *device, size_t bytes, DeviceBlock **block);
+char *device_block_address(const DeviceBlock *block);
+
+/* The block is reused only after the work now on `queue`. May wait, if much memory is held up. */
+DeviceError device_release(DeviceQueue *queue, DeviceBlock *block);
+
+/* Like device_acquire, but straight from the driver, and straight back to it once released. */
+DeviceError device_allocate(Device *device, size_t bytes, DeviceBlock **block);
+
+/* Counts what the pool holds idle as free. */
+DeviceError device_free_memory(Device *device, size_t *bytes);
+
+/* Host memory must stay as it is until the queue has been waited for... */
+DeviceError device_upload(DeviceQueue *queue, void *to, const void *from, size_t bytes);
+DeviceError device_download(DeviceQueue *queue, void *to, const void *from, size_t bytes);
+/* ...but for this one, which reads it before it returns. */
+DeviceError device_upload_now(DeviceQueue *queue, void *to, const void *from, size_t bytes);
+DeviceError device_copy(DeviceQueue *queue, void *to, const void *from, size_t bytes);
+DeviceError device_fill(DeviceQueue *queue, void *to, unsigned char value, size_t bytes);
 
 /* ---- Running ---- */
 

@@ -1,0 +1,1 @@
+heddle_folder(device target emulator base ${CMAKE_DL_LIBS})

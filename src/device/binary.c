@@ -1,0 +1,125 @@
+/* The process's table of compiled kernels, in front of the disk cache. */
+#include "device/binary.h"
+
+#include "base/log.h"
+#include "device/cache.h"
+#include "device/internal.h"
+#include "emulator/emulator.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Entry {
+    struct Entry *next;
+    CacheKey key;
+    bool claimed; /* a thread is making it, or has */
+    Binary *binary;
+} Entry;
+
+enum { BUCKETS = 1024 };
+
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t table_changed = PTHREAD_COND_INITIALIZER;
+static Entry *table[BUCKETS];
+
+/* The caller holds the lock. */
+static Entry *entry_for(CacheKey key) {
+    Entry **link = &table[key.low % BUCKETS];
+    while (*link && ((*link)->key.high != key.high || (*link)->key.low != key.low))
+        link = &(*link)->next;
+    if (!*link) {
+        *link = calloc(1, sizeof **link);
+        if (!*link)
+            abort();
+        (*link)->key = key;
+    }
+    return *link;
+}
+
+/* One line for a kernel, though on the emulated device two compilers see it. */
+static void log_compilation(Arena *arena, const KernelSource *source) {
+    if (!log_enabled(LOG_JIT))
+        return;
+    CacheKey key = cache_key(arena_format(arena, "logged %d", source->register_cap), source->text);
+    pthread_mutex_lock(&table_lock);
+    Entry *entry = entry_for(key);
+    bool is_first = !entry->claimed;
+    entry->claimed = true;
+    pthread_mutex_unlock(&table_lock);
+    if (is_first)
+        log_line(LOG_JIT, "compile %s (%s)", source->label, source->symbol);
+}
+
+static DeviceError compile(const Nvrtc *nvrtc, int architecture, const KernelSource *source,
+                           Text *contents) {
+    Text image = {.arena = contents->arena};
+    Text log = {.arena = contents->arena};
+    Binary *header = arena_new(contents->arena, Binary);
+    DeviceError error = NULL;
+    log_compilation(contents->arena, source);
+    if (nvrtc)
+        error = nvrtc_compile(nvrtc, architecture, source, &image, &header->report);
+    else if (!emulator_compile(source->text, &image, &log))
+        error = device_error("the kernel could not be built for the emulated device:\n%s",
+                             text_string(&log));
+    if (error)
+        return error;
+    text_add_bytes(contents, (const char *)header, sizeof *header);
+    text_add_bytes(contents, image.bytes, image.length);
+    return NULL;
+}
+
+static DeviceError fetch(const Nvrtc *nvrtc, int architecture, const KernelSource *source,
+                         CacheKey key, Text *contents) {
+    const char *directory = cache_directory(contents->arena);
+    if (cache_read(directory, key, contents))
+        return NULL;
+    DeviceError error = NULL;
+    int lock = cache_lock(directory, key);
+    if (!cache_read(directory, key, contents)) { /* the lock's last holder may have made it */
+        error = compile(nvrtc, architecture, source, contents);
+        if (!error)
+            cache_write(directory, key, contents->bytes, contents->length);
+    }
+    cache_unlock(directory, key, lock);
+    return error;
+}
+
+DeviceError binary_get(const Nvrtc *nvrtc, int architecture, const KernelSource *source,
+                       const Binary **binary) {
+    Arena *arena = arena_create();
+    Text identity = {.arena = arena};
+    text_format(&identity, "heddle %s, %s, ", HEDDLE_VERSION, source->symbol);
+    if (nvrtc)
+        nvrtc_describe(nvrtc, architecture, source->register_cap, &identity);
+    else
+        text_format(&identity, "emulated %s", emulator_compiler_identity());
+    CacheKey key = cache_key(text_string(&identity), source->text);
+
+    pthread_mutex_lock(&table_lock);
+    Entry *entry = entry_for(key);
+    while (entry->claimed && !entry->binary)
+        pthread_cond_wait(&table_changed, &table_lock);
+    Binary *found = entry->binary;
+    entry->claimed = true;
+    pthread_mutex_unlock(&table_lock);
+
+    DeviceError error = NULL;
+    if (!found) {
+        Text contents = {.arena = arena};
+        error = fetch(nvrtc, architecture, source, key, &contents);
+        found = error ? NULL : malloc(contents.length);
+        if (found)
+            memcpy(found, contents.bytes, contents.length);
+        else if (!error)
+            error = "out of memory";
+        pthread_mutex_lock(&table_lock);
+        entry->binary = found;
+        entry->claimed = found != NULL;
+        pthread_cond_broadcast(&table_changed);
+        pthread_mutex_unlock(&table_lock);
+    }
+    arena_destroy(arena);
+    *binary = found;
+    return error;
+}

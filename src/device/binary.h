@@ -1,0 +1,18 @@
+/* CUDA text to an image that a driver loads: from memory, else from disk, else from a compiler.
+ * Each text is compiled at most once in a process, however many threads and devices want it. */
+#ifndef HEDDLE_DEVICE_BINARY_H
+#define HEDDLE_DEVICE_BINARY_H
+
+#include "device/nvrtc.h"
+
+/* The form of an entry in the disk cache too. It lasts as long as the process. */
+typedef struct {
+    KernelReport report;
+    _Alignas(16) char image[];
+} Binary;
+
+/* With a NULL `nvrtc`, the image is the emulator's, and nothing is known of its resources. */
+DeviceError binary_get(const Nvrtc *nvrtc, int architecture, const KernelSource *source,
+                       const Binary **binary);
+
+#endif

@@ -1,0 +1,180 @@
+/* An entry is the file KEY.kernel: a checksum, then the contents. It is written under a temporary
+ * name and renamed, so a reader sees all of it or none. KEY.lock exists while it is being made. */
+#include "device/cache.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum {
+    FORMAT_VERSION = 1, /* part of every key */
+    KEY_DIGITS = 32,
+    LARGEST_ENTRY = 1 << 28,
+    LOCK_TRIES = 6000,
+    LOCK_PAUSE_NANOSECONDS = 10000000,
+};
+
+CacheKey cache_key(const char *identity, const char *text) {
+    XXH128_hash_t parts[] = {XXH3_128bits(identity, strlen(identity)),
+                             XXH3_128bits(text, strlen(text))};
+    XXH128_hash_t hash = XXH3_128bits_withSeed(parts, sizeof parts, FORMAT_VERSION);
+    return (CacheKey){hash.high64, hash.low64};
+}
+
+/* Seeded with the key, so that an entry under another's name is a miss. */
+static uint64_t checksum(CacheKey key, const void *bytes, size_t length) {
+    return XXH3_64bits_withSeed(bytes, length, key.high ^ key.low);
+}
+
+const char *cache_directory(Arena *arena) {
+    const char *chosen = getenv("HEDDLE_CACHE_DIR");
+    const char *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (chosen && *chosen)
+        return arena_string(arena, chosen);
+    if (caches && *caches == '/') /* the XDG rules call a relative path invalid */
+        return arena_format(arena, "%s/heddle", caches);
+    return home && *home ? arena_format(arena, "%s/.cache/heddle", home) : NULL;
+}
+
+static bool name_file(char path[PATH_MAX], const char *directory, CacheKey key,
+                      const char *suffix) {
+    return directory && snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 "%s", directory,
+                                 key.high, key.low, suffix) < PATH_MAX;
+}
+
+static void make_directories_above(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, S_IRWXU);
+        *slash = '/';
+    }
+}
+
+/* Entries are code that will run, so only this user may have written one. */
+static bool is_trusted(const struct stat *status) {
+    return S_ISREG(status->st_mode) && status->st_uid == geteuid() &&
+           !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+bool cache_read(const char *directory, CacheKey key, Text *contents) {
+    char path[PATH_MAX];
+    if (!name_file(path, directory, key, ".kernel"))
+        return false;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    struct stat status;
+    uint64_t stored = 0;
+    bool found = fstat(file, &status) == 0 && is_trusted(&status) &&
+                 status.st_size >= (off_t)sizeof stored && status.st_size <= LARGEST_ENTRY;
+    if (found) {
+        size_t length = (size_t)status.st_size - sizeof stored;
+        char *bytes = arena_allocate(contents->arena, length);
+        struct iovec parts[] = {{&stored, sizeof stored}, {bytes, length}};
+        found = readv(file, parts, COUNT_OF(parts)) == status.st_size &&
+                stored == checksum(key, bytes, length);
+        if (found)
+            text_add_bytes(contents, bytes, length);
+    }
+    close(file);
+    return found;
+}
+
+void cache_write(const char *directory, CacheKey key, const void *bytes, size_t length) {
+    char path[PATH_MAX];
+    char temporary[PATH_MAX];
+    if (!name_file(path, directory, key, ".kernel") ||
+        !name_file(temporary, directory, key, ".new-XXXXXX"))
+        return;
+    make_directories_above(path);
+    int file = mkostemp(temporary, O_CLOEXEC);
+    if (file < 0)
+        return;
+    uint64_t sum = checksum(key, bytes, length);
+    struct iovec parts[] = {{&sum, sizeof sum}, {(void *)bytes, length}};
+    bool written = writev(file, parts, COUNT_OF(parts)) == (ssize_t)(sizeof sum + length);
+    if (close(file) != 0 || !written || rename(temporary, path) != 0)
+        unlink(temporary);
+}
+
+int cache_lock(const char *directory, CacheKey key) {
+    char path[PATH_MAX];
+    if (!name_file(path, directory, key, ".lock"))
+        return -1;
+    make_directories_above(path);
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+    /* Polled, so that a stopped process cannot hold the others up for ever. */
+    for (int tries = 0; lock >= 0 && tries < LOCK_TRIES; tries++) {
+        if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            break;
+        nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NANOSECONDS}, NULL);
+    }
+    return lock;
+}
+
+void cache_unlock(const char *directory, CacheKey key, int lock) {
+    char path[PATH_MAX];
+    if (lock < 0)
+        return;
+    if (name_file(path, directory, key, ".lock"))
+        unlink(path);
+    flock(lock, LOCK_UN); /* closing is not enough if the program has forked meanwhile */
+    close(lock);
+}
+
+/* What follows the key in one of the cache's own file names, or NULL. */
+static const char *own_suffix(const char *name) {
+    if (strspn(name, "0123456789abcdef") != KEY_DIGITS)
+        return NULL;
+    const char *suffix = name + KEY_DIGITS;
+    bool known = strcmp(suffix, ".kernel") == 0 || strcmp(suffix, ".lock") == 0 ||
+                 strncmp(suffix, ".new-", strlen(".new-")) == 0;
+    return known ? suffix : NULL;
+}
+
+static bool visit_files(const char *directory, bool removing, CacheSize *size) {
+    *size = (CacheSize){0};
+    DIR *listing = directory ? opendir(directory) : NULL;
+    if (!listing)
+        return !directory || errno == ENOENT;
+    int failure = 0;
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+        const char *suffix = own_suffix(entry->d_name);
+        struct stat status;
+        if (!suffix || fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        if (removing && unlinkat(dirfd(listing), entry->d_name, 0) != 0) {
+            failure = errno == ENOENT ? failure : errno;
+            continue;
+        }
+        size->entries += strcmp(suffix, ".kernel") == 0;
+        size->bytes += status.st_size;
+    }
+    closedir(listing);
+    errno = failure;
+    return !failure;
+}
+
+CacheSize cache_size(const char *directory) {
+    CacheSize size;
+    visit_files(directory, false, &size);
+    return size;
+}
+
+bool cache_clear(const char *directory, CacheSize *removed) {
+    return visit_files(directory, true, removed);
+}

@@ -1,0 +1,239 @@
+/* Finding GPUs, and opening them. Each kind of device is a table of driver entry points. */
+#include "device/internal.h"
+
+#include "base/arena.h"
+#include "device/nvrtc.h"
+#include "emulator/emulator.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MESSAGE_BYTES = 4096 };
+
+typedef struct {
+    CudaDriver calls;
+    int count, version;
+    char problem[512]; /* why `count` is 0 */
+} Driver;
+
+static Driver drivers[DEVICE_EMULATED + 1];
+
+DeviceError device_error(const char *format, ...) {
+    static _Thread_local char *message;
+    char fresh[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fresh, sizeof fresh, format, arguments);
+    va_end(arguments);
+    free(message);
+    message = strdup(fresh);
+    return message ? message : "out of memory";
+}
+
+static DeviceError describe(const CudaDriver *calls, CUresult result, const char *action) {
+    if (result == CUDA_SUCCESS)
+        return NULL;
+    const char *name = NULL;
+    const char *text = NULL;
+    if (calls->cuGetErrorName(result, &name) || calls->cuGetErrorString(result, &text))
+        return device_error("%s failed: CUDA error %d", action, (int)result);
+    return device_error("%s failed: %s (%s)", action, text, name);
+}
+
+DeviceError device_result(const Device *device, CUresult result, const char *action) {
+    if (result == CUDA_SUCCESS)
+        return NULL;
+    const char *fault = device->kind == DEVICE_EMULATED ? emulator_fault() : NULL;
+    if (fault)
+        return device_error("%s failed: %s", action, fault);
+    return describe(device->driver, result, action);
+}
+
+/* `library` is NULL for the emulator. */
+static DeviceError start_driver(Driver *driver, void *library) {
+    static const struct {
+        const char *symbol;
+        size_t offset;
+    } entries[] = {
+#define ENTRY(name, symbol, parameters) {symbol, offsetof(CudaDriver, name)},
+        CUDA_ENTRY_POINTS(ENTRY)
+#undef ENTRY
+    };
+    CudaDriver *calls = &driver->calls;
+    for (int i = 0; i < COUNT_OF(entries); i++) {
+        const char *symbol = entries[i].symbol;
+        void *address = library ? dlsym(library, symbol) : emulator_symbol(symbol);
+        if (!address)
+            return device_error("the NVIDIA driver is too old: it lacks %s", symbol);
+        memcpy((char *)calls + entries[i].offset, (const void *)&address, sizeof address);
+    }
+    CUresult result = calls->cuDriverGetVersion(&driver->version);
+    if (!result)
+        result = calls->cuInit(0);
+    if (!result)
+        result = calls->cuDeviceGetCount(&driver->count);
+    if (result == CUDA_ERROR_NO_DEVICE || (!result && driver->count == 0))
+        return "the NVIDIA driver finds no GPU";
+    return describe(calls, result, "starting the NVIDIA driver");
+}
+
+static void note_problem(Driver *driver, DeviceError error) {
+    if (!error)
+        return;
+    driver->count = 0;
+    snprintf(driver->problem, sizeof driver->problem, "%s", error);
+}
+
+static void load_nvidia(void) {
+    Driver *driver = &drivers[DEVICE_NVIDIA];
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    note_problem(driver, library ? start_driver(driver, library)
+                                 : device_error("no NVIDIA driver (%s)", dlerror()));
+    if (driver->count)
+        nvrtc_limit_to_driver(driver->version);
+}
+
+static void load_emulated(void) {
+    note_problem(&drivers[DEVICE_EMULATED], start_driver(&drivers[DEVICE_EMULATED], NULL));
+}
+
+static const Driver *driver_of(DeviceKind kind) {
+    static pthread_once_t once[] = {PTHREAD_ONCE_INIT, PTHREAD_ONCE_INIT};
+    pthread_once(&once[kind], kind == DEVICE_NVIDIA ? load_nvidia : load_emulated);
+    return &drivers[kind];
+}
+
+int device_count(DeviceKind kind, DeviceError *why) {
+    const Driver *driver = driver_of(kind);
+    if (why)
+        *why = driver->count ? NULL : driver->problem;
+    return driver->count;
+}
+
+int device_driver_version(DeviceKind kind) {
+    return driver_of(kind)->version;
+}
+
+static CUresult read_attributes(const CudaDriver *calls, CUdevice handle, GpuAttributes *gpu) {
+    int major = 0;
+    int minor = 0;
+    int l2_bytes = 0;
+    const struct {
+        CUdevice_attribute attribute;
+        int *value;
+    } wanted[] = {
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &gpu->sm_count},
+        {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, &gpu->clock_mhz},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &gpu->threads_per_sm},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, &gpu->blocks_per_sm},
+        {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, &gpu->registers_per_sm},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, &gpu->shared_bytes_per_sm},
+        {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, &l2_bytes},
+        {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, &gpu->memory_clock_mhz},
+        {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, &gpu->memory_bus_bits},
+        {CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, &gpu->fp32_per_fp64},
+    };
+    size_t memory_bytes = 0;
+    CUresult result = calls->cuDeviceTotalMem(&memory_bytes, handle);
+    if (!result)
+        result = calls->cuDeviceGetName(gpu->name, sizeof gpu->name - 1, handle);
+    for (int i = 0; !result && i < COUNT_OF(wanted); i++)
+        result = calls->cuDeviceGetAttribute(wanted[i].value, wanted[i].attribute, handle);
+    gpu->architecture = 10 * major + minor;
+    gpu->clock_mhz /= 1000; /* the driver gives kilohertz */
+    gpu->memory_clock_mhz /= 1000;
+    gpu->l2_bytes = l2_bytes;
+    gpu->memory_bytes = (int64_t)memory_bytes;
+    return result;
+}
+
+DeviceError device_attributes(DeviceKind kind, int number, GpuAttributes *attributes) {
+    const Driver *driver = driver_of(kind);
+    *attributes = (GpuAttributes){0};
+    if (!driver->count)
+        return driver->problem;
+    if (number < 0 || number >= driver->count)
+        return device_error("there is no GPU %d: they are numbered 0 to %d", number,
+                            driver->count - 1);
+    CUdevice handle = 0;
+    CUresult result = driver->calls.cuDeviceGet(&handle, number);
+    if (!result)
+        result = read_attributes(&driver->calls, handle, attributes);
+    return describe(&driver->calls, result, "querying the GPU");
+}
+
+DeviceError device_check(DeviceKind kind, int number) {
+    GpuAttributes gpu;
+    DeviceError error = device_attributes(kind, number, &gpu);
+    if (!error && kind == DEVICE_NVIDIA)
+        nvrtc_find(gpu.architecture, &error);
+    return error;
+}
+
+DeviceError device_open(DeviceKind kind, int number, Device **device) {
+    static atomic_uint last_serial;
+    GpuAttributes gpu;
+    DeviceError error = device_attributes(kind, number, &gpu);
+    if (error)
+        return error;
+    Device *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return "out of memory";
+    const CudaDriver *calls = &driver_of(kind)->calls;
+    CUresult result = calls->cuDeviceGet(&opened->handle, number);
+    if (!result)
+        result = calls->cuDevicePrimaryCtxRetain(&opened->context, opened->handle);
+    if (result) {
+        free(opened);
+        return describe(calls, result, "opening the GPU");
+    }
+    opened->driver = calls;
+    opened->kind = kind;
+    opened->target = target_describe(&gpu);
+    opened->serial = ++last_serial;
+    pthread_mutex_init(&opened->lock, NULL);
+    *device = opened;
+    return NULL;
+}
+
+void device_close(Device *device) {
+    while (device->queues)
+        device_queue_close(device->queues);
+    for (int i = 0; i < COUNT_OF(device->streams); i++) {
+        if (!device->streams[i].handle)
+            continue;
+        device_wait(device, i);
+        (void)DEVICE_CALL(device, cuStreamDestroy, device->streams[i].handle);
+    }
+    pool_trim(device);
+    while (device->kernels) {
+        DeviceKernel *kernel = device->kernels;
+        device->kernels = kernel->next;
+        (void)DEVICE_CALL(device, cuModuleUnload, kernel->module);
+        free(kernel);
+    }
+    device->driver->cuCtxSetCurrent(NULL);
+    device->driver->cuDevicePrimaryCtxRelease(device->handle);
+    pthread_mutex_destroy(&device->lock);
+    free(device);
+}
+
+CUresult device_enter(const Device *device) {
+    CUcontext current = NULL;
+    CUresult result = device->driver->cuCtxGetCurrent(&current);
+    if (result || current == device->context)
+        return result;
+    return device->driver->cuCtxSetCurrent(device->context);
+}
+
+const Target *device_target(const Device *device) {
+    return &device->target;
+}
+
+unsigned device_serial(const Device *device) {
+    return device->serial;
+}

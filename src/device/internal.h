@@ -1,0 +1,95 @@
+/* What the files of this folder share. */
+#ifndef HEDDLE_DEVICE_INTERNAL_H
+#define HEDDLE_DEVICE_INTERNAL_H
+
+#include "base/cuda_api.h"
+#include "device/device.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct DeviceBlock {
+    DeviceBlock *next;
+    char *address; /* NULL for a snapshot of host memory, which follows the block itself */
+    size_t bytes;
+    bool pooled;
+    uint64_t ticket; /* once retired: how much of its stream's work must end before it is free */
+};
+
+/* Work is counted as it is enqueued, so that a wait knows what it has covered. */
+typedef struct {
+    _Atomic(CUstream) handle;
+    _Atomic uint64_t issued, finished, last_download;
+    _Atomic(DeviceBlock *) retired; /* newest first */
+    size_t retired_bytes, retired_count;
+} Stream;
+
+struct DeviceQueue {
+    Device *device;
+    Stream *stream;
+    DeviceBlock *scratch;
+    DeviceQueue *next;
+};
+
+struct DeviceKernel {
+    CUmodule module;
+    CUfunction function;
+    DeviceKernel *next;
+};
+
+enum { POOL_BUCKETS = 256, LIMIT_KINDS = CU_LIMIT_MALLOC_HEAP_SIZE + 1 };
+
+typedef struct {
+    DeviceBlock *buckets[POOL_BUCKETS];
+    size_t bytes, count;
+} Pool;
+
+struct Device {
+    const CudaDriver *driver;
+    DeviceKind kind;
+    CUdevice handle;
+    CUcontext context;
+    Target target;
+    unsigned serial;
+    atomic_bool limit_raised[LIMIT_KINDS];
+    _Atomic uint64_t open_streams;
+    Stream streams[DEVICE_SYNC_STREAM + 1];
+
+    pthread_mutex_t lock; /* for what follows, and for the streams' retired blocks */
+    Pool pool;
+    DeviceQueue *queues;
+    DeviceKernel *kernels;
+};
+
+/* Formats the thread's message. An argument may be the previous message. */
+DeviceError device_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* NULL for CUDA_SUCCESS; otherwise "ACTION failed: REASON". */
+DeviceError device_result(const Device *device, CUresult result, const char *action);
+
+/* Makes the device's context current. The program may have changed it since the last call. */
+CUresult device_enter(const Device *device);
+
+/* Calls a driver entry point in the device's context. */
+#define DEVICE_CALL(device, entry, ...)                                                            \
+    __extension__({                                                                                \
+        CUresult entered = device_enter(device);                                                   \
+        entered ? entered : (device)->driver->entry(__VA_ARGS__);                                  \
+    })
+
+/* Counts one more piece of work on the queue's stream, if `result` says that it was enqueued. */
+DeviceError stream_issued(DeviceQueue *queue, CUresult result, const char *action);
+
+/* Keeps a block until the work now on `queue` has ended. */
+DeviceError pool_retire(DeviceQueue *queue, DeviceBlock *block);
+
+/* Takes back the stream's retired blocks whose work has ended. */
+void pool_reclaim(Device *device, Stream *stream);
+
+/* Gives all idle blocks back to the driver. */
+void pool_trim(Device *device);
+
+/* Frees a block that no work uses. */
+void pool_discard(Device *device, DeviceBlock *block);
+
+#endif

@@ -1,0 +1,90 @@
+/* Measuring, loading and launching kernels. */
+#include "device/internal.h"
+
+#include "device/binary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { STACK_BYTES = 16 << 10, PRINTF_BYTES = 32 << 20, HEAP_BYTES = 1 << 30 };
+
+DeviceError device_measure(const Target *target, const KernelSource *source,
+                           KernelResources *resources) {
+    *resources = (KernelResources){0};
+    DeviceError absence = NULL;
+    const Nvrtc *nvrtc = nvrtc_find(target->gpu.architecture, &absence);
+    if (!nvrtc)
+        return NULL;
+    const Binary *binary = NULL;
+    DeviceError error = binary_get(nvrtc, target->gpu.architecture, source, &binary);
+    if (!error)
+        *resources = binary->report.resources;
+    return error;
+}
+
+/* A refusal is no error: the driver fixes the heap and the printf buffer once any kernel has used
+ * them, and the program's own CUDA code may have. The limit that stands may well be enough. */
+static void raise_limit(Device *device, CUlimit limit, size_t wanted) {
+    if (device->limit_raised[limit])
+        return;
+    size_t current = 0;
+    if (DEVICE_CALL(device, cuCtxGetLimit, &current, limit) == CUDA_SUCCESS)
+        while (wanted > current &&
+               device->driver->cuCtxSetLimit(limit, wanted) == CUDA_ERROR_OUT_OF_MEMORY)
+            wanted /= 2;
+    device->limit_raised[limit] = true;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* The defaults are 1 KiB of stack, 8 MiB of heap and about 1 MiB of output. Every resident thread
+ * gets a stack, so each of the first two is held to a sixteenth of the GPU's memory. */
+static void raise_limits(Device *device, const char *text, const KernelReport *report) {
+    const GpuAttributes *gpu = &device->target.gpu;
+    size_t share = (size_t)gpu->memory_bytes / 16;
+    size_t threads = (size_t)gpu->sm_count * (size_t)gpu->threads_per_sm;
+    if (report->unbounded_stack || strstr(text, "heddle: recursive"))
+        raise_limit(device, CU_LIMIT_STACK_SIZE, smaller(STACK_BYTES, share / threads / 16 * 16));
+    if (strstr(text, "malloc("))
+        raise_limit(device, CU_LIMIT_MALLOC_HEAP_SIZE, smaller(HEAP_BYTES, share));
+    if (strstr(text, "printf("))
+        raise_limit(device, CU_LIMIT_PRINTF_FIFO_SIZE, PRINTF_BYTES);
+}
+
+DeviceError device_load(Device *device, const KernelSource *source, DeviceKernel **kernel) {
+    int architecture = device->target.gpu.architecture;
+    DeviceError error = NULL;
+    const Nvrtc *nvrtc = device->kind == DEVICE_NVIDIA ? nvrtc_find(architecture, &error) : NULL;
+    const Binary *binary = NULL;
+    if (!error)
+        error = binary_get(nvrtc, architecture, source, &binary);
+    if (error)
+        return error;
+    raise_limits(device, source->text, &binary->report);
+
+    DeviceKernel *loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
+        return "out of memory";
+    CUresult result = DEVICE_CALL(device, cuModuleLoadData, &loaded->module, binary->image);
+    if (result) {
+        free(loaded);
+        return device_result(device, result, "loading the kernel");
+    }
+    pthread_mutex_lock(&device->lock);
+    loaded->next = device->kernels;
+    device->kernels = loaded;
+    pthread_mutex_unlock(&device->lock);
+    result = device->driver->cuModuleGetFunction(&loaded->function, loaded->module, source->symbol);
+    *kernel = result ? NULL : loaded;
+    return device_result(device, result, "finding the kernel in its module");
+}
+
+DeviceError device_launch(DeviceQueue *queue, DeviceKernel *kernel, const unsigned grid[3],
+                          const unsigned block[3], void **arguments) {
+    CUresult result =
+        DEVICE_CALL(queue->device, cuLaunchKernel, kernel->function, grid[0], grid[1], grid[2],
+                    block[0], block[1], block[2], 0, queue->stream->handle, arguments, NULL);
+    return stream_issued(queue, result, "launching the kernel");
+}

@@ -1,0 +1,216 @@
+/* Loads NVRTC and calls it. Two versions are tried, since 13 needs a driver of its own generation
+ * and no longer compiles for GPUs before sm_75. */
+#include "device/nvrtc.h"
+
+#include "device/internal.h"
+#include "device/nvrtc_api.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ARCHITECTURES = 128, MOST_OPTIONS = 8 };
+
+struct Nvrtc {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define POINTER(result, name, parameters) result(*name) parameters;
+    NVRTC_ENTRY_POINTS(POINTER)
+#undef POINTER
+    const char *file;
+    int major, minor; /* 0 where it could not be loaded */
+    int architectures[MOST_ARCHITECTURES];
+    char problem[512];
+};
+
+static Nvrtc newer = {.file = "libnvrtc.so.13"};
+static Nvrtc older = {.file = "libnvrtc.so.12"};
+static atomic_int driver_major;
+
+static const char *chosen_file(void) {
+    const char *file = getenv("HEDDLE_NVRTC");
+    return file && *file ? file : NULL;
+}
+
+static DeviceError bind(Nvrtc *nvrtc) {
+    if (strcmp(nvrtc->file, "none") == 0)
+        return "HEDDLE_NVRTC is 'none'";
+    void *library = dlopen(nvrtc->file, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return dlerror();
+    bool complete = true;
+#define BIND(result, name, parameters)                                                             \
+    nvrtc->name = (__typeof__(nvrtc->name))dlsym(library, #name);                                  \
+    complete &= nvrtc->name != NULL;
+    NVRTC_ENTRY_POINTS(BIND)
+#undef BIND
+    int count = 0;
+    if (!complete || nvrtc->nvrtcGetNumSupportedArchs(&count) || count > MOST_ARCHITECTURES ||
+        nvrtc->nvrtcGetSupportedArchs(nvrtc->architectures) ||
+        nvrtc->nvrtcVersion(&nvrtc->major, &nvrtc->minor))
+        return device_error("%s is not an NVRTC of version 11.2 or later", nvrtc->file);
+    return NULL;
+}
+
+static void load(Nvrtc *nvrtc) {
+    DeviceError error = bind(nvrtc);
+    if (error)
+        snprintf(nvrtc->problem, sizeof nvrtc->problem, "%s", error);
+}
+
+static void load_newer(void) {
+    if (chosen_file())
+        newer.file = chosen_file();
+    load(&newer);
+}
+
+static void load_older(void) {
+    load(&older);
+}
+
+/* NULL if it suits. */
+static DeviceError objection(const Nvrtc *nvrtc, int architecture) {
+    if (!nvrtc->major)
+        return nvrtc->problem;
+    if (driver_major && nvrtc->major > driver_major)
+        return device_error("NVRTC %d.%d is too new for a CUDA %d driver", nvrtc->major,
+                            nvrtc->minor, (int)driver_major);
+    for (int i = 0; i < MOST_ARCHITECTURES; i++)
+        if (nvrtc->architectures[i] == architecture)
+            return NULL;
+    return device_error("NVRTC %d.%d does not compile for sm_%d", nvrtc->major, nvrtc->minor,
+                        architecture);
+}
+
+void nvrtc_limit_to_driver(int driver_version) {
+    driver_major = driver_version / 1000;
+}
+
+const Nvrtc *nvrtc_find(int architecture, DeviceError *why) {
+    static pthread_once_t newer_once = PTHREAD_ONCE_INIT;
+    static pthread_once_t older_once = PTHREAD_ONCE_INIT;
+    pthread_once(&newer_once, load_newer);
+    *why = objection(&newer, architecture);
+    if (!*why)
+        return &newer;
+    const Nvrtc *nearest = &newer;
+    if (!chosen_file()) {
+        pthread_once(&older_once, load_older);
+        *why = objection(&older, architecture);
+        if (!*why)
+            return &older;
+        if (!newer.major && older.major)
+            nearest = &older;
+    }
+    *why = device_error("no usable NVRTC (%s); put the CUDA toolkit's libraries on "
+                        "LD_LIBRARY_PATH, or name the file in HEDDLE_NVRTC",
+                        objection(nearest, architecture));
+    return NULL;
+}
+
+int device_compiler_version(int architecture, DeviceError *why) {
+    DeviceError error = NULL;
+    const Nvrtc *nvrtc = nvrtc_find(architecture, &error);
+    if (why)
+        *why = error;
+    return nvrtc ? 1000 * nvrtc->major + 10 * nvrtc->minor : 0;
+}
+
+static int list_options(Arena *arena, int architecture, int register_cap, const char **options) {
+    int count = 0;
+    options[count++] = arena_format(arena, "--gpu-architecture=sm_%d", architecture);
+    options[count++] = "--fmad=false"; /* the text says where to fuse */
+    options[count++] = "--ptxas-options=-v";
+    if (register_cap)
+        options[count++] = arena_format(arena, "--maxrregcount=%d", register_cap);
+    return count;
+}
+
+void nvrtc_describe(const Nvrtc *nvrtc, int architecture, int register_cap, Text *identity) {
+    const char *options[MOST_OPTIONS];
+    int count = list_options(identity->arena, architecture, register_cap, options);
+    text_format(identity, "NVRTC %d.%d", nvrtc->major, nvrtc->minor);
+    for (int i = 0; i < count; i++)
+        text_format(identity, " %s", options[i]);
+}
+
+/* The number just before `unit` in the line that starts at `line`, or 0. */
+static int number_before(const char *line, const char *unit) {
+    const char *end = memmem(line, strcspn(line, "\n"), unit, strlen(unit));
+    if (!end)
+        return 0;
+    while (end > line && end[-1] >= '0' && end[-1] <= '9')
+        end--;
+    return (int)strtol(end, NULL, 10);
+}
+
+KernelReport nvrtc_read_log(const char *log, const char *symbol) {
+    static const char heading[] = "Function properties for ";
+    KernelReport report = {.unbounded_stack = strstr(log, "cannot be statically determined")};
+    KernelResources *resources = &report.resources;
+    bool in_kernel = false;
+    for (const char *line = log; *line; line += *line == '\n') {
+        size_t length = strcspn(line, "\n");
+        const char *name = memmem(line, length, heading, strlen(heading));
+        if (name) {
+            name += strlen(heading);
+            in_kernel = strcspn(name, " \n") == strlen(symbol) &&
+                        strncmp(name, symbol, strlen(symbol)) == 0;
+        }
+        /* Spills lie in the frame, and the frames of callees that ptxas can bound in the kernel's. */
+        int frame = number_before(line, " bytes stack frame");
+        if (in_kernel && frame)
+            resources->local_bytes = frame;
+        else if (frame)
+            report.unbounded_stack = true;
+        if (in_kernel && memmem(line, length, ": Used ", strlen(": Used "))) {
+            resources->known = true;
+            resources->registers = number_before(line, " registers");
+            resources->shared_bytes = number_before(line, " bytes smem");
+        }
+        line += length;
+    }
+    return report;
+}
+
+static nvrtcResult run(const Nvrtc *nvrtc, const char *text, int count, const char **options,
+                       Text *cubin, const char **log) {
+    nvrtcProgram program = NULL;
+    nvrtcResult result = nvrtc->nvrtcCreateProgram(&program, text, "kernel.cu", 0, NULL, NULL);
+    if (result)
+        return result;
+    result = nvrtc->nvrtcCompileProgram(program, count, options);
+    size_t bytes = 0;
+    if (!nvrtc->nvrtcGetProgramLogSize(program, &bytes)) {
+        char *said = arena_allocate(cubin->arena, bytes + 1);
+        nvrtc->nvrtcGetProgramLog(program, said);
+        *log = said;
+    }
+    if (!result)
+        result = nvrtc->nvrtcGetCUBINSize(program, &bytes);
+    if (!result) {
+        char *image = arena_allocate(cubin->arena, bytes);
+        result = nvrtc->nvrtcGetCUBIN(program, image);
+        text_add_bytes(cubin, image, bytes);
+    }
+    nvrtc->nvrtcDestroyProgram(&program);
+    return result;
+}
+
+DeviceError nvrtc_compile(const Nvrtc *nvrtc, int architecture, const KernelSource *source,
+                          Text *cubin, KernelReport *report) {
+    const char *options[MOST_OPTIONS];
+    int count = list_options(cubin->arena, architecture, source->register_cap, options);
+    /* A hit in NVRTC's own cache would leave the log empty. Versions without one refuse the
+     * option. */
+    options[count] = "--no-cache";
+    const char *log = "";
+    nvrtcResult result = run(nvrtc, source->text, count + 1, options, cubin, &log);
+    if (result == NVRTC_ERROR_INVALID_OPTION)
+        result = run(nvrtc, source->text, count, options, cubin, &log);
+    if (result)
+        return device_error("NVRTC refused the kernel (%s):\n%s",
+                            nvrtc->nvrtcGetErrorString(result), log);
+    *report = nvrtc_read_log(log, source->symbol);
+    return NULL;
+}
