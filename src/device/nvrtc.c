@@ -157,7 +157,8 @@ KernelReport nvrtc_read_log(const char *log, const char *symbol) {
             in_kernel = strcspn(name, " \n") == strlen(symbol) &&
                         strncmp(name, symbol, strlen(symbol)) == 0;
         }
-        /* Spills lie in the frame, and the frames of callees that ptxas can bound in the kernel's. */
+        /* Spills lie in the frame, and the frames of callees that ptxas can bound in the kernel's.
+         */
         int frame = number_before(line, " bytes stack frame");
         if (in_kernel && frame)
             resources->local_bytes = frame;
