@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* Every byte of fresh device memory. */
+#define EMULATOR_POISON 0xFF
+
 /* What dlsym gives for libcuda.so.1: an entry point by its symbol ("cuMemAlloc_v2"), or NULL. */
 void *emulator_symbol(const char *name);
 
