@@ -143,6 +143,7 @@ typedef struct {
     HeddleDirective directive;
     int region;
     const HeddleArgument *arguments;
+    int argument_count;
 } HeddleRegionCall;
 
 /* A launch unit: `count` adjacent regions, run in order `repeats` times, with no host code between.
