@@ -29,6 +29,7 @@ config.environment.update(
     HEDDLE_CACHE_DIR=str(cache),
     PATH=settings["llvm_tools"] + os.pathsep + os.environ["PATH"],
     PYTHONDONTWRITEBYTECODE="1",
+    PYTHONPATH=str(tests / "harness"),
     # An odd count leaves remainders; threads that spin would starve the other tests.
     OMP_NUM_THREADS="3",
     OMP_WAIT_POLICY="passive",

@@ -116,3 +116,20 @@ class Workload(ForEachWorkload):
             *run_everywhere(),
             f'awk -v tolerance={tolerance} -f %root/scripts/checksums.awk "%t.expected" {outputs}',
         ]
+
+
+class Sweep(ForEachWorkload):
+    """No coarsening factor changes a byte of a kernel's output; see coarsen/sweep.py."""
+
+    folders = ("kernels",)
+
+    def __init__(self, extent):
+        super().__init__()
+        self.extent = extent
+
+    def commands(self, source):
+        include = "-I" + shlex.quote(str(source.parents[1]))
+        return [
+            *build_cleanly(f"{include} -include %root/tests/coarsen/Inputs/bytes.h"),
+            f'timeout 900 %python %root/tests/coarsen/sweep.py "%s" "%t" {self.extent}',
+        ]
