@@ -9,6 +9,9 @@
 /* Every byte of fresh device memory. */
 #define EMULATOR_POISON 0xFF
 
+/* The byte that fills fresh memory: a NaN as a float, -1 as an integer, a fault as a pointer. */
+#define EMULATOR_POISON 0xff
+
 /* What dlsym gives for libcuda.so.1: an entry point by its symbol ("cuMemAlloc_v2"), or NULL. */
 void *emulator_symbol(const char *name);
 
