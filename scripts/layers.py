@@ -15,7 +15,8 @@ CONFINED = {"clang-c": "front", "isl": "depend"}
 
 
 def linked(folder: Path) -> set[str]:
-    text = re.sub("#.*", "", (folder / "CMakeLists.txt").read_text())
+    lists = folder / "CMakeLists.txt"
+    text = re.sub("#.*", "", lists.read_text()) if lists.exists() else ""
     call = re.search(r"heddle_folder\(([^)]*)\)", text)
     return set(call[1].split()) if call else set()
 

@@ -34,19 +34,15 @@ config.environment.update(
     OMP_NUM_THREADS="3",
     OMP_WAIT_POLICY="passive",
 )
-for name in ("HEDDLE_NVRTC", "CUDA_HOME", "CUDA_PATH"):
-    if name in os.environ:
-        config.environment[name] = os.environ[name]
+if "HEDDLE_NVRTC" in os.environ:
+    config.environment["HEDDLE_NVRTC"] = os.environ["HEDDLE_NVRTC"]
 
 
 def has_nvrtc():
     chosen = os.environ.get("HEDDLE_NVRTC")
     if chosen == "none":
         return False
-    homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
-    folders = ["", *(f"{home}/lib64/" for home in homes if home)]
-    usual = [f"{folder}libnvrtc.so.{major}" for folder in folders for major in (13, 12)]
-    for library in [chosen] if chosen else usual:
+    for library in [chosen] if chosen else ["libnvrtc.so.13", "libnvrtc.so.12"]:
         try:
             ctypes.CDLL(library)
         except OSError:
