@@ -25,7 +25,8 @@ typedef struct {
 Plan plan_kernel(const PlanInput *input);
 
 /* Plans again, knowing what `first` really compiled to. Gives the same schedule, priced anew,
- * unless another is better by enough to repay a second compilation. */
+ * unless another is better by enough to repay a second compilation. Its remarks and warnings
+ * replace those of `first`. */
 Plan plan_revise(const PlanInput *input, const Plan *first, int registers, int local_bytes);
 
 #endif

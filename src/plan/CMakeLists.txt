@@ -1,0 +1,1 @@
+heddle_folder(plan analysis schedule target)

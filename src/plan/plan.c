@@ -1,0 +1,74 @@
+/* Plans a kernel: reads its profile (profile.h), settles what is not free (constraints.h), and
+ * searches the rest (search.h) under the cost model (model.h). */
+#include "plan/plan.h"
+
+#include "plan/constraints.h"
+#include "plan/order.h"
+#include "plan/remarks.h"
+
+#include <string.h>
+
+/* A second compilation must promise this much of the time, and this many microseconds a launch. */
+static const double revision_share = 0.15, revision_us = 2;
+
+static Plan plan_of(const PlanInput *input, Schedule schedule, const Choice *choice) {
+    const Shape *shape = &choice->shape;
+    memcpy(schedule.block, shape->block, sizeof schedule.block);
+    memcpy(schedule.coarsen, shape->coarsen, sizeof schedule.coarsen);
+    /* With one iteration along the innermost loop the layouts place iterations alike, but only
+     * the adjacent one asks for wide accesses. */
+    bool wide = shape->coarsen[0] == 1 && choice->price.access_bytes > 0 &&
+                (shape_copies(shape) > 1 || shape->unroll > 1) &&
+                input->request->layout == LAYOUT_OPEN && !(input->disabled & OPTIMIZE_COARSEN);
+    schedule.layout = shape->adjacent || wide ? LAYOUT_ADJACENT : LAYOUT_STRIDED;
+    schedule.lanes = shape->lanes;
+    schedule.unroll = shape->unroll;
+    return (Plan){schedule, choice->price.registers, choice->price.us};
+}
+
+static Shape shape_of(const Schedule *schedule) {
+    Shape shape = {.adjacent = schedule->layout == LAYOUT_ADJACENT,
+                   .lanes = schedule->lanes,
+                   .unroll = schedule->unroll,
+                   .register_cap = schedule->registers};
+    memcpy(shape.block, schedule->block, sizeof shape.block);
+    memcpy(shape.coarsen, schedule->coarsen, sizeof shape.coarsen);
+    return shape;
+}
+
+static Choice revise(Model *model, const Constraints *constraints, const Plan *first, int registers,
+                     int local_bytes) {
+    Shape shape = shape_of(&first->schedule);
+    /* Private arrays are in local memory by design, and the profile has counted their traffic. */
+    int64_t spilled = local_bytes - model->profile->private_bytes * shape_copies(&shape);
+    int estimate = model_price(model, &shape).registers;
+    model->feedback = (Feedback){.copies = shape.lanes > 1 ? 1 : shape_copies(&shape),
+                                 .extra_registers = registers - estimate,
+                                 .local_bytes = spilled > 0 ? (int)spilled : 0};
+    Choice kept = {shape, model_price(model, &shape)};
+    if (registers <= estimate && spilled <= 0)
+        return kept;
+    Choice other = search_shapes(model, constraints);
+    double gain = kept.price.us - other.price.us;
+    return gain >= revision_share * kept.price.us && gain >= revision_us ? other : kept;
+}
+
+static Plan plan(const PlanInput *input, const Plan *first, int registers, int local_bytes) {
+    Schedule schedule = *input->request;
+    Profile profile = order_and_profile(input, &schedule);
+    profile_group(input->arena, input->facts, &profile);
+    Model model = model_start(&profile, input->target);
+    Constraints constraints = constraints_of(input, &profile);
+    Choice choice = first ? revise(&model, &constraints, first, registers, local_bytes)
+                          : search_shapes(&model, &constraints);
+    remark_on_choice(input, &model, &choice);
+    return plan_of(input, schedule, &choice);
+}
+
+Plan plan_kernel(const PlanInput *input) {
+    return plan(input, NULL, 0, 0);
+}
+
+Plan plan_revise(const PlanInput *input, const Plan *first, int registers, int local_bytes) {
+    return plan(input, first, registers, local_bytes);
+}

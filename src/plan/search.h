@@ -1,0 +1,25 @@
+/* Tries the shapes that a kernel may take, and keeps the cheapest. */
+#ifndef HEDDLE_PLAN_SEARCH_H
+#define HEDDLE_PLAN_SEARCH_H
+
+#include "plan/model.h"
+#include "schedule/schedule.h"
+
+/* What is settled before the search. Zeros and LAYOUT_OPEN are left to it. At least one shape must
+ * fit all of it. */
+typedef struct {
+    int block[TILED_AXES], coarsen[TILED_AXES];
+    Layout layout;
+    int lanes;
+    bool whole_block; /* `lanes` must be the block's size */
+    int unroll, register_cap;
+} Constraints;
+
+typedef struct {
+    Shape shape;
+    Price price;
+} Choice;
+
+Choice search_shapes(const Model *model, const Constraints *constraints);
+
+#endif
