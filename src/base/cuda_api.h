@@ -113,8 +113,6 @@
     X(cuMemsetD8, "cuMemsetD8_v2", (CUdeviceptr to, unsigned char value, size_t bytes)) \
     X(cuMemsetD8Async, "cuMemsetD8Async", \
       (CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream)) \
-    X(cuMemsetD32Async, "cuMemsetD32Async", \
-      (CUdeviceptr to, unsigned value, size_t count, CUstream stream)) \
     X(cuStreamCreate, "cuStreamCreate", (CUstream *stream, unsigned flags)) \
     X(cuStreamDestroy, "cuStreamDestroy_v2", (CUstream stream)) \
     X(cuStreamSynchronize, "cuStreamSynchronize", (CUstream stream)) \

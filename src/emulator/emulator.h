@@ -6,9 +6,6 @@
 
 #include <stdbool.h>
 
-/* Every byte of fresh device memory. */
-#define EMULATOR_POISON 0xFF
-
 /* The byte that fills fresh memory: a NaN as a float, -1 as an integer, a fault as a pointer. */
 #define EMULATOR_POISON 0xff
 

@@ -1,0 +1,84 @@
+/* The emulated driver's own state: contexts, and the objects that handles stand for.
+ *
+ * One lock covers everything, and kernels run under it on whichever host thread waits for them. */
+#ifndef HEDDLE_EMULATOR_DRIVER_H
+#define HEDDLE_EMULATOR_DRIVER_H
+
+#include "base/arena.h"
+#include "base/cuda_api.h"
+#include "emulator/grid.h"
+
+#include <stdint.h>
+
+/* emulated_cuInit and so on. */
+#define DECLARE_ENTRY_POINT(name, symbol, parameters) CUresult emulated_##name parameters;
+CUDA_ENTRY_POINTS(DECLARE_ENTRY_POINT)
+#undef DECLARE_ENTRY_POINT
+
+enum {
+    MAX_BLOCK_Z = 64,
+    MAX_GRID_X = 0x7fffffff,
+    MAX_GRID_YZ = 65535,
+    MAX_SHARED_BYTES = 48 << 10,
+    MAX_PARAMETER_BYTES = 32764,
+};
+#define DEVICE_MEMORY_BYTES ((size_t)80 << 30)
+
+typedef enum { ORDER_ALTERNATE, ORDER_FORWARD, ORDER_REVERSE } Order;
+
+typedef struct Stream Stream;
+
+/* A device's primary context. */
+typedef struct CUctx_st {
+    int retain_count;
+    CUresult error; /* a kernel's, which every later call reports */
+    MemorySpace space;
+    size_t stack_limit, print_limit;
+    Stream *streams; /* a list; see stream.h */
+} Context;
+
+typedef enum { OBJECT_STREAM, OBJECT_EVENT, OBJECT_MODULE } ObjectKind;
+
+/* The start of all that a handle stands for. */
+typedef struct {
+    ObjectKind kind;
+    Context *context;
+    void *handle;
+} Object;
+
+/* Takes the lock until the end of the enclosing block. */
+#define DRIVER_LOCK __attribute__((cleanup(driver_unlock), unused)) int locked = driver_lock()
+int driver_lock(void);
+void driver_unlock(const int *locked);
+
+/* Opens an entry point that needs a current context without an error: takes the lock, and declares
+ * `context` or returns. */
+#define DRIVER_ENTER(context)                                                                      \
+    DRIVER_LOCK;                                                                                   \
+    Context *context = NULL; /* NOLINT(bugprone-macro-parentheses): a declarator */                \
+    for (CUresult refusal = driver_current(&(context)); refusal != CUDA_SUCCESS;)                  \
+    return refusal
+
+CUresult driver_current(Context **context);
+Order driver_order(void);
+
+/* Runs the work of every context. */
+void driver_finish_all(void);
+
+/* Runs a launch; a fault becomes the context's error. */
+void driver_run(Context *context, const Launch *launch);
+
+/* A zeroed object of `bytes` that starts with an Object. No handle is ever valid twice. */
+void *object_create(Context *context, ObjectKind kind, size_t bytes);
+
+/* NULL unless the handle stands for a live object of that kind. */
+void *object_find(const void *handle, ObjectKind kind);
+void object_destroy(Object *object);
+
+/* Any object of the context, or NULL. */
+Object *object_of_context(const Context *context);
+
+/* Unloads and destroys a module. */
+void module_destroy(Object *module);
+
+#endif

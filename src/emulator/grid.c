@@ -1,0 +1,300 @@
+/* The threads of a launch. Always running the first (or last) thread that can run lets warps drift
+ * as far apart as the program allows, which shows a missing barrier. */
+#include "emulator/grid.h"
+
+#include "emulator/emulator.h"
+#include "emulator/fiber.h"
+#include "emulator/services.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    Fiber fiber;
+    EmulatedIndex index;
+    /* While it waits for other lanes: */
+    const char *site;
+    unsigned mask, offered, received;
+    int source; /* a lane, or NO_SHUFFLE */
+} Thread;
+
+enum { NO_SHUFFLE = -1, MAX_WARPS = MAX_BLOCK_THREADS / WARP_SIZE };
+
+/* Each member has a bit for each lane. */
+typedef struct {
+    unsigned present, ready, waiting;
+} Warp;
+
+static struct {
+    const Launch *launch;
+    EmulatedMachine *machine;
+    int thread_count, warp_count;
+    CUresult error;
+    char *fault;
+
+    /* The running block. */
+    bool reversed;
+    int running, finished_count;
+    unsigned ready_warps;
+    Warp warps[MAX_WARPS];
+    struct {
+        const char *site;
+        int ordinal, count;
+    } barrier;
+
+    Fiber host;
+    int started_fibers; /* these are parked in thread_body */
+    Thread threads[MAX_BLOCK_THREADS];
+} grid;
+
+const Launch *grid_launch(void) {
+    return grid.launch;
+}
+
+static Fiber *running_fiber(void) {
+    return &grid.threads[grid.running].fiber;
+}
+
+void grid_fault(CUresult error, const char *site, const char *format, ...) {
+    char reason[FAULT_BYTES / 4];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    EmulatedIndex block = grid.machine->block;
+    EmulatedIndex thread = grid.machine->thread;
+    (void)snprintf(grid.fault, FAULT_BYTES, "%.600s: %s (block %u,%u,%u, thread %u,%u,%u)", site,
+                   reason, block.x, block.y, block.z, thread.x, thread.y, thread.z);
+    grid.error = error;
+    fiber_switch(running_fiber(), &grid.host);
+}
+
+static void make_ready(int warp, unsigned lanes) {
+    grid.warps[warp].ready |= lanes;
+    grid.ready_warps |= 1U << warp;
+}
+
+static void make_all_ready(void) {
+    for (int warp = 0; warp < grid.warp_count; warp++)
+        make_ready(warp, grid.warps[warp].present);
+}
+
+static int first_in_order(unsigned bits) {
+    return grid.reversed ? WARP_SIZE - 1 - __builtin_clz(bits) : __builtin_ctz(bits);
+}
+
+/* Makes a ready thread the running one, and gives its fiber. */
+static Fiber *take_ready_thread(void) {
+    int warp = first_in_order(grid.ready_warps);
+    int lane = first_in_order(grid.warps[warp].ready);
+    grid.warps[warp].ready &= ~(1U << lane);
+    if (!grid.warps[warp].ready)
+        grid.ready_warps &= ~(1U << warp);
+    grid.running = warp * WARP_SIZE + lane;
+    Thread *thread = &grid.threads[grid.running];
+    grid.machine->thread = thread->index;
+    grid.machine->stack_end = (EmulatedAddress)thread->fiber.stack_end;
+    return &thread->fiber;
+}
+
+static void report_deadlock(void) {
+    for (int warp = 0; warp < grid.warp_count; warp++) {
+        if (!grid.warps[warp].waiting)
+            continue;
+        const Thread *lanes = &grid.threads[(size_t)warp * WARP_SIZE];
+        const Thread *thread = &lanes[__builtin_ctz(grid.warps[warp].waiting)];
+        unsigned absent = thread->mask & grid.warps[warp].present;
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            if (grid.warps[warp].waiting & 1U << lane && lanes[lane].mask == thread->mask)
+                absent &= ~(1U << lane);
+        grid.machine->thread = thread->index;
+        grid_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION, thread->site,
+                   "wrong mask: lanes 0x%08x do not arrive with mask 0x%08x", absent, thread->mask);
+    }
+    grid_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION, grid.barrier.site,
+               "divergent barrier: %d of %d threads exit without reaching it", grid.finished_count,
+               grid.thread_count);
+}
+
+/* Returns when the running thread has been made ready, and its turn has come. */
+static inline void give_way(void) {
+    Fiber *from = running_fiber();
+    const Fiber *to = &grid.host;
+    if (grid.ready_warps)
+        to = take_ready_thread();
+    else if (grid.finished_count < grid.thread_count)
+        report_deadlock();
+    if (to != from)
+        fiber_switch(from, to);
+}
+
+static void wait_at_barrier(const char *site, int ordinal) {
+    if (grid.barrier.count > 0 && grid.barrier.ordinal != ordinal)
+        grid_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION, site,
+                   "divergent barrier: other threads wait at %s", grid.barrier.site);
+    grid.barrier.site = site;
+    grid.barrier.ordinal = ordinal;
+    if (++grid.barrier.count == grid.thread_count) {
+        grid.barrier.count = 0;
+        make_all_ready();
+    }
+    give_way();
+}
+
+/* All of `group` wait. Lets them go if it is for each other. */
+static void exchange(int warp, unsigned group, const Thread *last) {
+    Thread *lanes = &grid.threads[(size_t)warp * WARP_SIZE];
+    for (unsigned rest = group; rest; rest &= rest - 1) {
+        Thread *thread = &lanes[__builtin_ctz(rest)];
+        if (thread->mask != last->mask)
+            return;
+        if ((thread->source == NO_SHUFFLE) != (last->source == NO_SHUFFLE))
+            grid_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION, last->site,
+                       "a shuffle meets a __syncwarp; other lanes wait at %s", thread->site);
+        if (thread->source != NO_SHUFFLE)
+            thread->received = group & 1U << thread->source ? lanes[thread->source].offered
+                                                            : EMULATOR_POISON * 0x01010101U;
+    }
+    grid.warps[warp].waiting &= ~group;
+    make_ready(warp, group);
+}
+
+static inline unsigned meet_lanes(const char *site, unsigned mask, unsigned value, int source) {
+    unsigned number = (unsigned)grid.running;
+    Thread *thread = &grid.threads[number];
+    Warp *warp = &grid.warps[number / WARP_SIZE];
+    unsigned own = 1U << number % WARP_SIZE;
+    if (!(mask & own))
+        grid_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION, site, "wrong mask: 0x%08x lacks this lane, %u",
+                   mask, number % WARP_SIZE);
+    thread->site = site;
+    thread->mask = mask;
+    thread->offered = value;
+    thread->source = source;
+    warp->waiting |= own;
+    unsigned group = mask & warp->present;
+    if ((warp->waiting & group) == group)
+        exchange((int)(number / WARP_SIZE), group, thread);
+    give_way();
+    return thread->received;
+}
+
+static void wait_for_lanes(const char *site, unsigned mask) {
+    meet_lanes(site, mask, 0, NO_SHUFFLE);
+}
+
+static unsigned shuffle(const char *site, unsigned mask, unsigned value, int lane, int width) {
+    if (width < 1 || width > WARP_SIZE || (width & (width - 1)))
+        grid_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION, site, "a shuffle of width %d", width);
+    int source = (grid.running & (WARP_SIZE - width)) | (lane & (width - 1));
+    if (!(mask & 1U << source))
+        grid_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION, site,
+                   "wrong mask: 0x%08x lacks lane %d, which the shuffle reads", mask, source);
+    return meet_lanes(site, mask, value, source);
+}
+
+/* Where threads never meet, the first fiber runs them all. */
+static void run_threads_in_turn(void) {
+    const EmulatedKernel *kernel = grid.launch->image->kernel;
+    for (int turn = 0; turn < grid.thread_count; turn++) {
+        int number = grid.reversed ? grid.thread_count - 1 - turn : turn;
+        grid.machine->thread = grid.threads[number].index;
+        kernel->run(grid.launch->arguments);
+    }
+    grid.finished_count = grid.thread_count;
+}
+
+static void thread_body(void) {
+    for (;;) {
+        const EmulatedKernel *kernel = grid.launch->image->kernel;
+        if (kernel->synchronizes) {
+            kernel->run(grid.launch->arguments);
+            grid.finished_count++;
+        } else {
+            run_threads_in_turn();
+        }
+        give_way();
+    }
+}
+
+static EmulatedIndex index_within(EmulatedIndex size, unsigned long long number) {
+    unsigned long long row = number / size.x;
+    return (EmulatedIndex){(unsigned)(number % size.x), (unsigned)(row % size.y),
+                           (unsigned)(row / size.y)};
+}
+
+static bool prepare_threads(const Launch *launch) {
+    EmulatedIndex size = launch->block_size;
+    grid.thread_count = (int)(size.x * size.y * size.z);
+    grid.warp_count = (grid.thread_count + WARP_SIZE - 1) / WARP_SIZE;
+    grid.ready_warps = 0;
+    grid.barrier.count = 0;
+    memset(grid.warps, 0, sizeof grid.warps);
+    for (int number = 0; number < grid.thread_count; number++) {
+        grid.threads[number].index = index_within(size, (unsigned)number);
+        grid.warps[number / WARP_SIZE].present |= 1U << number % WARP_SIZE;
+    }
+    int needed = launch->image->kernel->synchronizes ? grid.thread_count : 1;
+    for (; grid.started_fibers < needed; grid.started_fibers++)
+        if (!fiber_reset(&grid.threads[grid.started_fibers].fiber, grid.started_fibers,
+                         thread_body))
+            return false;
+    return true;
+}
+
+static void run_block(const Launch *launch, unsigned long long number, bool reversed) {
+    const EmulatedKernel *kernel = launch->image->kernel;
+    for (const EmulatedSharedArray *const *array = kernel->shared_begin;
+         array != kernel->shared_end; array++)
+        memset((*array)->start, EMULATOR_POISON, (*array)->bytes);
+    grid.machine->block = index_within(launch->grid_size, number);
+    grid.reversed = reversed;
+    grid.finished_count = 0;
+    if (kernel->synchronizes)
+        make_all_ready();
+    else
+        make_ready(0, 1);
+    fiber_switch(&grid.host, take_ready_thread());
+}
+
+static void run_blocks(const Launch *launch) {
+    EmulatedIndex size = launch->grid_size;
+    unsigned long long count = (unsigned long long)size.x * size.y * size.z;
+    for (unsigned long long turn = 0; turn < count && grid.error == CUDA_SUCCESS; turn++)
+        run_block(launch, launch->reversed ? count - 1 - turn : turn,
+                  launch->reversed != (launch->alternating && turn % 2));
+}
+
+CUresult grid_run(const Launch *launch, char fault[FAULT_BYTES]) {
+    if (!prepare_threads(launch)) {
+        (void)snprintf(fault, FAULT_BYTES, "the host has no memory for the threads' stacks");
+        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+    }
+    grid.launch = launch;
+    grid.fault = fault;
+    grid.error = CUDA_SUCCESS;
+    grid.machine = launch->image->kernel->machine;
+    *grid.machine = (EmulatedMachine){.block_size = launch->block_size,
+                                      .grid_size = launch->grid_size,
+                                      .barrier = wait_at_barrier,
+                                      .warp_barrier = wait_for_lanes,
+                                      .shuffle = shuffle};
+    services_connect(grid.machine);
+
+    /* A GPU shares neither errno nor the host's rounding, traps and flushing of subnormals. */
+    int host_errno = errno;
+    fenv_t host_environment;
+    (void)fegetenv(&host_environment);
+    (void)fesetenv(FE_DFL_ENV);
+    run_blocks(launch);
+    (void)fesetenv(&host_environment);
+    errno = host_errno;
+
+    memory_end_launch();
+    if (grid.error != CUDA_SUCCESS)
+        grid.started_fibers = 0;
+    return grid.error;
+}

@@ -1,0 +1,302 @@
+/* Device memory. An allocation's number indexes two tables: the windows that kernels check inline,
+ * and the records kept here. */
+#include "emulator/memory.h"
+
+#include "base/arena.h"
+#include "emulator/emulator.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    /* A number rests while this many others are freed, so that a stale pointer stays a fault. */
+    QUARANTINE = 1 << 16,
+    MAX_ALLOCATIONS = 1 << 24,
+    HOST_ALIGNMENT = 64,
+    /* From this size on, memory is a copy-on-write view of poison, and costs nothing until used. */
+    TILE_BYTES = 16 << 20,
+};
+
+typedef struct {
+    size_t offset, bytes;
+} Span;
+
+typedef struct {
+    MemorySpace *space; /* NULL once freed */
+    MemoryKind kind;
+    size_t bytes;
+    int next_freed;
+    /* During a launch, with a bit for each EmulatedAccess: */
+    unsigned char accesses;
+    Span first[3];
+    unsigned char *byte_accesses; /* kept once it has had both stores and read-only loads */
+} Allocation;
+
+typedef struct {
+    MemorySpace *space;
+    char *start;
+    size_t bytes;
+} Pinned;
+
+static struct {
+    Arena *arena;
+    VECTOR(EmulatedWindow) windows;
+    VECTOR(Allocation) allocations;
+    VECTOR(int) touched;
+    VECTOR(Pinned) pinned;
+    int oldest_freed, newest_freed, freed_count;
+    char fault[160];
+} memory;
+
+static Arena *tables(void) {
+    if (!memory.arena)
+        memory.arena = arena_create();
+    return memory.arena;
+}
+
+static size_t round_up(size_t bytes, size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+}
+
+/* A file of TILE_BYTES of poison, or -1. */
+static int poison_tile(void) {
+    static int tile = -1;
+    if (tile >= 0)
+        return tile;
+    tile = memfd_create("heddle-poison", MFD_CLOEXEC);
+    char poison[16384];
+    memset(poison, EMULATOR_POISON, sizeof poison);
+    for (size_t written = 0; tile >= 0 && written < TILE_BYTES; written += sizeof poison)
+        if (write(tile, poison, sizeof poison) != sizeof poison) {
+            close(tile);
+            tile = -1;
+        }
+    return tile;
+}
+
+static void release_bytes(char *start, size_t bytes) {
+    if (bytes < TILE_BYTES)
+        free(start);
+    else
+        munmap(start, round_up(bytes, TILE_BYTES));
+}
+
+static char *poisoned_bytes(size_t bytes) {
+    if (bytes < TILE_BYTES) {
+        char *start = aligned_alloc(HOST_ALIGNMENT, round_up(bytes + 1, HOST_ALIGNMENT));
+        return start ? memset(start, EMULATOR_POISON, bytes) : NULL;
+    }
+    if (bytes >= EMULATED_START_OFFSET)
+        return NULL;
+    char *start = mmap(NULL, round_up(bytes, TILE_BYTES), PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    for (size_t offset = 0; offset < bytes; offset += TILE_BYTES)
+        if (mmap(start + offset, TILE_BYTES, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, poison_tile(), 0) == MAP_FAILED) {
+            release_bytes(start, bytes);
+            return NULL;
+        }
+    return start;
+}
+
+static EmulatedAddress start_address(int number) {
+    return ((EMULATED_FIRST_WINDOW + (unsigned)number) << EMULATED_WINDOW_BITS) +
+           EMULATED_START_OFFSET;
+}
+
+/* -1 if no allocation has had that window. */
+static int number_of(EmulatedAddress address) {
+    EmulatedAddress number = (address >> EMULATED_WINDOW_BITS) - EMULATED_FIRST_WINDOW;
+    return number < (EmulatedAddress)memory.allocations.count ? (int)number : -1;
+}
+
+static size_t *usage(const Allocation *allocation) {
+    MemorySpace *space = allocation->space;
+    return allocation->kind == MEMORY_HEAP ? &space->heap_used_bytes : &space->used_bytes;
+}
+
+static int unused_number(void) {
+    if (memory.freed_count > QUARANTINE) {
+        int number = memory.oldest_freed;
+        memory.oldest_freed = memory.allocations.items[number].next_freed;
+        memory.freed_count--;
+        return number;
+    }
+    vector_push(tables(), &memory.windows, (EmulatedWindow){0});
+    vector_push(tables(), &memory.allocations, (Allocation){0});
+    return memory.allocations.count - 1;
+}
+
+EmulatedAddress memory_allocate(MemorySpace *space, MemoryKind kind, size_t bytes) {
+    bool has_number = memory.allocations.count < MAX_ALLOCATIONS || memory.freed_count > QUARANTINE;
+    char *start = has_number ? poisoned_bytes(bytes) : NULL;
+    if (!start)
+        return 0;
+    int number = unused_number();
+    Allocation *allocation = &memory.allocations.items[number];
+    *allocation = (Allocation){.space = space, .kind = kind, .bytes = bytes};
+    memory.windows.items[number] = (EmulatedWindow){.bytes = start};
+    *usage(allocation) += bytes;
+    return start_address(number);
+}
+
+static void forget_accesses(int number) {
+    Allocation *allocation = &memory.allocations.items[number];
+    free(allocation->byte_accesses);
+    allocation->byte_accesses = NULL;
+    allocation->accesses = 0;
+    memory.windows.items[number] = (EmulatedWindow){.bytes = memory.windows.items[number].bytes};
+}
+
+static void free_number(int number) {
+    Allocation *allocation = &memory.allocations.items[number];
+    forget_accesses(number);
+    release_bytes(memory.windows.items[number].bytes, allocation->bytes);
+    memory.windows.items[number].bytes = NULL;
+    *usage(allocation) -= allocation->bytes;
+    allocation->space = NULL;
+    if (memory.freed_count++ == 0)
+        memory.oldest_freed = number;
+    else
+        memory.allocations.items[memory.newest_freed].next_freed = number;
+    memory.newest_freed = number;
+}
+
+/* The number of the live allocation of that kind whose window holds the address, or -1. */
+static int live_number(EmulatedAddress address, MemoryKind kind) {
+    int number = number_of(address);
+    if (number < 0)
+        return -1;
+    const Allocation *allocation = &memory.allocations.items[number];
+    return allocation->space && allocation->kind == kind ? number : -1;
+}
+
+bool memory_free(EmulatedAddress address, MemoryKind kind) {
+    int number = live_number(address, kind);
+    if (number < 0 || address != start_address(number))
+        return false;
+    free_number(number);
+    return true;
+}
+
+void *memory_allocate_pinned(MemorySpace *space, size_t bytes) {
+    char *start = poisoned_bytes(bytes);
+    if (start)
+        vector_push(tables(), &memory.pinned, (Pinned){space, start, bytes});
+    return start;
+}
+
+bool memory_free_pinned(void *pointer) {
+    vector_each(pinned, &memory.pinned)
+        if (pinned->start == pointer) {
+            release_bytes(pinned->start, pinned->bytes);
+            *pinned = memory.pinned.items[--memory.pinned.count];
+            return true;
+        }
+    return false;
+}
+
+bool memory_is_pinned(EmulatedAddress address, size_t bytes) {
+    vector_each(pinned, &memory.pinned)
+        if (range_holds((uintptr_t)pinned->start, pinned->bytes, address, bytes))
+            return true;
+    return false;
+}
+
+void memory_free_all(MemorySpace *space) {
+    for (int number = 0; number < memory.allocations.count; number++)
+        if (memory.allocations.items[number].space == space)
+            free_number(number);
+    for (int i = memory.pinned.count - 1; i >= 0; i--)
+        if (memory.pinned.items[i].space == space)
+            memory_free_pinned(memory.pinned.items[i].start);
+}
+
+bool memory_is_device_address(EmulatedAddress address) {
+    return number_of(address) >= 0;
+}
+
+char *memory_resolve(EmulatedAddress address, size_t bytes) {
+    int number = live_number(address, MEMORY_GLOBAL);
+    if (number < 0 ||
+        !range_holds(start_address(number), memory.allocations.items[number].bytes, address, bytes))
+        return NULL;
+    return memory.windows.items[number].bytes + (address - start_address(number));
+}
+
+enum { MIXED = 1 << EMULATED_STORE | 1 << EMULATED_LOAD_READ_ONLY };
+
+/* False if one of the bytes has now had both a store and a read-only load. */
+static bool mark_bytes(Allocation *allocation, Span span, EmulatedAccess kind) {
+    bool clean = true;
+    for (size_t i = span.offset; i < span.offset + span.bytes; i++) {
+        allocation->byte_accesses[i] |= 1U << kind;
+        clean &= allocation->byte_accesses[i] != MIXED;
+    }
+    return clean;
+}
+
+/* Loads and stores run unwatched until an allocation has had both stores and read-only loads. From
+ * then on each byte is followed; of what came before, only the first access is known. */
+static bool note_access(int number, Span span, EmulatedAccess kind) {
+    Allocation *allocation = &memory.allocations.items[number];
+    EmulatedWindow *window = &memory.windows.items[number];
+    if (!allocation->accesses)
+        vector_push(tables(), &memory.touched, number);
+    if (!(allocation->accesses & 1U << kind))
+        allocation->first[kind] = span;
+    allocation->accesses |= 1U << kind;
+    if (kind == EMULATED_LOAD || (allocation->accesses & MIXED) != MIXED) {
+        window->open_bytes[kind] = allocation->bytes;
+        return true;
+    }
+    if (!allocation->byte_accesses) {
+        allocation->byte_accesses = calloc(allocation->bytes + 1, 1);
+        if (!allocation->byte_accesses)
+            abort();
+        window->open_bytes[EMULATED_STORE] = window->open_bytes[EMULATED_LOAD_READ_ONLY] = 0;
+        mark_bytes(allocation, allocation->first[EMULATED_STORE], EMULATED_STORE);
+        mark_bytes(allocation, allocation->first[EMULATED_LOAD_READ_ONLY], EMULATED_LOAD_READ_ONLY);
+    }
+    return mark_bytes(allocation, span, kind);
+}
+
+char *memory_access(MemorySpace *space, EmulatedAddress address, size_t bytes, EmulatedAccess kind,
+                    const char **fault) {
+    int number = number_of(address);
+    const Allocation *allocation = &memory.allocations.items[number];
+    EmulatedAddress offset = address - start_address(number);
+    const char *problem;
+    if (!allocation->space)
+        problem = "that was freed";
+    else if (allocation->space != space)
+        problem = "on another device";
+    else if (!range_holds(0, allocation->bytes, offset, bytes))
+        problem = "is out of bounds";
+    else if (!note_access(number, (Span){offset, bytes}, kind))
+        problem = "that this launch both writes and reads through the read-only cache";
+    else
+        return memory.windows.items[number].bytes + offset;
+    (void)snprintf(memory.fault, sizeof memory.fault,
+                   "at offset %lld of an allocation of %zu bytes %s", (long long)offset,
+                   allocation->bytes, problem);
+    *fault = memory.fault;
+    return NULL;
+}
+
+void memory_show(EmulatedMachine *machine) {
+    machine->windows = memory.windows.items;
+    machine->window_count = (EmulatedAddress)memory.windows.count;
+}
+
+void memory_end_launch(void) {
+    vector_each(number, &memory.touched)
+        forget_accesses(*number);
+    memory.touched.count = 0;
+}

@@ -1,0 +1,56 @@
+/* Device memory: allocations, the host bytes behind them, and what a launch has done to them.
+ * Callers hold the driver's lock. */
+#ifndef HEDDLE_EMULATOR_MEMORY_H
+#define HEDDLE_EMULATOR_MEMORY_H
+
+#include "emulator/kernel_abi.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The memory of one GPU. */
+typedef struct {
+    size_t used_bytes, heap_used_bytes, heap_limit;
+} MemorySpace;
+
+typedef enum {
+    MEMORY_GLOBAL, /* from cuMemAlloc */
+    MEMORY_HEAP,   /* from a kernel's malloc */
+} MemoryKind;
+
+static inline bool range_holds(EmulatedAddress start, size_t length, EmulatedAddress address,
+                               size_t bytes) {
+    return bytes <= length && address - start <= length - bytes;
+}
+
+/* Poisoned memory, or 0 if the host has none. */
+EmulatedAddress memory_allocate(MemorySpace *space, MemoryKind kind, size_t bytes);
+
+/* False unless a live allocation of that kind starts there. */
+bool memory_free(EmulatedAddress address, MemoryKind kind);
+
+/* Pinned host memory, which kernels can reach too. */
+void *memory_allocate_pinned(MemorySpace *space, size_t bytes);
+bool memory_free_pinned(void *pointer);
+bool memory_is_pinned(EmulatedAddress address, size_t bytes);
+
+void memory_free_all(MemorySpace *space);
+
+/* Whether the address has the form of a device address, live or not. */
+bool memory_is_device_address(EmulatedAddress address);
+
+/* The host bytes behind a range, or NULL unless one live MEMORY_GLOBAL allocation covers it. */
+char *memory_resolve(EmulatedAddress address, size_t bytes);
+
+/* The first, and slow, check of a kernel's access to a device address; it lets later ones of the
+ * kind skip it where it can. On a fault gives NULL, and words to follow "load of N bytes". */
+char *memory_access(MemorySpace *space, EmulatedAddress address, size_t bytes, EmulatedAccess kind,
+                    const char **fault);
+
+/* Tells a kernel where the windows are; they move when memory is allocated. */
+void memory_show(EmulatedMachine *machine);
+
+/* Forgets the accesses of the launch that has ended. */
+void memory_end_launch(void);
+
+#endif

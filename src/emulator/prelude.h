@@ -1,0 +1,211 @@
+/* CUDA's built-ins in plain C, with every access checked. This is not part of the emulator's own
+ * code: compile.c puts kernel_abi.h and then this text before each kernel. It includes no header,
+ * which keeps compiling quick. */
+#define HD_EMULATED 1
+
+static EmulatedMachine emulated_machine;
+
+#define EMULATED_QUOTE(text) #text
+#define EMULATED_STRING(text) EMULATED_QUOTE(text)
+#define EMULATED_SITE __FILE__ ":" EMULATED_STRING(__LINE__)
+
+/* Qualifiers and indices. */
+
+#define __device__
+#define __forceinline__ inline
+#define __noinline__ __attribute__((noinline))
+#define __shared__ static __attribute__((section("emulated_shared")))
+#define HD_KERNEL(threads, ...)                                                                    \
+    enum { emulated_thread_limit = (threads) };                                                    \
+    static
+
+#define threadIdx (emulated_machine.thread)
+#define blockIdx (emulated_machine.block)
+#define blockDim (emulated_machine.block_size)
+#define gridDim (emulated_machine.grid_size)
+
+/* compile.c adds this after each __shared__ declaration. The gap keeps an overrun out of the next
+ * array. */
+#define EMULATED_REGISTER_SHARED(name)                                                             \
+    __shared__ __attribute__((used)) char emulated_gap_##name[4096];                               \
+    static const EmulatedSharedArray emulated_array_##name = {(void *)&name, sizeof name, #name};  \
+    static const EmulatedSharedArray *emulated_entry_##name                                        \
+        __attribute__((used, section("emulated_arrays"))) = &emulated_array_##name;
+
+/* Memory. */
+
+/* Gives the host's pointer to a range, or does not return. */
+static __noinline__ void *emulated_access(EmulatedAddress address, EmulatedAddress bytes,
+                                          unsigned alignment, EmulatedAccess kind,
+                                          const char *site) {
+    EmulatedAddress number = (address >> EMULATED_WINDOW_BITS) - EMULATED_FIRST_WINDOW;
+    if (!(address & (alignment - 1)) && !(bytes >> EMULATED_WINDOW_BITS)) {
+        if (number < emulated_machine.window_count) {
+            const EmulatedWindow *window = &emulated_machine.windows[number];
+            EmulatedAddress offset =
+                (address - EMULATED_START_OFFSET) & ((1ULL << EMULATED_WINDOW_BITS) - 1);
+            if (offset + bytes <= window->open_bytes[kind])
+                return window->bytes + offset;
+        } else if (address > (EmulatedAddress)__builtin_frame_address(0) &&
+                   address < emulated_machine.stack_end &&
+                   bytes <= emulated_machine.stack_end - address &&
+                   kind != EMULATED_LOAD_READ_ONLY) {
+            return (void *)address;
+        }
+    }
+    return emulated_machine.access(address, bytes, alignment, kind, site);
+}
+
+#define EMULATED_AT(type, address, kind)                                                           \
+    (*(type *)emulated_access((EmulatedAddress)(address), sizeof(type), _Alignof(type), kind,      \
+                              EMULATED_SITE))
+#define HD_LOAD(type, ...) EMULATED_AT(type, (__VA_ARGS__), EMULATED_LOAD)
+#define HD_LOAD_READ_ONLY(type, ...) EMULATED_AT(type, (__VA_ARGS__), EMULATED_LOAD_READ_ONLY)
+#define HD_LOAD_VOLATILE(type, ...) EMULATED_AT(type volatile, (__VA_ARGS__), EMULATED_LOAD)
+#define HD_STORE(type, address, ...) (EMULATED_AT(type, address, EMULATED_STORE) = (__VA_ARGS__))
+#define HD_STORE_VOLATILE(type, address, ...) HD_STORE(type volatile, address, __VA_ARGS__)
+#define HD_CHECK(address, bytes, alignment, is_write)                                              \
+    emulated_access((EmulatedAddress)(address), bytes, alignment,                                  \
+                    (is_write) ? EMULATED_STORE : EMULATED_LOAD, EMULATED_SITE)
+
+/* Threads give way only at barriers and shuffles, so a plain update is atomic. As on the hardware,
+ * the target cannot be in a thread's own memory. */
+static __noinline__ void *emulated_atomic(EmulatedAddress address, unsigned bytes,
+                                          const char *site) {
+    if (address > (EmulatedAddress)__builtin_frame_address(0) &&
+        address < emulated_machine.stack_end)
+        emulated_machine.trap(site, "an atomic operation on a thread's local memory");
+    return emulated_access(address, bytes, bytes, EMULATED_STORE, site);
+}
+
+#define EMULATED_ATOMIC(pointer, operand, result)                                                  \
+    ({                                                                                             \
+        __typeof__(*(pointer)) emulated_new = (operand);                                           \
+        __typeof__(emulated_new) *emulated_target =                                                \
+            emulated_atomic((EmulatedAddress)(pointer), sizeof emulated_new, EMULATED_SITE);       \
+        __typeof__(emulated_new) emulated_old = *emulated_target;                                  \
+        *emulated_target = (result);                                                               \
+        emulated_old;                                                                              \
+    })
+#define atomicAdd(pointer, value) EMULATED_ATOMIC(pointer, value, emulated_old + emulated_new)
+#define atomicAnd(pointer, value) EMULATED_ATOMIC(pointer, value, (emulated_old) & (emulated_new))
+#define atomicOr(pointer, value) EMULATED_ATOMIC(pointer, value, emulated_old | emulated_new)
+#define atomicXor(pointer, value) EMULATED_ATOMIC(pointer, value, emulated_old ^ emulated_new)
+#define atomicExch(pointer, value) EMULATED_ATOMIC(pointer, value, emulated_new)
+#define atomicMin(pointer, value)                                                                  \
+    EMULATED_ATOMIC(pointer, value, emulated_new < emulated_old ? emulated_new : emulated_old)
+#define atomicMax(pointer, value)                                                                  \
+    EMULATED_ATOMIC(pointer, value, emulated_new > emulated_old ? emulated_new : emulated_old)
+#define atomicCAS(pointer, expected, value)                                                        \
+    ({                                                                                             \
+        __typeof__(*(pointer)) emulated_expected = (expected);                                     \
+        EMULATED_ATOMIC(pointer, value,                                                            \
+                        emulated_old == emulated_expected ? emulated_new : emulated_old);          \
+    })
+
+/* Synchronizing, stopping and the C library. */
+
+#define __syncthreads() emulated_machine.barrier(EMULATED_SITE, __COUNTER__)
+#define __syncwarp(mask) emulated_machine.warp_barrier(EMULATED_SITE, mask)
+#define __shfl_sync(mask, value, lane, width)                                                      \
+    emulated_machine.shuffle(EMULATED_SITE, mask, value, lane, width)
+#define __threadfence() __asm__ volatile("" ::: "memory")
+#define __threadfence_block() __threadfence()
+#define __trap() emulated_machine.trap(EMULATED_SITE, "the kernel stopped itself")
+#define printf(...) emulated_machine.print(EMULATED_SITE, __VA_ARGS__)
+#define malloc(bytes) emulated_machine.allocate(bytes)
+#define free(pointer) emulated_machine.release(EMULATED_SITE, (EmulatedAddress)(pointer))
+
+/* Called by -fsanitize=integer-divide-by-zero, in place of a signal that would name no line. */
+__attribute__((visibility("hidden"))) void __ubsan_handle_divrem_overflow(void *where, void *left,
+                                                                          void *right) {
+    const struct {
+        const char *file;
+        unsigned line;
+    } *location = where;
+    char site[1024];
+    __builtin_snprintf(site, sizeof site, "%s:%u", location->file, location->line);
+    emulated_machine.trap(site, "integer division by zero");
+}
+
+/* Bits. */
+
+#define EMULATED_REINTERPRET(name, From, To)                                                       \
+    static inline To name(From value) {                                                            \
+        union {                                                                                    \
+            From from;                                                                             \
+            To to;                                                                                 \
+        } both = {value};                                                                          \
+        return both.to;                                                                            \
+    }
+EMULATED_REINTERPRET(__double_as_longlong, double, long long)
+EMULATED_REINTERPRET(__longlong_as_double, long long, double)
+EMULATED_REINTERPRET(__float_as_int, float, int)
+EMULATED_REINTERPRET(__int_as_float, int, float)
+EMULATED_REINTERPRET(__float_as_uint, float, unsigned)
+EMULATED_REINTERPRET(__uint_as_float, unsigned, float)
+
+#define __double2loint(value) ((int)__double_as_longlong(value))
+#define __double2hiint(value) ((int)(__double_as_longlong(value) >> 32))
+#define __hiloint2double(high, low)                                                                \
+    __longlong_as_double((long long)((unsigned long long)(high) << 32 | (unsigned)(low)))
+
+static inline int __clz(int value) {
+    return value ? __builtin_clz(value) : 32;
+}
+static inline int __clzll(long long value) {
+    return value ? __builtin_clzll(value) : 64;
+}
+#define __ffs(value) __builtin_ffs(value)
+#define __ffsll(value) __builtin_ffsll(value)
+#define __popc(value) __builtin_popcount(value)
+#define __popcll(value) __builtin_popcountll(value)
+#define __umulhi(a, b) ((unsigned)((unsigned long long)(unsigned)(a) * (unsigned)(b) >> 32))
+#define __umul64hi(a, b)                                                                           \
+    ((unsigned long long)((unsigned __int128)(unsigned long long)(a) * (unsigned long long)(b) >>  \
+                          64))
+
+/* math.h, from the host's library. */
+
+/* clang-format off */
+#define EMULATED_MATH(Real, f)                                                                     \
+    Real acos##f(Real), acosh##f(Real), asin##f(Real), asinh##f(Real), atan##f(Real),              \
+        atanh##f(Real), cbrt##f(Real), ceil##f(Real), cos##f(Real), cosh##f(Real), erf##f(Real),   \
+        erfc##f(Real), exp##f(Real), exp10##f(Real), exp2##f(Real), expm1##f(Real), fabs##f(Real), \
+        floor##f(Real), j0##f(Real), j1##f(Real), lgamma##f(Real), log##f(Real), log10##f(Real),   \
+        log1p##f(Real), log2##f(Real), logb##f(Real), nearbyint##f(Real), rint##f(Real),           \
+        round##f(Real), sin##f(Real), sinh##f(Real), sqrt##f(Real), tan##f(Real), tanh##f(Real),   \
+        tgamma##f(Real), trunc##f(Real), y0##f(Real), y1##f(Real);                                 \
+    Real atan2##f(Real, Real), copysign##f(Real, Real), fdim##f(Real, Real), fmax##f(Real, Real),  \
+        fmin##f(Real, Real), fmod##f(Real, Real), hypot##f(Real, Real), nextafter##f(Real, Real),  \
+        pow##f(Real, Real), remainder##f(Real, Real), fma##f(Real, Real, Real);                    \
+    Real jn##f(int, Real), yn##f(int, Real), ldexp##f(Real, int), scalbn##f(Real, int),            \
+        scalbln##f(Real, long), nan##f(const char *);                                              \
+    Real frexp##f(Real, int *), modf##f(Real, Real *), remquo##f(Real, Real, int *);               \
+    void sincos##f(Real, Real *, Real *);                                                          \
+    int ilogb##f(Real);                                                                            \
+    long lrint##f(Real), lround##f(Real);                                                          \
+    long long llrint##f(Real), llround##f(Real);
+EMULATED_MATH(double, )
+EMULATED_MATH(float, f)
+/* clang-format on */
+
+#define EMULATED_RESULT(pointer) (&EMULATED_AT(__typeof__(*(pointer)), pointer, EMULATED_STORE))
+#define frexp(x, exponent) frexp(x, EMULATED_RESULT(exponent))
+#define frexpf(x, exponent) frexpf(x, EMULATED_RESULT(exponent))
+#define modf(x, whole) modf(x, EMULATED_RESULT(whole))
+#define modff(x, whole) modff(x, EMULATED_RESULT(whole))
+#define remquo(x, y, quotient) remquo(x, y, EMULATED_RESULT(quotient))
+#define remquof(x, y, quotient) remquof(x, y, EMULATED_RESULT(quotient))
+#define sincos(x, sine, cosine) sincos(x, EMULATED_RESULT(sine), EMULATED_RESULT(cosine))
+#define sincosf(x, sine, cosine) sincosf(x, EMULATED_RESULT(sine), EMULATED_RESULT(cosine))
+#define isnan(x) __builtin_isnan(x)
+#define isinf(x) (__builtin_isinf(x) != 0)
+#define isfinite(x) __builtin_isfinite(x)
+#define signbit(x) (__builtin_signbit(x) != 0)
+
+/* What the linker defines, for the description that compile.c adds after the kernel. */
+#define EMULATED_LINKED extern __attribute__((visibility("hidden")))
+EMULATED_LINKED const char __ehdr_start[];
+EMULATED_LINKED const EmulatedSharedArray *const __start_emulated_arrays[];
+EMULATED_LINKED const EmulatedSharedArray *const __stop_emulated_arrays[];

@@ -1,0 +1,241 @@
+/* The services of a running kernel. They run on its thread's fiber. */
+#include "emulator/services.h"
+
+#include "emulator/grid.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Memory. */
+
+static const char *access_name(EmulatedAccess kind) {
+    switch (kind) {
+    case EMULATED_LOAD:
+        return "load";
+    case EMULATED_STORE:
+        return "store";
+    case EMULATED_LOAD_READ_ONLY:
+        break;
+    }
+    return "read-only load";
+}
+
+static EmulatedAddress distance(const EmulatedSharedArray *array, EmulatedAddress address) {
+    EmulatedAddress start = (EmulatedAddress)array->start;
+    if (address < start)
+        return start - address;
+    return address - start < array->bytes ? 0 : address - start - array->bytes + 1;
+}
+
+/* The shared array that the address is in or close to, or NULL. */
+static const EmulatedSharedArray *nearest_shared_array(const EmulatedKernel *kernel,
+                                                       EmulatedAddress address) {
+    enum { CLOSE_BYTES = 2048 };
+    for (const EmulatedSharedArray *const *array = kernel->shared_begin;
+         array != kernel->shared_end; array++)
+        if (distance(*array, address) <= CLOSE_BYTES)
+            return *array;
+    return NULL;
+}
+
+/* Checks an address that needs no translation, which the prelude did not find on the stack. */
+static void check_direct_access(EmulatedAddress address, size_t bytes, EmulatedAccess kind,
+                                const char *site) {
+    enum { NULL_PAGE_BYTES = 1 << 16 };
+    const LoadedImage *image = grid_launch()->image;
+    const EmulatedSharedArray *array = nearest_shared_array(image->kernel, address);
+    EmulatedAddress frame = (EmulatedAddress)__builtin_frame_address(0);
+    bool is_own =
+        range_holds(frame, image->kernel->machine->stack_end - frame, address, bytes) ||
+        (array && range_holds((EmulatedAddress)array->start, array->bytes, address, bytes));
+    bool is_constant = range_holds(image->constants, image->constant_bytes, address, bytes);
+    const char *problem;
+    if (is_own)
+        problem = kind == EMULATED_LOAD_READ_ONLY ? "is in local or shared memory" : NULL;
+    else if (is_constant)
+        problem = kind == EMULATED_STORE ? "is in a constant" : NULL;
+    else if (array)
+        problem = "is out of the bounds of a shared array";
+    else if (memory_is_pinned(address, bytes))
+        problem = NULL;
+    else if (address < NULL_PAGE_BYTES)
+        problem = "is through a null pointer";
+    else if (address >> EMULATED_WINDOW_BITS >= EMULATED_FIRST_WINDOW || ~address < NULL_PAGE_BYTES)
+        problem = "is through a wild or uninitialized pointer";
+    else
+        problem = "is not in device memory: a host pointer, or another thread's local variable";
+    if (problem)
+        grid_fault(CUDA_ERROR_ILLEGAL_ADDRESS, site, "%s of %zu bytes at 0x%llx %s",
+                   access_name(kind), bytes, address, problem);
+}
+
+static void *checked_access(EmulatedAddress address, EmulatedAddress bytes, unsigned alignment,
+                            EmulatedAccess kind, const char *site) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel's addresses arrive as integers */
+    void *pointer = (void *)address;
+    if (bytes == 0)
+        return pointer;
+    if (memory_is_device_address(address)) {
+        const char *fault = NULL;
+        pointer = memory_access(grid_launch()->space, address, bytes, kind, &fault);
+        if (!pointer)
+            grid_fault(CUDA_ERROR_ILLEGAL_ADDRESS, site, "%s of %llu bytes %s", access_name(kind),
+                       bytes, fault);
+    } else {
+        check_direct_access(address, bytes, kind, site);
+    }
+    if (address & (alignment - 1))
+        grid_fault(CUDA_ERROR_MISALIGNED_ADDRESS, site,
+                   "%s of %llu bytes at 0x%llx is misaligned: it needs a multiple of %u",
+                   access_name(kind), bytes, address, alignment);
+    return pointer;
+}
+
+static void *heap_allocate(EmulatedAddress bytes) {
+    const Launch *launch = grid_launch();
+    MemorySpace *space = launch->space;
+    if (!range_holds(0, space->heap_limit, space->heap_used_bytes, bytes))
+        return NULL;
+    EmulatedAddress address = memory_allocate(space, MEMORY_HEAP, bytes);
+    memory_show(launch->image->kernel->machine);
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr): no host pointer at all */
+}
+
+static void heap_release(const char *site, EmulatedAddress address) {
+    if (address && !memory_free(address, MEMORY_HEAP))
+        grid_fault(CUDA_ERROR_ILLEGAL_ADDRESS, site,
+                   "free of 0x%llx, which is not a live result of malloc on the device", address);
+}
+
+static void trap(const char *site, const char *reason) {
+    grid_fault(CUDA_ERROR_LAUNCH_FAILED, site, "%s", reason);
+}
+
+/* printf. */
+
+/* The host's pointer to a string, of which at most `limit` bytes are read. */
+static const char *checked_string(const char *site, const char *string, size_t limit) {
+    const char *start = "";
+    for (size_t i = 0; i < limit; i++) {
+        const char *byte = checked_access((EmulatedAddress)string + i, 1, 1, EMULATED_LOAD, site);
+        if (i == 0)
+            start = byte;
+        if (!*byte)
+            break;
+    }
+    return start;
+}
+
+/* One conversion of a format. */
+typedef struct {
+    char flags[8];
+    int width, precision; /* a negative precision is none */
+    int half_count;
+    bool is_long;
+    char type;
+} Conversion;
+
+/* The arguments after the format, and how many have been used. */
+typedef struct {
+    va_list list;
+    int count;
+} Arguments;
+
+#define next_argument(arguments, Type) ((arguments)->count++, va_arg((arguments)->list, Type))
+
+static int read_number(const char **cursor, Arguments *arguments) {
+    enum { MAX_NUMBER = 1 << 20 };
+    if (**cursor == '*') {
+        ++*cursor;
+        return next_argument(arguments, int);
+    }
+    int number = 0;
+    for (; **cursor >= '0' && **cursor <= '9'; ++*cursor)
+        if (number < MAX_NUMBER)
+            number = number * 10 + (**cursor - '0');
+    return number;
+}
+
+/* Reads from after the percent sign up to the type, and leaves the cursor on that. */
+static Conversion read_conversion(const char **cursor, Arguments *arguments) {
+    Conversion conversion = {.precision = -1};
+    for (; **cursor && strchr("#0- +", **cursor); ++*cursor)
+        if (!strchr(conversion.flags, **cursor))
+            conversion.flags[strlen(conversion.flags)] = **cursor;
+    conversion.width = read_number(cursor, arguments);
+    if (**cursor == '.') {
+        ++*cursor;
+        conversion.precision = read_number(cursor, arguments);
+    }
+    for (; **cursor && strchr("hljzt", **cursor); ++*cursor)
+        if (**cursor == 'h')
+            conversion.half_count++;
+        else
+            conversion.is_long = true;
+    conversion.type = **cursor;
+    return conversion;
+}
+
+static void print_conversion(const char *site, Conversion conversion, Arguments *arguments) {
+    bool is_integer = conversion.type && strchr("diouxX", conversion.type);
+    const char *halves = conversion.half_count > 1 ? "hh" : conversion.half_count ? "h" : "";
+    const char *size = conversion.is_long ? "ll" : halves;
+    char format[24];
+    (void)snprintf(format, sizeof format, "%%%s*.*%s%c", conversion.flags, is_integer ? size : "",
+                   conversion.type);
+    int width = conversion.width;
+    int precision = conversion.precision;
+    if (is_integer && conversion.is_long) {
+        printf(format, width, precision, next_argument(arguments, long long));
+    } else if (is_integer || conversion.type == 'c') {
+        printf(format, width, precision, next_argument(arguments, int));
+    } else if (conversion.type && strchr("aAeEfFgG", conversion.type)) {
+        printf(format, width, precision, next_argument(arguments, double));
+    } else if (conversion.type == 'p') {
+        printf(format, width, precision, next_argument(arguments, void *));
+    } else if (conversion.type == 's') {
+        const char *string = next_argument(arguments, const char *);
+        size_t limit = precision < 0 ? SIZE_MAX : (size_t)precision;
+        printf(format, width, precision, string ? checked_string(site, string, limit) : "(null)");
+    } else if (conversion.type == '%') {
+        putchar('%');
+    } else {
+        grid_fault(CUDA_ERROR_LAUNCH_FAILED, site, "a GPU's printf has no conversion '%%%c'",
+                   conversion.type > ' ' ? conversion.type : ' ');
+    }
+}
+
+/* Like CUDA's, gives the number of arguments that it used. */
+static int print(const char *site, const char *format, ...) {
+    enum { MAX_ARGUMENTS = 32 };
+    if (!format)
+        return -1;
+    Arguments arguments = {.count = 0};
+    va_start(arguments.list, format);
+    for (const char *cursor = checked_string(site, format, SIZE_MAX); *cursor;) {
+        size_t plain = strcspn(cursor, "%");
+        (void)fwrite(cursor, 1, plain, stdout);
+        cursor += plain;
+        if (*cursor) {
+            cursor++;
+            print_conversion(site, read_conversion(&cursor, &arguments), &arguments);
+            cursor++;
+        }
+    }
+    va_end(arguments.list);
+    if (arguments.count > MAX_ARGUMENTS)
+        grid_fault(CUDA_ERROR_LAUNCH_FAILED, site, "a GPU's printf takes at most %d arguments",
+                   MAX_ARGUMENTS);
+    return arguments.count;
+}
+
+void services_connect(EmulatedMachine *machine) {
+    machine->access = checked_access;
+    machine->allocate = heap_allocate;
+    machine->release = heap_release;
+    machine->trap = trap;
+    machine->print = print;
+    memory_show(machine);
+}

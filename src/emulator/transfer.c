@@ -1,0 +1,141 @@
+/* Entry points that allocate, copy and fill memory. They block only where the CUDA driver API's
+ * "API synchronization behavior" says that a GPU's do. */
+#include "emulator/stream.h"
+
+#include <string.h>
+
+CUresult emulated_cuMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
+    DRIVER_ENTER(context);
+    *free_bytes = DEVICE_MEMORY_BYTES - context->space.used_bytes;
+    *total_bytes = DEVICE_MEMORY_BYTES;
+    return CUDA_SUCCESS;
+}
+
+CUresult emulated_cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+    DRIVER_ENTER(context);
+    if (bytes == 0)
+        return CUDA_ERROR_INVALID_VALUE;
+    bool fits = bytes <= DEVICE_MEMORY_BYTES - context->space.used_bytes;
+    *address = fits ? memory_allocate(&context->space, MEMORY_GLOBAL, bytes) : 0;
+    return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult emulated_cuMemFree(CUdeviceptr address) {
+    DRIVER_ENTER(context);
+    if (!address)
+        return CUDA_SUCCESS;
+    driver_finish_all();
+    return memory_free(address, MEMORY_GLOBAL) ? context->error : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult emulated_cuMemAllocHost(void **pointer, size_t bytes) {
+    DRIVER_ENTER(context);
+    *pointer = memory_allocate_pinned(&context->space, bytes);
+    return *pointer ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult emulated_cuMemFreeHost(void *pointer) {
+    DRIVER_ENTER(context);
+    driver_finish_all();
+    return memory_free_pinned(pointer) ? context->error : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* One end of a copy. */
+typedef struct {
+    char *bytes; /* NULL if the range is not valid */
+    bool is_pageable;
+} End;
+
+static End device_end(CUdeviceptr address, size_t bytes) {
+    DRIVER_LOCK;
+    return (End){memory_resolve(address, bytes), false};
+}
+
+static End host_end(const void *pointer, size_t bytes) {
+    DRIVER_LOCK;
+    EmulatedAddress address = (EmulatedAddress)pointer;
+    if (memory_is_device_address(address))
+        return (End){NULL, false};
+    return (End){(char *)pointer, !memory_is_pinned(address, bytes)};
+}
+
+typedef enum { WAIT_NEVER, WAIT_BEFORE, WAIT_AFTER } Wait;
+
+static CUresult copy(End to, End from, size_t bytes, CUstream handle, Wait wait) {
+    enum { MAX_STAGED_BYTES = 16 << 20 };
+    DRIVER_ENTER(context);
+    Stream *stream = stream_find(context, handle);
+    if (!stream)
+        return CUDA_ERROR_INVALID_HANDLE;
+    if (bytes == 0)
+        return CUDA_SUCCESS;
+    if (!to.bytes || !from.bytes)
+        return CUDA_ERROR_INVALID_VALUE;
+    /* Pageable memory is done with when the call returns: it is staged, or the call waits. */
+    if (to.is_pageable || (from.is_pageable && bytes > MAX_STAGED_BYTES))
+        wait = WAIT_AFTER;
+    if (wait == WAIT_BEFORE)
+        stream_finish(stream);
+    bool is_staged = from.is_pageable && wait != WAIT_AFTER;
+    Work *work = work_create(WORK_COPY, is_staged ? bytes : 0);
+    if (!work)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    work->copy.to = to.bytes;
+    work->copy.from = is_staged ? memcpy(work->payload, from.bytes, bytes) : from.bytes;
+    work->copy.bytes = bytes;
+    stream_enqueue(stream, work);
+    if (wait == WAIT_AFTER)
+        stream_finish(stream);
+    return context->error;
+}
+
+CUresult emulated_cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
+    End source = host_end(from, bytes);
+    return copy(device_end(to, bytes), source, bytes, NULL,
+                source.is_pageable ? WAIT_BEFORE : WAIT_AFTER);
+}
+
+CUresult emulated_cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
+    return copy(host_end(to, bytes), device_end(from, bytes), bytes, NULL, WAIT_AFTER);
+}
+
+CUresult emulated_cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+    return emulated_cuMemcpyDtoDAsync(to, from, bytes, NULL);
+}
+
+CUresult emulated_cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes,
+                                    CUstream stream) {
+    return copy(device_end(to, bytes), host_end(from, bytes), bytes, stream, WAIT_NEVER);
+}
+
+CUresult emulated_cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
+    return copy(host_end(to, bytes), device_end(from, bytes), bytes, stream, WAIT_NEVER);
+}
+
+CUresult emulated_cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes,
+                                    CUstream stream) {
+    return copy(device_end(to, bytes), device_end(from, bytes), bytes, stream, WAIT_NEVER);
+}
+
+CUresult emulated_cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes,
+                                  CUstream stream) {
+    DRIVER_ENTER(context);
+    Stream *queue = stream_find(context, stream);
+    if (!queue)
+        return CUDA_ERROR_INVALID_HANDLE;
+    if (bytes == 0)
+        return CUDA_SUCCESS;
+    char *start = memory_resolve(to, bytes);
+    if (!start)
+        return CUDA_ERROR_INVALID_VALUE;
+    Work *work = work_create(WORK_FILL, 0);
+    work->fill.to = start;
+    work->fill.value = value;
+    work->fill.bytes = bytes;
+    stream_enqueue(queue, work);
+    return CUDA_SUCCESS;
+}
+
+CUresult emulated_cuMemsetD8(CUdeviceptr to, unsigned char value, size_t bytes) {
+    return emulated_cuMemsetD8Async(to, value, bytes, NULL);
+}
