@@ -1,0 +1,22 @@
+#include "workload.h"
+
+static void logistic_f32(int n, const float *a, float *out) {
+#pragma acc parallel loop present(a[0:n], out[0:n])
+    for (int i = 0; i < n; i++) {
+        float v = 1.0f / (1.0f + expf(-a[i]));
+        out[i] = v;
+    }
+}
+
+int main(int argc, char **argv) {
+    int full = wants_full_size(argc, argv);
+    int n = full ? 134217728 : 10007;
+    float *a = random_f32(n);
+    float *out = random_f32(n);
+    Timer timer = {0};
+#pragma acc data copy(a[0:n], out[0:n])
+    while (timer_next(&timer))
+        logistic_f32(n, a, out);
+    report("logistic_f32", &timer, checksum_f32(out, n));
+    return 0;
+}
