@@ -10,6 +10,14 @@ bool is_word_byte(char byte) {
     return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || (byte & 0x80);
 }
 
+const char *literal_end(const char *at) {
+    char quote = *at;
+    while (at[1] && at[1] != '\n' && *++at != quote)
+        if (*at == '\\' && at[1])
+            at++;
+    return at;
+}
+
 static const char *skip_blanks(const char *at, const char *end) {
     while (at < end && (*at == ' ' || *at == '\t'))
         at++;
@@ -47,8 +55,11 @@ static bool read_marker(LineReader *reader, const char *at, const char *end) {
         line = line < INT_MAX ? line * 10 + (*at - '0') : line;
     reader->at.line = line < INT_MAX ? (int)line - 1 : INT_MAX;
     at = skip_blanks(at, end);
-    if (at < end && *at == '"')
+    if (at < end && *at == '"') {
         reader->at.file = read_file_name(reader->arena, at + 1, end);
+        const char *flags = memrchr(at, '"', (size_t)(end - at));
+        reader->in_system_header = memchr(flags, '3', (size_t)(end - flags)) != NULL;
+    }
     return true;
 }
 

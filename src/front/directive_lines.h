@@ -13,6 +13,7 @@ typedef struct {
     size_t start, end; /* the current line, without its newline */
     Location at;       /* after a marker: the line before the one that it announces */
     bool is_marker;
+    bool in_system_header;
     const char *control; /* what follows the `#` and its spaces, if the line starts so; or NULL */
     size_t next;
 } LineReader;
@@ -35,6 +36,9 @@ typedef struct {
 /* Where `word` stands in the pragma that starts on the line of `at`. If it is NULL or not found
  * there, where that line's text starts. */
 Location source_locate(SourceCursor *cursor, Location at, const char *word);
+
+/* The closing quote of the literal at `at`, or the last byte of its line if it has none. */
+const char *literal_end(const char *at);
 
 /* Is the byte part of an identifier or number? */
 bool is_word_byte(char byte);

@@ -68,15 +68,6 @@ bool directive_expect(DirectiveParser *parser, const char *token) {
            directive_expected(parser, arena_format(parser->arena, "'%s'", token));
 }
 
-/* The closing quote of the literal at `at`, or the last byte if it has none. */
-static const char *literal_end(const char *at) {
-    char quote = *at;
-    while (at[1] && *++at != quote)
-        if (*at == '\\' && at[1])
-            at++;
-    return at;
-}
-
 const char *directive_take_text(DirectiveParser *parser) {
     directive_at_end(parser);
     const char *start = parser->at, *at = start;

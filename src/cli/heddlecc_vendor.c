@@ -1,0 +1,106 @@
+/* The flags of nvc, pgcc and gcc's OpenACC. A flag that only tunes is dropped. One that changes
+ * what a program means is translated, or else refused. */
+#include "cli/heddlecc_arguments.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char *const translations[][2] = {
+    {"-fast -fastsse", "-O3"},
+    {"-mp -mp=multicore -mp=align -mp=noalign -mp=numa -mp=nonuma -mp=bind -mp=allcores",
+     "-fopenmp"},
+    {"-nomp", "-fno-openmp"},
+    {"-c89", "-std=gnu89"},
+    {"-c99 -c9x", "-std=gnu99"},
+    {"-c11 -c1x", "-std=gnu11"},
+    {"-c17 -c18", "-std=gnu17"},
+    {"-gopt", "-g"},
+    {"-Mnofma", "-ffp-contract=off"},
+    {"-Muchar", "-funsigned-char"},
+    {"-Mschar", "-fsigned-char"},
+    {"-Mfcon", "-fsingle-precision-constant"},
+    {"-Mframe", "-fno-omit-frame-pointer"},
+    {"-Minstrument*", "-finstrument-functions"},
+    {"-Mnostdinc", "-nostdinc"},
+    {"-Mnostdlib", "-nostdlib"},
+    {"-Mnobuiltin", "-fno-builtin"},
+    {"-Minform=severe -Minform=fatal -silent", "-w"},
+    {"-tp=native -tp=host", "-march=native"},
+    {"-V", "--version"},
+};
+
+static const char dropped[] =
+    "-tp=* -Kieee -Knoieee -cuda -nvmalloc -traceback -notraceback -static-nvidia -Bstatic_pgi "
+    "-noswitcherror --display_error_number --diag_suppress* -alias=* -Mnoflushz -Mnodaz -Mnobounds "
+    "-Mnofcon -Mfma -foffload=* -foffload-options=* -fopenacc-dim=* -Wopenacc-parallelism";
+
+/* After -M or -Mno. */
+static const char tuning[] =
+    "inform* safeptr* vect* unroll* ipa* inline* autoinline* prefetch* cache_align lre* pre "
+    "preprocess concur* fprelaxed* fpapprox* prof* dalign smartalloc* smart depchk large_arrays "
+    "m128 builtin frame scalarsse sse dse movnt nontemporal idiom zerotrip func32 loop32 dwarf* "
+    "cuda cuda=* list keepasm anno traceback stack_arrays pfi pfo";
+
+static const char target_hints[] =
+    "cc* sm_* compute_* cuda* tesla nvidia gpu fermi* kepler* maxwell pascal volta fastmath "
+    "nofastmath fma lineinfo nolineinfo debug nodebug keep* ptxinfo maxregcount* pinned nopinned "
+    "rdc nordc loadcache L1 L2 unroll nounroll llvm nollvm lto nolto time noflushz nomanaged "
+    "nounified mem separate pinnedalloc nopinnedalloc safecache autocollapse noautocollapse "
+    "implicitsections noimplicitsections autopar noautopar legacy strict verystrict routineseq "
+    "noroutineseq required norequired wait";
+
+static VendorResult refuse(const char *flag, const char *advice) {
+    toolchain_error("'%s' is not supported%s", flag, advice);
+    return VENDOR_REFUSED;
+}
+
+/* The list after -acc=, -ta= or -gpu=. The GPU is found at run time, so a stale ccNN is harmless.
+ */
+static VendorResult take_target_list(Arguments *arguments, const char *flag) {
+    bool names_host = false, names_gpu = false;
+    char *rest = NULL, *list = arena_string(arguments->arena, strchr(flag, '=') + 1);
+    for (const char *word; (word = strtok_r(list, ",:", &rest)); list = NULL) {
+        names_gpu |= word_matches(word, "gpu tesla nvidia");
+        if (word_matches(word, "host multicore"))
+            names_host = true;
+        else if (strcmp(word, "nofma") == 0)
+            arguments->no_fma = true;
+        else if (word_matches(word, "managed unified"))
+            return refuse(flag, ": heddle has no managed memory yet, so data needs data clauses");
+        else if (!isdigit((unsigned char)*word) && !word_matches(word, target_hints))
+            return refuse(flag, arena_format(arguments->arena, ", because of '%s'", word));
+    }
+    if (names_host || names_gpu)
+        arguments->prefer_host = !names_gpu;
+    return VENDOR_TAKEN;
+}
+
+VendorResult vendor_take_flag(Arguments *arguments, const char *flag, const char *value) {
+    if (value && word_matches(flag, "-tp -ta"))
+        flag = arena_format(arguments->arena, "%s=%s", flag, value);
+    for (int i = 0; i < COUNT_OF(translations); i++) {
+        if (word_matches(flag, translations[i][0])) {
+            arguments_add_flag(arguments, translations[i][1], NULL);
+            return VENDOR_TAKEN;
+        }
+    }
+    if (word_matches(flag, "-acc -acc=* -ta=* -fopenacc -noacc -fno-openacc"))
+        arguments->no_openacc = word_matches(flag, "-noacc -fno-openacc");
+    if (word_matches(flag, "-acc=* -ta=* -gpu=* -Mcuda=*"))
+        return take_target_list(arguments, flag);
+    if (word_matches(flag, "-acc -fopenacc -noacc -fno-openacc") || word_matches(flag, dropped))
+        return VENDOR_TAKEN;
+    if (word_matches(flag, "-Minfo -Minfo=* -Mneginfo* -Mnoinfo")) {
+        arguments->remarks = strcmp(flag, "-Mnoinfo") != 0;
+        return VENDOR_TAKEN;
+    }
+    if (word_matches(flag, "-cudalib* -Mcudalib*"))
+        return refuse(flag, "; name the CUDA libraries with -L and -l");
+    if (word_matches(flag, "-mp=* -stdpar* -Ktrap=*"))
+        return refuse(flag, "");
+    /* gcc's own -M flags go on with a capital. */
+    if (!starts_with(flag, "-M") || !islower((unsigned char)flag[2]))
+        return VENDOR_NOT_ONE;
+    bool tunes = word_matches(flag + (starts_with(flag, "-Mno") ? 4 : 2), tuning);
+    return tunes ? VENDOR_TAKEN : refuse(flag, "");
+}

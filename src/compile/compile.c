@@ -1,0 +1,221 @@
+/* Runs the steps from a source file to its object. */
+#include "compile/compile.h"
+
+#include "compile/preprocess.h"
+#include "compile/warnings.h"
+#include "front/directive_lines.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Toolchain *toolchain;
+    const CompileOptions *options;
+    const Source *source;
+    const char *folder; /* private; ends in a slash */
+    bool rereadable;    /* the source is a plain file, not a pipe */
+    Words flags;
+} Job;
+
+static const char *job_file(const Job *job, const char *name) {
+    return arena_format(job->toolchain->arena, "%s%s", job->folder, name);
+}
+
+static void print_messages(const Text *messages) {
+    (void)fputs(text_string(messages), stderr);
+}
+
+/* The host compiler's messages are held back, so it cannot see whether they go to a terminal. */
+static Words flags_with_colour(Arena *arena, const Words *host_flags) {
+    Words flags = {0};
+    const char *terminal = getenv("TERM");
+    if (isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0)
+        words_add(arena, &flags, "-fdiagnostics-color=always");
+    words_add_all(arena, &flags, host_flags);
+    return flags;
+}
+
+static bool preprocess(Job *job, Text *text, Text *messages) {
+    Arena *arena = job->toolchain->arena;
+    const Source *source = job->source;
+    if (source->is_preprocessed)
+        return toolchain_read(strcmp(source->path, "-") == 0 ? "/dev/stdin" : source->path, text);
+    Words flags = {0};
+    words_add_all(arena, &flags, &job->flags);
+    if (source->dependency_file) {
+        words_add_all(arena, &flags, &source->dependency_flags);
+        words_add(arena, &flags, "-MF", job_file(job, "source.d"));
+    }
+    words_add(arena, &flags, "-E", "-dD", "-x", "c", source->path);
+    return preprocess_run(job->toolchain, &flags, text, messages) == 0;
+}
+
+static bool publish(const Job *job, const char *name, const char *path) {
+    Text contents = {.arena = job->toolchain->arena};
+    return toolchain_read(job_file(job, name), &contents) && toolchain_publish(path, &contents);
+}
+
+static bool translate(Job *job, const Text *text) {
+    Toolchain *toolchain = job->toolchain;
+    if (!toolchain_write(job_file(job, "source.i"), text))
+        return false;
+    Words command = {0};
+    words_add(toolchain->arena, &command, toolchain->translator,
+              strcmp(job->source->path, "-") == 0 ? "<stdin>" : job->source->path, job->folder,
+              toolchain->include_directory);
+    words_add_all(toolchain->arena, &command, &job->options->translator_flags);
+    if (job->options->product == PRODUCT_IR)
+        words_add(toolchain->arena, &command, "--emit-ir");
+    int status = toolchain_run(toolchain, &command, NULL, NULL);
+    if (status > EXIT_FAILURE && !toolchain->signal_number)
+        toolchain_error("heddle-translate ended with status %d on '%s'", status, job->source->path);
+    return status == 0;
+}
+
+static void add_product(const Job *job, Words *command, const char *name) {
+    Arena *arena = job->toolchain->arena;
+    if (job->options->product == PRODUCT_NOTHING)
+        words_add(arena, command, "-fsyntax-only");
+    else
+        words_add(arena, command, job->options->product == PRODUCT_ASSEMBLY ? "-S" : "-c", "-o",
+                  job_file(job, name));
+    if (job->toolchain->is_clang)
+        words_add(arena, command, "-Qunused-arguments", "-Wno-gnu-line-marker",
+                  "-Wno-unknown-warning-option");
+}
+
+/* Files made on the side belong next to the user's object, not the temporary one. */
+static void name_auxiliary_files(const Job *job, Words *command) {
+    vector_each(flag, &job->flags) {
+        if (!job->toolchain->is_clang &&
+            word_matches(*flag,
+                         "--coverage -ftest-coverage -fprofile-* -gsplit-dwarf -fstack-usage "
+                         "-fdump-* -fcallgraph-info*")) {
+            words_add(job->toolchain->arena, command, "-dumpdir", "./", "-dumpbase",
+                      job->source->auxiliary_name);
+            return;
+        }
+    }
+}
+
+static bool compile_host_text(Job *job, const char *name) {
+    Toolchain *toolchain = job->toolchain;
+    Words command = toolchain_host_command(toolchain, &job->flags);
+    add_product(job, &command, "host.out");
+    name_auxiliary_files(job, &command);
+    /* The linker's -r would run the link-time optimizer on half of a program. */
+    words_add(toolchain->arena, &command, "-fno-lto", job_file(job, name));
+    Text messages = {.arena = toolchain->arena};
+    int status = toolchain_run(toolchain, &command, NULL, &messages);
+    Words silencers = {0};
+    if (job->rereadable && !job->source->is_preprocessed)
+        silencers = warnings_to_silence(toolchain, &job->flags, job->source->path, &messages);
+    if (silencers.count) {
+        words_add_all(toolchain->arena, &command, &silencers);
+        return toolchain_run(toolchain, &command, NULL, NULL) == 0;
+    }
+    print_messages(&messages);
+    return status == 0;
+}
+
+static Words companion_command(const Job *job) {
+    Toolchain *toolchain = job->toolchain;
+    Arena *arena = toolchain->arena;
+    Words command = toolchain_host_command(toolchain, &job->options->companion_flags);
+    words_add(arena, &command, "-std=gnu11", "-O3", "-w", "-fopenmp-simd", "-ffp-contract=off",
+              "-fno-strict-aliasing", "-fno-math-errno", "-pipe", "-isystem",
+              toolchain->include_directory,
+              arena_format(arena, "-ffile-prefix-map=%s=", job->folder));
+    /* One assembly file has room for one unit of debugging information. */
+    if (job->options->product == PRODUCT_ASSEMBLY)
+        words_add(arena, &command, "-g0");
+    add_product(job, &command, "companion.out");
+    words_add(arena, &command, job_file(job, "companion.c"));
+    return command;
+}
+
+/* Both files number their local labels from the start, so the companion's are renamed. */
+static bool join_assembly(const Job *job) {
+    Text joined = {.arena = job->toolchain->arena}, companion = joined;
+    if (!toolchain_read(job_file(job, "host.out"), &joined) ||
+        !toolchain_read(job_file(job, "companion.out"), &companion))
+        return false;
+    for (const char *at = text_string(&companion), *end; *at; at = end) {
+        end = *at == '"' ? literal_end(at) + 1 : at + (starts_with(at, ".L") ? 2 : 1);
+        text_add_bytes(&joined, at, (size_t)(end - at));
+        if (starts_with(at, ".L"))
+            text_add(&joined, "heddle_");
+    }
+    return toolchain_publish(job->source->output, &joined);
+}
+
+static bool join_objects(const Job *job) {
+    Words command = toolchain_host_command(job->toolchain, &(Words){0});
+    vector_each(flag, &job->options->companion_flags)
+        if (word_matches(*flag, "--target=* --sysroot=*"))
+            words_add(job->toolchain->arena, &command, *flag);
+    words_add(job->toolchain->arena, &command, "-r", "-nostdlib", "-fno-lto", "-o",
+              job_file(job, "joined.o"), job_file(job, "host.out"), job_file(job, "companion.out"));
+    return toolchain_run(job->toolchain, &command, NULL, NULL) == 0 &&
+           publish(job, "joined.o", job->source->output);
+}
+
+static bool compile_translated(Job *job) {
+    if (job->options->product == PRODUCT_NOTHING)
+        return compile_host_text(job, "host.i");
+    Words command = companion_command(job);
+    Text messages = {.arena = job->toolchain->arena};
+    Process companion;
+    toolchain_start(job->toolchain, &companion, &command, NULL, &messages);
+    bool has_host = compile_host_text(job, "host.i");
+    bool has_companion = toolchain_finish(job->toolchain, &companion) == 0;
+    if (has_host && !has_companion && !job->toolchain->signal_number) {
+        print_messages(&messages);
+        toolchain_error("the host compiler failed on the code generated for '%s'",
+                        job->source->path);
+    }
+    if (!has_host || !has_companion)
+        return false;
+    return job->options->product == PRODUCT_ASSEMBLY ? join_assembly(job) : join_objects(job);
+}
+
+static bool compile_text(Job *job, Text *text, bool has_directives) {
+    const Source *source = job->source;
+    Product product = job->options->product;
+    if (!preprocess_finish(job->toolchain, text))
+        return false;
+    if (product == PRODUCT_IR)
+        return translate(job, text);
+    if (source->dependency_file && !source->is_preprocessed &&
+        !publish(job, "source.d", source->dependency_file))
+        return false;
+    if (has_directives)
+        return translate(job, text) && compile_translated(job);
+    return toolchain_write(job_file(job, "source.i"), text) && compile_host_text(job, "source.i") &&
+           (product == PRODUCT_NOTHING || publish(job, "host.out", source->output));
+}
+
+CompileResult compile_source(Toolchain *toolchain, const CompileOptions *options,
+                             const Source *source) {
+    struct stat status;
+    Job job = {.toolchain = toolchain,
+               .options = options,
+               .source = source,
+               .folder = toolchain_temporary(toolchain, ""),
+               .rereadable = stat(source->path, &status) == 0 && S_ISREG(status.st_mode),
+               .flags = flags_with_colour(toolchain->arena, &options->host_flags)};
+    if (!job.folder)
+        return COMPILE_FAILED;
+    Text text = {.arena = toolchain->arena}, messages = text;
+    bool preprocessed = preprocess(&job, &text, &messages);
+    bool has_directives = preprocess_has_directives(&text);
+    bool untouched = !has_directives && job.rereadable && options->product != PRODUCT_IR;
+    if (toolchain->dry_run || (preprocessed && untouched))
+        return COMPILE_UNTOUCHED;
+    print_messages(&messages);
+    return preprocessed && compile_text(&job, &text, has_directives) ? COMPILE_DONE
+                                                                     : COMPILE_FAILED;
+}
