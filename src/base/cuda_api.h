@@ -157,7 +157,6 @@ typedef struct CUevent_st *CUevent;
 
 /* A loaded driver. */
 typedef struct {
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
 #define CUDA_POINTER(name, symbol, parameters) CUresult(*name) parameters;
     CUDA_ENTRY_POINTS(CUDA_POINTER)
 #undef CUDA_POINTER

@@ -55,7 +55,7 @@ void driver_unlock(const int *locked);
  * `context` or returns. */
 #define DRIVER_ENTER(context)                                                                      \
     DRIVER_LOCK;                                                                                   \
-    Context *context = NULL; /* NOLINT(bugprone-macro-parentheses): a declarator */                \
+    Context *context = NULL;                                                                       \
     for (CUresult refusal = driver_current(&(context)); refusal != CUDA_SUCCESS;)                  \
     return refusal
 

@@ -27,7 +27,6 @@ void *object_create(Context *context, ObjectKind kind, size_t bytes) {
         slot = objects.free_slots.items[--objects.free_slots.count];
     else
         vector_push(objects.arena, &objects.slots, NULL);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is never dereferenced */
     *object = (Object){kind, context, (void *)(++objects.serial << SLOT_BITS | (unsigned)slot)};
     objects.slots.items[slot] = object;
     return object;

@@ -73,7 +73,6 @@ static void check_direct_access(EmulatedAddress address, size_t bytes, EmulatedA
 
 static void *checked_access(EmulatedAddress address, EmulatedAddress bytes, unsigned alignment,
                             EmulatedAccess kind, const char *site) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel's addresses arrive as integers */
     void *pointer = (void *)address;
     if (bytes == 0)
         return pointer;
@@ -100,7 +99,7 @@ static void *heap_allocate(EmulatedAddress bytes) {
         return NULL;
     EmulatedAddress address = memory_allocate(space, MEMORY_HEAP, bytes);
     memory_show(launch->image->kernel->machine);
-    return (void *)address; /* NOLINT(performance-no-int-to-ptr): no host pointer at all */
+    return (void *)address;
 }
 
 static void heap_release(const char *site, EmulatedAddress address) {

@@ -1,0 +1,39 @@
+/* base/cuda_api.h agrees with the toolkit's cuda.h: every constant, every prototype, and every symbol,
+ * which its stub of the driver must export. */
+// REQUIRES: cuda-toolkit
+// NO-TIDY: needs the CUDA toolkit
+// RUN: %cc -Wall -Werror -I%root/src -I%cuda/include %s -o %t -ldl
+// RUN: %t %cuda/lib64/stubs/libcuda.so
+#include <cuda.h>
+
+#include "base/cuda_api.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SAME_VALUE(name, value) _Static_assert(name == value, #name);
+CUDA_RESULTS(SAME_VALUE)
+CUDA_DEVICE_ATTRIBUTES(SAME_VALUE)
+CUDA_FUNCTION_ATTRIBUTES(SAME_VALUE)
+CUDA_LIMITS(SAME_VALUE)
+CUDA_FLAGS(SAME_VALUE)
+_Static_assert(__builtin_types_compatible_p(CUdeviceptr, unsigned long long), "CUdeviceptr");
+_Static_assert(__builtin_types_compatible_p(CUdevice, int), "CUdevice");
+
+#define SAME_PROTOTYPE(name, symbol, parameters) CUresult name parameters;
+CUDA_ENTRY_POINTS(SAME_PROTOTYPE)
+
+/* Older drivers have only the symbol without a version. */
+#undef cuEventElapsedTime
+
+int main(int argc, char **argv) {
+    void *stub = argc == 2 ? dlopen(argv[1], RTLD_LAZY) : NULL;
+    int failures = !stub;
+#define QUOTE(text) #text
+#define SAME_SYMBOL(name, symbol, parameters)                                                      \
+    if (stub && (strcmp(QUOTE(name), symbol) != 0 || !dlsym(stub, symbol)))                        \
+        failures += printf("%s is not %s\n", QUOTE(name), symbol) > 0;
+    CUDA_ENTRY_POINTS(SAME_SYMBOL)
+    return failures != 0;
+}
