@@ -1,0 +1,18 @@
+/* What `heddle explain` prints, to standard output. */
+#ifndef HEDDLE_CLI_HEDDLE_REPORT_H
+#define HEDDLE_CLI_HEDDLE_REPORT_H
+
+#include "jit/explain.h"
+
+typedef struct {
+    Arena *arena;
+    const char *file;
+    const Target *target;
+    ExplainedKernels kernels;
+} Report;
+
+void report_text(const Report *report);
+void report_json(const Report *report);
+void report_cuda(const Report *report);
+
+#endif
