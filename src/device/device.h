@@ -18,6 +18,10 @@ typedef struct DeviceKernel DeviceKernel;
 
 /* 0 where there is no driver or no GPU; `why` then says which. */
 int device_count(DeviceKind kind, DeviceError *why);
+
+/* Whether a driver is installed but does not start, as against there being no driver or no GPU. */
+bool device_driver_failed(DeviceKind kind);
+
 DeviceError device_attributes(DeviceKind kind, int number, GpuAttributes *attributes);
 
 /* Why kernels cannot be compiled for this GPU, or NULL if they can. It makes no context. */
@@ -79,6 +83,9 @@ void *device_queue_handle(const DeviceQueue *queue);
 uint64_t device_open_streams(const Device *device);
 uint64_t device_busy_streams(const Device *device);        /* given work since their last wait */
 uint64_t device_downloading_streams(const Device *device); /* that work writes host memory */
+
+/* Whether a kernel has faulted, after which every call fails. It waits for all work. */
+bool device_has_faulted(Device *device);
 
 bool device_is_busy(const Device *device, int stream);
 DeviceError device_wait(Device *device, int stream);

@@ -15,6 +15,7 @@ enum { MESSAGE_BYTES = 4096 };
 typedef struct {
     CudaDriver calls;
     int count, version;
+    bool failed;
     char problem[512]; /* why `count` is 0 */
 } Driver;
 
@@ -62,6 +63,7 @@ static DeviceError start_driver(Driver *driver, void *library) {
 #undef ENTRY
     };
     CudaDriver *calls = &driver->calls;
+    driver->failed = true;
     for (int i = 0; i < COUNT_OF(entries); i++) {
         const char *symbol = entries[i].symbol;
         void *address = library ? dlsym(library, symbol) : emulator_symbol(symbol);
@@ -74,6 +76,7 @@ static DeviceError start_driver(Driver *driver, void *library) {
         result = calls->cuInit(0);
     if (!result)
         result = calls->cuDeviceGetCount(&driver->count);
+    driver->failed = result && result != CUDA_ERROR_NO_DEVICE && result != CUDA_ERROR_STUB_LIBRARY;
     if (result == CUDA_ERROR_NO_DEVICE || (!result && driver->count == 0))
         return "the NVIDIA driver finds no GPU";
     return describe(calls, result, "starting the NVIDIA driver");
@@ -110,6 +113,10 @@ int device_count(DeviceKind kind, DeviceError *why) {
     if (why)
         *why = driver->count ? NULL : driver->problem;
     return driver->count;
+}
+
+bool device_driver_failed(DeviceKind kind) {
+    return driver_of(kind)->failed;
 }
 
 int device_driver_version(DeviceKind kind) {

@@ -69,6 +69,10 @@ static void raise_to(_Atomic uint64_t *counter, uint64_t value) {
         continue;
 }
 
+bool device_has_faulted(Device *device) {
+    return device_enter(device) || device->driver->cuCtxSynchronize();
+}
+
 bool device_is_busy(const Device *device, int stream) {
     return device->streams[stream].issued > device->streams[stream].finished;
 }

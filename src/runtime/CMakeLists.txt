@@ -1,0 +1,12 @@
+heddle_folder(runtime jit device schedule gomp)
+target_compile_options(runtime PRIVATE -fopenmp)
+
+# libheddle. It stays loaded once it is, because threads and exit call back into it.
+add_library(heddle_runtime SHARED $<TARGET_OBJECTS:runtime>)
+target_link_libraries(heddle_runtime PRIVATE jit device schedule gomp)
+target_link_options(heddle_runtime PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    LINKER:-Bsymbolic-functions LINKER:-z,nodelete LINKER:--no-undefined)
+set_target_properties(heddle_runtime PROPERTIES OUTPUT_NAME heddle VERSION ${PROJECT_VERSION}
+    SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+install(TARGETS heddle_runtime LIBRARY DESTINATION lib)

@@ -1,0 +1,241 @@
+/* Implicit data clauses (OpenACC 3.3, section 2.6.2), and the translation of pointers. */
+#include "runtime/arguments.h"
+
+#include "base/arena.h"
+#include "ir/ir.h"
+#include "runtime/data.h"
+#include "runtime/transfer.h"
+
+#include <string.h>
+
+enum { LARGEST_SCALAR = 32, LARGEST_SEARCHED_STRUCT = 2048 };
+
+/* The globals of a region's routines follow its own arguments, as objects like any other. */
+static const HeddleArgument *argument_at(const HeddleRegionCall *call,
+                                         const JitSignature *signature, int index,
+                                         HeddleArgument *room) {
+    if (index < signature->own_count)
+        return &call->arguments[index];
+    const JitParameter *parameter = &signature->parameters[index];
+    *room = (HeddleArgument){
+        .name = parameter->name,
+        .kind = parameter->is_constant ? HEDDLE_ARGUMENT_CONSTANT_OBJECT : HEDDLE_ARGUMENT_OBJECT,
+        .value.pointer = parameter->global.address,
+        .bytes = parameter->global.bytes,
+    };
+    return room;
+}
+
+static bool is_object(const HeddleArgument *argument) {
+    return argument->kind == HEDDLE_ARGUMENT_OBJECT ||
+           argument->kind == HEDDLE_ARGUMENT_CONSTANT_OBJECT ||
+           argument->kind == HEDDLE_ARGUMENT_PRESENT_OBJECT;
+}
+
+/* Where only sections of an array are present, the one that a clause named, else the lowest. */
+static Mapping *find_object(Gpu *gpu, const HeddleArgument *argument) {
+    Mapping *mapping = argument->anchor ? mapping_find(gpu, argument->anchor, 1) : NULL;
+    if (!mapping && argument->bytes)
+        mapping = mapping_find(gpu, argument->value.pointer, argument->bytes);
+    return mapping;
+}
+
+/* After `copy(s.p[0:n])`, a region that copies `s` in by itself means that member too. */
+static void attach_members(Work *work, const Piece *piece) {
+    for (size_t at = 0; at + sizeof(void *) <= piece->bytes; at += sizeof(void *)) {
+        const char *member = piece->start + at;
+        uintptr_t value = 0;
+        memcpy(&value, member, sizeof value);
+        const Mapping *target = (Mapping *)range_from(&work->gpu->mappings, value);
+        if (target && target->pointer == member &&
+            (target->range.start <= value || (uintptr_t)target->base == value))
+            attach(work, member, target->host);
+    }
+}
+
+static void enter_object(Scope *scope, const HeddleArgument *argument,
+                         const JitParameter *parameter) {
+    char *start = argument->value.pointer;
+    const Mapping *mapping = find_object(scope->work.gpu, argument);
+    if (!mapping && argument->kind == HEDDLE_ARGUMENT_PRESENT_OBJECT && argument->bytes)
+        fail_absent(&scope->work, argument->name, start, argument->bytes,
+                    ", though default(present) says that it is");
+    /* An array that a clause gave a zero-length section has been asked to stay on the host. */
+    if (!mapping && (!argument->bytes || empty_section_exists(scope->work.gpu, start)))
+        return;
+    bool comes_back = parameter->written && argument->kind == HEDDLE_ARGUMENT_OBJECT;
+    Piece *piece = pieces_add(&scope->implicit);
+    *piece = (Piece){argument->name, comes_back ? HEDDLE_COPY : HEDDLE_COPYIN, .start = start,
+                     .bytes = argument->bytes, .base = start};
+    if (mapping && !mapping_covers(mapping, start, argument->bytes)) {
+        piece->action = HEDDLE_PRESENT;
+        piece->start = piece->base = mapping->host;
+        piece->bytes = mapping_bytes(mapping);
+    } else if (parameter->scalar_type == IR_POINTER && argument->bytes == sizeof(void *) &&
+               !parameter->written) {
+        *pieces_add(&scope->implicit) = (Piece){argument->name, HEDDLE_ATTACH, .pointer = start};
+    }
+}
+
+void arguments_enter(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature) {
+    for (int i = 0; i < signature->count; i++) {
+        HeddleArgument room;
+        const HeddleArgument *argument = argument_at(call, signature, i, &room);
+        if (signature->parameters[i].passing == JIT_AS_GIVEN && is_object(argument))
+            enter_object(scope, argument, &signature->parameters[i]);
+    }
+    Pieces *pieces = &scope->implicit;
+    if (!pieces->count)
+        return;
+    data_enter(&scope->work, pieces, STRUCTURED);
+    data_attach(&scope->work, pieces);
+    for (const Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
+        const Mapping *mapping = piece->mapping;
+        bool is_fresh = mapping && mapping->structured == 1 && !mapping->dynamic &&
+                        !mapping->permanent && piece->action != HEDDLE_PRESENT;
+        if (is_fresh && piece->bytes <= LARGEST_SEARCHED_STRUCT)
+            attach_members(&scope->work, piece);
+    }
+}
+
+/* ---- Binding ---- */
+
+static void describe_allocation(JitArgument *bound, const Allocation *allocation) {
+    if (!allocation)
+        return;
+    bound->allocation = allocation->range.start;
+    bound->bytes = allocation->range.end - (uintptr_t)bound->value.pointer;
+}
+
+static void bind_mapped(const Gpu *gpu, Mapping *mapping, JitArgument *bound, Binding *binding) {
+    binding->mapping = mapping;
+    bound->value.pointer = mapping_translate(mapping, bound->value.pointer);
+    describe_allocation(bound, mapping->allocation.block ? &mapping->allocation
+                                                         : allocation_find(gpu, mapping->device));
+}
+
+static void bind_pointer(const Work *work, const HeddleArgument *argument, JitArgument *bound,
+                         Binding *binding) {
+    const void *value = argument->value.pointer;
+    if (!value)
+        return;
+    Mapping *mapping = argument->anchor ? mapping_find(work->gpu, argument->anchor, 1) : NULL;
+    if (!mapping)
+        mapping = mapping_locate(work->gpu, value);
+    if (mapping) {
+        bind_mapped(work->gpu, mapping, bound, binding);
+        return;
+    }
+    describe_allocation(bound, allocation_find(work->gpu, value));
+    if (bound->allocation || argument->kind == HEDDLE_ARGUMENT_OPTIONAL_POINTER ||
+        empty_section_exists(work->gpu, value))
+        return;
+    fail_absent(work, argument->name, value, 0,
+                arena_format(arena_create(),
+                             "; add copy(%s[0:LENGTH]) to this construct or an enclosing one, or "
+                             "deviceptr(%s) if it is a device address",
+                             argument->name, argument->name));
+}
+
+/* Host memory is read as the region is queued, but an earlier copy may be yet to arrive there. */
+static void await_downloads(const Work *work) {
+    uint64_t streams = device_downloading_streams(work->device);
+    if (!streams)
+        return;
+    pthread_mutex_unlock(&work->gpu->lock);
+    work_wait_each(work, streams);
+    pthread_mutex_lock(&work->gpu->lock);
+}
+
+static void bind_firstprivate(Work *work, const HeddleArgument *argument,
+                              const JitParameter *parameter, JitArgument *bound, Binding *binding) {
+    if (!argument->bytes)
+        return;
+    await_downloads(work);
+    pthread_mutex_unlock(&work->gpu->lock);
+    DeviceQueue *queue = work_queue(work);
+    work_check(work, argument->name,
+               device_acquire(work->device, argument->bytes, &binding->private_copy));
+    char *copy = device_block_address(binding->private_copy);
+    work_check(work, argument->name,
+               (work->stream == DEVICE_SYNC_STREAM ? device_upload : device_upload_now)(
+                   queue, copy, argument->anchor, argument->bytes));
+    pthread_mutex_lock(&work->gpu->lock);
+
+    uintptr_t offset = (uintptr_t)argument->value.pointer - (uintptr_t)argument->anchor;
+    bound->value.integer = (long)((uintptr_t)copy + offset);
+    bound->allocation = (uintptr_t)copy;
+    bound->bytes = argument->bytes - offset;
+    if (parameter->wants_mirror && !parameter->written && offset < argument->bytes)
+        bound->mirror = argument->value.pointer;
+}
+
+static void bind_scalar(Work *work, const HeddleArgument *argument, const JitParameter *parameter,
+                        JitArgument *bound, Binding *binding) {
+    const void *host = argument->value.pointer;
+    size_t bytes = (size_t)ir_type_bytes((IrType)parameter->scalar_type);
+    _Alignas(16) char value[LARGEST_SCALAR];
+    Mapping *mapping = mapping_find(work->gpu, host, bytes);
+    if (mapping && !mapping_covers(mapping, host, bytes))
+        fail_absent(work, argument->name, host, bytes, "");
+    if (mapping) {
+        transfer_read(work, mapping, host, bytes, value);
+    } else {
+        await_downloads(work);
+        memcpy(value, host, bytes);
+    }
+    bound->value = jit_read_scalar(parameter, value);
+    if (parameter->scalar_type != IR_POINTER)
+        return;
+    /* A pointer that nothing has attached is still the host's. */
+    mapping = mapping_locate(work->gpu, bound->value.pointer);
+    if (mapping) {
+        mapping_expose(mapping);
+        bind_mapped(work->gpu, mapping, bound, binding);
+    } else {
+        describe_allocation(bound, allocation_find(work->gpu, bound->value.pointer));
+    }
+}
+
+static void bind(Work *work, const HeddleArgument *argument, const JitParameter *parameter,
+                 JitArgument *bound, Binding *binding) {
+    if (parameter->passing == JIT_SCALAR_VALUE) {
+        bind_scalar(work, argument, parameter, bound, binding);
+    } else if (argument->kind == HEDDLE_ARGUMENT_DEVICE_POINTER) {
+        describe_allocation(bound, allocation_find(work->gpu, argument->value.pointer));
+    } else if (argument->kind == HEDDLE_ARGUMENT_FIRSTPRIVATE) {
+        bind_firstprivate(work, argument, parameter, bound, binding);
+    } else if (is_object(argument)) {
+        Mapping *mapping = find_object(work->gpu, argument);
+        if (mapping)
+            bind_mapped(work->gpu, mapping, bound, binding);
+    } else {
+        bind_pointer(work, argument, bound, binding);
+    }
+}
+
+void arguments_bind(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature,
+                    JitArgument *arguments, Binding *bindings) {
+    for (int i = 0; i < signature->count; i++) {
+        HeddleArgument room;
+        const HeddleArgument *argument = argument_at(call, signature, i, &room);
+        const JitParameter *parameter = &signature->parameters[i];
+        bool is_used = parameter->passing != JIT_UNUSED;
+        arguments[i] = (JitArgument){.value = is_used ? argument->value : (HeddleValue){0}};
+        bindings[i] = (Binding){0};
+        if (is_used && argument->kind != HEDDLE_ARGUMENT_VALUE)
+            bind(&scope->work, argument, parameter, &arguments[i], &bindings[i]);
+        if (bindings[i].mapping && parameter->written)
+            mapping_expose(bindings[i].mapping);
+    }
+    /* Only now is it known which mappings the region leaves alone. */
+    for (int i = 0; i < signature->count; i++) {
+        const Mapping *mapping = bindings[i].mapping;
+        if (!signature->parameters[i].wants_mirror || !mapping || mapping->claimed ||
+            !mapping->mirrored)
+            continue;
+        uintptr_t offset = (uintptr_t)arguments[i].value.pointer - (uintptr_t)mapping->device;
+        if (offset < mapping_bytes(mapping))
+            arguments[i].mirror = mapping->mirror + offset;
+    }
+}

@@ -1,0 +1,24 @@
+/* A region's arguments: from what the host has to what its kernels need.
+ *
+ * Callers hold the GPU's lock, which may be dropped meanwhile. */
+#ifndef HEDDLE_RUNTIME_ARGUMENTS_H
+#define HEDDLE_RUNTIME_ARGUMENTS_H
+
+#include "jit/jit.h"
+#include "runtime/mapping.h"
+#include "runtime/scope.h"
+
+/* Where an argument leads. */
+typedef struct {
+    Mapping *mapping;
+    DeviceBlock *private_copy; /* for the caller to release after the launch */
+} Binding;
+
+/* Makes present, in the scope's implicit pieces, the objects that the region uses. */
+void arguments_enter(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature);
+
+/* Fills `arguments` and `bindings`, each with room for all of the signature's parameters. */
+void arguments_bind(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature,
+                    JitArgument *arguments, Binding *bindings);
+
+#endif

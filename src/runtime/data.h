@@ -1,0 +1,24 @@
+/* The data actions of OpenACC 3.3, section 2.7, over all the clauses of one directive at once.
+ *
+ * Taking them together makes their order irrelevant: a struct may follow its members, and a
+ * variable may stand in two clauses. Callers hold the GPU's lock, which may be dropped meanwhile. */
+#ifndef HEDDLE_RUNTIME_DATA_H
+#define HEDDLE_RUNTIME_DATA_H
+
+#include "runtime/section.h"
+#include "runtime/work.h"
+
+typedef enum { STRUCTURED, DYNAMIC } Lifetime;
+
+/* Sorts the pieces, and makes them present. */
+void data_enter(Work *work, Pieces *pieces, Lifetime lifetime);
+
+/* Follows data_enter, once all else that may hold the pieces' pointers is present too. */
+void data_attach(Work *work, Pieces *pieces);
+
+/* For STRUCTURED, these are the pieces that data_enter left. */
+void data_exit(Work *work, Pieces *pieces, Lifetime lifetime);
+
+void data_update(Work *work, const Pieces *pieces);
+
+#endif

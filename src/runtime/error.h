@@ -1,0 +1,35 @@
+/* Run-time errors. OpenACC has no way to return one, so each ends the program. */
+#ifndef HEDDLE_RUNTIME_ERROR_H
+#define HEDDLE_RUNTIME_ERROR_H
+
+#include "heddle_abi.h"
+
+#include <stddef.h>
+
+/* The site of a library call, which has a name and no line. */
+#define CALL_SITE ((HeddleSite){__func__, 0})
+
+typedef struct {
+    char text[1024];
+} SiteText;
+
+/* "file.c:12", or "acc_copyin". */
+SiteText site_text(HeddleSite site);
+
+/* Prints "heddle: SITE: SEVERITY: MESSAGE". A site without a file is left out. */
+void report(HeddleSite site, const char *severity, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Flushes the program's output and exits with status 1. Exit handlers do not run: they might call
+ * back into a library that holds locks, or wait for a device that has faulted. */
+_Noreturn void stop_program(void);
+
+#define fail(site, ...) (report(site, "error", __VA_ARGS__), stop_program())
+
+/* Like realloc, but never NULL. */
+void *resize(void *memory, size_t bytes);
+
+/* Zeroed, and never NULL. */
+void *allocate(size_t bytes);
+
+#endif

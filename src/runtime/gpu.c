@@ -1,0 +1,173 @@
+/* Device selection. Nothing is looked for until the program first needs a device. */
+#include "runtime/gpu.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+typedef enum { WANT_ANY, WANT_HOST, WANT_NVIDIA, WANT_EMULATED } Wanted;
+
+typedef struct {
+    bool made;
+    Gpu *gpu;
+    int number;
+} Choice;
+
+static const HeddleSite nowhere;
+
+static Gpu gpus[MOST_GPUS];
+static Wanted wanted;
+static int default_number;
+static Gpu *default_gpu;
+
+/* A thread starts where the main thread is, since programs pick a GPU and then start threads. */
+static pthread_mutex_t inherited_lock = PTHREAD_MUTEX_INITIALIZER;
+static Choice inherited;
+static _Thread_local Choice choice;
+
+static Wanted read_type(const char *type) {
+    if (!type || !*type || strcasecmp(type, "default") == 0)
+        return WANT_ANY;
+    if (strcasecmp(type, "host") == 0 || strcasecmp(type, "multicore") == 0)
+        return WANT_HOST;
+    if (strcasecmp(type, "nvidia") == 0 || strcasecmp(type, "not_host") == 0)
+        return WANT_NVIDIA;
+    if (strcasecmp(type, "emulated") == 0)
+        return WANT_EMULATED;
+    fail(nowhere, "ACC_DEVICE_TYPE is '%s'; the types are nvidia, host and emulated", type);
+}
+
+static int read_number(const char *text) {
+    if (!text || !*text)
+        return 0;
+    char *end = NULL;
+    long number = strtol(text, &end, 10);
+    if (*end || number < 0 || number != (int)number)
+        fail(nowhere, "ACC_DEVICE_NUM is '%s', which is not the number of a GPU", text);
+    return (int)number;
+}
+
+static void read_settings(void) {
+    wanted = read_type(getenv("ACC_DEVICE_TYPE"));
+    default_number = read_number(getenv("ACC_DEVICE_NUM"));
+    for (int i = 0; i < MOST_GPUS; i++) {
+        gpus[i].number = i;
+        pthread_mutex_init(&gpus[i].opening, NULL);
+        pthread_mutex_init(&gpus[i].lock, NULL);
+        pthread_cond_init(&gpus[i].settled, NULL);
+    }
+}
+
+DeviceKind gpu_kind(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return wanted == WANT_EMULATED ? DEVICE_EMULATED : DEVICE_NVIDIA;
+}
+
+static int installed_count(DeviceError *why) {
+    int count = device_count(gpu_kind(), why);
+    return count < MOST_GPUS ? count : MOST_GPUS;
+}
+
+int gpu_count(void) {
+    int count = installed_count(NULL);
+    /* Programs choose among as many as they are told of, so none is better than unusable ones. */
+    for (int i = 0; i < count; i++)
+        if (gpus[i].device || !device_check(gpu_kind(), i))
+            return count;
+    return 0;
+}
+
+static Gpu *usable_gpu(HeddleSite site, const char *asker, int number) {
+    DeviceError why = NULL;
+    int count = installed_count(&why);
+    if (count && number >= count)
+        fail(site, "%s asks for GPU %d, but there %s only %d (numbered from 0)", asker, number,
+             count == 1 ? "is" : "are", count);
+    if (count && !gpus[number].device)
+        why = device_check(gpu_kind(), number);
+    if (why)
+        fail(site, "%s asks for an NVIDIA GPU, but none can be used: %s", asker, why);
+    return &gpus[number];
+}
+
+Gpu *gpu_numbered(HeddleSite site, int number) {
+    return usable_gpu(site, "the program", number < 0 ? gpu_current_number() : number);
+}
+
+static void find_default(void) {
+    DeviceKind kind = gpu_kind();
+    if (wanted == WANT_HOST)
+        return;
+    if (wanted == WANT_ANY) {
+        DeviceError why = NULL;
+        int count = installed_count(&why);
+        if (default_number < count)
+            why = device_check(kind, default_number);
+        if (why && (count || device_driver_failed(kind)))
+            report(nowhere, "warning", "running on the host, since the GPU cannot be used: %s",
+                   why);
+        if (why)
+            return;
+    }
+    bool number_at_fault = default_number >= installed_count(NULL) && installed_count(NULL);
+    default_gpu =
+        usable_gpu(nowhere, number_at_fault ? "ACC_DEVICE_NUM" : "ACC_DEVICE_TYPE", default_number);
+}
+
+Gpu *gpu_default(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved = errno; /* looking for libraries sets it, in the midst of the program's own code */
+    pthread_once(&once, find_default);
+    errno = saved;
+    return default_gpu;
+}
+
+/* Takes over the main thread's choice, if this thread has made none. */
+static bool has_choice(void) {
+    if (!choice.made) {
+        pthread_mutex_lock(&inherited_lock);
+        choice = inherited;
+        pthread_mutex_unlock(&inherited_lock);
+    }
+    return choice.made;
+}
+
+int gpu_current_number(void) {
+    gpu_kind();
+    return has_choice() ? choice.number : default_number;
+}
+
+Gpu *gpu_current(void) {
+    if (!has_choice()) {
+        Gpu *gpu = gpu_default();
+        choice = (Choice){true, gpu, default_number};
+    }
+    return choice.gpu;
+}
+
+void gpu_select(Gpu *gpu) {
+    choice = (Choice){true, gpu, gpu ? gpu->number : gpu_current_number()};
+    if (syscall(SYS_gettid) != getpid())
+        return;
+    pthread_mutex_lock(&inherited_lock);
+    inherited = choice;
+    pthread_mutex_unlock(&inherited_lock);
+}
+
+Device *gpu_open(HeddleSite site, Gpu *gpu) {
+    pthread_mutex_lock(&gpu->opening);
+    Device *device = gpu->device;
+    DeviceError error = device ? NULL : device_open(gpu_kind(), gpu->number, &device);
+    if (error)
+        fail(site, "%s", error);
+    gpu->device = device;
+    pthread_mutex_unlock(&gpu->opening);
+    return device;
+}
+
+Gpu *gpu_if_open(int number) {
+    return gpus[number].device ? &gpus[number] : NULL;
+}

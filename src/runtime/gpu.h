@@ -1,0 +1,53 @@
+/* Which GPUs there are, which one each thread uses, and what the runtime keeps for each. */
+#ifndef HEDDLE_RUNTIME_GPU_H
+#define HEDDLE_RUNTIME_GPU_H
+
+#include "device/device.h"
+#include "runtime/error.h"
+#include "runtime/range_tree.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { MOST_GPUS = 64 };
+
+typedef struct Mapping Mapping;
+
+typedef struct {
+    int number;
+    pthread_mutex_t opening;  /* held to open, to close, and to bring `declare` data over */
+    _Atomic(Device *) device; /* NULL until first used, and after a shutdown */
+    atomic_int declared;      /* how many `declare` directives have taken effect here */
+
+    pthread_mutex_t lock; /* for all that follows; never held across a call to the device */
+    pthread_cond_t settled;
+    RangeTree mappings;    /* the present table, by host address */
+    RangeTree allocations; /* by device address */
+    RangeTree borrowed;    /* the mappings of acc_map_data, by device address */
+    RangeTree empties;     /* pointers that zero-length sections have named */
+    Mapping *spare_mappings;
+} Gpu;
+
+/* Real or emulated: a process has one kind. */
+DeviceKind gpu_kind(void);
+int gpu_count(void);
+
+/* An error unless it exists and can be used. A negative number means the thread's own. */
+Gpu *gpu_numbered(HeddleSite site, int number);
+
+/* The calling thread's device, or NULL for the host. */
+Gpu *gpu_current(void);
+void gpu_select(Gpu *gpu);
+
+/* What ACC_DEVICE_TYPE and ACC_DEVICE_NUM give, or NULL for the host. */
+Gpu *gpu_default(void);
+
+/* The GPU that the thread uses, used last, or would use. */
+int gpu_current_number(void);
+
+Device *gpu_open(HeddleSite site, Gpu *gpu);
+
+/* For visiting all open devices: NULL unless this one is. It starts nothing. */
+Gpu *gpu_if_open(int number);
+
+#endif

@@ -1,0 +1,92 @@
+/* Runs regions on the host's cores, through OpenMP's threads so that they are shared with the
+ * program's own and obey OMP_NUM_THREADS. */
+#include "runtime/host.h"
+
+#include "runtime/error.h"
+#include "schedule/schedule.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CACHE_LINE = 128, /* two lines, since x86 fetches them in pairs */
+    STACK_PARTIAL_BYTES = 16384,
+    OPERATIONS_PER_THREAD = 16384, /* about 5 us: waking a thread for less costs more than it saves */
+};
+
+static unsigned disabled;
+
+static void read_disabled(void) {
+    Arena *arena = arena_create();
+    Diagnostics diagnostics = {.arena = arena};
+    bool valid = schedule_parse_disabled(getenv("HEDDLE_DISABLE"), &disabled, &diagnostics);
+    vector_each(diagnostic, &diagnostics.list)
+        report((HeddleSite){0}, severity_name(diagnostic->severity), "%s", diagnostic->message);
+    if (!valid)
+        stop_program();
+    arena_destroy(arena);
+}
+
+static void *allocate_lines(size_t count, size_t bytes) {
+    void *memory = NULL;
+    if (__builtin_mul_overflow(count, bytes, &bytes) || posix_memalign(&memory, CACHE_LINE, bytes))
+        fail((HeddleSite){0}, "out of host memory for a region's private data");
+    return memory;
+}
+
+void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_disabled);
+    int count = call->argument_count;
+    HeddleValue values[count + 1];
+    void *copies[count + 1];
+    int copy_count = 0;
+    for (int i = 0; i < count; i++) {
+        const HeddleArgument *argument = &call->arguments[i];
+        values[i] = argument->value;
+        if (argument->kind != HEDDLE_ARGUMENT_FIRSTPRIVATE || !argument->bytes)
+            continue;
+        void *copy = memcpy(allocate_lines(1, argument->bytes), argument->anchor, argument->bytes);
+        values[i].integer += (long)((uintptr_t)copy - (uintptr_t)argument->anchor);
+        copies[copy_count++] = copy;
+    }
+    module->host_regions[call->region](values, disabled);
+    while (copy_count)
+        free(copies[--copy_count]);
+}
+
+static int threads_for(double work) {
+    double useful = work / OPERATIONS_PER_THREAD;
+    /* Inside the program's own parallel region, the cores are taken. */
+    if (useful < 2 || omp_in_parallel())
+        return 1;
+    int most = omp_get_max_threads();
+    return useful < most ? (int)useful : most;
+}
+
+void heddle_host_run(HeddleHostGang *gang, HeddleHostFinish *finish, const HeddleValue *arguments,
+                     long gangs, double work, unsigned long partial_bytes) {
+    int threads = threads_for(work);
+    if (gangs <= 0)
+        gangs = threads;
+    size_t stride = (partial_bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    _Alignas(CACHE_LINE) char room[STACK_PARTIAL_BYTES];
+    bool fits = stride <= sizeof room / (size_t)gangs;
+    char *partials = fits ? room : allocate_lines((size_t)gangs, stride);
+
+    if (threads == 1 || gangs == 1) {
+        for (long i = 0; i < gangs; i++)
+            gang(arguments, i, gangs, partials + (size_t)i * stride);
+    } else {
+        /* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
+#pragma omp parallel for schedule(static)
+        for (long i = 0; i < gangs; i++)
+            gang(arguments, i, gangs, partials + (size_t)i * stride);
+    }
+    if (finish)
+        finish(arguments, gangs, partials, (long)stride);
+    if (!fits)
+        free(partials);
+}

@@ -1,0 +1,27 @@
+/* What one directive or library call has to keep until its end. Each thread recycles its own, so
+ * that a directive met before allocates nothing. */
+#ifndef HEDDLE_RUNTIME_SCOPE_H
+#define HEDDLE_RUNTIME_SCOPE_H
+
+#include "runtime/section.h"
+#include "runtime/work.h"
+
+typedef struct Scope {
+    struct Scope *next;
+    const HeddleDirective *directive;
+    Work work;
+    unsigned serial; /* of the device, which a shutdown may close before the scope ends */
+    Pieces clauses;
+    Pieces implicit; /* what a region uses without a clause */
+} Scope;
+
+/* work_begin, on a device that has all `declare` data. */
+Work work_begin_declared(HeddleSite site, Gpu *gpu, int async);
+
+/* Begins the directive's work, honours its `wait` clause, and lists its clauses' pieces. */
+Scope *scope_open(Gpu *gpu, const HeddleDirective *directive);
+
+/* Ends the work. */
+void scope_close(Scope *scope);
+
+#endif

@@ -1,0 +1,178 @@
+/* Copies between a mapping's two sides. Every write to the device passes here, which is what keeps
+ * the mirrors true. */
+#include "runtime/transfer.h"
+
+#include "base/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Room for a scalar or a struct of options. */
+enum { LARGEST_MIRROR = 512 };
+
+/* Where in the mirror to record a write of the range; NULL if the mirror cannot be true after it. */
+static char *mirror_for(Mapping *mapping, const void *start, size_t bytes) {
+    size_t whole = mapping_bytes(mapping);
+    if (mapping->exposed || whole > LARGEST_MIRROR || (!mapping->mirrored && bytes < whole))
+        return NULL;
+    if (mapping->mirror_capacity < whole) {
+        mapping->mirror = resize(mapping->mirror, whole);
+        mapping->mirror_capacity = whole;
+    }
+    mapping->mirrored = true;
+    return mapping->mirror + ((const char *)start - mapping->host);
+}
+
+static void upload(Work *work, Mapping *mapping, const char *start, size_t bytes) {
+    DeviceQueue *queue = work_queue(work);
+    bool is_async = work->stream != DEVICE_SYNC_STREAM;
+    char *mirror = NULL;
+    if (is_async && device_downloading_streams(work->device))
+        mapping->mirrored = false; /* the host's bytes may be yet to arrive */
+    else
+        mirror = mirror_for(mapping, start, bytes);
+    if (mirror)
+        memcpy(mirror, start, bytes);
+    char *to = mapping_translate(mapping, start);
+    work_check(work, mapping->name,
+               mirror && is_async ? device_upload_now(queue, to, mirror, bytes)
+                                  : device_upload(queue, to, start, bytes));
+}
+
+static void copy_run(Work *work, Mapping *mapping, Direction direction, char *start, size_t bytes) {
+    if (direction == TO_DEVICE)
+        upload(work, mapping, start, bytes);
+    else
+        work_check(
+            work, mapping->name,
+            device_download(work_queue(work), start, mapping_translate(mapping, start), bytes));
+}
+
+void transfer(Work *work, Mapping *mapping, Direction direction, const char *name, void *start,
+              size_t bytes) {
+    mapping_claim(work->gpu, mapping);
+    if (log_enabled(LOG_DATA))
+        log_line(LOG_DATA, "data %s: %s %s, %zu bytes", site_text(work->site).text,
+                 direction == TO_DEVICE ? "upload" : "download", name, bytes);
+    uintptr_t first = (uintptr_t)start;
+    for (uintptr_t at = first, end = first + bytes; at < end;) {
+        const RangeNode *attached = range_find(&mapping->attachments, at, end - at);
+        uintptr_t stop = attached ? attached->start : end;
+        if (at < stop)
+            copy_run(work, mapping, direction, (char *)start + (at - first), stop - at);
+        at = attached ? attached->end : end;
+    }
+    mapping_give_back(work->gpu, mapping);
+}
+
+void transfer_zeros(Work *work, Mapping *mapping, void *start, size_t bytes) {
+    mapping_claim(work->gpu, mapping);
+    char *mirror = mirror_for(mapping, start, bytes);
+    if (mirror)
+        memset(mirror, 0, bytes);
+    work_check(work, mapping->name,
+               device_fill(work_queue(work), mapping_translate(mapping, start), 0, bytes));
+    mapping_give_back(work->gpu, mapping);
+}
+
+void transfer_read(Work *work, Mapping *mapping, const void *start, size_t bytes, void *value) {
+    if (mapping->mirrored) {
+        memcpy(value, mapping->mirror + ((const char *)start - mapping->host), bytes);
+        return;
+    }
+    mapping_claim(work->gpu, mapping);
+    work_check(work, mapping->name,
+               device_download(work_queue(work), value, mapping_translate(mapping, start), bytes));
+    work_wait(work, work->stream);
+    char *mirror = device_busy_streams(work->device) ? NULL : mirror_for(mapping, start, bytes);
+    if (mirror)
+        memcpy(mirror, value, bytes);
+    mapping_give_back(work->gpu, mapping);
+}
+
+/* ---- Attaching ---- */
+
+static const void *read_pointer(const void *pointer) {
+    const void *value = NULL;
+    memcpy((void *)&value, pointer, sizeof value); /* it may lie in a packed struct */
+    return value;
+}
+
+static void write_pointer(Work *work, Mapping *holder, const void *pointer, const void *value) {
+    mapping_claim(work->gpu, holder);
+    char *mirror = mirror_for(holder, pointer, sizeof value);
+    if (mirror)
+        memcpy(mirror, (const void *)&value, sizeof value);
+    work_check(work, holder->name,
+               device_upload_now(work_queue(work), mapping_translate(holder, pointer),
+                                 (const void *)&value, sizeof value));
+    mapping_give_back(work->gpu, holder);
+}
+
+static Mapping *holder_of(Gpu *gpu, const void *pointer) {
+    Mapping *holder = mapping_find(gpu, pointer, sizeof(void *));
+    return holder && mapping_covers(holder, pointer, sizeof(void *)) ? holder : NULL;
+}
+
+static Attachment *attachment_at(const Mapping *holder, const void *pointer) {
+    return (Attachment *)range_find(&holder->attachments, (uintptr_t)pointer, sizeof(void *));
+}
+
+/* The device address for a host pointer that is about to be stored on the device, or NULL. */
+static const void *target_of(Gpu *gpu, const void *value, const void *anchor) {
+    Mapping *target = anchor ? mapping_find(gpu, anchor, 1) : mapping_locate(gpu, value);
+    if (!target)
+        return NULL;
+    mapping_expose(target);
+    return mapping_translate(target, value);
+}
+
+bool attach(Work *work, const void *pointer, const void *anchor) {
+    if (!holder_of(work->gpu, pointer))
+        return false;
+    const void *value = read_pointer(pointer);
+    const void *device_value = target_of(work->gpu, value, anchor);
+    Mapping *holder = holder_of(work->gpu, pointer); /* finding the target may have waited */
+    if (!device_value || !holder)
+        return false;
+    Attachment *attachment = attachment_at(holder, pointer);
+    if (!attachment) {
+        attachment = allocate(sizeof *attachment);
+        attachment->range.start = (uintptr_t)pointer;
+        attachment->range.end = (uintptr_t)pointer + sizeof(void *);
+        range_insert(&holder->attachments, &attachment->range);
+    }
+    attachment->count = attachment->host_value == value ? attachment->count + 1 : 1;
+    attachment->host_value = value;
+    if (attachment->device_value != device_value) {
+        attachment->device_value = device_value;
+        write_pointer(work, holder, pointer, device_value);
+    }
+    return true;
+}
+
+void detach(Work *work, const void *pointer, bool finalize) {
+    Mapping *holder = holder_of(work->gpu, pointer);
+    Attachment *attachment = holder ? attachment_at(holder, pointer) : NULL;
+    if (!attachment || (--attachment->count > 0 && !finalize))
+        return;
+    range_remove(&holder->attachments, &attachment->range);
+    free(attachment);
+    write_pointer(work, holder, pointer, read_pointer(pointer));
+}
+
+void attach_changed(Work *work, const void *start, size_t bytes) {
+    const char *at = start;
+    const char *end = at + bytes;
+    while (at < end) {
+        Mapping *holder = mapping_find(work->gpu, at, 1);
+        const Attachment *attachment =
+            holder ? (Attachment *)range_find(&holder->attachments, (uintptr_t)at, end - at) : NULL;
+        if (!attachment)
+            return;
+        const char *pointer = holder->host + (attachment->range.start - holder->range.start);
+        at = pointer + sizeof(void *);
+        if (read_pointer(pointer) != attachment->host_value && !attach(work, pointer, NULL))
+            detach(work, pointer, true);
+    }
+}

@@ -1,0 +1,30 @@
+/* Moving a mapping's bytes, and attaching the pointers among them.
+ *
+ * Copies step over attached pointers, so the host never gets a device address and the device never
+ * loses one. Callers hold the GPU's lock; each function may drop it meanwhile. */
+#ifndef HEDDLE_RUNTIME_TRANSFER_H
+#define HEDDLE_RUNTIME_TRANSFER_H
+
+#include "runtime/mapping.h"
+
+typedef enum { TO_DEVICE, TO_HOST } Direction;
+
+/* The mapping covers the range. */
+void transfer(Work *work, Mapping *mapping, Direction direction, const char *name, void *start,
+              size_t bytes);
+
+void transfer_zeros(Work *work, Mapping *mapping, void *start, size_t bytes);
+
+/* What the device holds there when the work's queue gets to it. It may have to wait for that. */
+void transfer_read(Work *work, Mapping *mapping, const void *start, size_t bytes, void *value);
+
+/* Makes the device copy of the pointer at `pointer` point to device data. `anchor` lies in that
+ * data, or is NULL. False, having done nothing, unless the pointer and the data are present. */
+bool attach(Work *work, const void *pointer, const void *anchor);
+
+void detach(Work *work, const void *pointer, bool finalize);
+
+/* After an update of the range: attaches anew the pointers there that the host has changed. */
+void attach_changed(Work *work, const void *start, size_t bytes);
+
+#endif

@@ -1,0 +1,193 @@
+/* Each thread's queues on each GPU, and the kernels that it has in flight there. */
+#include "runtime/work.h"
+
+#include "base/arena.h"
+#include "openacc.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_FLIGHTS = 8 };
+
+typedef struct {
+    HeddleSite site;
+    int stream;
+} Flight;
+
+/* What one thread keeps for one GPU. */
+typedef struct {
+    unsigned serial; /* of the device that the rest belongs to */
+    DeviceQueue *queues[DEVICE_SYNC_STREAM + 1];
+    Flight flights[MOST_FLIGHTS]; /* the latest distinct ones not yet waited for, oldest first */
+    int flight_count;
+} Seat;
+
+static _Thread_local Seat *seats[MOST_GPUS];
+static _Thread_local int thread_default_async;
+static pthread_key_t thread_exit;
+static pid_t owner;
+
+int default_async(void) {
+    return thread_default_async;
+}
+
+void set_default_async(HeddleSite site, int async) {
+    stream_of(site, async);
+    if (async != acc_async_noval)
+        thread_default_async = async == acc_async_default ? 0 : async;
+}
+
+int stream_of(HeddleSite site, int async) {
+    if (async == acc_async_noval)
+        async = thread_default_async;
+    if (async == acc_async_sync)
+        return DEVICE_SYNC_STREAM;
+    if (async < 0 && async != acc_async_default)
+        fail(site, "%d is not the number of a queue", async);
+    return async < 0 ? 0 : async % DEVICE_ASYNC_STREAMS;
+}
+
+static void leave_seats(void *unused) {
+    (void)unused;
+    for (int number = 0; number < MOST_GPUS; number++) {
+        Seat *seat = seats[number];
+        const Gpu *gpu = gpu_if_open(number);
+        if (seat && gpu && device_serial(gpu->device) == seat->serial)
+            for (int i = 0; i < COUNT_OF(seat->queues); i++)
+                if (seat->queues[i])
+                    device_queue_close(seat->queues[i]);
+        free(seat);
+        seats[number] = NULL;
+    }
+}
+
+/* Kernels still queued get to run, print, and report their faults. */
+static void finish_at_exit(void) {
+    if (getpid() != owner) /* a forked child cannot use its parent's devices */
+        return;
+    for (int number = 0; number < MOST_GPUS; number++) {
+        Gpu *gpu = gpu_if_open(number);
+        if (!gpu)
+            continue;
+        Work work = {.gpu = gpu, .device = gpu->device};
+        work_wait_each(&work, device_busy_streams(work.device));
+    }
+}
+
+/* Runs after the driver has started, so that at exit this comes before the driver's own end. */
+static void watch_exits(void) {
+    owner = getpid();
+    pthread_key_create(&thread_exit, leave_seats);
+    atexit(finish_at_exit);
+}
+
+static Seat *seat_of(const Work *work) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    Seat **seat = &seats[work->gpu->number];
+    if (!*seat) {
+        pthread_once(&once, watch_exits);
+        *seat = allocate(sizeof **seat);
+        pthread_setspecific(thread_exit, *seat);
+    }
+    if ((*seat)->serial != device_serial(work->device))
+        **seat = (Seat){.serial = device_serial(work->device)};
+    return *seat;
+}
+
+Work work_begin(HeddleSite site, Gpu *gpu, int async) {
+    Device *device = gpu->device;
+    return (Work){site, gpu, device ? device : gpu_open(site, gpu), stream_of(site, async), NULL};
+}
+
+DeviceQueue *work_queue(Work *work) {
+    if (work->queue)
+        return work->queue;
+    DeviceQueue **queue = &seat_of(work)->queues[work->stream];
+    if (!*queue)
+        work_check(work, NULL, device_queue_open(work->device, work->stream, queue));
+    if (work->stream == DEVICE_SYNC_STREAM)
+        work_wait_each(work, device_busy_streams(work->device));
+    else if (device_is_busy(work->device, DEVICE_SYNC_STREAM))
+        /* Another thread may still be copying in what this one has found present. */
+        work_check(work, NULL, device_follow(*queue, DEVICE_SYNC_STREAM));
+    work->queue = *queue;
+    return *queue;
+}
+
+void work_end(Work *work) {
+    if (work->queue && work->stream == DEVICE_SYNC_STREAM)
+        work_wait(work, DEVICE_SYNC_STREAM);
+    work->queue = NULL;
+}
+
+static void forget_flights(const Work *work, int stream) {
+    Seat *seat = seat_of(work);
+    int kept = 0;
+    for (int i = 0; i < seat->flight_count; i++)
+        if (seat->flights[i].stream != stream)
+            seat->flights[kept++] = seat->flights[i];
+    seat->flight_count = kept;
+}
+
+void work_wait(const Work *work, int stream) {
+    work_check(work, NULL, device_wait(work->device, stream));
+    forget_flights(work, stream);
+}
+
+void work_wait_each(const Work *work, uint64_t streams) {
+    for (; streams; streams &= streams - 1)
+        work_wait(work, __builtin_ctzll(streams));
+}
+
+bool work_test(const Work *work, int stream) {
+    bool finished = false;
+    work_check(work, NULL, device_test(work->device, stream, &finished));
+    if (finished)
+        forget_flights(work, stream);
+    return finished;
+}
+
+void work_after(Work *work, int count, const int *asyncs) {
+    /* Idle streams count too: the program may have put its own work there. */
+    uint64_t streams = count < 0 ? device_open_streams(work->device) : 0;
+    for (int i = 0; i < count; i++) {
+        int stream = stream_of(work->site, asyncs[i]);
+        if (stream != DEVICE_SYNC_STREAM)
+            streams |= UINT64_C(1) << stream;
+    }
+    if (work->stream == DEVICE_SYNC_STREAM) {
+        work_wait_each(work, streams);
+        return;
+    }
+    for (; streams; streams &= streams - 1)
+        work_check(work, NULL, device_follow(work_queue(work), __builtin_ctzll(streams)));
+}
+
+void work_note_launch(const Work *work) {
+    Seat *seat = seat_of(work);
+    for (int i = 0; i < seat->flight_count; i++) {
+        const Flight *flight = &seat->flights[i];
+        if (flight->site.line == work->site.line && flight->site.file == work->site.file &&
+            flight->stream == work->stream)
+            return;
+    }
+    if (seat->flight_count == MOST_FLIGHTS)
+        memmove(seat->flights, seat->flights + 1, --seat->flight_count * sizeof(Flight));
+    seat->flights[seat->flight_count++] = (Flight){work->site, work->stream};
+}
+
+void work_fail(const Work *work, const char *subject, DeviceError error) {
+    const Seat *seat = seat_of(work);
+    int count = seat->flight_count;
+    if (count && device_has_faulted(work->device)) {
+        report(seat->flights[0].site, "error", "%s: %s",
+               count == 1 ? "in this region" : "in this region or one queued after it", error);
+        for (int i = 1; i < count; i++)
+            report(seat->flights[i].site, "note", "this region was queued too");
+        stop_program();
+    }
+    if (subject)
+        fail(work->site, "'%s': %s", subject, error);
+    fail(work->site, "%s", error);
+}

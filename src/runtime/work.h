@@ -1,0 +1,55 @@
+/* One directive's or library call's dealings with a GPU: its queue, its ordering and its errors.
+ *
+ * Synchronous work starts only after all asynchronous work that was queued before it. OpenACC does
+ * not promise that, but GCC gives it, and programs rely on it unawares. A directive that turns out
+ * to move nothing waits for nothing. */
+#ifndef HEDDLE_RUNTIME_WORK_H
+#define HEDDLE_RUNTIME_WORK_H
+
+#include "runtime/gpu.h"
+
+typedef struct {
+    HeddleSite site;
+    Gpu *gpu;
+    Device *device;
+    int stream;
+    DeviceQueue *queue; /* NULL until something is enqueued */
+} Work;
+
+/* The stream behind an async argument. Numbers that agree modulo the count of streams share one,
+ * which only adds order. */
+int stream_of(HeddleSite site, int async);
+
+int default_async(void);
+void set_default_async(HeddleSite site, int async);
+
+/* Opens the device if need be. */
+Work work_begin(HeddleSite site, Gpu *gpu, int async);
+
+/* The queue to put work on. The first call may wait, so the GPU's lock must not be held. */
+DeviceQueue *work_queue(Work *work);
+
+/* Waits, if the work is synchronous and enqueued anything. */
+void work_end(Work *work);
+
+/* The host waits. */
+void work_wait(const Work *work, int stream);
+void work_wait_each(const Work *work, uint64_t streams);
+bool work_test(const Work *work, int stream);
+
+/* A `wait` clause: the host waits if the work is synchronous, and otherwise its queue does. */
+void work_after(Work *work, int count, const int *asyncs);
+
+/* Remembers that a kernel of the work's site is in flight, to name it if the device faults. */
+void work_note_launch(const Work *work);
+
+/* Reports a device's error, at the likely region if a kernel is behind it. `subject` is the
+ * variable concerned, or NULL. */
+_Noreturn void work_fail(const Work *work, const char *subject, DeviceError error);
+
+static inline void work_check(const Work *work, const char *subject, DeviceError error) {
+    if (error)
+        work_fail(work, subject, error);
+}
+
+#endif
