@@ -139,4 +139,3 @@ void acc_detach_finalize(void **pointer) {
 void acc_detach_finalize_async(void **pointer, int queue) {
     detach(CALL_SITE, HEDDLE_FINALIZE, pointer, queue);
 }
-

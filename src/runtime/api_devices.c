@@ -66,7 +66,8 @@ static bool exists(acc_device_t type, int number) {
 static size_t host_property(acc_device_property_t property) {
     if (property == acc_property_memory)
         return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    /* Free memory is left unknown: acc_malloc is malloc here, and takes none until it is touched. */
+    /* Free memory is left unknown: acc_malloc is malloc here, and takes none until it is touched.
+     */
     return property == acc_property_shared_memory_support;
 }
 

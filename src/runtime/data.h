@@ -1,7 +1,8 @@
 /* The data actions of OpenACC 3.3, section 2.7, over all the clauses of one directive at once.
  *
  * Taking them together makes their order irrelevant: a struct may follow its members, and a
- * variable may stand in two clauses. Callers hold the GPU's lock, which may be dropped meanwhile. */
+ * variable may stand in two clauses. Callers hold the GPU's lock, which may be dropped meanwhile.
+ */
 #ifndef HEDDLE_RUNTIME_DATA_H
 #define HEDDLE_RUNTIME_DATA_H
 

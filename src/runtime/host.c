@@ -13,7 +13,8 @@
 enum {
     CACHE_LINE = 128, /* two lines, since x86 fetches them in pairs */
     STACK_PARTIAL_BYTES = 16384,
-    OPERATIONS_PER_THREAD = 16384, /* about 5 us: waking a thread for less costs more than it saves */
+    OPERATIONS_PER_THREAD =
+        16384, /* about 5 us: waking a thread for less costs more than it saves */
 };
 
 static unsigned disabled;

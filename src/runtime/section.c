@@ -109,8 +109,13 @@ void pieces_add_variable(Pieces *pieces, HeddleSite site, const HeddleData *data
     size_t bytes = data->start ? data->bytes : 0;
     if (bytes > PTRDIFF_MAX)
         fail(site, "'%s' has %zu bytes, which is more than memory", data->name, bytes);
-    *pieces_add(pieces) = (Piece){data->name, data->action, data->flags, data->start,
-                                  bytes,      data->start,  .pointer = data->pointer};
+    *pieces_add(pieces) = (Piece){data->name,
+                                  data->action,
+                                  data->flags,
+                                  data->start,
+                                  bytes,
+                                  data->start,
+                                  .pointer = data->pointer};
 }
 
 static bool precedes(const Piece *a, const Piece *b) {

@@ -10,7 +10,8 @@
 /* Room for a scalar or a struct of options. */
 enum { LARGEST_MIRROR = 512 };
 
-/* Where in the mirror to record a write of the range; NULL if the mirror cannot be true after it. */
+/* Where in the mirror to record a write of the range; NULL if the mirror cannot be true after it.
+ */
 static char *mirror_for(Mapping *mapping, const void *start, size_t bytes) {
     size_t whole = mapping_bytes(mapping);
     if (mapping->exposed || whole > LARGEST_MIRROR || (!mapping->mirrored && bytes < whole))
