@@ -1,0 +1,103 @@
+/* Prints atomic statements: as one instruction where support code has it for that type, else as a
+ * compare-and-swap loop, else under a lock. */
+#include "emit/printer.h"
+
+typedef struct {
+    const char *operation; /* NULL if the new value has no simple form */
+    const IrExpr *operand;
+} Update;
+
+static bool mentions(const IrExpr *expr, const IrVar *variable) {
+    for (int k = 0; k < expr->operand_count; k++)
+        if (mentions(expr->operands[k], variable))
+            return true;
+    return expr->op == IR_VARIABLE && expr->variable->id == variable->id;
+}
+
+static bool is_variable(const IrExpr *expr, const IrVar *variable) {
+    return expr->op == IR_VARIABLE && expr->variable->id == variable->id;
+}
+
+static const IrExpr *negate_wrapping(IrScope *scope, const IrExpr *value) {
+    IrType type = value->type;
+    IrType through = ir_is_integer(type) ? unsigned_type_of_size(ir_type_bytes(type)) : type;
+    return ir_cast(scope, type, ir_unary(scope, IR_NEGATE, ir_cast(scope, through, value)));
+}
+
+static Update recognize(IrScope *scope, const IrVar *old, const IrExpr *value) {
+    if (!mentions(value, old))
+        return (Update){"exchange", value};
+    IrOp op = value->op;
+    const IrExpr *a = value->operands[0], *b = value->operands[1];
+    Update update = {0};
+    bool commutes =
+        op == IR_ADD || op == IR_AND || op == IR_OR || op == IR_XOR || op == IR_MIN || op == IR_MAX;
+    if (commutes && (is_variable(a, old) || is_variable(b, old)))
+        update = (Update){ir_op_info(op)->name, is_variable(a, old) ? b : a};
+    else if (op == IR_SUBTRACT && is_variable(a, old))
+        update = (Update){"add", negate_wrapping(scope, b)};
+    else if (op == IR_FMA && is_variable(value->operands[2], old))
+        /* `x += a * b` may round its product: OpenACC computes that apart from the update. */
+        update = (Update){"add", ir_binary(scope, IR_MULTIPLY, a, b)};
+    return update.operand && !mentions(update.operand, old) ? update : (Update){0};
+}
+
+static bool put_instruction(Printer *printer, const IrVar *old, const IrExpr *address,
+                            const IrExpr *value) {
+    Update update = recognize(&printer->scope, old, value);
+    if (!update.operation)
+        return false;
+    IrType type = old->type;
+    bool ignores_sign = ir_is_integer(type) && value->op != IR_MIN && value->op != IR_MAX;
+    if (ignores_sign || type == IR_POINTER)
+        type = unsigned_type_of_size(ir_type_bytes(type));
+    if (old->type == IR_POINTER && update.operand != value)
+        return false;
+    const char *helper =
+        helper_name(printer, type, arena_format(printer->arena, "atomic_%s", update.operation));
+    if (!support_defines(printer->support, helper))
+        return false;
+    const IrExpr *operand = flatten(printer, ir_cast(&printer->scope, type, update.operand));
+    put_line(printer, "%v = (%t)%s(%e, %e);", old, old->type, helper, address, operand);
+    return true;
+}
+
+/* Bits are compared, since a NaN differs from itself and -0 equals 0. */
+static void put_swap_loop(Printer *printer, const IrVar *old, const IrExpr *value) {
+    IrType bits = unsigned_type_of_size(ir_type_bytes(old->type));
+    put_frame(printer, "union { %t bits; %t value; } before, after;", bits, old->type);
+    put_line(printer, "%t seen = HD_LOAD_VOLATILE(%t, address);", bits, bits);
+    put_line(printer, "do { before.bits = seen; %v = before.value;", old);
+    put_line(printer, "  after.value = %e;", flatten(printer, value));
+    put_line(printer,
+             "} while ((seen = %t_atomic_swap_if(address, seen, after.bits)) != before.bits);",
+             bits);
+}
+
+static void put_locked(Printer *printer, const IrVar *old, const IrExpr *value) {
+    put_line(printer, "hd_lock(address); %v = HD_LOAD_VOLATILE(%t, address);", old, old->type);
+    if (value)
+        put_line(printer, "HD_STORE_VOLATILE(%t, address, %e);", old->type,
+                 flatten(printer, value));
+    put_line(printer, "hd_unlock(address);");
+}
+
+void put_atomic(Printer *printer, const IrStmt *atomic) {
+    const IrVar *old = atomic->variable;
+    const IrExpr *address = atomic->operands.items[0];
+    const IrExpr *value = atomic->operands.count > 1 ? atomic->operands.items[1] : NULL;
+    /* A float complex has 8 bytes, but may lie at any multiple of 4. */
+    bool fits_instruction = old->type != IR_F80 && !ir_is_complex(old->type);
+    if (fits_instruction && !value) {
+        put_line(printer, "%v = HD_LOAD_VOLATILE(%t, %e);", old, old->type, address);
+    } else if (!fits_instruction || !put_instruction(printer, old, address, value)) {
+        put_line(printer, "{ hd_ptr address = %e;", address);
+        printer->depth++;
+        if (fits_instruction)
+            put_swap_loop(printer, old, value);
+        else
+            put_locked(printer, old, value);
+        printer->depth--;
+        put_frame(printer, "}");
+    }
+}

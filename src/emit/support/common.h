@@ -1,0 +1,35 @@
+/* Support code that is the same in both dialects. */
+
+#define HD_DEFINE_BIT_CAST(to, name, from)                                                         \
+    HD_INLINE to name(from value) {                                                                \
+        union {                                                                                    \
+            from given;                                                                            \
+            to taken;                                                                              \
+        } both = {value};                                                                          \
+        return both.taken;                                                                         \
+    }
+
+HD_DEFINE_BIT_CAST(hd_f32, hd_f32_from_bits, hd_u32)
+HD_DEFINE_BIT_CAST(hd_f64, hd_f64_from_bits, hd_u64)
+HD_DEFINE_BIT_CAST(hd_u32, hd_f32_bits, hd_f32)
+HD_DEFINE_BIT_CAST(hd_u64, hd_f64_bits, hd_f64)
+
+#define HD_DEFINE_MIN_MAX(type, min, max)                                                          \
+    HD_INLINE type min(type a, type b) {                                                           \
+        return b < a ? b : a;                                                                      \
+    }                                                                                              \
+    HD_INLINE type max(type a, type b) {                                                           \
+        return b > a ? b : a;                                                                      \
+    }
+
+HD_DEFINE_MIN_MAX(hd_i8, hd_i8_min, hd_i8_max)
+HD_DEFINE_MIN_MAX(hd_u8, hd_u8_min, hd_u8_max)
+HD_DEFINE_MIN_MAX(hd_i16, hd_i16_min, hd_i16_max)
+HD_DEFINE_MIN_MAX(hd_u16, hd_u16_min, hd_u16_max)
+HD_DEFINE_MIN_MAX(hd_i32, hd_i32_min, hd_i32_max)
+HD_DEFINE_MIN_MAX(hd_u32, hd_u32_min, hd_u32_max)
+HD_DEFINE_MIN_MAX(hd_i64, hd_i64_min, hd_i64_max)
+HD_DEFINE_MIN_MAX(hd_u64, hd_u64_min, hd_u64_max)
+HD_DEFINE_MIN_MAX(hd_f32, hd_f32_min, hd_f32_max)
+HD_DEFINE_MIN_MAX(hd_f64, hd_f64_min, hd_f64_max)
+HD_DEFINE_MIN_MAX(hd_ptr, hd_ptr_min, hd_ptr_max)

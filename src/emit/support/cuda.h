@@ -1,0 +1,96 @@
+/* Support code for CUDA: types, memory and warps. NVRTC reads it as C++, and the emulator as C,
+ * with its own forms of what is defined here only outside it. */
+
+typedef signed char hd_i8;
+typedef unsigned char hd_u8;
+typedef short hd_i16;
+typedef unsigned short hd_u16;
+typedef int hd_i32;
+typedef unsigned hd_u32;
+typedef long long hd_i64;
+typedef unsigned long long hd_u64;
+typedef float hd_f32;
+typedef double hd_f64;
+typedef char *hd_ptr;
+#ifndef HD_EMULATED
+#define HD_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
+#define HD_LOAD(type, address) (*(type *)(address))
+#define HD_LOAD_READ_ONLY(type, address) (*(const type *)(address))
+#define HD_STORE(type, address, value) (*(type *)(address) = (value))
+#endif
+
+#define HD_INLINE static __device__ __forceinline__
+#define HD_OUTLINE static __device__ __noinline__
+
+#define HD_STRING(name) static __device__ const char name[] __attribute__((aligned(16)))
+
+typedef hd_u8 hd_bytes1;
+typedef hd_u16 hd_bytes2;
+typedef hd_u32 hd_bytes4;
+typedef hd_u64 hd_bytes8;
+typedef struct __attribute__((aligned(16))) {
+    hd_u64 low, high;
+} hd_bytes16;
+
+#ifndef HD_EMULATED
+/* C++ cannot copy a volatile struct, and __ldg takes none: so any value moves as whole words. */
+template <int bytes> struct hd_word { typedef hd_u64 type; };
+template <> struct hd_word<1> { typedef hd_u8 type; };
+template <> struct hd_word<2> { typedef hd_u16 type; };
+template <> struct hd_word<4> { typedef hd_u32 type; };
+template <class T> union hd_words {
+    typedef typename hd_word<alignof(T)>::type Word;
+    enum { count = sizeof(T) / sizeof(Word) };
+    T value;
+    Word word[count];
+};
+#endif
+
+#ifndef HD_EMULATED
+template <class T> HD_INLINE T hd_load_volatile(hd_ptr address) {
+    hd_words<T> both;
+    for (int k = 0; k < both.count; k++)
+        both.word[k] = ((volatile typename hd_words<T>::Word *)address)[k];
+    return both.value;
+}
+#define HD_LOAD_VOLATILE(type, address) hd_load_volatile<type>(address)
+#endif
+
+#ifndef HD_EMULATED
+template <class T> HD_INLINE void hd_store_volatile(hd_ptr address, T value) {
+    hd_words<T> both = {value};
+    for (int k = 0; k < both.count; k++)
+        ((volatile typename hd_words<T>::Word *)address)[k] = both.word[k];
+}
+#define HD_STORE_VOLATILE(type, address, value) hd_store_volatile<type>(address, value)
+#endif
+
+/* For pointers of which the compiler cannot see that they are only read through. */
+#ifdef HD_EMULATED
+#define HD_LOAD_READ_ONLY_FORCED HD_LOAD_READ_ONLY
+#else
+template <class T> HD_INLINE T hd_load_read_only(hd_ptr address) {
+    hd_words<T> both;
+    if (alignof(T) == 16) {
+        for (int k = 0; k < both.count / 2; k++) {
+            ulonglong2 pair = __ldg((const ulonglong2 *)address + k);
+            both.word[2 * k] = pair.x;
+            both.word[2 * k + 1] = pair.y;
+        }
+    } else {
+        for (int k = 0; k < both.count; k++)
+            both.word[k] = __ldg((const typename hd_words<T>::Word *)address + k);
+    }
+    return both.value;
+}
+#define HD_LOAD_READ_ONLY_FORCED(type, address) hd_load_read_only<type>(address)
+#endif
+
+/* The lanes of this thread's aligned group. */
+HD_INLINE hd_u32 hd_group_mask(hd_u32 lanes) {
+    return lanes == 32 ? 0xFFFFFFFFU : ((1U << lanes % 32) - 1) << (threadIdx.x & (32 - lanes));
+}
+
+#define hd_fence __threadfence
+#define hd_f32_fma fmaf
+#define hd_f64_fma fma

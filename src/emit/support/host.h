@@ -1,0 +1,178 @@
+/* Support code for the host compiler. It includes no header, to keep compiling quick. */
+
+typedef signed char hd_i8;
+typedef unsigned char hd_u8;
+typedef short hd_i16;
+typedef unsigned short hd_u16;
+typedef int hd_i32;
+typedef unsigned hd_u32;
+typedef long hd_i64;
+typedef unsigned long hd_u64;
+typedef float hd_f32;
+typedef double hd_f64;
+typedef long double hd_f80;
+typedef float _Complex hd_c32;
+typedef double _Complex hd_c64;
+typedef long double _Complex hd_c80;
+typedef char *hd_ptr;
+#define HD_INLINE static inline __attribute__((always_inline))
+
+/* Memory has no types, so any access may alias any other. */
+#define HD_IN_MEMORY(type) typedef type __attribute__((may_alias)) type##_in_memory
+HD_IN_MEMORY(hd_i8);
+HD_IN_MEMORY(hd_u8);
+HD_IN_MEMORY(hd_i16);
+HD_IN_MEMORY(hd_u16);
+HD_IN_MEMORY(hd_i32);
+HD_IN_MEMORY(hd_u32);
+HD_IN_MEMORY(hd_i64);
+HD_IN_MEMORY(hd_u64);
+HD_IN_MEMORY(hd_f32);
+HD_IN_MEMORY(hd_f64);
+HD_IN_MEMORY(hd_f80);
+HD_IN_MEMORY(hd_c32);
+HD_IN_MEMORY(hd_c64);
+HD_IN_MEMORY(hd_c80);
+HD_IN_MEMORY(hd_ptr);
+#define HD_LOAD(type, address) (*(type##_in_memory *)(address))
+#define HD_LOAD_VOLATILE(type, address) (*(volatile type##_in_memory *)(address))
+#define HD_STORE(type, address, value) (*(type##_in_memory *)(address) = (value))
+#define HD_STORE_VOLATILE(type, address, value) (*(volatile type##_in_memory *)(address) = (value))
+
+typedef hd_u16_in_memory hd_bytes2, hd_bytes2_in_memory;
+typedef hd_u32_in_memory hd_bytes4, hd_bytes4_in_memory;
+typedef hd_u64_in_memory hd_bytes8, hd_bytes8_in_memory;
+typedef hd_u64 __attribute__((vector_size(16), may_alias)) hd_bytes16, hd_bytes16_in_memory;
+
+#define HD_STRING(name) static const char name[] __attribute__((aligned(16)))
+
+#ifdef __FP_FAST_FMAF
+#define hd_f32_fma __builtin_fmaf
+#else
+#define hd_f32_fma(a, b, c) ((a) * (b) + (c))
+#endif
+
+#ifdef __FP_FAST_FMA
+#define hd_f64_fma __builtin_fma
+#else
+#define hd_f64_fma(a, b, c) ((a) * (b) + (c))
+#endif
+
+HD_INLINE hd_f80 hd_f80_min(hd_f80 a, hd_f80 b) {
+    return b < a ? b : a;
+}
+
+HD_INLINE hd_f80 hd_f80_max(hd_f80 a, hd_f80 b) {
+    return b > a ? b : a;
+}
+
+#define hd_c32_complex __builtin_complex
+#define hd_c64_complex __builtin_complex
+#define hd_c80_complex __builtin_complex
+#define hd_memcpy __builtin_memcpy
+#define hd_memset __builtin_memset
+#define hd_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define hd_acc_on_device(type) ((type) == 2 /* acc_device_host */)
+#define hd_isnan __builtin_isnan
+#define hd_isnanf __builtin_isnan
+#define hd_isnanl __builtin_isnan
+#define hd_isinf __builtin_isinf_sign
+#define hd_isinff __builtin_isinf_sign
+#define hd_isinfl __builtin_isinf_sign
+#define hd_isfinitef __builtin_isfinite
+#define hd_isfinitel __builtin_isfinite
+#define hd_isnormalf __builtin_isnormal
+#define hd_isnormall __builtin_isnormal
+#define hd_signbit(x) (__builtin_signbit(x) != 0)
+#define hd_signbitf hd_signbit
+#define hd_signbitl hd_signbit
+
+/* Not every compiler has builtins for these. */
+#define HD_DEFINE_FROM_LIBC(result, name, symbol, ...) result name(__VA_ARGS__) __asm__(#symbol);
+
+HD_DEFINE_FROM_LIBC(void, hd___assert_fail, __assert_fail, hd_ptr, hd_ptr, hd_u32, hd_ptr)
+HD_DEFINE_FROM_LIBC(hd_i32, hd_puts, puts, hd_ptr)
+HD_DEFINE_FROM_LIBC(hd_i32, hd_putchar, putchar, hd_i32)
+HD_DEFINE_FROM_LIBC(void, hd_sincos, sincos, hd_f64, hd_ptr, hd_ptr)
+HD_DEFINE_FROM_LIBC(void, hd_sincosf, sincosf, hd_f32, hd_ptr, hd_ptr)
+HD_DEFINE_FROM_LIBC(hd_f64, hd_exp10, exp10, hd_f64)
+HD_DEFINE_FROM_LIBC(hd_f32, hd_exp10f, exp10f, hd_f32)
+HD_DEFINE_FROM_LIBC(hd_f64, hd_j0, j0, hd_f64)
+HD_DEFINE_FROM_LIBC(hd_f32, hd_j0f, j0f, hd_f32)
+HD_DEFINE_FROM_LIBC(hd_f64, hd_j1, j1, hd_f64)
+HD_DEFINE_FROM_LIBC(hd_f32, hd_j1f, j1f, hd_f32)
+HD_DEFINE_FROM_LIBC(hd_f64, hd_jn, jn, hd_i32, hd_f64)
+HD_DEFINE_FROM_LIBC(hd_f32, hd_jnf, jnf, hd_i32, hd_f32)
+HD_DEFINE_FROM_LIBC(hd_f64, hd_y0, y0, hd_f64)
+HD_DEFINE_FROM_LIBC(hd_f32, hd_y0f, y0f, hd_f32)
+HD_DEFINE_FROM_LIBC(hd_f64, hd_y1, y1, hd_f64)
+HD_DEFINE_FROM_LIBC(hd_f32, hd_y1f, y1f, hd_f32)
+HD_DEFINE_FROM_LIBC(hd_f64, hd_yn, yn, hd_i32, hd_f64)
+HD_DEFINE_FROM_LIBC(hd_f32, hd_ynf, ynf, hd_i32, hd_f32)
+
+/* A large or variable private array. Its memory is reused, and freed when the function returns. */
+typedef struct {
+    hd_ptr start;
+    hd_u64 bytes;
+} hd_room;
+static void hd_release(hd_room *room) {
+    __builtin_free(room->start);
+}
+#define HD_ROOM(name) hd_room name __attribute__((cleanup(hd_release))) = {0, 0}
+static hd_ptr hd_reserve(hd_room *room, hd_i64 bytes, hd_u64 alignment) {
+    hd_u64 needed = (bytes > 0 ? (hd_u64)bytes : 0) + alignment;
+    if (needed > room->bytes) {
+        __builtin_free(room->start);
+        room->start = (hd_ptr)__builtin_malloc(needed);
+        room->bytes = needed;
+    }
+    if (!room->start) {
+        extern int hd_dprintf(int, const char *, ...) __asm__("dprintf");
+        hd_dprintf(2, "heddle: error: out of host memory for a private array of %ld bytes\n",
+                   bytes);
+        __builtin_abort();
+    }
+    return room->start + (-(hd_u64)room->start & (alignment - 1));
+}
+
+#define HD_DEFINE_ATOMIC(type, name, builtin)                                                      \
+    HD_INLINE type name(hd_ptr address, type value) {                                              \
+        return builtin((type *)address, value, __ATOMIC_SEQ_CST);                                  \
+    }
+
+HD_DEFINE_ATOMIC(hd_u32, hd_u32_atomic_add, __atomic_fetch_add)
+HD_DEFINE_ATOMIC(hd_u64, hd_u64_atomic_add, __atomic_fetch_add)
+HD_DEFINE_ATOMIC(hd_u32, hd_u32_atomic_and, __atomic_fetch_and)
+HD_DEFINE_ATOMIC(hd_u64, hd_u64_atomic_and, __atomic_fetch_and)
+HD_DEFINE_ATOMIC(hd_u32, hd_u32_atomic_or, __atomic_fetch_or)
+HD_DEFINE_ATOMIC(hd_u64, hd_u64_atomic_or, __atomic_fetch_or)
+HD_DEFINE_ATOMIC(hd_u32, hd_u32_atomic_xor, __atomic_fetch_xor)
+HD_DEFINE_ATOMIC(hd_u64, hd_u64_atomic_xor, __atomic_fetch_xor)
+HD_DEFINE_ATOMIC(hd_u32, hd_u32_atomic_exchange, __atomic_exchange_n)
+HD_DEFINE_ATOMIC(hd_u64, hd_u64_atomic_exchange, __atomic_exchange_n)
+
+#define HD_DEFINE_SWAP_IF(type, name)                                                              \
+    HD_INLINE type name(hd_ptr address, type expected, type value) {                               \
+        __atomic_compare_exchange_n((type *)address, &expected, value, 0, __ATOMIC_SEQ_CST,        \
+                                    __ATOMIC_SEQ_CST);                                             \
+        return expected;                                                                           \
+    }
+
+HD_DEFINE_SWAP_IF(hd_u8, hd_u8_atomic_swap_if)
+HD_DEFINE_SWAP_IF(hd_u16, hd_u16_atomic_swap_if)
+HD_DEFINE_SWAP_IF(hd_u32, hd_u32_atomic_swap_if)
+HD_DEFINE_SWAP_IF(hd_u64, hd_u64_atomic_swap_if)
+
+/* Weak, so that all objects of a program share the locks; their number and choice are fixed. */
+__attribute__((weak)) char heddle_atomic_locks[64][64];
+HD_INLINE char *hd_lock_of(hd_ptr address) {
+    return heddle_atomic_locks[(hd_u64)address / 16 % 64];
+}
+HD_INLINE void hd_lock(hd_ptr address) {
+    extern int hd_yield(void) __asm__("sched_yield");
+    while (__atomic_test_and_set(hd_lock_of(address), __ATOMIC_ACQUIRE))
+        hd_yield();
+}
+HD_INLINE void hd_unlock(hd_ptr address) {
+    __atomic_clear(hd_lock_of(address), __ATOMIC_RELEASE);
+}
