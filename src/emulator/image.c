@@ -28,13 +28,20 @@ static void *open_object(const char *object, size_t bytes) {
     return library;
 }
 
-static EmulatedAddress read_only_bytes(const Elf64_Ehdr *header) {
+static void find_segments(LoadedImage *image, const Elf64_Ehdr *header) {
     const Elf64_Phdr *segments = (const void *)((const char *)header + header->e_phoff);
-    EmulatedAddress end = 0;
-    for (int i = 0; i < header->e_phnum; i++)
-        if (segments[i].p_type == PT_LOAD && !(segments[i].p_flags & PF_W))
-            end = segments[i].p_vaddr + segments[i].p_memsz;
-    return end;
+    EmulatedAddress base = (EmulatedAddress)header;
+    for (const Elf64_Phdr *segment = segments; segment < segments + header->e_phnum; segment++) {
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (segment->p_flags & PF_W) {
+            image->variables = base + segment->p_vaddr + segment->p_filesz;
+            image->variable_bytes = segment->p_memsz - segment->p_filesz;
+        } else {
+            image->constants = base;
+            image->constant_bytes = segment->p_vaddr + segment->p_memsz;
+        }
+    }
 }
 
 LoadedImage image_load(const void *image) {
@@ -50,8 +57,7 @@ LoadedImage image_load(const void *image) {
         return loaded;
     }
     loaded.kernel = kernel;
-    loaded.constants = (EmulatedAddress)kernel->elf_header;
-    loaded.constant_bytes = read_only_bytes(kernel->elf_header);
+    find_segments(&loaded, kernel->elf_header);
     for (const EmulatedSharedArray *const *array = kernel->shared_begin;
          array != kernel->shared_end; array++)
         loaded.shared_bytes += (*array)->bytes;

@@ -17,6 +17,8 @@ typedef struct {
     void *library;
     const EmulatedKernel *kernel;
     EmulatedAddress constants, constant_bytes; /* where its string literals are */
+    EmulatedAddress variables,
+        variable_bytes; /* and its __device__ variables, which start as zeros */
     EmulatedAddress shared_bytes;
 } LoadedImage;
 

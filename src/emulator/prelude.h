@@ -3,7 +3,8 @@
  * which keeps compiling quick. */
 #define HD_EMULATED 1
 
-static EmulatedMachine emulated_machine;
+/* Kept out of .bss, which kernels may write: it holds their __device__ variables. */
+static EmulatedMachine emulated_machine __attribute__((section(".data")));
 
 #define EMULATED_QUOTE(text) #text
 #define EMULATED_STRING(text) EMULATED_QUOTE(text)
@@ -33,6 +34,12 @@ static EmulatedMachine emulated_machine;
         __attribute__((used, section("emulated_arrays"))) = &emulated_array_##name;
 
 /* Memory. */
+
+/* Not inlined, so that its frame lies below all of the caller's variables. */
+static __noinline__ unsigned __isLocal(const void *pointer) {
+    return pointer > __builtin_frame_address(0) &&
+           (EmulatedAddress)pointer < emulated_machine.stack_end;
+}
 
 /* Gives the host's pointer to a range, or does not return. */
 static __noinline__ void *emulated_access(EmulatedAddress address, EmulatedAddress bytes,
@@ -68,14 +75,14 @@ static __noinline__ void *emulated_access(EmulatedAddress address, EmulatedAddre
     emulated_access((EmulatedAddress)(address), bytes, alignment,                                  \
                     (is_write) ? EMULATED_STORE : EMULATED_LOAD, EMULATED_SITE)
 
-/* Threads give way only at barriers and shuffles, so a plain update is atomic. As on the hardware,
- * the target cannot be in a thread's own memory. */
+/* Threads give way only at barriers and shuffles, so a plain update is atomic. A byte at the end
+ * of an array is swapped with its whole word, so of a 32-bit word only the start must be in bounds.
+ */
 static __noinline__ void *emulated_atomic(EmulatedAddress address, unsigned bytes,
                                           const char *site) {
-    if (address > (EmulatedAddress)__builtin_frame_address(0) &&
-        address < emulated_machine.stack_end)
+    if (__isLocal((void *)address))
         emulated_machine.trap(site, "an atomic operation on a thread's local memory");
-    return emulated_access(address, bytes, bytes, EMULATED_STORE, site);
+    return emulated_access(address, bytes == 4 ? 1 : bytes, bytes, EMULATED_STORE, site);
 }
 
 #define EMULATED_ATOMIC(pointer, operand, result)                                                  \
@@ -189,20 +196,6 @@ static inline int __clzll(long long value) {
 EMULATED_MATH(double, )
 EMULATED_MATH(float, f)
 /* clang-format on */
-
-#define EMULATED_RESULT(pointer) (&EMULATED_AT(__typeof__(*(pointer)), pointer, EMULATED_STORE))
-#define frexp(x, exponent) frexp(x, EMULATED_RESULT(exponent))
-#define frexpf(x, exponent) frexpf(x, EMULATED_RESULT(exponent))
-#define modf(x, whole) modf(x, EMULATED_RESULT(whole))
-#define modff(x, whole) modff(x, EMULATED_RESULT(whole))
-#define remquo(x, y, quotient) remquo(x, y, EMULATED_RESULT(quotient))
-#define remquof(x, y, quotient) remquof(x, y, EMULATED_RESULT(quotient))
-#define sincos(x, sine, cosine) sincos(x, EMULATED_RESULT(sine), EMULATED_RESULT(cosine))
-#define sincosf(x, sine, cosine) sincosf(x, EMULATED_RESULT(sine), EMULATED_RESULT(cosine))
-#define isnan(x) __builtin_isnan(x)
-#define isinf(x) (__builtin_isinf(x) != 0)
-#define isfinite(x) __builtin_isfinite(x)
-#define signbit(x) (__builtin_signbit(x) != 0)
 
 /* What the linker defines, for the description that compile.c adds after the kernel. */
 #define EMULATED_LINKED extern __attribute__((visibility("hidden")))

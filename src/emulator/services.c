@@ -56,10 +56,11 @@ static void check_direct_access(EmulatedAddress address, size_t bytes, EmulatedA
         problem = kind == EMULATED_LOAD_READ_ONLY ? "is in local or shared memory" : NULL;
     else if (is_constant)
         problem = kind == EMULATED_STORE ? "is in a constant" : NULL;
+    else if (range_holds(image->variables, image->variable_bytes, address, bytes) ||
+             memory_is_pinned(address, bytes))
+        problem = NULL;
     else if (array)
         problem = "is out of the bounds of a shared array";
-    else if (memory_is_pinned(address, bytes))
-        problem = NULL;
     else if (address < NULL_PAGE_BYTES)
         problem = "is through a null pointer";
     else if (address >> EMULATED_WINDOW_BITS >= EMULATED_FIRST_WINDOW || ~address < NULL_PAGE_BYTES)

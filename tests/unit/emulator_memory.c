@@ -169,6 +169,23 @@ TEST(literals_are_read_only) {
     assert_fault(run(load(image), 1, 1, address, 1), illegal, "in a constant");
 }
 
+TEST(device_variables_last_and_start_as_zeros) {
+    CUfunction function =
+        load(compile("static __device__ int count[2];\n"
+                     "int own = 0; if (!__isLocal(&own) || __isLocal(p)) __trap();\n"
+                     "HD_STORE(int, p, atomicAdd(&count[1], n));"));
+    CUdeviceptr address = allocate(4);
+    for (int launch = 0; launch < 3; launch++)
+        succeed(run(function, 1, 1, address, 5));
+    assert_int_equal(int_at(address, 0), 10);
+}
+
+TEST(a_last_byte_can_be_swapped_with_its_word) {
+    const char *image = compile("atomicCAS((unsigned *)(p + n), 0, 0);");
+    succeed(run(load(image), 1, 1, allocate(5), 4));
+    assert_fault(run(load(image), 1, 1, allocate(5), 8), illegal, "out of bounds");
+}
+
 TEST(the_heap_is_limited_and_checked) {
     const char *image = compile("char *q = malloc(n); atomicAdd((int *)p, q != 0);\n"
                                 "if (q) HD_STORE(char, q + 99, 1);\n"
@@ -196,6 +213,8 @@ int main(void) {
         fixture_test(shared_arrays_are_bounded_and_poisoned),
         fixture_test(local_memory_belongs_to_one_thread),
         fixture_test(literals_are_read_only),
+        fixture_test(device_variables_last_and_start_as_zeros),
+        fixture_test(a_last_byte_can_be_swapped_with_its_word),
         fixture_test(the_heap_is_limited_and_checked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
