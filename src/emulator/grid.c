@@ -1,5 +1,5 @@
-/* The threads of a launch. Always running the first (or last) thread that can run lets warps drift
- * as far apart as the program allows, which shows a missing barrier. */
+/* The threads of a launch. Always going on with the threads that were released last lets warps
+ * drift as far apart as the program allows, which shows a missing barrier. */
 #include "emulator/grid.h"
 
 #include "emulator/emulator.h"
@@ -25,7 +25,7 @@ enum { NO_SHUFFLE = -1, MAX_WARPS = MAX_BLOCK_THREADS / WARP_SIZE };
 
 /* Each member has a bit for each lane. */
 typedef struct {
-    unsigned present, ready, waiting;
+    unsigned present, waiting;
 } Warp;
 
 static struct {
@@ -37,8 +37,8 @@ static struct {
 
     /* The running block. */
     bool reversed;
-    int running, finished_count;
-    unsigned ready_warps;
+    int running, finished_count, ready_count;
+    int ready[MAX_BLOCK_THREADS]; /* a stack */
     Warp warps[MAX_WARPS];
     struct {
         const char *site;
@@ -72,28 +72,25 @@ void grid_fault(CUresult error, const char *site, const char *format, ...) {
     fiber_switch(running_fiber(), &grid.host);
 }
 
-static void make_ready(int warp, unsigned lanes) {
-    grid.warps[warp].ready |= lanes;
-    grid.ready_warps |= 1U << warp;
+/* Threads are pushed so that the one that comes first in order is on top. */
+static void make_all_ready(int count) {
+    for (int place = 0; place < count; place++)
+        grid.ready[place] = grid.reversed ? place : count - 1 - place;
+    grid.ready_count = count;
 }
 
-static void make_all_ready(void) {
-    for (int warp = 0; warp < grid.warp_count; warp++)
-        make_ready(warp, grid.warps[warp].present);
-}
-
-static int first_in_order(unsigned bits) {
-    return grid.reversed ? WARP_SIZE - 1 - __builtin_clz(bits) : __builtin_ctz(bits);
+static void make_lanes_ready(int warp, unsigned lanes) {
+    int count = __builtin_popcount(lanes);
+    int step = grid.reversed ? 1 : -1;
+    int place = grid.ready_count + (grid.reversed ? 0 : count - 1);
+    for (unsigned rest = lanes; rest; rest &= rest - 1, place += step)
+        grid.ready[place] = warp * WARP_SIZE + __builtin_ctz(rest);
+    grid.ready_count += count;
 }
 
 /* Makes a ready thread the running one, and gives its fiber. */
-static Fiber *take_ready_thread(void) {
-    int warp = first_in_order(grid.ready_warps);
-    int lane = first_in_order(grid.warps[warp].ready);
-    grid.warps[warp].ready &= ~(1U << lane);
-    if (!grid.warps[warp].ready)
-        grid.ready_warps &= ~(1U << warp);
-    grid.running = warp * WARP_SIZE + lane;
+static inline Fiber *take_ready_thread(void) {
+    grid.running = grid.ready[--grid.ready_count];
     Thread *thread = &grid.threads[grid.running];
     grid.machine->thread = thread->index;
     grid.machine->stack_end = (EmulatedAddress)thread->fiber.stack_end;
@@ -123,7 +120,7 @@ static void report_deadlock(void) {
 static inline void give_way(void) {
     Fiber *from = running_fiber();
     const Fiber *to = &grid.host;
-    if (grid.ready_warps)
+    if (grid.ready_count > 0)
         to = take_ready_thread();
     else if (grid.finished_count < grid.thread_count)
         report_deadlock();
@@ -139,13 +136,13 @@ static void wait_at_barrier(const char *site, int ordinal) {
     grid.barrier.ordinal = ordinal;
     if (++grid.barrier.count == grid.thread_count) {
         grid.barrier.count = 0;
-        make_all_ready();
+        make_all_ready(grid.thread_count);
     }
     give_way();
 }
 
 /* All of `group` wait. Lets them go if it is for each other. */
-static void exchange(int warp, unsigned group, const Thread *last) {
+static __attribute__((noinline)) void exchange(int warp, unsigned group, const Thread *last) {
     Thread *lanes = &grid.threads[(size_t)warp * WARP_SIZE];
     for (unsigned rest = group; rest; rest &= rest - 1) {
         Thread *thread = &lanes[__builtin_ctz(rest)];
@@ -159,7 +156,7 @@ static void exchange(int warp, unsigned group, const Thread *last) {
                                                             : EMULATOR_POISON * 0x01010101U;
     }
     grid.warps[warp].waiting &= ~group;
-    make_ready(warp, group);
+    make_lanes_ready(warp, group);
 }
 
 static inline unsigned meet_lanes(const char *site, unsigned mask, unsigned value, int source) {
@@ -230,7 +227,6 @@ static bool prepare_threads(const Launch *launch) {
     EmulatedIndex size = launch->block_size;
     grid.thread_count = (int)(size.x * size.y * size.z);
     grid.warp_count = (grid.thread_count + WARP_SIZE - 1) / WARP_SIZE;
-    grid.ready_warps = 0;
     grid.barrier.count = 0;
     memset(grid.warps, 0, sizeof grid.warps);
     for (int number = 0; number < grid.thread_count; number++) {
@@ -253,10 +249,7 @@ static void run_block(const Launch *launch, unsigned long long number, bool reve
     grid.machine->block = index_within(launch->grid_size, number);
     grid.reversed = reversed;
     grid.finished_count = 0;
-    if (kernel->synchronizes)
-        make_all_ready();
-    else
-        make_ready(0, 1);
+    make_all_ready(kernel->synchronizes ? grid.thread_count : 1);
     fiber_switch(&grid.host, take_ready_thread());
 }
 

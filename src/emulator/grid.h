@@ -28,6 +28,6 @@ const Launch *grid_launch(void);
 /* Ends the launch, blaming the running thread. It never returns, but is not marked so, since
  * AddressSanitizer would then take the fiber's stack for the host thread's. */
 void grid_fault(CUresult error, const char *site, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    __attribute__((cold, format(printf, 3, 4)));
 
 #endif

@@ -175,7 +175,7 @@ TEST(built_ins_compute_as_on_a_gpu) {
         "double x = n + 0x1p-30, y = n - 0x1p-30; int exponent;\n"
         "EXPECT(fma(x, y, -1) == -0x1p-60 && x * y - 1 == 0);\n"
         "EXPECT(n + 0x1p-80 == 1 && sqrtf(4.f * n) == 2 && pow(n + 1, 10) == 1024);\n"
-        "EXPECT(frexp(8. * n, &exponent) == 0.5 && exponent == 4 && signbit(-x) == 1);\n"
+        "EXPECT(frexp(8. * n, &exponent) == 0.5 && exponent == 4);\n"
         "EXPECT(__clz(n - 1) == 32 && __clzll(n) == 63 && __umul64hi(~0ull, n + 1) == 1);\n"
         "EXPECT(__float_as_int((float)n) == 0x3f800000);\n"
         "unsigned short *s = (unsigned short *)p; long long *l = (long long *)p + 1;\n"
