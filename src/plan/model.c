@@ -14,25 +14,27 @@ static const struct {
     double instruction_cycles; /* that a warp waits on each of its own instructions */
     double setup_instructions; /* of each thread, to find its iterations */
     double line_cycles;        /* of L1, for each line that an instruction touches */
-    double l2_speedup;         /* over the measured rate, which has no hits in L1 between blocks */
+    double irregular_lines; /* the share of that for irregular addresses, which spread over banks */
+double l2_speedup;         /* over the measured rate, which has no hits in L1 between blocks */
     double l2_request_bytes;   /* the least that a request costs */
-    double l2_store_cost;      /* of a byte, in loaded bytes */
+    double partial_store_cost; /* of each unwritten byte in a stored sector, in loaded bytes */
     double shared_miss;        /* the share of loads common to many blocks that still go to L2 */
     double loop_words;         /* registers that the back end gives a loop's loads in flight */
     double slow_copy_cycles;   /* for each copy in a partial tile */
     double kernel_us;          /* of an empty kernel */
     double combine_cycles;     /* between atomic updates of one address */
 } core = {
-    .block_cycles = 650,
-    .instruction_cycles = 3,
-    .setup_instructions = 14,
-    .line_cycles = 1,
-    .l2_speedup = 1.5,
-    .l2_request_bytes = 64,
-    .l2_store_cost = 2,
+    .block_cycles = 700,
+    .instruction_cycles = 7,
+    .setup_instructions = 10,
+    .line_cycles = 1.3,
+.irregular_lines = 0.4,
+    .l2_speedup = 1.6,
+    .l2_request_bytes = 80,
+    .partial_store_cost = 4,
     .shared_miss = 0.5,
     .loop_words = 16,
-    .slow_copy_cycles = 300,
+    .slow_copy_cycles = 700,
     .kernel_us = 1.0,
     .combine_cycles = 3.7,
 };
@@ -43,7 +45,9 @@ enum {
     ISSUE_WIDTH = 4,     /* instructions that an SM issues in a cycle */
     BASE_REGISTERS = 12, /* indices and addresses */
     FREE_REGISTERS = 32, /* as many cost no occupancy, so the back end tries to stay within them */
-    BURST_BYTES = 64,    /* the least that memory delivers */
+    BURST_BYTES = 96, /* what a lone access costs memory: 64 bytes, and a change of page */
+ROUTINE_REGISTERS = 8, /* that a library function works in */
+GATHER_SHARING = 4, /* lanes of a gather that are taken to fall in one line */
     SHUFFLE_CYCLES = 30,
     BACK_END_UNROLL = 4, /* of a loop, unless it has so few statements as to go in full: */
     FULL_UNROLL_COPIES = 256,
@@ -53,11 +57,17 @@ enum {
 typedef struct {
     double work[UNIT_COUNT];
     double l1_cycles, loads, loaded_bytes;
-    double store_bytes; /* that the warp sends to L2, in whole sectors */
+    double store_bytes; /* what its stores cost L2, in loaded bytes */
     double rounds;      /* times that it waits for loads */
     double sync_cycles;
     int registers, spilled_words, access_bytes;
 } WarpCost;
+
+/* What one thread loads in one trip of a scope. */
+typedef struct {
+    double words;
+    double repeats; /* the most instructions that the copies make of one load */
+} Loads;
 
 /* How a shape lies over the loops. */
 typedef struct {
@@ -183,8 +193,7 @@ static Accesses thread_accesses(const Mapping *mapping, const Stream *stream) {
     return accesses;
 }
 
-/* Adds a stream to the warp's cost, and gives the registers that its loads fill in one trip. */
-static double add_stream(const Mapping *mapping, const Stream *stream, WarpCost *cost) {
+static void add_stream(const Mapping *mapping, const Stream *stream, WarpCost *cost, Loads *loads) {
     const Pattern *pattern = &stream->pattern;
     const Scope *scopes = mapping->profile->scopes.items;
     Accesses accesses = thread_accesses(mapping, stream);
@@ -199,27 +208,34 @@ static double add_stream(const Mapping *mapping, const Stream *stream, WarpCost 
     double bytes = accesses.elements * pattern->bytes;
     double words = larger(accesses.instructions, bytes / WORD_BYTES);
     double lines = footprint_pieces(stream, &lanes, accesses.spacing, accesses.width, LINE_BYTES);
-    /* L1 hands over one word a lane in a cycle, and looks up one line. */
+    if (pattern->scattered)
+        lines = larger(1, lines / GATHER_SHARING);
+if (pattern->scattered || scopes[pattern->scope].uneven)
+        lines *= core.irregular_lines;
+/* L1 hands over one word a lane in a cycle, and looks up one line. */
     cost->l1_cycles += times * larger(words, accesses.instructions * lines * core.line_cycles);
     cost->work[UNIT_ISSUE] += times * accesses.instructions;
     if (accesses.width > pattern->bytes && accesses.width > cost->access_bytes)
         cost->access_bytes = accesses.width;
     if (pattern->kind != ACCESS_LOAD) {
-        cost->store_bytes +=
-            times * accesses.instructions * SECTOR_BYTES *
-            footprint_pieces(stream, &lanes, accesses.spacing, accesses.width, SECTOR_BYTES);
-        return 0;
+        double sent = SECTOR_BYTES * footprint_pieces(stream, &lanes, accesses.spacing, accesses.width, SECTOR_BYTES);
+double unwritten = larger(0, sent - WARP * accesses.width);
+cost->store_bytes += times * accesses.instructions * (sent + unwritten * core.partial_store_cost);
+return;
     }
     cost->loads += times * accesses.elements;
     cost->loaded_bytes += times * bytes;
-    return pattern->serial || mapping->shape->lanes > 1
-               ? stream->count * words / shape_copies(mapping->shape)
-               : stream->count * words;
+    if (pattern->serial || mapping->shape->lanes > 1) {
+loads->words += stream->count * words / shape_copies(mapping->shape);
+} else {
+loads->words += stream->count * words;
+loads->repeats = larger(loads->repeats, accesses.instructions / stream->points[0]);
+}
 }
 
 /* The registers that a scope takes, if its loads fill `words` in each trip. */
 static double scope_registers(const Mapping *mapping, const Scope *scope, double words) {
-    double held = mapping->profile->held_words * mapping->jammed;
+    double held = mapping->profile->held_words * mapping->jammed + scope->has_routine * ROUTINE_REGISTERS;
     if (scope->axis >= 0) {
         double trips = mapping->shape->unroll > 1 ? unrolled_trips(mapping, scope) : 1;
         return BASE_REGISTERS + held + larger(words * trips, words > 0 ? core.loop_words : 0);
@@ -227,10 +243,10 @@ static double scope_registers(const Mapping *mapping, const Scope *scope, double
     /* Results take the place of what was loaded for them. To save registers the back end splits
      * many loads into batches. */
     double at_once = BASE_REGISTERS + larger(held, words);
-    return smaller(at_once, larger(FREE_REGISTERS, BASE_REGISTERS + held + words / 4));
+    return smaller(at_once, larger(FREE_REGISTERS, BASE_REGISTERS + held + words / 6));
 }
 
-static void add_scope(const Mapping *mapping, const Scope *scope, double words, WarpCost *cost) {
+static void add_scope(const Mapping *mapping, const Scope *scope, Loads loads, WarpCost *cost) {
     const Shape *shape = mapping->shape;
     double trips = warp_trips(mapping, scope), copies = shape_copies(shape);
     for (unsigned set = 0; set < TILED_SETS; set++) {
@@ -241,7 +257,10 @@ static void add_scope(const Mapping *mapping, const Scope *scope, double words, 
             cost->work[unit] += times * scope->work[set][unit];
     }
 
-    double batches = larger(1, words / (cost->registers - BASE_REGISTERS));
+    double words = loads.words, batches = larger(1, words / (cost->registers - BASE_REGISTERS));
+/* The back end leaves each copy's load behind the branches of the copy before. */
+if (scope->has_routine)
+batches = larger(batches, loads.repeats);
     if (scope->axis >= 0 && scope->may_unroll && words > 0) {
         bool ours = shape->unroll > 1 && unrolled_trips(mapping, scope) > 1;
         double overlapped = ours ? unrolled_trips(mapping, scope)
@@ -285,19 +304,20 @@ static void settle_registers(const Model *model, const Mapping *mapping, double 
 static WarpCost warp_cost(const Model *model, const Mapping *mapping) {
     const Profile *profile = model->profile;
     WarpCost cost = {.work[UNIT_ISSUE] = core.setup_instructions};
-    double words[profile->scopes.count], wanted = 0, busiest = 1;
+    Loads loads[profile->scopes.count];
+double wanted = 0, busiest = 1;
     for (int scope = 0; scope < profile->scopes.count; scope++)
-        words[scope] = 0;
+        loads[scope] = (Loads){0};
     vector_each(stream, &profile->streams) {
-        words[stream->pattern.scope] += add_stream(mapping, stream, &cost);
+        add_stream(mapping, stream, &cost, &loads[stream->pattern.scope]);
         cost.work[UNIT_ISSUE] += 2 * stream->count; /* its first address */
     }
     for (int scope = 0; scope < profile->scopes.count; scope++)
         wanted =
-            larger(wanted, scope_registers(mapping, &profile->scopes.items[scope], words[scope]));
+            larger(wanted, scope_registers(mapping, &profile->scopes.items[scope], loads[scope].words));
     settle_registers(model, mapping, wanted, &cost);
     for (int scope = 0; scope < profile->scopes.count; scope++) {
-        add_scope(mapping, &profile->scopes.items[scope], words[scope], &cost);
+        add_scope(mapping, &profile->scopes.items[scope], loads[scope], &cost);
         busiest = larger(busiest, warp_trips(mapping, &profile->scopes.items[scope]));
     }
     double spills = 2 * cost.spilled_words * busiest; /* a store and a load */
@@ -394,11 +414,11 @@ static double block_l2_bytes(const Profile *profile, const Box *tile) {
         Box box = *tile;
         box_cover_loops(&box, profile, stream);
         Runs runs = footprint_runs(stream, &box);
-        double share = stream->count;
+        double share = stream->pattern.scattered ? 1.0 / GATHER_SHARING : 1;
         for (int axis = 0; axis < profile->depth; axis++)
             if (!stream->pattern.stride[axis] && profile->trips[axis] > tile->extent[axis])
-                share = stream->count * core.shared_miss;
-        bytes += share * runs.count * larger(whole_sectors(runs.bytes), core.l2_request_bytes);
+                share = smaller(share, core.shared_miss);
+        bytes += stream->count * share * runs.count * larger(whole_sectors(runs.bytes), core.l2_request_bytes);
     }
     return bytes;
 }
@@ -489,7 +509,7 @@ static void block_demands(const Model *model, const WarpCost *warp, double warps
     double sms = model->target->gpu.sm_count, clock = model->target->gpu.clock_mhz;
     double us_per_flop = sms * 1e-3 * 2 * WARP; /* of a warp's instruction, at 1 GFLOP/s */
     us[LIMIT_MEMORY] = memory_bytes * sms * 1e-3 / rates->memory_gb_s;
-    us[LIMIT_L2] = (l2_bytes + warps * warp->store_bytes * core.l2_store_cost) * sms * 1e-3 /
+    us[LIMIT_L2] = (l2_bytes + warps * warp->store_bytes) * sms * 1e-3 /
                    (rates->l2_gb_s * core.l2_speedup);
     us[LIMIT_L1] = warps * warp->l1_cycles / clock;
     us[LIMIT_ISSUE] = warps * warp->work[UNIT_ISSUE] *
@@ -508,7 +528,7 @@ Price model_price(const Model *model, const Shape *shape) {
                    .registers = warp.registers,
                    .access_bytes = warp.access_bytes,
                    .tiles = tiles.count,
-                   .busy = tiles.busy};
+                   .busy = tiles.busy, .partial = tiles.partial};
     double resident = target_resident_blocks(target, shape_threads(shape), warp.registers, 0);
     if (resident == 0)
         return price;

@@ -20,6 +20,7 @@ enum {
     GUESSED_COPY_BYTES = 64,
     ALIGNED_TILES_FROM = 256, /* the trips from which tiles start at a multiple of a warp */
     CALL_INSTRUCTIONS = 50,
+ROUTINE_INSTRUCTIONS = 8,
     MOST_BYTES_IN_REGISTERS = 512, /* of a slot */
 };
 
@@ -165,6 +166,8 @@ static Sample sample_of(Walk *walk, const IrExpr *expr, bool in_address) {
         for (Unit unit = 0; unit < UNIT_COUNT; unit++)
             if (cost[unit] > 0)
                 charge(walk, result.varies, unit, cost[unit]);
+        if (cost[UNIT_SPECIAL] > 0 && cost[UNIT_ISSUE] >= ROUTINE_INSTRUCTIONS)
+            scope_at(walk, home_scope(walk, result.varies))->has_routine = true;
     }
     return result;
 }

@@ -34,7 +34,8 @@ typedef struct {
     bool uneven;      /* the count differs between iterations of the nest */
     bool serial;      /* so that coarsened copies run it one after another */
     bool may_unroll;  /* counted, with no loop within and no request of the user's */
-    int chain;        /* loads that each wait for the one before, in a trip */
+    bool has_routine; /* such as division or pow: long, and with branches of its own */
+    int chain; /* loads that each wait for the one before, in a trip */
     int serial_chain; /* the same, under conditions that differ between copies */
     /* Instructions in a trip, by the set of tiled axes along which their result varies. */
     double work[TILED_SETS][UNIT_COUNT];

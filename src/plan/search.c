@@ -17,9 +17,11 @@ enum {
 static const struct {
     double per_doubling; /* of the copies */
     double per_register; /* past 32 */
-    double unusual_block, fitted_block, idle_lanes, unrolling;
+    double partial_tiles; /* if all are; also for each doubling */
+double unusual_block, fitted_block, idle_lanes, unrolling;
 } margin = {
-    .per_doubling = 0.004,
+    .per_doubling = 0.007,
+.partial_tiles = 0.02,
     .per_register = 0.001,
     .unusual_block = 0.003,
     .fitted_block = 0.02,
@@ -47,7 +49,7 @@ static double score(const Search *search, const Shape *shape, const Price *price
      * by measurement, and larger ones cost nothing. */
     if (search->profile->reduces && shape->lanes == 1)
         us = fmax(us, 1.1 * model_combining_us(search->model, price->tiles));
-    double weight = 1 + margin.per_doubling * log2(shape_copies(shape)) +
+    double weight = 1 + (margin.per_doubling + margin.partial_tiles * price->partial) * log2(shape_copies(shape)) +
                     margin.per_register * fmax(0, price->registers - 32);
     if (threads != USUAL_THREADS && threads != 2 * USUAL_THREADS)
         weight += margin.unusual_block;
@@ -147,11 +149,11 @@ static void consider_factors(Search *search, Shape shape) {
     int most_copies = profile->depth == 2 ? 32 : 16;
     while (most_copies > 1 && most_copies * profile->streams.count > STREAM_BUDGET)
         most_copies /= 2;
-    int most[TILED_AXES] = {profile->depth == 1 ? 16 : 8, 8, 8};
+    int most[TILED_AXES] = {profile->depth == 1 ? 16 : profile->depth == 2 ? 8 : 4, 8, 8};
     for (int axis = 0; axis < TILED_AXES; axis++)
         most[axis] = axis > 0 && shape.lanes > 1 ? 1 : (int)fmin(most[axis], profile->trips[axis]);
-    for (int z = 1; z <= most[2]; z *= 2)
-        for (int y = 1; y <= most[1]; y *= 2)
+    /* Where planes are shared too, more than two rows were never measured. */
+for (int z = 1; z <= most[2]; z *= 2) for (int y = 1; y <= most[1] && (z == 1 || y <= 2); y *= 2)
             for (int x = 1; x <= most[0] && x * y * z <= most_copies; x *= 2) {
                 memcpy(shape.coarsen, (int[]){x, y, z}, sizeof shape.coarsen);
                 consider_layouts(search, shape);
