@@ -80,7 +80,9 @@ class Builder:
             flags = ["-O3", "-std=c++17", "-arch=native"]
             return [nvcc, *flags, str(BENCH / "cuda/apps.cu")]
         if contender == GCC:
-            return ["gcc", *self.flags, *GCC_FLAGS[self.device], str(source)]
+            # Its offload compiler takes OpenACC or OpenMP, not both.
+            flags = [flag for flag in self.flags if flag != "-fopenmp"]
+            return ["gcc", *flags, *GCC_FLAGS[self.device], str(source)]
         if contender == OPENMP:
             twin = self.folder / workload.folder / f"{workload.name}.openmp.c"
             twin.write_text(openmp_twin(source.read_text()))

@@ -78,7 +78,10 @@ def table(results: Results) -> str:
     lines.append(rule)
     for folder in [*dict.fromkeys(workload.folder for workload in results.times), None]:
         lines.append(line(f"mean, {folder or 'all'}", [mean(name, folder) for name in contenders]))
-    lines += ["", "ratio: that time over heddle's. Means are geometric, over (that many) workloads."]
+    lines += [
+        "",
+        "ratio: that time over heddle's. Means are geometric, over (that many) workloads.",
+    ]
     if results.peak:
         lines.append(
             f"peak: least traffic over time, as a share of the {results.peak / 1e3:.1f} GB/s that a"

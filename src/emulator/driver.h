@@ -56,7 +56,8 @@ void driver_unlock(const int *locked);
 #define DRIVER_ENTER(context)                                                                      \
     DRIVER_LOCK;                                                                                   \
     Context *context = NULL;                                                                       \
-    for (CUresult refusal = driver_current(&(context)); refusal != CUDA_SUCCESS;)                  \
+    CUresult refusal = driver_current(&(context));                                                 \
+    if (refusal != CUDA_SUCCESS)                                                                   \
     return refusal
 
 CUresult driver_current(Context **context);
