@@ -1,0 +1,45 @@
+/* Each GPU has its own data, and each thread its own current GPU. */
+// RUN: %heddlecc %s -o %t -pthread
+// RUN: %emulated HEDDLE_EMULATED_DEVICES=2 %t
+#include "../check.h"
+#include <openacc.h>
+#include <pthread.h>
+
+enum { N = 100 };
+
+static int values[N];
+
+static void add(int amount) {
+#pragma acc parallel loop present(values)
+    for (int i = 0; i < N; i++)
+        values[i] += amount;
+}
+
+static void *on_first(void *unused) {
+    CHECK(acc_get_device_num(acc_device_nvidia), 1); /* the main thread's */
+    acc_set_device_num(0, acc_device_nvidia);
+    CHECK(acc_is_present(values, sizeof values), 0);
+    acc_copyin(values, sizeof values);
+    add(1);
+    return unused;
+}
+
+int main(void) {
+    CHECK(acc_get_num_devices(acc_device_nvidia), 2);
+    acc_set_device_num(1, acc_device_nvidia);
+#pragma acc data copy(values)
+    {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, on_first, NULL), 0);
+        CHECK(pthread_join(thread, NULL), 0);
+        CHECK(acc_get_device_num(acc_device_nvidia), 1);
+        acc_memcpy_d2d(values, values, sizeof values / 2, 1, 0);
+        add(10);
+        acc_set_device_type(acc_device_host); /* the construct still ends where it began */
+    }
+    CHECK(values[0], 11);
+    CHECK(values[N - 1], 10);
+    add(100);
+    CHECK(values[0], 111);
+    return 0;
+}
