@@ -200,20 +200,21 @@ DeviceError device_free_memory(Device *device, size_t *bytes) {
     return device_result(device, result, "querying device memory");
 }
 
+static DeviceError grow_scratch(DeviceQueue *queue, size_t bytes) {
+    DeviceBlock *old = queue->scratch;
+    queue->scratch = NULL;
+    /* Half as much again, so that slowly growing launches allocate seldom. */
+    size_t least = old ? old->bytes + old->bytes / 2 : ALIGNMENT;
+    DeviceError error = old ? pool_retire(queue, old) : NULL;
+    if (!error)
+        error = device_allocate(queue->device, size_class(bytes > least ? bytes : least),
+                                &queue->scratch);
+    return queue->scratch ? device_fill(queue, queue->scratch->address, 0, ALIGNMENT) : error;
+}
+
 DeviceError device_scratch(DeviceQueue *queue, size_t bytes, void **scratch) {
-    DeviceError error = NULL;
-    if (!queue->scratch || queue->scratch->bytes < bytes) {
-        DeviceBlock *old = queue->scratch;
-        queue->scratch = NULL;
-        /* Half as much again, so that slowly growing launches allocate seldom. */
-        size_t room = size_class(old && bytes < old->bytes * 3 / 2 ? old->bytes * 3 / 2 : bytes);
-        if (old)
-            error = pool_retire(queue, old);
-        if (!error)
-            error = device_allocate(queue->device, room ? room : ALIGNMENT, &queue->scratch);
-        if (!error)
-            error = device_fill(queue, queue->scratch->address, 0, ALIGNMENT);
-    }
-    *scratch = error ? NULL : queue->scratch->address;
+    bool is_enough = queue->scratch && queue->scratch->bytes >= bytes;
+    DeviceError error = is_enough ? NULL : grow_scratch(queue, bytes);
+    *scratch = queue->scratch ? queue->scratch->address : NULL;
     return error;
 }

@@ -77,6 +77,8 @@ int gpu_count(void) {
     for (int i = 0; i < count; i++)
         if (gpus[i].device || !device_check(gpu_kind(), i))
             return count;
+    if (count)
+        gpu_default(); /* says why */
     return 0;
 }
 

@@ -8,14 +8,14 @@
 #include <stdlib.h>
 
 typedef struct Declaration {
-    struct Declaration *next;
+    _Atomic(struct Declaration *) next;
     HeddleSite site;
     Pieces pieces;
 } Declaration;
 
 static pthread_mutex_t declarations_lock = PTHREAD_MUTEX_INITIALIZER;
-static Declaration *declarations; /* oldest first */
-static Declaration **declarations_end = &declarations;
+static _Atomic(Declaration *) declarations; /* oldest first; read without the lock */
+static _Atomic(Declaration *) *declarations_end = &declarations;
 static atomic_int declaration_count;
 
 static _Thread_local Scope *spare_scopes;
@@ -56,13 +56,10 @@ static void apply_declaration(Gpu *gpu, const Declaration *declaration) {
 
 static void apply_declarations(Gpu *gpu) {
     pthread_mutex_lock(&gpu->opening);
-    int count = declaration_count;
-    const Declaration *declaration = NULL;
-    for (int i = 0; i < count; i++) {
-        declaration = declaration ? declaration->next : declarations;
-        if (i >= gpu->declared)
+    int count = 0;
+    for (const Declaration *declaration = declarations; declaration; declaration = declaration->next)
+        if (count++ >= gpu->declared)
             apply_declaration(gpu, declaration);
-    }
     gpu->declared = count;
     pthread_mutex_unlock(&gpu->opening);
 }

@@ -14,10 +14,10 @@ int main(void) {
 #pragma acc parallel loop
     for (int i = 0; i < N; i++)
         output[i] = input[i] + 1;
-    // CHECK: upload input, 1200 bytes
+        // CHECK: upload input, 1200 bytes
 #pragma acc enter data copyin(input)
-    // Work that nothing waits for is finished at exit.
-    // CHECK: last is 7
+        // Work that nothing waits for is finished at exit.
+        // CHECK: last is 7
 #pragma acc serial copy(input) async(1)
     printf("last is %d\n", input[N - 1] + 7);
     return 0;
