@@ -57,7 +57,8 @@ static void apply_declaration(Gpu *gpu, const Declaration *declaration) {
 static void apply_declarations(Gpu *gpu) {
     pthread_mutex_lock(&gpu->opening);
     int count = 0;
-    for (const Declaration *declaration = declarations; declaration; declaration = declaration->next)
+    for (const Declaration *declaration = declarations; declaration;
+         declaration = declaration->next)
         if (count++ >= gpu->declared)
             apply_declaration(gpu, declaration);
     gpu->declared = count;
