@@ -5,10 +5,12 @@ run          runs everything (scripts/bundle_run.sh)
 bin/         the `heddle` program
 lib/         libheddle, and the libraries that it and the programs need, glibc aside
 tests/       the programs of tests/run
-workloads/   those of bench/; beside each, its tolerance and its sequential C's results
+workloads/   those of bench/; beside each, its tolerance and its sequential C's result
+bench/       for a fuller report, where there is Python: bench/run.py --built workloads
 """
 
 import argparse
+import csv
 import json
 import os
 import re
@@ -19,6 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+WORKLOADS = ROOT / "bench/workloads/workloads.csv"
 LIMIT_MIB = 40
 # These must match the node's own loader.
 GLIBC = re.compile(r"lib(c|m|dl|rt|pthread|mvec)\.so")
@@ -40,15 +43,14 @@ def build_program(build: Path, source: Path, folder: Path) -> Path:
     return program
 
 
-def build_workload(build: Path, source: Path, folder: Path) -> Path:
-    program = build_program(build, source, folder)
+def build_workload(build: Path, workload: dict[str, str], folder: Path) -> Path:
+    source = WORKLOADS.parent / workload["folder"] / f"{workload['name']}.c"
+    program = build_program(build, source, folder / workload["folder"])
     sequential = program.with_suffix(".sequential")
     compiler = json.loads((build / "test_settings.json").read_text())["cc"]
     call(compiler, "-O2", f"-I{source.parents[1]}", source, "-o", sequential, "-lm")
     program.with_suffix(".expected").write_text(call(sequential))
-    program.with_suffix(".tolerance").write_text(
-        "1e-6" if "float" in source.read_text() else "1e-10"
-    )
+    program.with_suffix(".tolerance").write_text(workload["tolerance"])
     sequential.unlink()
     return program
 
@@ -69,7 +71,7 @@ def main() -> None:
     os.chdir(ROOT)
     bundle = build / "bundle"
     shutil.rmtree(bundle, ignore_errors=True)
-    for name in ("bin", "lib", "tests", "workloads/kernels", "workloads/apps"):
+    for name in ("bin", "lib", "tests", "workloads/kernels", "workloads/apps", "bench/workloads"):
         (bundle / name).mkdir(parents=True)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -78,16 +80,16 @@ def main() -> None:
             for source in ROOT.glob("tests/run/*.c")
         ]
         jobs += [
-            pool.submit(build_workload, build, source, bundle / "workloads" / kind)
-            for kind in ("kernels", "apps")
-            for source in ROOT.glob(f"bench/**/{kind}/*.c")
+            pool.submit(build_workload, build, workload, bundle / "workloads")
+            for workload in csv.DictReader(WORKLOADS.read_text().splitlines())
         ]
         programs = [job.result() for job in jobs]
     copy_libraries([build / "bin/heddle", *programs], bundle / "lib")
     call("strip", "--strip-debug", build / "bin/heddle", "-o", bundle / "bin/heddle")
     shutil.copy(ROOT / "scripts/bundle_run.sh", bundle / "run")
     shutil.copy(ROOT / "scripts/checksums.awk", bundle)
-    shutil.copy(ROOT / "LICENSE", bundle)
+    for path in (ROOT / "LICENSE", WORKLOADS, *ROOT.glob("bench/*.py")):
+        shutil.copy(path, bundle / path.relative_to(ROOT))
 
     mib = sum(path.stat().st_size for path in bundle.rglob("*") if path.is_file()) / 2**20
     if mib >= LIMIT_MIB:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 # For the programs that heddlecc builds, and CMake does not: tests, examples and benchmarks.
-SAMPLE_FLAGS = ["-w", "-std=gnu17", "-D_OPENACC=201811", "-Iinclude", "-Isrc", "-Itests"]
+SAMPLE_FLAGS = ["-w", "-D_OPENACC=201811", "-Iinclude", "-Isrc", "-Itests", "-Ibench/workloads"]
 
 
 def run(*command: object) -> bool:
@@ -52,21 +52,20 @@ def clang_format(_build: Path, paths: list[Path]) -> bool:
     return not sources or run("clang-format", "--dry-run", "--Werror", *sources)
 
 
-def tidy_one(build: Path, compiled: set[Path], includes: list[str], source: Path) -> bool:
+def tidy_one(build: Path, compiled: set[Path], source: Path) -> bool:
     if source.resolve() in compiled:
         return run("clang-tidy", "--quiet", "-p", build, source)
     if re.search(rb"^// NO-TIDY: \w", source.read_bytes(), re.MULTILINE):
         return True
-    return run("clang-tidy", "--quiet", source, "--", *SAMPLE_FLAGS, *includes)
+    return run("clang-tidy", "--quiet", source, "--", *SAMPLE_FLAGS)
 
 
 def clang_tidy(build: Path, paths: list[Path]) -> bool:
     database = json.loads((build / "compile_commands.json").read_text())
     compiled = {Path(entry["file"]).resolve() for entry in database}
-    includes = [f"-I{header.parent}" for header in files("bench/*workload.h")]
     sources = [path for path in paths if path.suffix == ".c"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return all(list(pool.map(partial(tidy_one, build, compiled, includes), sources)))
+        return all(list(pool.map(partial(tidy_one, build, compiled), sources)))
 
 
 def ruff(build: Path, _paths: list[Path]) -> bool:

@@ -1,5 +1,6 @@
 """Kinds of test whose files need no RUN line: each class says what a file's commands are."""
 
+import csv
 import re
 import shlex
 from pathlib import Path
@@ -8,7 +9,8 @@ import lit.formats
 import lit.Test
 import lit.TestRunner
 
-BENCH = Path(__file__).resolve().parents[2] / "bench"
+WORKLOADS = Path(__file__).resolve().parents[2] / "bench/workloads"
+INCLUDE = "-I%root/bench/workloads"
 GPU_MODES = ("emulated", "unoptimized")
 
 
@@ -90,7 +92,7 @@ class ForEachWorkload(Scripted):
     folders = ("kernels", "apps")
 
     def sources(self):
-        return sorted(path for name in self.folders for path in BENCH.glob(f"**/{name}/*.c"))
+        return sorted(path for name in self.folders for path in WORKLOADS.glob(f"{name}/*.c"))
 
     def getTestsForPath(self, suite, path, lit_config, config):
         for source in self.sources():
@@ -106,13 +108,13 @@ class Workload(ForEachWorkload):
     """A workload prints, on every device, the checksum of its sequential C."""
 
     def commands(self, source):
-        include = "-I" + shlex.quote(str(source.parents[1]))
         outputs = " ".join(f'"%t.{mode}"' for mode in ("host", *GPU_MODES))
-        tolerance = 1e-6 if "float" in source.read_text() else 1e-10
+        rows = csv.DictReader((WORKLOADS / "workloads.csv").read_text().splitlines())
+        tolerance = {row["name"]: row["tolerance"] for row in rows}[source.stem]
         return [
-            f'%cc -O2 {include} "%s" -o "%t.sequential" -lm',
+            f'%cc -O2 {INCLUDE} "%s" -o "%t.sequential" -lm',
             '"%t.sequential" > "%t.expected"',
-            *build_cleanly(include),
+            *build_cleanly(INCLUDE),
             *run_everywhere(),
             f'awk -v tolerance={tolerance} -f %root/scripts/checksums.awk "%t.expected" {outputs}',
         ]
@@ -128,8 +130,7 @@ class Sweep(ForEachWorkload):
         self.extent = extent
 
     def commands(self, source):
-        include = "-I" + shlex.quote(str(source.parents[1]))
         return [
-            *build_cleanly(f"{include} -include %root/tests/coarsen/Inputs/bytes.h"),
+            *build_cleanly(f"{INCLUDE} -include %root/tests/coarsen/Inputs/bytes.h"),
             f'timeout 900 %python %root/tests/coarsen/sweep.py "%s" "%t" {self.extent}',
         ]
