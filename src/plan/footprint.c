@@ -2,6 +2,7 @@
 #include "plan/footprint.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 Box box_of_one(void) {
     Box box;
@@ -35,7 +36,15 @@ double footprint_points(const Stream *stream, const double table[TILED_SETS],
     return swept_points(stream, table, tile, 0);
 }
 
+int footprint_twin_axis(const Pattern *pattern, int inner) {
+    for (int axis = 0; axis < TILED_AXES && !pattern->scattered; axis++)
+        if (pattern->stride[axis] && llabs(pattern->stride[axis]) == llabs(pattern->stride[inner]))
+            return axis;
+    return -1;
+}
+
 Runs footprint_runs(const Stream *stream, const Box *box) {
+    double tile[TILED_AXES] = {box->extent[0], box->extent[1], box->extent[2]};
     Runs runs = {1, stream->span};
     unsigned joined = 0; /* tiled axes that lengthen a run, rather than add runs */
     bool contiguous = true;
@@ -46,11 +55,13 @@ Runs footprint_runs(const Stream *stream, const Box *box) {
         if (contiguous) {
             runs.bytes += stride * (box->extent[axis] - 1 + stream->halo[axis]);
             joined |= 1U << axis;
+        } else if (axis >= TILED_AXES && footprint_twin_axis(&stream->pattern, axis) >= 0) {
+            tile[footprint_twin_axis(&stream->pattern, axis)] += box->extent[axis] - 1;
         } else if (axis >= TILED_AXES) {
             runs.count *= box->extent[axis] + (axis >= FIRST_INNER_AXIS ? stream->halo[axis] : 0);
         }
     }
-    runs.count *= swept_points(stream, stream->rows, box->extent, joined & (TILED_SETS - 1));
+    runs.count *= swept_points(stream, stream->rows, tile, joined & (TILED_SETS - 1));
     return runs;
 }
 

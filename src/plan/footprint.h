@@ -26,6 +26,9 @@ void box_cover_loops(Box *box, const Profile *profile, const Stream *stream);
 double footprint_points(const Stream *stream, const double table[TILED_SETS],
                         const double tile[TILED_AXES]);
 
+/* The tiled axis along which the address takes the same steps as along `inner`; or -1. */
+int footprint_twin_axis(const Pattern *pattern, int inner);
+
 /* All that the stream touches within the box. Gaps under a sector count as touched. */
 Runs footprint_runs(const Stream *stream, const Box *box);
 

@@ -50,8 +50,8 @@ typedef struct {
     int access_bytes; /* of the widest access that joins several elements; or 0 */
     double tiles;     /* a block's worth of iterations each */
     double busy;      /* the share of launched iterations that lie within the nest */
-    double partial; /* the share of tiles in which some thread has only some of its copies */
-double warps_per_sm, bytes_in_flight_per_sm;
+    double partial;   /* the share of tiles in which some thread has only some of its copies */
+    double warps_per_sm, bytes_in_flight_per_sm;
     double loads_per_iteration, memory_bytes;
 } Price;
 

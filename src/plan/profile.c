@@ -1,11 +1,8 @@
-/* Reads a profile from a kernel, in one walk that samples every value (sample.h).
- *
- * Work is charged to the innermost loop along which it varies, since the back end hoists the rest.
- */
+/* Reads a profile from a kernel, in one walk that samples every value (sample.h). */
 #include "plan/profile.h"
 
 #include "ir/walk.h"
-#include "plan/sample.h"
+#include "plan/profile_walk.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,171 +17,8 @@ enum {
     GUESSED_COPY_BYTES = 64,
     ALIGNED_TILES_FROM = 256, /* the trips from which tiles start at a multiple of a warp */
     CALL_INSTRUCTIONS = 50,
-ROUTINE_INSTRUCTIONS = 8,
     MOST_BYTES_IN_REGISTERS = 512, /* of a slot */
 };
-
-typedef struct {
-    Sample sample;
-    bool assigned;
-    int words, first, last; /* its size in registers, and the statements between which it lives */
-    int last_loop;          /* a scope through which it must live, because each trip uses it */
-} Variable;
-
-typedef struct {
-    Arena *arena;
-    const Facts *facts;
-    Profile *profile;
-    Variable *variables;
-    VECTOR(int) scope_starts, scope_ends; /* positions, by scope */
-    int position;                         /* statements so far */
-    int scope;
-    double probability;           /* of the current statement, in a trip of its scope */
-    bool divergent;               /* under a condition that differs between iterations */
-    int64_t steps_in[AXIS_COUNT]; /* from where each axis starts to the typical iteration */
-    double gangs;                 /* that share the body's gang loops, at depth 0 */
-} Walk;
-
-static Scope *scope_at(const Walk *walk, int scope) {
-    return &walk->profile->scopes.items[scope];
-}
-
-static int words_of(int64_t bytes) {
-    return (int)((bytes + WORD_BYTES - 1) / WORD_BYTES);
-}
-
-double profile_extent_bytes(const Facts *facts, int base) {
-    return facts->extent_bytes && base >= 0 ? (double)facts->extent_bytes[base] : 0;
-}
-
-/* The scope that has to compute a value which varies along these axes. */
-static int home_scope(const Walk *walk, unsigned varies) {
-    int scope = walk->scope;
-    while (scope > 0 && !(varies >> scope_at(walk, scope)->axis & 1))
-        scope = scope_at(walk, scope)->parent;
-    return scope;
-}
-
-static bool is_serial(const Walk *walk, int scope) {
-    return scope_at(walk, scope)->serial || (walk->divergent && scope == walk->scope);
-}
-
-static void charge(Walk *walk, unsigned varies, Unit unit, double instructions) {
-    int scope = home_scope(walk, varies);
-    unsigned set = (is_serial(walk, scope) ? ~0U : varies) & (TILED_SETS - 1);
-    scope_at(walk, scope)->work[set][unit] += instructions * walk->probability;
-}
-
-/* ---- Expressions ---- */
-
-static void add_access(Walk *walk, AccessKind kind, int bytes, const Sample *address) {
-    if (address->base == BASE_PRIVATE) {
-        /* At a fixed place, a slot's member is a register. */
-        charge(walk, ~0U, UNIT_ISSUE, address->varies != 0);
-        charge(walk, ~0U, UNIT_LOCAL_MEMORY, address->varies ? words_of(bytes) : 0);
-        return;
-    }
-    int scope = kind == ACCESS_LOAD ? home_scope(walk, address->varies) : walk->scope;
-    Access access = {
-        .pattern = {.kind = kind,
-                    .bytes = bytes,
-                    .scope = scope,
-                    .scattered = address->scattered,
-                    .serial = is_serial(walk, scope),
-                    .pitch = address->pitch},
-        .base = address->base,
-        .address = address->here,
-        .origin = address->here,
-        .probability = walk->probability,
-    };
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        if (!(address->varies >> axis & 1))
-            continue;
-        /* A stride is kept within what sums and differences of addresses can hold. */
-        int64_t stride = (int64_t)(address->next[axis] - address->here) % (INT64_C(1) << 40);
-        if (address->scattered >> axis & 1)
-            stride = INT64_C(1) << 40;
-        else if (stride == 0) /* as in a[i / 2] */
-            stride = bytes;
-        access.pattern.stride[axis] = stride;
-        access.origin -= (uint64_t)stride * (uint64_t)walk->steps_in[axis];
-    }
-    vector_push(walk->arena, &walk->profile->accesses, access);
-
-    Scope *home = scope_at(walk, scope);
-    int *chain = access.pattern.serial ? &home->serial_chain : &home->chain;
-    if (kind == ACCESS_LOAD && address->chain + 1 > *chain)
-        *chain = address->chain + 1;
-    if (address->scattered)
-        charge(walk, address->varies, UNIT_ISSUE, 1); /* to form the address */
-}
-
-static Sample use_variable(Walk *walk, const IrVar *used) {
-    Variable *variable = &walk->variables[used->id];
-    if (!variable->assigned)
-        return sample_guess(1);
-    variable->last = walk->position;
-    for (int scope = walk->scope; scope > 0; scope = scope_at(walk, scope)->parent)
-        if (walk->scope_starts.items[scope] > variable->first)
-            variable->last_loop = scope;
-    Sample sample = variable->sample;
-    if (sample.scope != walk->scope)
-        sample.chain = 0;
-    return sample;
-}
-
-/* The sums and products of an address fold into its instruction, so they are free `in_address`. */
-static Sample sample_of(Walk *walk, const IrExpr *expr, bool in_address) {
-    if (expr->op == IR_CONSTANT)
-        return ir_is_real(expr->type) ? sample_guess(1)
-                                      : sample_constant((uint64_t)expr->constant.integer);
-    if (expr->op == IR_VARIABLE)
-        return use_variable(walk, expr->variable);
-    if (expr->operand_count == 0)
-        return sample_pointer((int)(expr->hash % 4096) + 4096, BASE_UNKNOWN);
-    if (expr->op == IR_LOAD) {
-        Sample address = sample_of(walk, expr->operands[0], true);
-        add_access(walk, ACCESS_LOAD, ir_type_bytes(expr->type), &address);
-        if (address.base == BASE_PRIVATE) { /* each iteration has its own, close at hand */
-            address.varies = ~0U;
-            address.chain--;
-        }
-        Sample value = sample_loaded(expr->type, &address);
-        if (home_scope(walk, address.varies) != walk->scope)
-            value.chain = 0;
-        return value;
-    }
-    Sample operands[IR_MAX_OPERANDS];
-    for (int k = 0; k < expr->operand_count; k++)
-        operands[k] = sample_of(walk, expr->operands[k], in_address);
-    Sample result = sample_combine(expr, operands);
-    bool linear = expr->op == IR_OFFSET || expr->op == IR_CAST ||
-                  (expr->op >= IR_ADD && expr->op <= IR_MULTIPLY);
-    if (!in_address || !linear || ir_is_real(expr->type)) {
-        double cost[UNIT_COUNT];
-        operation_cost(expr, cost);
-        for (Unit unit = 0; unit < UNIT_COUNT; unit++)
-            if (cost[unit] > 0)
-                charge(walk, result.varies, unit, cost[unit]);
-        if (cost[UNIT_SPECIAL] > 0 && cost[UNIT_ISSUE] >= ROUTINE_INSTRUCTIONS)
-            scope_at(walk, home_scope(walk, result.varies))->has_routine = true;
-    }
-    return result;
-}
-
-static void assign(Walk *walk, const IrVar *assigned, Sample value) {
-    Variable *variable = &walk->variables[assigned->id];
-    if (!variable->assigned)
-        variable->first = walk->position;
-    if (walk->divergent)
-        value.varies |= TILED_SETS - 1;
-    variable->assigned = true;
-    variable->last = walk->position;
-    variable->sample = value;
-    variable->sample.scope = walk->scope;
-    if (value.costly && (value.varies & NEST_AXES))
-        variable->words = words_of(ir_type_bytes(assigned->type));
-}
 
 /* ---- Loops ---- */
 
@@ -218,7 +52,7 @@ static void walk_loop_body(Walk *walk, Scope scope, const IrBlock *body) {
     scope.axis = next_axis(walk);
     scope.runs = fmin(parent->runs * walk->probability * scope.trips, 1e18);
     scope.shared_trips = fmin(parent->shared_trips * (scope.independent ? scope.trips : 1), 1e18);
-    scope.serial = scope.uneven || is_serial(walk, walk->scope);
+    scope.serial = scope.uneven || walk_is_serial(walk, walk->scope);
     scope.work[scope.serial ? TILED_SETS - 1 : 0][UNIT_ISSUE] =
         scope.constant ? LOOP_INSTRUCTIONS / 4.0 : LOOP_INSTRUCTIONS;
 
@@ -234,6 +68,9 @@ static void walk_loop_body(Walk *walk, Scope scope, const IrBlock *body) {
     walk->divergent = false;
     walk_block(walk, body);
     walk->scope_ends.items[number] = walk->position;
+    Scope *done = scope_at(walk, number);
+    done->unrolled_size = scope.constant ? scope.trips * fmax(1, done->unrolled_size) : INFINITY;
+    scope_at(walk, scope.parent)->unrolled_size += done->unrolled_size;
     walk->scope = scope.parent;
     walk->probability = probability;
     walk->divergent = divergent;
@@ -304,7 +141,7 @@ static void walk_counted_loop(Walk *walk, const IrStmt *loop) {
     Sample bounds[3];
     bool constant = true;
     for (int k = 0; k < 3; k++) {
-        bounds[k] = sample_of(walk, loop->operands.items[k], false);
+        bounds[k] = walk_value(walk, loop->operands.items[k], false);
         constant &= loop->operands.items[k]->op == IR_CONSTANT;
     }
     Sample *first = &bounds[IR_FOR_FIRST], *end = &bounds[IR_FOR_END];
@@ -333,8 +170,8 @@ static void walk_counted_loop(Walk *walk, const IrStmt *loop) {
 /* ---- Other statements ---- */
 
 static void walk_branch(Walk *walk, const IrStmt *branch) {
-    Sample condition = sample_of(walk, branch->operands.items[0], false);
-    charge(walk, condition.varies, UNIT_ISSUE, 1);
+    Sample condition = walk_value(walk, branch->operands.items[0], false);
+    walk_charge(walk, condition.varies, UNIT_ISSUE, 1);
     bool divergent = (condition.varies & NEST_AXES) != 0;
     bool mixed = condition.guessed && (condition.costly || !divergent);
     for (int axis = 0; axis < AXIS_COUNT; axis++)
@@ -357,7 +194,7 @@ static void declare_slot(Walk *walk, const IrVar *slot) {
     Profile *profile = walk->profile;
     bool unbounded = slot->bytes == 0 || slot->bytes >= INT32_MAX - profile->private_bytes;
     profile->private_bytes = unbounded ? INT32_MAX : profile->private_bytes + slot->bytes;
-    assign(walk, slot, sample_pointer(slot->id, BASE_PRIVATE));
+    walk_assign(walk, slot, sample_pointer(slot->id, BASE_PRIVATE));
     walk->variables[slot->id].sample.varies = 0;
     if (slot->bytes <= MOST_BYTES_IN_REGISTERS)
         walk->variables[slot->id].words = words_of(slot->bytes);
@@ -367,12 +204,12 @@ static void declare_slot(Walk *walk, const IrVar *slot) {
 static void walk_copy(Walk *walk, const IrStmt *statement) {
     enum { PIECE = 8, MOST_BYTES = 256 };
     int sides = statement->operands.count - 1;
-    Sample size = sample_of(walk, statement->operands.items[sides], false);
+    Sample size = walk_value(walk, statement->operands.items[sides], false);
     uint64_t bytes = size.guessed ? GUESSED_COPY_BYTES : size.here;
     for (int side = 0; side < sides; side++) {
-        Sample address = sample_of(walk, statement->operands.items[side], true);
+        Sample address = walk_value(walk, statement->operands.items[side], true);
         for (uint64_t done = 0; done < bytes && done < MOST_BYTES; done += PIECE) {
-            add_access(walk, side ? ACCESS_LOAD : ACCESS_STORE, PIECE, &address);
+            walk_access(walk, side ? ACCESS_LOAD : ACCESS_STORE, PIECE, &address);
             address.here += PIECE;
             for (int axis = 0; axis < AXIS_COUNT; axis++)
                 address.next[axis] += PIECE;
@@ -382,32 +219,32 @@ static void walk_copy(Walk *walk, const IrStmt *statement) {
 
 static void walk_store(Walk *walk, const IrStmt *statement) {
     const IrExpr *value = statement->operands.items[1];
-    Sample address = sample_of(walk, statement->operands.items[0], true);
-    int words = sample_of(walk, value, false).varies ? words_of(ir_type_bytes(value->type)) : 0;
+    Sample address = walk_value(walk, statement->operands.items[0], true);
+    int words = walk_value(walk, value, false).varies ? words_of(ir_type_bytes(value->type)) : 0;
     if (words > walk->profile->held_words)
         walk->profile->held_words = words;
-    add_access(walk, ACCESS_STORE, ir_type_bytes(value->type), &address);
+    walk_access(walk, ACCESS_STORE, ir_type_bytes(value->type), &address);
 }
 
 static void walk_atomic(Walk *walk, const IrStmt *statement) {
-    Sample address = sample_of(walk, statement->operands.items[0], true);
-    add_access(walk, ACCESS_ATOMIC, ir_type_bytes(statement->variable->type), &address);
+    Sample address = walk_value(walk, statement->operands.items[0], true);
+    walk_access(walk, ACCESS_ATOMIC, ir_type_bytes(statement->variable->type), &address);
     Sample old = sample_loaded(statement->variable->type, &address);
     old.varies = old.scattered = ~0U;
-    assign(walk, statement->variable, old);
+    walk_assign(walk, statement->variable, old);
     if (statement->operands.count > 1)
-        sample_of(walk, statement->operands.items[1], false);
+        walk_value(walk, statement->operands.items[1], false);
 }
 
 static void walk_call(Walk *walk, const IrStmt *statement) {
     vector_each(argument, &statement->operands)
-        sample_of(walk, *argument, false);
-    charge(walk, ~0U, UNIT_ISSUE, CALL_INSTRUCTIONS);
+        walk_value(walk, *argument, false);
+    walk_charge(walk, ~0U, UNIT_ISSUE, CALL_INSTRUCTIONS);
     Sample result = sample_guess(1);
     result.varies = ~0U;
     result.costly = true;
     if (statement->variable)
-        assign(walk, statement->variable, result);
+        walk_assign(walk, statement->variable, result);
 }
 
 static void walk_statement(Walk *walk, const IrStmt *statement) {
@@ -418,7 +255,8 @@ static void walk_statement(Walk *walk, const IrStmt *statement) {
             declare_slot(walk, statement->variable);
         break;
     case IR_ASSIGN:
-        assign(walk, statement->variable, sample_of(walk, statement->operands.items[0], false));
+        walk_assign(walk, statement->variable,
+                    walk_value(walk, statement->operands.items[0], false));
         break;
     case IR_STORE:
         walk_store(walk, statement);
@@ -481,7 +319,7 @@ static void bind_parameters(Walk *walk, const IrKernel *kernel, int depth) {
             sample = sample_constant((uint64_t)typical->values[id].integer);
         int multiple = walk->facts->multiple_of ? walk->facts->multiple_of[id] : 1;
         sample.pitch = multiple < 1 ? 1 : multiple < WIDEST_ACCESS ? multiple : WIDEST_ACCESS;
-        assign(walk, *parameter, sample);
+        walk_assign(walk, *parameter, sample);
     }
 }
 
@@ -491,7 +329,7 @@ static void bind_nest(Walk *walk, const Nest *nest) {
         const IrStmt *loop = profile->loops[axis] = nest->loops[nest->depth - 1 - axis];
         Sample bounds[3];
         for (int k = 0; k < 3; k++)
-            bounds[k] = sample_of(walk, loop->operands.items[k], true);
+            bounds[k] = walk_value(walk, loop->operands.items[k], true);
         double trips = count_trips(loop, bounds);
         if (bounds[IR_FOR_FIRST].guessed || bounds[IR_FOR_END].guessed) {
             double large = (double)large_size(nest->depth);

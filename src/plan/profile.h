@@ -29,13 +29,15 @@ typedef struct {
     double runs;  /* trips for each iteration of the nest */
     /* The product of the trips of the independent loops around its statements, or 1. */
     double shared_trips;
+    /* Its trips times those of the loops within it; infinite unless all are compiled in. */
+    double unrolled_size;
     bool independent, reduces;
     bool constant;    /* its trip count is compiled in */
     bool uneven;      /* the count differs between iterations of the nest */
     bool serial;      /* so that coarsened copies run it one after another */
     bool may_unroll;  /* counted, with no loop within and no request of the user's */
     bool has_routine; /* such as division or pow: long, and with branches of its own */
-    int chain; /* loads that each wait for the one before, in a trip */
+    int chain;        /* loads that each wait for the one before, in a trip */
     int serial_chain; /* the same, under conditions that differ between copies */
     /* Instructions in a trip, by the set of tiled axes along which their result varies. */
     double work[TILED_SETS][UNIT_COUNT];

@@ -15,13 +15,13 @@ enum {
 
 /* Margins by which a bolder shape must win, since the model errs most on those. */
 static const struct {
-    double per_doubling; /* of the copies */
-    double per_register; /* past 32 */
+    double per_doubling;  /* of the copies */
+    double per_register;  /* past 32 */
     double partial_tiles; /* if all are; also for each doubling */
-double unusual_block, fitted_block, idle_lanes, unrolling;
+    double unusual_block, fitted_block, idle_lanes, unrolling;
 } margin = {
     .per_doubling = 0.007,
-.partial_tiles = 0.02,
+    .partial_tiles = 0.01,
     .per_register = 0.001,
     .unusual_block = 0.003,
     .fitted_block = 0.02,
@@ -45,12 +45,14 @@ static bool is_power_of_two(int value) {
 static double score(const Search *search, const Shape *shape, const Price *price) {
     int threads = shape_threads(shape);
     double us = price->us;
-    /* The measured reductions combine once a tile. Only tiles large enough for that are vouched for
-     * by measurement, and larger ones cost nothing. */
+    /* The measured reductions combine once a tile, so measurement vouches only for tiles large
+     * enough to hide that. Larger ones cost nothing. */
     if (search->profile->reduces && shape->lanes == 1)
-        us = fmax(us, 1.1 * model_combining_us(search->model, price->tiles));
-    double weight = 1 + (margin.per_doubling + margin.partial_tiles * price->partial) * log2(shape_copies(shape)) +
-                    margin.per_register * fmax(0, price->registers - 32);
+        us = fmax(us, 2 * model_combining_us(search->model, price->tiles));
+    double weight =
+        1 +
+        (margin.per_doubling + margin.partial_tiles * price->partial) * log2(shape_copies(shape)) +
+        margin.per_register * fmax(0, price->registers - 32);
     if (threads != USUAL_THREADS && threads != 2 * USUAL_THREADS)
         weight += margin.unusual_block;
     if (!is_power_of_two(threads) || shape->block[0] % WARP)
@@ -153,7 +155,8 @@ static void consider_factors(Search *search, Shape shape) {
     for (int axis = 0; axis < TILED_AXES; axis++)
         most[axis] = axis > 0 && shape.lanes > 1 ? 1 : (int)fmin(most[axis], profile->trips[axis]);
     /* Where planes are shared too, more than two rows were never measured. */
-for (int z = 1; z <= most[2]; z *= 2) for (int y = 1; y <= most[1] && (z == 1 || y <= 2); y *= 2)
+    for (int z = 1; z <= most[2]; z *= 2)
+        for (int y = 1; y <= most[1] && (z == 1 || y <= 2); y *= 2)
             for (int x = 1; x <= most[0] && x * y * z <= most_copies; x *= 2) {
                 memcpy(shape.coarsen, (int[]){x, y, z}, sizeof shape.coarsen);
                 consider_layouts(search, shape);
