@@ -9,9 +9,17 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MOST_GPUS = 64 };
+enum { MOST_GPUS = 64, LOOKUP_BITS = 8 };
 
 typedef struct Mapping Mapping;
+
+/* A remembered search of the present table: launches ask for the same few addresses again and
+ * again. */
+typedef struct {
+    uintptr_t address;
+    Mapping *found; /* the lowest that held the address or lay above it */
+    uint64_t changes;
+} Lookup;
 
 typedef struct {
     int number;
@@ -21,11 +29,13 @@ typedef struct {
 
     pthread_mutex_t lock; /* for all that follows; never held across a call to the device */
     pthread_cond_t settled;
-    RangeTree mappings;    /* the present table, by host address */
-    RangeTree allocations; /* by device address */
-    RangeTree borrowed;    /* the mappings of acc_map_data, by device address */
-    RangeTree empties;     /* pointers that zero-length sections have named */
-    Mapping *spare_mappings;
+    RangeTree mappings;      /* the present table, by host address */
+    RangeTree allocations;   /* by device address */
+    RangeTree borrowed;      /* the mappings of acc_map_data, by device address */
+    RangeTree empties;       /* pointers that zero-length sections have named */
+    Mapping *spare_mappings; /* never freed, and their ranges are empty */
+    uint64_t changes;        /* to the present table, so far */
+    Lookup lookups[1 << LOOKUP_BITS];
 } Gpu;
 
 /* Real or emulated: a process has one kind. */

@@ -46,7 +46,8 @@ static void launch_on_gpu(Gpu *gpu, HeddleModule *module, const HeddleRegionCall
         if (bindings[i].private_copy)
             work_check(work, NULL, device_release(queue, bindings[i].private_copy));
     pthread_mutex_lock(&gpu->lock);
-    data_exit(work, &scope->implicit, STRUCTURED);
+    if (scope->implicit.count)
+        data_exit(work, &scope->implicit, STRUCTURED);
     data_exit(work, &scope->clauses, STRUCTURED);
     pthread_mutex_unlock(&gpu->lock);
     scope_close(scope);

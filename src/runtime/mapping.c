@@ -12,10 +12,23 @@ typedef struct {
     long count;
 } EmptySection;
 
+/* range_from, without the search if the last answer still stands. */
+static inline Mapping *mapping_from(Gpu *gpu, uintptr_t address) {
+    Lookup *last = &gpu->lookups[address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - LOOKUP_BITS)];
+    if (last->found && address - last->found->range.start < mapping_bytes(last->found))
+        return last->found;
+    if (last->address != address || last->changes != gpu->changes)
+        *last = (Lookup){address, (Mapping *)range_from(&gpu->mappings, address), gpu->changes};
+    return last->found;
+}
+
 Mapping *mapping_find(Gpu *gpu, const void *start, size_t bytes) {
+    uintptr_t address = (uintptr_t)start;
     for (;;) {
-        Mapping *mapping = (Mapping *)range_find(&gpu->mappings, (uintptr_t)start, bytes);
-        if (!mapping || !mapping->claimed)
+        Mapping *mapping = mapping_from(gpu, address);
+        if (!mapping || (mapping->range.start > address && mapping->range.start - address >= bytes))
+            return NULL;
+        if (!mapping->claimed)
             return mapping;
         pthread_cond_wait(&gpu->settled, &gpu->lock);
     }
@@ -25,9 +38,9 @@ static Mapping *next_mapping(const Gpu *gpu, const Mapping *mapping) {
     return (Mapping *)range_from(&gpu->mappings, mapping ? mapping->range.end : 0);
 }
 
-static Mapping *locate(const Gpu *gpu, const void *pointer) {
+static Mapping *locate(Gpu *gpu, const void *pointer) {
     uintptr_t address = (uintptr_t)pointer;
-    Mapping *above = (Mapping *)range_from(&gpu->mappings, address);
+    Mapping *above = mapping_from(gpu, address);
     if (above && (above->range.start <= address || above->base == pointer))
         return above;
     Mapping *ending = (Mapping *)range_find(&gpu->mappings, address - 1, 1);
@@ -94,6 +107,7 @@ Mapping *mapping_create(Work *work, const char *name, void *start, size_t bytes,
     mapping->site = work->site;
     mapping->exposed = device != NULL;
     range_insert(&gpu->mappings, &mapping->range);
+    gpu->changes++;
 
     Allocation *allocation = &mapping->allocation;
     if (!device) {
@@ -132,6 +146,8 @@ void mapping_destroy(Work *work, Mapping *mapping) {
     DeviceBlock *block = mapping->allocation.block;
     log_mapping(work, block ? "delete" : "unmap", mapping);
     range_remove(&gpu->mappings, &mapping->range);
+    mapping->range.end = mapping->range.start;
+    gpu->changes++;
     if (mapping->allocation.mapping)
         range_remove(block ? &gpu->allocations : &gpu->borrowed, &mapping->allocation.range);
     free_nodes(&mapping->attachments);

@@ -16,12 +16,12 @@ typedef struct {
 } Flight;
 
 /* What one thread keeps for one GPU. */
-typedef struct {
+struct Seat {
     unsigned serial; /* of the device that the rest belongs to */
     DeviceQueue *queues[DEVICE_SYNC_STREAM + 1];
     Flight flights[MOST_FLIGHTS]; /* the latest distinct ones not yet waited for, oldest first */
     int flight_count;
-} Seat;
+};
 
 static _Thread_local Seat *seats[MOST_GPUS];
 static _Thread_local int thread_default_async;
@@ -70,7 +70,7 @@ static void finish_at_exit(void) {
         Gpu *gpu = gpu_if_open(number);
         if (!gpu)
             continue;
-        Work work = {.gpu = gpu, .device = gpu->device};
+        Work work = work_begin((HeddleSite){0}, gpu, acc_async_sync);
         work_wait_each(&work, device_busy_streams(work.device));
     }
 }
@@ -82,28 +82,30 @@ static void watch_exits(void) {
     atexit(finish_at_exit);
 }
 
-static Seat *seat_of(const Work *work) {
+static Seat *seat_of(const Gpu *gpu, const Device *device) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    Seat **seat = &seats[work->gpu->number];
+    Seat **seat = &seats[gpu->number];
     if (!*seat) {
         pthread_once(&once, watch_exits);
         *seat = allocate(sizeof **seat);
         pthread_setspecific(thread_exit, *seat);
     }
-    if ((*seat)->serial != device_serial(work->device))
-        **seat = (Seat){.serial = device_serial(work->device)};
+    if ((*seat)->serial != device_serial(device))
+        **seat = (Seat){.serial = device_serial(device)};
     return *seat;
 }
 
 Work work_begin(HeddleSite site, Gpu *gpu, int async) {
     Device *device = gpu->device;
-    return (Work){site, gpu, device ? device : gpu_open(site, gpu), stream_of(site, async), NULL};
+    if (!device)
+        device = gpu_open(site, gpu);
+    return (Work){site, gpu, device, seat_of(gpu, device), stream_of(site, async), NULL};
 }
 
 DeviceQueue *work_queue(Work *work) {
     if (work->queue)
         return work->queue;
-    DeviceQueue **queue = &seat_of(work)->queues[work->stream];
+    DeviceQueue **queue = &work->seat->queues[work->stream];
     if (!*queue)
         work_check(work, NULL, device_queue_open(work->device, work->stream, queue));
     if (work->stream == DEVICE_SYNC_STREAM)
@@ -122,7 +124,7 @@ void work_end(Work *work) {
 }
 
 static void forget_flights(const Work *work, int stream) {
-    Seat *seat = seat_of(work);
+    Seat *seat = work->seat;
     int kept = 0;
     for (int i = 0; i < seat->flight_count; i++)
         if (seat->flights[i].stream != stream)
@@ -165,7 +167,7 @@ void work_after(Work *work, int count, const int *asyncs) {
 }
 
 void work_note_launch(const Work *work) {
-    Seat *seat = seat_of(work);
+    Seat *seat = work->seat;
     for (int i = 0; i < seat->flight_count; i++) {
         const Flight *flight = &seat->flights[i];
         if (flight->site.line == work->site.line && flight->site.file == work->site.file &&
@@ -178,7 +180,7 @@ void work_note_launch(const Work *work) {
 }
 
 void work_fail(const Work *work, const char *subject, DeviceError error) {
-    const Seat *seat = seat_of(work);
+    const Seat *seat = work->seat;
     int count = seat->flight_count;
     if (count && device_has_faulted(work->device)) {
         report(seat->flights[0].site, "error", "%s: %s",

@@ -8,10 +8,13 @@
 
 #include "runtime/gpu.h"
 
+typedef struct Seat Seat;
+
 typedef struct {
     HeddleSite site;
     Gpu *gpu;
     Device *device;
+    Seat *seat; /* the calling thread's own state there */
     int stream;
     DeviceQueue *queue; /* NULL until something is enqueued */
 } Work;
