@@ -32,7 +32,8 @@ static void put_if(Printer *printer, const IrStmt *statement) {
 }
 
 static void put_store(Printer *printer, const IrStmt *statement) {
-    const char *macro = statement->flags & IR_VOLATILE ? "HD_STORE_VOLATILE" : "HD_STORE";
+    bool is_volatile = statement->flags & IR_VOLATILE;
+    const char *macro = is_volatile ? "HD_STORE_VOLATILE" : "HD_STORE";
     const IrExpr *address = statement->operands.items[0];
     const IrExpr *const *values = statement->operands.items + 1;
     int count = statement->operands.count - 1;
@@ -46,8 +47,15 @@ static void put_store(Printer *printer, const IrStmt *statement) {
     put(printer, "{ union { hd_bytes%d all; %t element[%d]; } wide;", bytes, type, count);
     for (int k = 0; k < count; k++)
         put(printer, " wide.element[%d] = %e;", k, values[k]);
-    put(printer, " %s(hd_bytes%d, %e, wide.all); }", macro, bytes, address);
+    put(printer, " %s(hd_bytes%d, %e, wide.all); }", is_volatile ? macro : "HD_STORE_WIDE", bytes,
+        address);
     end_line(printer);
+}
+
+static const char *wide_load_macro(const Printer *printer, unsigned flags) {
+    if (flags & IR_VOLATILE)
+        return "HD_LOAD_VOLATILE";
+    return flags & IR_READ_ONLY && printer->is_cuda ? "HD_LOAD_READ_ONLY_FORCED" : "HD_LOAD_WIDE";
 }
 
 static void put_shuffle(Printer *printer, const IrStmt *statement) {
@@ -122,7 +130,7 @@ static void put_statement(Printer *printer, const IrStmt *statement) {
         break;
     case IR_LOAD_WIDE:
         put_line(printer, "%v.all = %s(hd_bytes%d, %e);", variable,
-                 load_macro(printer, operands[0], statement->flags),
+                 wide_load_macro(printer, statement->flags),
                  variable->width * ir_type_bytes(variable->type), operands[0]);
         break;
     case IR_SYNC:

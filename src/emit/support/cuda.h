@@ -13,6 +13,7 @@ typedef float hd_f32;
 typedef double hd_f64;
 typedef char *hd_ptr;
 #ifndef HD_EMULATED
+#pragma nv_diag_suppress 177, 550 /* unused names */
 #define HD_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
 #define HD_LOAD(type, address) (*(type *)(address))
 #define HD_LOAD_READ_ONLY(type, address) (*(const type *)(address))
@@ -65,7 +66,7 @@ template <class T> HD_INLINE void hd_store_volatile(hd_ptr address, T value) {
 #define HD_STORE_VOLATILE(type, address, value) hd_store_volatile<type>(address, value)
 #endif
 
-/* For pointers of which the compiler cannot see that they are only read through. */
+/* For wide loads, and for pointers of which NVRTC cannot see that they are only read through. */
 #ifdef HD_EMULATED
 #define HD_LOAD_READ_ONLY_FORCED HD_LOAD_READ_ONLY
 #else
@@ -84,6 +85,57 @@ template <class T> HD_INLINE T hd_load_read_only(hd_ptr address) {
     return both.value;
 }
 #define HD_LOAD_READ_ONLY_FORCED(type, address) hd_load_read_only<type>(address)
+#endif
+
+/* NVRTC takes a plain wide access apart, and does not always put it together again. */
+#ifdef HD_EMULATED
+#define HD_LOAD_WIDE HD_LOAD
+#define HD_STORE_WIDE HD_STORE
+#else
+#define HD_GLOBAL(address) "l"(__cvta_generic_to_global(address))
+#define HD_WORD_ACCESS(type, suffix, kind)                                                         \
+    HD_INLINE void hd_load_global(hd_ptr address, type &value) {                                   \
+        asm volatile("ld.global." suffix " %0, [%1];"                                              \
+                     : "=" kind(value)                                                             \
+                     : HD_GLOBAL(address)                                                          \
+                     : "memory");                                                                  \
+    }                                                                                              \
+    HD_INLINE void hd_store_global(hd_ptr address, type value) {                                   \
+        asm volatile("st.global." suffix " [%0], %1;"                                              \
+                     :                                                                             \
+                     : HD_GLOBAL(address), kind(value)                                             \
+                     : "memory");                                                                  \
+    }
+HD_WORD_ACCESS(hd_bytes2, "u16", "h")
+HD_WORD_ACCESS(hd_bytes4, "u32", "r")
+HD_WORD_ACCESS(hd_bytes8, "u64", "l")
+HD_INLINE void hd_load_global(hd_ptr address, hd_bytes16 &value) {
+    asm volatile("ld.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(value.low), "=l"(value.high)
+                 : HD_GLOBAL(address)
+                 : "memory");
+}
+HD_INLINE void hd_store_global(hd_ptr address, hd_bytes16 value) {
+    asm volatile("st.global.v2.u64 [%0], {%1, %2};"
+                 :
+                 : HD_GLOBAL(address), "l"(value.low), "l"(value.high)
+                 : "memory");
+}
+template <class T> HD_INLINE T hd_load_wide(hd_ptr address) {
+    T value;
+    if (!__isGlobal(address))
+        return *(T *)address;
+    hd_load_global(address, value);
+    return value;
+}
+template <class T> HD_INLINE void hd_store_wide(hd_ptr address, T value) {
+    if (__isGlobal(address))
+        hd_store_global(address, value);
+    else
+        *(T *)address = value;
+}
+#define HD_LOAD_WIDE(type, address) hd_load_wide<type>(address)
+#define HD_STORE_WIDE(type, address, value) hd_store_wide<type>(address, value)
 #endif
 
 /* The lanes of this thread's aligned group. */

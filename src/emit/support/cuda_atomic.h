@@ -1,11 +1,7 @@
 /* Atomic operations in CUDA. Each gives the old value. */
 
 /* Atomic instructions fault on a thread's own memory. The test folds away for most pointers. */
-#ifdef __CUDACC_RTC__
 #define HD_IS_PRIVATE(address) __isLocal(address)
-#else
-#define HD_IS_PRIVATE(address) 0
-#endif
 
 #define HD_DEFINE_ATOMIC(type, name, instruction, result)                                          \
     HD_INLINE type name(hd_ptr address, type value) {                                              \

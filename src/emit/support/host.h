@@ -43,6 +43,8 @@ typedef hd_u16_in_memory hd_bytes2, hd_bytes2_in_memory;
 typedef hd_u32_in_memory hd_bytes4, hd_bytes4_in_memory;
 typedef hd_u64_in_memory hd_bytes8, hd_bytes8_in_memory;
 typedef hd_u64 __attribute__((vector_size(16), may_alias)) hd_bytes16, hd_bytes16_in_memory;
+#define HD_LOAD_WIDE HD_LOAD
+#define HD_STORE_WIDE HD_STORE
 
 #define HD_STRING(name) static const char name[] __attribute__((aligned(16)))
 
