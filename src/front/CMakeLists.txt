@@ -1,1 +1,4 @@
-heddle_folder(front ir)
+find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${LLVM_ROOT}/include REQUIRED)
+find_library(LIBCLANG_LIBRARY clang HINTS ${LLVM_ROOT}/lib REQUIRED)
+heddle_folder(front ir ${LIBCLANG_LIBRARY} m)
+target_include_directories(front SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})

@@ -35,7 +35,7 @@ typedef struct {
     bool wrap_signed; /* -fwrapv */
     bool for_explain; /* fill in `origins` and `variable_names` */
     VECTOR(const char *)
-        dialect; /* the user's flags that change C itself: -std=, -funsigned-char */
+    dialect; /* the user's flags that change C itself: -std=, -funsigned-char */
 } FrontOptions;
 
 /* Also completes `directives`. The host compiler is left to judge code that is not offloaded.

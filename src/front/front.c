@@ -1,0 +1,234 @@
+/* The walk over host code: reads the functions that hold directives, completes the directives, and
+ * hands each compute construct to region.c with the data clauses around it. */
+#include "front/lower.h"
+
+#include <string.h>
+
+typedef struct {
+    Front *front;
+    Symbols hosts, routines;
+    Stmts declares; /* at file scope */
+    int next_marker;
+    Surroundings surroundings;
+} Walk;
+
+/* ---- File scope ---- */
+
+static void read_file_marker(Walk *walk, Marker *marker, CXCursor cursor) {
+    Front *front = walk->front;
+    read_marker(front->reader, marker, cursor);
+    marker->directive->at_file_scope = true;
+    if (marker->directive->kind != DIRECTIVE_DECLARE)
+        return;
+    Stmt *statement = arena_new(front->arena, Stmt);
+    *statement = (Stmt){.kind = STMT_DIRECTIVE, .start = marker->start, .marker = marker};
+    vector_push(front->arena, &walk->declares, statement);
+}
+
+static bool holds_marker(Walk *walk, CXCursor function) {
+    const Source *source = walk->front->source;
+    unsigned start = start_of(function);
+    while (walk->next_marker < source->markers.count &&
+           source->markers.items[walk->next_marker].start < start)
+        walk->next_marker++;
+    return walk->next_marker < source->markers.count &&
+           source->markers.items[walk->next_marker].start < end_of(function);
+}
+
+static void add_name(Front *front, const char *name) {
+    IrModule *module = front->translation->module;
+    vector_each(known, &module->variable_names)
+        if (strcmp(*known, name) == 0)
+            return;
+    vector_push(front->arena, &module->variable_names, name);
+}
+
+static void read_file_scope(Walk *walk) {
+    Front *front = walk->front;
+    Reader *reader = front->reader;
+    Cursors declarations = children_of(reader, clang_getTranslationUnitCursor(front->source->unit));
+    vector_each(cursor, &declarations) {
+        if (cursor->kind == CXCursor_StaticAssert) {
+            Marker *marker = source_marker_at(front->source, start_of(*cursor));
+            if (marker)
+                read_file_marker(walk, marker, *cursor);
+            continue;
+        }
+        close_routine(reader, *cursor);
+        if (cursor->kind == CXCursor_VarDecl && front->options->for_explain &&
+            !clang_Location_isInSystemHeader(clang_getCursorLocation(*cursor)))
+            add_name(front, read_symbol(reader, *cursor)->name);
+        if (cursor->kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(*cursor))
+            continue;
+        Symbol *symbol = read_symbol(reader, *cursor);
+        vector_push(front->arena, &walk->routines, symbol);
+        if (holds_marker(walk, *cursor)) {
+            read_definition(reader, symbol);
+            vector_push(front->arena, &walk->hosts, symbol);
+        }
+    }
+    close_routine(reader, clang_getNullCursor());
+}
+
+static void check_all_read(Front *front) {
+    vector_each(marker, &front->source->markers) {
+        DirectiveKind kind = marker->directive->kind;
+        if (!marker->was_read && kind != DIRECTIVE_HEDDLE && kind != DIRECTIVE_CACHE &&
+            kind != DIRECTIVE_UNROLL)
+            source_error(front->source, marker->start,
+                         "'%s' stands where no statement can, or in code that clang rejects",
+                         directive_name(marker->directive));
+    }
+}
+
+static void attach_requests(Front *front) {
+    Source *source = front->source;
+    vector_each(marker, &source->markers) {
+        const Directive *directive = marker->directive;
+        if (directive->kind != DIRECTIVE_HEDDLE)
+            continue;
+        Marker *next = marker + 1;
+        bool is_adjacent = next < source->markers.items + source->markers.count &&
+                           source_skip_space(source, marker->end) >= next->start;
+        if (!is_adjacent ||
+            (next->directive->kind != DIRECTIVE_HEDDLE && !directive_is_compute(next->directive)))
+            diagnose(source->diagnostics, SEVERITY_ERROR, directive->at,
+                     "'#pragma heddle' must stand before a compute directive");
+        else
+            next->request = marker->request ? arena_format(front->arena, "%s %s", marker->request,
+                                                           directive->argument)
+                                            : directive->argument;
+    }
+}
+
+/* ---- Functions ---- */
+
+static void check_jumps(Front *front, const Stmt *construct) {
+    const char *name = directive_name(construct->marker->directive);
+    const Stmt *exit = find_exit(construct->body, false), *entry = find_entry(construct->body);
+    if (exit)
+        source_error(front->source, exit->start, "'%s' cannot leave a '%s' construct",
+                     exit->kind == STMT_RETURN  ? "return"
+                     : exit->kind == STMT_GOTO  ? "goto"
+                     : exit->kind == STMT_BREAK ? "break"
+                                                : "continue",
+                     name);
+    if (entry)
+        source_error(front->source, entry->start, "a jump cannot enter a '%s' construct", name);
+}
+
+static void mark_offloaded(const Source *source, const Stmt *construct) {
+    const Marker *end = source->markers.items + source->markers.count;
+    for (const Marker *inner = construct->marker + 1; inner < end && inner->start < construct->end;
+         inner++)
+        inner->directive->offloaded = true;
+}
+
+static bool walk_statement(void *context, const Stmt *statement);
+
+/* What the statement adds to the data clauses in force ends with it. */
+static void walk_inside(Walk *walk, const Stmt *statement) {
+    Visitor visitor = {.statement = walk_statement, .context = walk};
+    Stmts *data = &walk->surroundings.data;
+    int count = data->count;
+    if (statement->kind == STMT_DIRECTIVE)
+        vector_push(walk->front->arena, data, statement);
+    visit_statement(&visitor, statement->body);
+    vector_each(child, &statement->children)
+        visit_statement(&visitor, *child);
+    data->count = count;
+}
+
+static bool walk_statement(void *context, const Stmt *statement) {
+    Walk *walk = context;
+    Front *front = walk->front;
+    if (statement->kind == STMT_BLOCK) {
+        walk_inside(walk, statement);
+        return false;
+    }
+    if (statement->kind != STMT_DIRECTIVE)
+        return true;
+    Directive *directive = statement->marker->directive;
+    if (statement->body)
+        directive->statement_end = source_original_offset(front->source, statement->end - 1) + 1;
+    vector_each(item, &statement->marker->items)
+        if (item->clause->kind != CLAUSE_PRIVATE && item->clause->kind != CLAUSE_FIRSTPRIVATE)
+            release_register(front, item->root);
+    if (directive->kind == DIRECTIVE_DECLARE)
+        vector_push(front->arena, &walk->surroundings.data, statement);
+    if (directive->kind != DIRECTIVE_DATA && !directive_is_compute(directive))
+        return true;
+    check_jumps(front, statement);
+    if (directive->kind == DIRECTIVE_DATA) {
+        walk_inside(walk, statement);
+    } else {
+        mark_offloaded(front->source, statement);
+        walk->surroundings.ordinal++;
+        translate_region(front, statement, &walk->surroundings);
+    }
+    return false;
+}
+
+static void walk_function(Walk *walk, const Symbol *symbol) {
+    Front *front = walk->front;
+    const Function *function = symbol->function;
+    Uses uses = statement_uses(front->arena, front->options->for_explain ? function->body : NULL);
+    walk->surroundings = (Surroundings){.function = symbol, .uses = &uses};
+    vector_each(declare, &walk->declares)
+        if ((*declare)->start < function->start)
+            vector_push(front->arena, &walk->surroundings.data, *declare);
+    visit_statement(&(Visitor){.statement = walk_statement, .context = walk}, function->body);
+    if (!front->options->for_explain || !walk->surroundings.ordinal)
+        return;
+    vector_each(parameter, &function->parameters)
+        add_name(front, (*parameter)->name);
+    vector_each(variable, &uses.symbols)
+        add_name(front, (*variable)->name);
+}
+
+static void translate_unit(Front *front) {
+    const Diagnostics *diagnostics = front->source->diagnostics;
+    int errors = diagnostics->error_count;
+    Walk walk = {.front = front};
+    attach_requests(front);
+    read_file_scope(&walk);
+    check_all_read(front);
+    if (diagnostics->error_count > errors)
+        return;
+    vector_each(host, &walk.hosts)
+        walk_function(&walk, *host);
+    vector_each(symbol, &walk.routines)
+        if ((*symbol)->function->routine && (*symbol)->function->is_exportable)
+            require_function(front, *symbol, (*symbol)->at);
+    lower_required_functions(front);
+}
+
+bool front_translate(Arena *arena, const char *file, const char *text, size_t length,
+                     Directives *directives, const FrontOptions *options, Translation *translation,
+                     Diagnostics *diagnostics) {
+    *translation = (Translation){.module = arena_new(arena, IrModule)};
+    translation->module->file = file;
+    if (!directives->count)
+        return true;
+    int errors = diagnostics->error_count;
+    Source source = {.arena = arena, .diagnostics = diagnostics};
+    Table empty = {.arena = arena};
+    Reader reader = {.arena = arena,
+                     .source = &source,
+                     .types = empty,
+                     .extents = empty,
+                     .symbols = empty,
+                     .labels = empty,
+                     .cursors = empty};
+    Front front = {.arena = arena,
+                   .source = &source,
+                   .reader = &reader,
+                   .options = options,
+                   .translation = translation,
+                   .functions = empty,
+                   .globals = empty};
+    if (source_parse(&source, file, text, length, directives, options))
+        translate_unit(&front);
+    source_close(&source);
+    return diagnostics->error_count == errors;
+}

@@ -1,0 +1,275 @@
+/* A loop without a directive is counted only if no run of it could tell the difference. Where the
+ * index would overflow or wrap first, the loop as written never ends, unless it has another exit;
+ * so loops with exits are held to more. */
+#include "front/loop_form.h"
+
+#include "ir/evaluate.h"
+
+static bool is_index(const Expr *expr, const LoopForm *form) {
+    return as_variable(expr) == form->index;
+}
+
+/* The index, perhaps widened. */
+static bool is_index_value(const Expr *expr, const LoopForm *form) {
+    for (; expr->kind == EXPR_CAST; expr = operand(expr, 0))
+        if (expr->type->kind != TYPE_NUMBER || operand(expr, 0)->type->kind != TYPE_NUMBER ||
+            expr->type->ir < operand(expr, 0)->type->ir)
+            return false;
+    return is_index(expr, form);
+}
+
+/* i++, i += s, i = i + s, i = s + i, and the same downward. */
+static bool match_step(const Expr *step, LoopForm *form) {
+    if (!step || (step->kind != EXPR_UPDATE && step->kind != EXPR_ASSIGN))
+        return false;
+    form->index = as_variable(operand(step, 0));
+    if (!form->index)
+        return false;
+    int other = 1;
+    if (step->kind == EXPR_ASSIGN) {
+        step = operand(step, 1);
+        if (step->kind == EXPR_CAST && step->type->ir == form->index->type->ir)
+            step = operand(step, 0);
+        if (step->kind != EXPR_BINARY)
+            return false;
+        other = is_index_value(operand(step, 0), form);
+        if (!other && (step->op != IR_ADD || !is_index_value(operand(step, 1), form)))
+            return false;
+    }
+    form->step = operand(step, other);
+    form->subtracts = step->op == IR_SUBTRACT;
+    return (step->op == IR_ADD || form->subtracts) && type_is_integer(form->step->type);
+}
+
+static bool match_condition(const Expr *condition, LoopForm *form) {
+    static const IrOp mirrored[] = {[IR_NOT_EQUAL] = IR_NOT_EQUAL,
+                                    [IR_LESS] = IR_GREATER,
+                                    [IR_LESS_EQUAL] = IR_GREATER_EQUAL,
+                                    [IR_GREATER] = IR_LESS,
+                                    [IR_GREATER_EQUAL] = IR_LESS_EQUAL};
+    if (!condition || condition->kind != EXPR_BINARY || !ir_is_comparison(condition->op) ||
+        condition->op == IR_EQUAL)
+        return false;
+    bool on_left = is_index_value(operand(condition, 0), form);
+    form->bound = operand(condition, on_left);
+    form->comparison = on_left ? condition->op : mirrored[condition->op];
+    return (on_left || is_index_value(operand(condition, 1), form)) &&
+           (form->bound->type->kind == TYPE_POINTER) == (form->index->type->kind == TYPE_POINTER) &&
+           !ir_is_complex(form->bound->type->ir);
+}
+
+static void match_setup(Body *body, const Stmt *setup, LoopForm *form) {
+    setup = setup ? without_braces(setup) : NULL;
+    if (setup && setup->kind == STMT_DECLARE && setup->symbol == form->index &&
+        !form->index->type->is_variable) {
+        form->first = form->index->initializer;
+        form->declares_index = form->first != NULL;
+    } else if (setup && setup->kind == STMT_EXPRESSION && setup->value->kind == EXPR_ASSIGN &&
+               is_index(operand(setup->value, 0), form)) {
+        form->first = operand(setup->value, 1);
+    }
+    if (form->declares_index) {
+        Uses uses = expression_uses(body->arena, form->first);
+        form->declares_index = !mentions(&uses, form->index);
+        form->first = form->declares_index ? form->first : NULL;
+    }
+}
+
+/* The value of an integer expression without variables, as a signed number of its width. */
+static bool constant_value(Body *body, const Expr *expr, int64_t *value) {
+    Uses uses = expression_uses(body->arena, expr);
+    if (uses.symbols.count || uses.has_effects || !type_is_integer(expr->type))
+        return false;
+    IrBlock unused = {0}, *block = body->out.block;
+    body->out.block = &unused;
+    const IrExpr *lowered = lower_value(body, expr);
+    body->out.block = block;
+    *value = ir_wrap(lowered->type == IR_U32 ? IR_I32 : IR_I64, lowered->constant.integer);
+    return lowered->op == IR_CONSTANT;
+}
+
+/* A store of a real number changes no integer, by C's rules of aliasing. */
+static bool may_change_memory(const Body *body, const Uses *loop, bool reads_reals) {
+    if (loop->calls || loop->stores_others || (loop->stores_reals && reads_reals))
+        return true;
+    vector_each(symbol, &loop->symbols) {
+        Use use = use_of(loop, *symbol);
+        if (use.assignments && !use.is_declared && lives_in_memory(body, *symbol) &&
+            (reads_reals || !ir_is_real((*symbol)->type->ir)))
+            return true;
+    }
+    return false;
+}
+
+static bool find_real(void *context, const Expr *expr) {
+    *(bool *)context |= ir_is_real(expr->type->ir) || ir_is_complex(expr->type->ir);
+    return true;
+}
+
+static bool is_invariant(Body *body, const Expr *expr, const LoopForm *form, Trust trust) {
+    Uses uses = expression_uses(body->arena, expr);
+    if (mentions(&uses, form->index))
+        return false;
+    bool loads = uses.loads;
+    vector_each(symbol, &uses.symbols) {
+        if (use_of(&uses, *symbol).assignments || use_of(&form->uses, *symbol).assignments)
+            return false;
+        loads |= !(*symbol)->type->is_const && lives_in_memory(body, *symbol);
+    }
+    if (trust == TRUST_ALL)
+        return true;
+    if (uses.has_effects || uses.is_volatile)
+        return false;
+    bool reads_reals = false;
+    visit_expression(&(Visitor){.expression = find_real, .context = &reads_reals}, expr);
+    return !loads || trust == TRUST_MEMORY || !may_change_memory(body, &form->uses, reads_reals);
+}
+
+static bool is_inclusive(const LoopForm *form) {
+    return form->comparison == IR_LESS_EQUAL || form->comparison == IR_GREATER_EQUAL;
+}
+
+/* `step` is 0 where it is no constant. */
+static bool could_wrap(Body *body, const LoopForm *form, int64_t step) {
+    IrType type = form->index->type->ir;
+    bool is_unit = step == 1 || step == -1;
+    bool wraps = type < IR_I32 || type == IR_U32 || type == IR_U64 ||
+                 (type != IR_POINTER && body->front->options->wrap_signed);
+    if (!type_is_integer(form->bound->type) && type != IR_POINTER)
+        return true;
+    if (wraps &&
+        (form->comparison == IR_NOT_EQUAL || (!is_unit && (type < IR_I32 || form->downward))))
+        return true;
+    if (!find_exit(form->loop->body, true))
+        return false;
+    if (!step || form->bound->type->ir != type || form->comparison == IR_NOT_EQUAL ||
+        (wraps && !is_unit))
+        return true;
+    int64_t bound;
+    return is_inclusive(form) && type != IR_POINTER &&
+           !(constant_value(body, form->bound, &bound) && bound > (wraps ? 0 : INT32_MIN) &&
+             bound < INT32_MAX);
+}
+
+static const char *match_direction(Body *body, LoopForm *form, Trust trust) {
+    int64_t step = 0;
+    if (!constant_value(body, form->step, &step))
+        step = 0;
+    else if (step == 0 || step == INT64_MIN)
+        return "its step is zero";
+    bool falls = (step < 0) != form->subtracts;
+    form->downward = form->comparison == IR_GREATER || form->comparison == IR_GREATER_EQUAL;
+    if (form->comparison == IR_NOT_EQUAL) {
+        form->downward = falls;
+        if (!step || (step != 1 && step != -1 && trust != TRUST_ALL))
+            return "with '!=' its step must be a constant";
+    }
+    if (step && falls != form->downward)
+        return "its step leads away from its bound";
+    return trust != TRUST_ALL && could_wrap(body, form, step) ? "its index may wrap" : NULL;
+}
+
+const char *match_loop(Body *body, const Stmt *loop, Trust trust, LoopForm *form) {
+    *form = (LoopForm){.loop = loop};
+    if (loop->kind != STMT_FOR || !match_step(loop->step, form))
+        return "it must be a 'for' loop that adds a step to one index";
+    const Type *type = form->index->type;
+    if (type->kind != TYPE_POINTER && (type->kind != TYPE_NUMBER || !type_is_integer(type)))
+        return "its index is neither an integer nor a pointer";
+    if (!match_condition(loop->value, form))
+        return "its condition does not compare its index with a bound";
+    match_setup(body, loop->setup, form);
+    form->uses = statement_uses(body->arena, loop->body);
+    if (use_of(&form->uses, form->index).assignments)
+        return "its body assigns its index";
+    if (trust == TRUST_NOTHING && lives_in_memory(body, form->index) &&
+        (use_of(&form->uses, form->index).is_addressed ||
+         may_change_memory(body, &form->uses, false)))
+        return "its body may change its index";
+    if (trust == TRUST_MEMORY && use_of(&form->uses, form->index).is_addressed)
+        return "its body may change its index";
+    if (!is_invariant(body, form->bound, form, trust) ||
+        !is_invariant(body, form->step, form, trust))
+        return "its bound or step changes as it runs";
+    if (find_entry(loop->body))
+        return "a jump enters it";
+    return match_direction(body, form, trust);
+}
+
+/* The first integer at which the comparison with a real bound fails. */
+static const IrExpr *real_end(Body *body, const LoopForm *form, const IrExpr *bound) {
+    bound = call_math(body, form->downward == is_inclusive(form) ? "ceil" : "floor", bound);
+    return ir_cast(body->scope, IR_I64, bound);
+}
+
+/* `end`, of a wider or unsigned type, as the nearest value of the type of `first`. */
+static const IrExpr *narrowed(IrScope *scope, const IrExpr *end, const IrExpr *first) {
+    IrType type = first->type;
+    bool end_is_signed = ir_is_signed(end->type);
+    int64_t highest = type == IR_I32 ? INT32_MAX : type == IR_U32 ? UINT32_MAX : INT64_MAX;
+    if (type != IR_U64)
+        end = ir_binary_with(scope, IR_MIN, end, highest);
+    if (end_is_signed)
+        end = ir_binary_with(scope, IR_MAX, end, type == IR_I32 ? INT32_MIN : 0);
+    return ir_cast(scope, type, end);
+}
+
+static const IrExpr *integer_end(Body *body, const LoopForm *form, const IrExpr *first,
+                                 const IrExpr *bound) {
+    IrScope *scope = body->scope;
+    const IrExpr *end = ir_is_real(bound->type) ? real_end(body, form, bound) : bound;
+    if (is_inclusive(form))
+        end = ir_binary_with(scope, form->downward ? IR_SUBTRACT : IR_ADD, end, 1);
+    if (end->type == first->type)
+        return end;
+    bool compares_unsigned = ir_is_signed(first->type) && !ir_is_signed(end->type);
+    end = narrowed(scope, end, first);
+    /* A negative index then counts as huge. */
+    return compares_unsigned && !form->downward
+               ? ir_select(scope, ir_binary_with(scope, IR_LESS, first, 0), first, end)
+               : end;
+}
+
+/* Elements from `first` to the bound, negative for a loop that runs downward. */
+static const IrExpr *pointer_end(Body *body, const LoopForm *form, const IrExpr *first,
+                                 const IrExpr *bound) {
+    IrScope *scope = body->scope;
+    const IrExpr *bytes =
+        ir_binary(scope, IR_SUBTRACT, ir_cast(scope, IR_I64, bound), ir_cast(scope, IR_I64, first));
+    const IrExpr *count = ir_binary(scope, IR_DIVIDE, bytes,
+                                    size_of(body, form->index->type->element, form->bound->at));
+    return ir_binary_with(scope, IR_ADD, count, !is_inclusive(form) ? 0 : form->downward ? -1 : 1);
+}
+
+IrStmt *add_counted_loop(Body *body, const LoopForm *form, const IrExpr *first,
+                         const IrExpr **index) {
+    IrScope *scope = body->scope;
+    const Type *type = form->index->type;
+    bool is_pointer = type->kind == TYPE_POINTER;
+    IrType counted = is_pointer ? IR_I64 : common_type(type->ir, IR_I32);
+    const IrExpr *start = is_pointer ? ir_hold(&body->out, first) : ir_cast(scope, counted, first);
+    const IrExpr *bound = lower_value(body, form->bound), *step = lower_value(body, form->step);
+    step = ir_cast(scope, counted, step);
+    if (form->subtracts != form->downward)
+        step = ir_unary(scope, IR_NEGATE, step);
+
+    const IrVar *variable = ir_new_scalar(scope, form->index->name, counted);
+    IrStmt *loop;
+    if (is_pointer) {
+        loop = ir_for(&body->out, variable, ir_integer(scope, IR_I64, 0),
+                      pointer_end(body, form, start, bound), step);
+        *index =
+            element_address(body, start, ir_use(scope, variable), type->element, form->bound->at);
+    } else {
+        loop = ir_for(&body->out, variable, start, integer_end(body, form, start, bound), step);
+        *index = ir_cast(scope, type->ir, ir_use(scope, variable));
+    }
+    loop->loop.downward = form->downward;
+    return loop;
+}
+
+const IrExpr *next_index(Body *body, const LoopForm *form, const IrExpr *index) {
+    const Expr *target = operand(form->loop->step, 0);
+    Expr update = {.op = form->subtracts ? IR_SUBTRACT : IR_ADD, .operands = {&target, 1, 1}};
+    return updated_value(body, &update, index, lower_value(body, form->step));
+}

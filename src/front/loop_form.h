@@ -1,0 +1,35 @@
+/* Counted loops: which `for` statements are one, and their bounds in the form of IR_FOR. */
+#ifndef HEDDLE_FRONT_LOOP_FORM_H
+#define HEDDLE_FRONT_LOOP_FORM_H
+
+#include "front/lower.h"
+
+typedef struct {
+    const Stmt *loop;
+    Symbol *index;
+    const Expr *first; /* NULL where the set-up is more, or less, than setting the index */
+    const Expr *bound, *step;
+    IrOp comparison; /* with the index on the left */
+    bool subtracts, downward;
+    bool declares_index;
+    Uses uses; /* of the body */
+} LoopForm;
+
+typedef enum {
+    TRUST_NOTHING,
+    TRUST_MEMORY, /* a directive says that the trip count is known when the loop starts */
+    TRUST_ALL,    /* and that the iterations are independent */
+} Trust;
+
+/* NULL if counting keeps the loop's meaning; otherwise why it does not. */
+const char *match_loop(Body *body, const Stmt *loop, Trust trust, LoopForm *form);
+
+/* Adds the IR_FOR, with a new index, starting from the user's index value `first`. Gives the
+ * user's index in terms of the new one. */
+IrStmt *add_counted_loop(Body *body, const LoopForm *form, const IrExpr *first,
+                         const IrExpr **index);
+
+/* The user's index after one more step. */
+const IrExpr *next_index(Body *body, const LoopForm *form, const IrExpr *index);
+
+#endif

@@ -1,0 +1,110 @@
+/* The clauses that loops and compute constructs share. */
+#include "front/lower.h"
+
+#include <string.h>
+
+unsigned levels_of(const Directive *directive) {
+    return (directive_clause(directive, CLAUSE_GANG) ? IR_GANG : 0U) |
+           (directive_clause(directive, CLAUSE_WORKER) ? IR_WORKER : 0U) |
+           (directive_clause(directive, CLAUSE_VECTOR) ? IR_VECTOR : 0U);
+}
+
+IrOrder order_of(const Body *body, const Directive *directive) {
+    DirectiveKind around = body->construct ? body->construct->kind : DIRECTIVE_PARALLEL;
+    if (around == DIRECTIVE_SERIAL || (directive && directive_clause(directive, CLAUSE_SEQ)))
+        return IR_IN_ORDER;
+    if (!directive)
+        return around == DIRECTIVE_KERNELS ? IR_AUTO : IR_IN_ORDER;
+    if (directive_clause(directive, CLAUSE_AUTO))
+        return IR_AUTO;
+    bool is_marked = directive_clause(directive, CLAUSE_INDEPENDENT) || levels_of(directive) ||
+                     directive_clause(directive, CLAUSE_TILE);
+    return around == DIRECTIVE_PARALLEL || is_marked ? IR_INDEPENDENT : IR_AUTO;
+}
+
+/* The pointer leads to a slot that holds just the section. */
+static Binding declare_section(Body *body, const Item *item, const IrExpr *original) {
+    IrScope *scope = body->scope;
+    const Symbol *root = item->root;
+    const Type *element = root->type->element;
+    unsigned at = item->base->at;
+    vector_each(section, &item->written->sections)
+        if (section->through_pointer && section != item->written->sections.items)
+            refuse(body, at, "a private copy of '%s', whose rows are pointers, is not supported",
+                   root->name);
+    const IrExpr *first = item->first ? ir_cast(scope, IR_I64, lower_value(body, item->first))
+                                      : ir_integer(scope, IR_I64, 0);
+    const IrExpr *bytes =
+        ir_binary(scope, IR_MULTIPLY, ir_cast(scope, IR_I64, lower_value(body, item->length)),
+                  size_of(body, element, at));
+    const IrExpr *slot = declare_slot(body, root->name, element, bytes);
+    if (original)
+        ir_add(&body->out, IR_COPY, NULL, slot, element_address(body, original, first, element, at),
+               bytes);
+    const IrExpr *pointer =
+        element_address(body, slot, ir_unary(scope, IR_NEGATE, first), element, at);
+    if (!may_change(&body->uses, root))
+        return (Binding){.value = item->first ? ir_hold(&body->out, pointer) : pointer,
+                         .parallel_depth = body->parallel_depth};
+    Binding binding = declare_variable(body, root);
+    store_place(
+        body, (Place){.type = root->type, .variable = binding.variable, .address = binding.address},
+        pointer);
+    return binding;
+}
+
+Binding declare_private(Body *body, const Item *item, const IrExpr *original) {
+    const Type *type = item->root->type;
+    if (type->kind == TYPE_POINTER && item->length && as_variable(item->base))
+        return declare_section(body, item, original);
+    if (!as_variable(item->base))
+        refuse(body, item->base->at, "a private copy of '%s', a part of '%s', is not supported",
+               item->written->base, item->root->name);
+    Binding binding = declare_variable(body, item->root);
+    if (original && binding.address)
+        ir_add(&body->out, IR_COPY, NULL, binding.address, original,
+               size_of(body, type, item->base->at));
+    else if (original)
+        ir_assign(&body->out, binding.variable, ir_load(body->scope, type->ir, original));
+    return binding;
+}
+
+static const struct {
+    const char *word;
+    IrOp op, on_bool;
+} operators[] = {
+    {"+", IR_ADD, IR_LOGICAL_OR},
+    {"-", IR_ADD, IR_LOGICAL_OR},
+    {"*", IR_MULTIPLY, IR_LOGICAL_AND},
+    {"max", IR_MAX, IR_LOGICAL_OR},
+    {"min", IR_MIN, IR_LOGICAL_AND},
+    {"&", IR_AND, IR_LOGICAL_AND},
+    {"|", IR_OR, IR_LOGICAL_OR},
+    {"^", IR_XOR, IR_XOR},
+    {"&&", IR_LOGICAL_AND, IR_LOGICAL_AND},
+    {"||", IR_LOGICAL_OR, IR_LOGICAL_OR},
+};
+
+bool reduction_operator(Body *body, const Item *item, IrOp *op) {
+    const Type *type = item->base->type;
+    const char *word = item->clause->word, *name = item->written->base;
+    if (!check_type(body, type, item->base->at))
+        return false;
+    if (type_is_aggregate(type) || item->written->sections.count) {
+        refuse(body, item->base->at,
+               "a reduction over the %s '%s' is not supported yet; reduce into scalars",
+               type->kind == TYPE_RECORD ? "struct" : "array", name);
+        return false;
+    }
+    for (int k = 0; k < COUNT_OF(operators) && type->kind != TYPE_POINTER; k++) {
+        *op = type->kind == TYPE_BOOL ? operators[k].on_bool : operators[k].op;
+        bool is_bitwise = *op == IR_AND || *op == IR_OR || *op == IR_XOR;
+        bool is_ordered = *op == IR_MIN || *op == IR_MAX;
+        if (strcmp(operators[k].word, word) == 0 && (!is_bitwise || ir_is_integer(type->ir)) &&
+            !(is_ordered && ir_is_complex(type->ir)))
+            return true;
+    }
+    refuse(body, item->base->at, "the reduction '%s' does not apply to the type of '%s'", word,
+           name);
+    return false;
+}

@@ -1,0 +1,377 @@
+/* Loops, with what a loop directive adds to them: order, levels, private copies and reductions. */
+#include "front/loop_form.h"
+
+#include <string.h>
+
+typedef struct {
+    const Symbol *symbol;
+    Binding *binding;
+} Hidden;
+
+/* A reduction's variable that stands in for memory. */
+typedef struct {
+    Place home;
+    const IrVar *variable;
+    Symbol *addressed; /* the user's variable, if the body takes its address */
+} StandIn;
+
+/* The loops that one directive covers, or one loop without a directive. */
+typedef struct {
+    const Marker *marker; /* or NULL */
+    VECTOR(LoopForm) forms;
+    IrLoop loop;
+    VECTOR(Hidden) hidden;
+    VECTOR(StandIn) stand_ins;
+} Nest;
+
+static void bind_inside(Body *body, Nest *nest, const Symbol *symbol, Binding binding) {
+    vector_push(body->arena, &nest->hidden, (Hidden){symbol, bind_symbol(body, symbol, binding)});
+}
+
+static bool is_index_of(const Nest *nest, const Symbol *symbol) {
+    vector_each(form, &nest->forms)
+        if (form->index == symbol)
+            return true;
+    return false;
+}
+
+/* ---- Private copies and reductions ---- */
+
+static void declare_privates(Body *body, Nest *nest, const Uses *uses) {
+    if (!nest->marker)
+        return;
+    vector_each(item, &nest->marker->items)
+        if (item->clause->kind == CLAUSE_PRIVATE && mentions(uses, item->root) &&
+            !is_index_of(nest, item->root))
+            bind_inside(body, nest, item->root, declare_private(body, item, NULL));
+}
+
+/* Several gangs run the code around this loop, and share its iterations. */
+static bool is_shared_by_gangs(const Body *body, const Nest *nest, const Item *item) {
+    const Binding *binding = table_get(&body->bindings, item->root);
+    return body->construct && body->construct->kind == DIRECTIVE_PARALLEL &&
+           (body->parallel_depth == 0 || (nest->loop.levels & IR_GANG)) &&
+           !(binding && binding->parallel_depth >= 0 && enclosing_variable(item->base));
+}
+
+static const IrVar *stand_in(Body *body, Nest *nest, const Item *item) {
+    const Binding *root = table_get(&body->bindings, item->root);
+    bool is_whole = as_variable(item->base);
+    if (!is_whole && is_shared_by_gangs(body, nest, item) && !(root && root->parallel_depth >= 0) &&
+        body->aliases.count == 0)
+        return capture_reduction(body, item);
+    Place place = lower_place(body, item->base);
+    if (place.variable)
+        return place.variable;
+    if (is_shared_by_gangs(body, nest, item))
+        return capture_reduction(body, item);
+    if (!place.address) {
+        refuse(body, item->base->at, "a loop's index cannot be a reduction's variable");
+        return NULL;
+    }
+    place.address =
+        place.address->operand_count ? ir_hold(&body->out, place.address) : place.address;
+    const IrVar *variable = ir_new_scalar(body->scope, item->root->name, place.type->ir);
+    ir_declare(&body->out, variable);
+    ir_assign(&body->out, variable, load_place(body, place));
+    vector_push(body->arena, &nest->stand_ins, (StandIn){.home = place, .variable = variable});
+    return variable;
+}
+
+static void add_reduction(Body *body, Nest *nest, const Item *item) {
+    IrReduction reduction;
+    if (!reduction_operator(body, item, &reduction.op))
+        return;
+    reduction.variable = stand_in(body, nest, item);
+    if (!reduction.variable)
+        return;
+    vector_each(other, &nest->loop.reductions)
+        if (other->variable == reduction.variable)
+            return;
+    vector_push(body->arena, &nest->loop.reductions, reduction);
+    vector_push(body->arena, &body->reductions, item);
+    const Binding *binding = table_get(&body->bindings, item->root);
+    if (!as_variable(item->base))
+        vector_push(body->arena, &body->aliases, (Alias){item->base, reduction.variable});
+    else if (use_of(&nest->forms.items[0].uses, item->root).is_addressed)
+        vector_push(body->arena, &nest->stand_ins,
+                    (StandIn){.variable = reduction.variable, .addressed = item->root});
+    else
+        bind_inside(
+            body, nest, item->root,
+            (Binding){.variable = reduction.variable, .parallel_depth = binding->parallel_depth});
+}
+
+static bool names(const Marker *marker, const Symbol *symbol, ClauseKind kind) {
+    vector_each(item, &marker->items)
+        if (item->root == symbol && item->clause->kind == kind && as_variable(item->base))
+            return true;
+    return false;
+}
+
+/* A loop that updates the variable of a reduction around it takes part, with or without a clause.
+ */
+static void add_reductions(Body *body, Nest *nest) {
+    const Uses *uses = &nest->forms.items[0].uses;
+    int around = body->reductions.count;
+    vector_each(item, &nest->marker->items)
+        if (item->clause->kind == CLAUSE_REDUCTION && mentions(uses, item->root))
+            add_reduction(body, nest, item);
+    for (int k = around - 1; k >= 0; k--) {
+        const Item *item = body->reductions.items[k];
+        if (item && as_variable(item->base) && use_of(uses, item->root).assignments &&
+            !names(nest->marker, item->root, CLAUSE_PRIVATE) &&
+            !names(nest->marker, item->root, CLAUSE_REDUCTION))
+            add_reduction(body, nest, item);
+    }
+}
+
+/* ---- Bodies ---- */
+
+static void lower_body(Body *body, const Stmt *statement, Target *exit) {
+    Target next = {0}, *outer_break = body->break_target, *outer_next = body->continue_target;
+    body->break_target = exit;
+    body->continue_target = &next;
+    lower_into(body, body->out.block, statement);
+    place_target(body, &next);
+    body->break_target = outer_break;
+    body->continue_target = outer_next;
+}
+
+static void leave_unless(Body *body, const Expr *condition, Target *exit) {
+    const IrExpr *fails = condition ? ir_not(body->scope, lower_value(body, condition)) : NULL;
+    if (!fails || ir_is_constant(fails, 0))
+        return;
+    IrBlock *block = body->out.block;
+    body->out.block = &ir_if(&body->out, fails)->body;
+    jump_to(body, exit);
+    body->out.block = block;
+}
+
+static void lower_uncounted(Body *body, const Stmt *loop) {
+    Target exit = {0};
+    if (loop->kind == STMT_DO && loop->value->kind == EXPR_INTEGER && !loop->value->integer) {
+        lower_body(body, loop->body, &exit);
+        place_target(body, &exit);
+        return;
+    }
+    if (loop->setup)
+        lower_into(body, body->out.block, loop->setup);
+    IrBlock *outer = body->out.block;
+    body->out.block = &ir_add(&body->out, IR_REPEAT, NULL, NULL, NULL, NULL)->body;
+    if (loop->kind == STMT_FOR)
+        leave_unless(body, loop->value, &exit);
+    lower_body(body, loop->body, &exit);
+    if (loop->step)
+        lower_effects(body, loop->step);
+    if (loop->kind == STMT_DO)
+        leave_unless(body, loop->value, &exit);
+    body->out.block = outer;
+    place_target(body, &exit);
+}
+
+/* The innermost body of a nest. A reduction's variable whose address it takes is in memory for the
+ * length of one iteration. */
+static void lower_iteration(Body *body, Nest *nest, Target *exit) {
+    const LoopForm *form = &nest->forms.items[nest->forms.count - 1];
+    if (nest->loop.order == IR_INDEPENDENT)
+        declare_privates(body, nest, &form->uses);
+    vector_each(each, &nest->stand_ins) {
+        if (each->addressed) {
+            bind_inside(body, nest, each->addressed, declare_variable(body, each->addressed));
+            each->home = variable_place(body, each->addressed, form->loop->start);
+            store_place(body, each->home, ir_use(body->scope, each->variable));
+        }
+    }
+    lower_body(body, form->loop->body, exit);
+    vector_each(each, &nest->stand_ins)
+        if (each->addressed)
+            ir_assign(&body->out, each->variable, load_place(body, each->home));
+}
+
+/* A directive makes its indices private. Under `seq` one that is private already keeps its last
+ * value, as in C. */
+static bool has_private_index(const Body *body, const Nest *nest, const LoopForm *form) {
+    if (form->declares_index || !nest->marker)
+        return form->declares_index;
+    const Binding *binding = table_get(&body->bindings, form->index);
+    return nest->loop.order == IR_INDEPENDENT || !binding || binding->value ||
+           binding->parallel_depth != body->parallel_depth ||
+           names(nest->marker, form->index, CLAUSE_PRIVATE);
+}
+
+static const IrExpr *first_value(Body *body, const LoopForm *form) {
+    if (form->first)
+        return convert(body, form->index->type, lower_value(body, form->first));
+    if (form->loop->setup)
+        lower_into(body, body->out.block, form->loop->setup);
+    return load_place(body, variable_place(body, form->index, form->loop->start));
+}
+
+static void lower_level(Body *body, Nest *nest, int level, Target *exit) {
+    const LoopForm *form = &nest->forms.items[level];
+    Symbol *symbol = form->index;
+    IrBuilder outer = body->out;
+    body->out.at = source_location(body->front->source, form->loop->start);
+    bool is_private = has_private_index(body, nest, form);
+    const IrExpr *first = first_value(body, form), *index;
+    Place shared = is_private ? (Place){0} : variable_place(body, symbol, form->loop->start);
+    if (!is_private && form->first) {
+        Uses uses = expression_uses(body->arena, form->first);
+        first = mentions(&uses, symbol) ? ir_hold(&body->out, first) : first;
+        store_place(body, shared, first);
+    }
+    IrStmt *loop = add_counted_loop(body, form, first, &index);
+    nest->loop.downward = loop->loop.downward;
+    loop->loop = nest->loop;
+    loop->loop.collapsed = level > 0;
+    if (level > 0)
+        loop->loop.reductions = (IrReductions){0};
+
+    body->out.block = &loop->body;
+    body->parallel_depth += nest->loop.order == IR_INDEPENDENT;
+    if (!is_private)
+        store_place(body, shared, index);
+    if (!use_of(&form->uses, symbol).is_addressed) {
+        bind_inside(body, nest, symbol, (Binding){.value = index});
+    } else if (is_private) {
+        bind_inside(body, nest, symbol, declare_variable(body, symbol));
+        store_place(body, variable_place(body, symbol, form->loop->start), index);
+    }
+    if (level + 1 < nest->forms.count)
+        lower_level(body, nest, level + 1, exit);
+    else
+        lower_iteration(body, nest, exit);
+    if (!is_private)
+        store_place(body, shared, next_index(body, form, index));
+    body->parallel_depth -= nest->loop.order == IR_INDEPENDENT;
+    body->out = outer;
+}
+
+/* ---- Finding the nest ---- */
+
+static bool is_unroll(const Stmt *statement) {
+    return statement->kind == STMT_DIRECTIVE &&
+           statement->marker->directive->kind == DIRECTIVE_UNROLL;
+}
+
+static const Stmt *skip_unrolls(Body *body, const Stmt *statement, int *unroll) {
+    for (; is_unroll(statement); statement = statement->body) {
+        *unroll = statement->marker->count;
+        if (*unroll == IR_UNROLL_OPEN)
+            refuse(body, statement->start, "unroll needs a constant from 0 to 65535");
+    }
+    return statement;
+}
+
+static const char *check_parallel(const LoopForm *form, int level) {
+    const Stmt *exit = find_exit(form->loop->body, true);
+    if (exit)
+        return exit->kind == STMT_BREAK    ? "'break' leaves it"
+               : exit->kind == STMT_RETURN ? "'return' leaves it"
+                                           : "'goto' leaves it";
+    return level > 0 && !form->first ? "its first clause does not just set its index" : NULL;
+}
+
+static void refuse_shallow(Body *body, const Marker *marker, int depth) {
+    refuse(body, marker->start, "%s covers %d loops, but only %d %s tightly nested here",
+           directive_clause(marker->directive, CLAUSE_COLLAPSE) ? "collapse"
+                                                                : "tile, like collapse,",
+           marker->count, depth, depth == 1 ? "is" : "are");
+}
+
+/* Leaves the nest empty if its first loop is not counted. Loops that run in order need not be
+ * collapsed, so for them the nest just ends early. */
+static void find_forms(Body *body, Nest *nest, const Stmt *loop) {
+    const Directive *directive = nest->marker ? nest->marker->directive : NULL;
+    const Clause *collapse = directive ? directive_clause(directive, CLAUSE_COLLAPSE) : NULL;
+    bool is_forced = collapse && collapse->word;
+    Trust trust = !directive || directive_clause(directive, CLAUSE_SEQ) ? TRUST_NOTHING
+                  : nest->loop.order == IR_INDEPENDENT                  ? TRUST_ALL
+                                                                        : TRUST_MEMORY;
+    bool is_open = true;
+    for (int level = 0; level < (directive ? nest->marker->count : 1); level++) {
+        if (level > 0)
+            loop = skip_unrolls(body, without_braces(loop->body), &nest->loop.unroll);
+        if (level > 0 && loop->kind != STMT_FOR) {
+            if (!is_forced)
+                refuse_shallow(body, nest->marker, level);
+            return;
+        }
+        LoopForm form;
+        const char *problem = match_loop(body, loop, trust, &form);
+        if (!problem && (trust == TRUST_ALL || level > 0))
+            problem = check_parallel(&form, level);
+        if (problem && trust == TRUST_ALL)
+            refuse(body, loop->start, "this loop cannot run in parallel: %s", problem);
+        is_open &= !problem;
+        if (is_open)
+            vector_push(body->arena, &nest->forms, form);
+    }
+}
+
+static void check_levels(Body *body, const Nest *nest) {
+    const Clause *gang = directive_clause(nest->marker->directive, CLAUSE_GANG);
+    if (gang && gang->word && strcmp(gang->word, "1") != 0)
+        refuse(body, nest->marker->start, "gang(dim: %s) is not supported yet", gang->word);
+}
+
+/* A private copy hides the reductions of its variable that are in force. */
+static void hide_reductions(Body *body, const Marker *marker) {
+    int count = body->reductions.count;
+    const Item **items = body->reductions.items;
+    body->reductions = (__typeof__(body->reductions)){0};
+    for (int k = 0; k < count; k++)
+        if (!names(marker, items[k]->root, CLAUSE_PRIVATE))
+            vector_push(body->arena, &body->reductions, items[k]);
+}
+
+static void lower_nest(Body *body, Nest *nest, const Stmt *loop) {
+    __typeof__(body->reductions) reductions = body->reductions;
+    int alias_count = body->aliases.count;
+    Target exit = {0};
+    find_forms(body, nest, loop);
+    if (nest->marker) {
+        check_levels(body, nest);
+        hide_reductions(body, nest->marker);
+    }
+    if (nest->marker && nest->loop.order == IR_INDEPENDENT && nest->forms.count) {
+        add_reductions(body, nest);
+    } else if (nest->marker) {
+        Uses uses = statement_uses(body->arena, loop);
+        declare_privates(body, nest, &uses);
+    }
+    if (nest->forms.count)
+        lower_level(body, nest, 0, &exit);
+    else
+        lower_uncounted(body, loop);
+    place_target(body, &exit);
+
+    for (int k = nest->hidden.count - 1; k >= 0; k--)
+        table_set(&body->bindings, nest->hidden.items[k].symbol, nest->hidden.items[k].binding);
+    vector_each(each, &nest->stand_ins)
+        if (!each->addressed)
+            store_place(body, each->home, ir_use(body->scope, each->variable));
+    body->reductions = reductions;
+    body->aliases.count = alias_count;
+}
+
+void lower_loop(Body *body, const Stmt *statement) {
+    Nest nest = {0};
+    unsigned at = statement->start;
+    statement = skip_unrolls(body, statement, &nest.loop.unroll);
+    if (statement->kind == STMT_DIRECTIVE && is_loop_directive(statement->marker->directive) &&
+        (!statement->marker->directive->has_loop || statement->start == body->start)) {
+        nest.marker = statement->marker;
+        statement = skip_unrolls(body, without_braces(statement->body), &nest.loop.unroll);
+    }
+    if (statement->kind != STMT_FOR && statement->kind != STMT_DO) {
+        refuse(body, at, "'%s' must stand before a loop",
+               nest.marker ? directive_name(nest.marker->directive) : "unroll");
+        return;
+    }
+    const Directive *directive = nest.marker ? nest.marker->directive : NULL;
+    nest.loop.order = order_of(body, directive);
+    nest.loop.levels = directive && nest.loop.order != IR_IN_ORDER ? levels_of(directive) : 0;
+    lower_nest(body, &nest, statement);
+}

@@ -1,0 +1,136 @@
+/* Statements, but for loops, switches and atomics. */
+#include "front/lower.h"
+
+static int use_target(Body *body, Target *target) {
+    if (!target->is_used)
+        *target = (Target){true, ir_new_label(body->scope)};
+    return target->label;
+}
+
+void jump_to(Body *body, Target *target) {
+    ir_goto(&body->out, use_target(body, target));
+}
+
+void place_target(Body *body, const Target *target) {
+    if (target->is_used)
+        ir_label(&body->out, target->label);
+}
+
+Target *target_of(Body *body, const void *label_or_case) {
+    Target *target = table_get(&body->targets, label_or_case);
+    if (!target) {
+        target = arena_new(body->arena, Target);
+        use_target(body, target);
+        table_set(&body->targets, label_or_case, target);
+    }
+    return target;
+}
+
+void lower_into(Body *body, IrBlock *block, const Stmt *statement) {
+    IrBuilder outer = body->out;
+    body->out.block = block;
+    lower_statement(body, statement);
+    body->out = outer;
+}
+
+static void lower_declaration(Body *body, Symbol *symbol) {
+    if (symbol->is_static && !symbol->type->is_const)
+        refuse(body, symbol->at, "the static variable '%s' must be const in device code",
+               symbol->name);
+    lower_extents(body, symbol->type);
+    bind_symbol(body, symbol, declare_variable(body, symbol));
+    Place place = variable_place(body, symbol, symbol->at);
+    if (symbol->initializer)
+        initialize_place(body, place, symbol->initializer);
+    else if (symbol->is_static && place.variable)
+        store_place(body, place, ir_integer(body->scope, symbol->type->ir, 0));
+    else if (symbol->is_static)
+        initialize_place(body, place, &(Expr){.kind = EXPR_LIST, .type = symbol->type});
+}
+
+static void lower_return(Body *body, const Stmt *statement) {
+    if (!body->function)
+        return; /* reported with the region */
+    const Type *type = body->function->result;
+    const IrExpr *value = statement->value ? lower_value(body, statement->value) : NULL;
+    if (value && body->result)
+        store_place(body, (Place){.type = type, .address = body->result}, value);
+    ir_add(&body->out, IR_RETURN, NULL,
+           value && type_is_scalar(type) ? convert(body, type, value) : NULL, NULL, NULL);
+}
+
+static void lower_directive(Body *body, const Stmt *statement) {
+    Directive *directive = statement->marker->directive;
+    if (directive->kind == DIRECTIVE_LOOP || directive->kind == DIRECTIVE_UNROLL)
+        lower_loop(body, statement);
+    else if (directive->kind == DIRECTIVE_ATOMIC)
+        lower_atomic(body, statement);
+    else if (directive->kind != DIRECTIVE_ROUTINE)
+        refuse(body, statement->start, "'%s' is not supported inside %s", directive_name(directive),
+               body->function ? "a function that device code calls" : "a compute construct");
+}
+
+static void lower_if(Body *body, const Stmt *statement) {
+    IrStmt *branch = ir_if(&body->out, lower_condition(body, statement->value));
+    lower_into(body, &branch->body, statement->body);
+    if (statement->otherwise)
+        lower_into(body, &branch->otherwise, statement->otherwise);
+}
+
+void lower_statement(Body *body, const Stmt *statement) {
+    if (statement->kind != STMT_BLOCK)
+        body->out.at = source_location(body->front->source, statement->start);
+    switch (statement->kind) {
+    case STMT_BLOCK:
+        vector_each(child, &statement->children)
+            lower_statement(body, *child);
+        break;
+    case STMT_DECLARE:
+        lower_declaration(body, statement->symbol);
+        break;
+    case STMT_TYPEDEF:
+        lower_extents(body, statement->type);
+        break;
+    case STMT_EXPRESSION:
+        lower_effects(body, statement->value);
+        break;
+    case STMT_IF:
+        lower_if(body, statement);
+        break;
+    case STMT_SWITCH:
+        lower_switch(body, statement);
+        break;
+    case STMT_CASE:
+        place_target(body, target_of(body, statement));
+        lower_statement(body, statement->body);
+        break;
+    case STMT_FOR:
+    case STMT_DO:
+        lower_loop(body, statement);
+        break;
+    case STMT_BREAK:
+    case STMT_CONTINUE: {
+        Target *target = statement->kind == STMT_BREAK ? body->break_target : body->continue_target;
+        if (target) /* otherwise it was reported with the region */
+            jump_to(body, target);
+        break;
+    }
+    case STMT_GOTO:
+        jump_to(body, target_of(body, statement->label));
+        break;
+    case STMT_LABEL:
+        if (statement->label->first_jump)
+            place_target(body, target_of(body, statement->label));
+        lower_statement(body, statement->body);
+        break;
+    case STMT_RETURN:
+        lower_return(body, statement);
+        break;
+    case STMT_DIRECTIVE:
+        lower_directive(body, statement);
+        break;
+    case STMT_UNSUPPORTED:
+        refuse(body, statement->start, "%s is not supported in device code", statement->problem);
+        break;
+    }
+}

@@ -1,0 +1,135 @@
+/* Variables and functions: one symbol for all declarations of each. */
+#include "front/read.h"
+
+typedef struct {
+    Arena *arena;
+    Cursors cursors;
+} Collection;
+
+static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    Collection *collection = data;
+    vector_push(collection->arena, &collection->cursors, cursor);
+    return CXChildVisit_Continue;
+}
+
+Cursors children_of(Reader *reader, CXCursor cursor) {
+    Collection collection = {.arena = reader->arena};
+    clang_visitChildren(cursor, collect, &collection);
+    return collection.cursors;
+}
+
+unsigned start_of(CXCursor cursor) {
+    return source_offset(clang_getRangeStart(clang_getCursorExtent(cursor)));
+}
+
+unsigned end_of(CXCursor cursor) {
+    return source_offset(clang_getRangeEnd(clang_getCursorExtent(cursor)));
+}
+
+/* A C99 inline definition provides no symbol, unless it is `extern`; then it does, and under GNU
+ * rules the reverse holds. Either way another file's copy would do as well. */
+static bool is_exportable(CXCursor definition) {
+    return clang_getCursorLinkage(definition) == CXLinkage_External &&
+           (!clang_Cursor_isFunctionInlined(definition) ||
+            clang_Cursor_getStorageClass(definition) == CX_SC_Extern ||
+            !clang_Cursor_isFunctionInlined(clang_getCanonicalCursor(definition)));
+}
+
+static void read_signature(Reader *reader, Function *function, CXCursor declaration) {
+    CXCursor definition = clang_getCursorDefinition(declaration);
+    function->is_defined = !clang_Cursor_isNull(definition);
+    if (function->is_defined) {
+        declaration = definition;
+        function->is_exportable = is_exportable(definition);
+        function->is_from_system =
+            clang_Location_isInSystemHeader(clang_getCursorLocation(definition));
+    }
+    CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+    function->result = read_type(reader, clang_getResultType(type));
+    function->has_prototype = type.kind == CXType_FunctionProto;
+    function->is_variadic = function->has_prototype && clang_isFunctionTypeVariadic(type);
+    function->parameter_types.count = 0;
+    for (int k = 0; k < clang_getNumArgTypes(type); k++)
+        vector_push(reader->arena, &function->parameter_types,
+                    decayed(reader, read_type(reader, clang_getArgType(type, (unsigned)k))));
+}
+
+static Symbol *new_symbol(Reader *reader, CXCursor declaration) {
+    Symbol *symbol = arena_new(reader->arena, Symbol);
+    symbol->name = source_string(reader->source, clang_getCursorSpelling(declaration));
+    symbol->at = source_offset(clang_getCursorLocation(declaration));
+    symbol->type = read_type(reader, clang_getCursorType(declaration));
+    if (declaration.kind == CXCursor_ParmDecl)
+        symbol->type = decayed(reader, symbol->type);
+    if (declaration.kind == CXCursor_FunctionDecl)
+        symbol->function = arena_new(reader->arena, Function);
+    enum CX_StorageClass storage = clang_Cursor_getStorageClass(declaration);
+    symbol->is_global = clang_getCursorLinkage(declaration) > CXLinkage_NoLinkage;
+    symbol->is_static = storage == CX_SC_Static;
+    symbol->is_register = storage == CX_SC_Register;
+    symbol->is_thread_local = clang_getCursorTLSKind(declaration) != CXTLS_None;
+    table_set(&reader->cursors, symbol,
+              arena_copy(reader->arena, &declaration, sizeof declaration));
+    return symbol;
+}
+
+Symbol *read_symbol(Reader *reader, CXCursor declaration) {
+    const void *key = clang_getCanonicalCursor(declaration).data[0];
+    Symbol *symbol = table_get(&reader->symbols, key);
+    if (!symbol) {
+        symbol = new_symbol(reader, declaration);
+        table_set(&reader->symbols, key, symbol);
+    }
+    /* A later declaration may say more than the first. */
+    if (symbol->function && !symbol->function->has_prototype)
+        read_signature(reader, symbol->function, declaration);
+    if (symbol->is_global && symbol->type->kind == TYPE_ARRAY && symbol->type->count < 0)
+        symbol->type = read_type(reader, clang_getCursorType(declaration));
+    return symbol;
+}
+
+Symbol *read_variable(Reader *reader, CXCursor declaration) {
+    Symbol *symbol = read_symbol(reader, declaration);
+    CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
+    read_extents(reader, declaration, initializer);
+    name_extents(reader, symbol->type, symbol->name, symbol->name);
+    if (!clang_Cursor_isNull(initializer))
+        symbol->initializer = read_initializer(reader, initializer, symbol->type);
+    return symbol;
+}
+
+void read_definition(Reader *reader, Symbol *symbol) {
+    Function *function = symbol->function;
+    const CXCursor *declaration = table_get(&reader->cursors, symbol);
+    CXCursor definition = clang_getCursorDefinition(*declaration);
+    if (clang_Cursor_isNull(definition) || symbol->initializer || (function && function->body))
+        return;
+    if (!function) {
+        read_variable(reader, definition);
+        return;
+    }
+    function->start = start_of(definition);
+    function->end = end_of(definition);
+    for (int k = 0; k < clang_Cursor_getNumArguments(definition); k++)
+        vector_push(reader->arena, &function->parameters,
+                    read_variable(reader, clang_Cursor_getArgument(definition, (unsigned)k)));
+    Cursors children = children_of(reader, definition);
+    vector_each(child, &children)
+        if (child->kind == CXCursor_CompoundStmt)
+            function->body = read_statement(reader, *child);
+}
+
+void close_routine(Reader *reader, CXCursor declaration) {
+    const Marker *marker = reader->open_routine;
+    /* The result's type may be declared on the way. */
+    if (!marker || declaration.kind == CXCursor_StructDecl ||
+        declaration.kind == CXCursor_UnionDecl || declaration.kind == CXCursor_EnumDecl)
+        return;
+    reader->open_routine = NULL;
+    if (declaration.kind == CXCursor_FunctionDecl)
+        read_symbol(reader, declaration)->function->routine = marker->directive;
+    else
+        source_error(reader->source, marker->start,
+                     "'routine' must name a function, or stand before one");
+}

@@ -1,0 +1,432 @@
+/* Compute constructs. A variable of the host becomes a parameter when the body first uses it; the
+ * clauses in force say how (OpenACC 2.6.2), and each parameter gets the host expression for it. */
+#include "front/lower.h"
+
+#include "heddle_abi.h"
+
+#include <string.h>
+
+/* What a parameter stands for, if it has an origin. */
+typedef struct {
+    const IrVar *variable;
+    Symbol *symbol;
+    const Expr *length;
+} Traceable;
+
+struct Capturing {
+    IrRegion *region;
+    RegionSite site;
+    const Stmt *construct;
+    const Surroundings *surroundings;
+    IrBlock prologue;
+    Table reduced; /* the variables of reductions that gangs may share */
+    VECTOR(Traceable) traceable;
+};
+
+/* ---- Clauses in force ---- */
+
+typedef struct {
+    const Item *item;
+    const Stmt *directive;
+} Mention;
+
+static bool is_data_clause(ClauseKind kind) {
+    return kind != CLAUSE_PRIVATE && kind != CLAUSE_FIRSTPRIVATE && kind != CLAUSE_REDUCTION;
+}
+
+static const Item *own_item(const Marker *marker, const Symbol *symbol, ClauseKind kind) {
+    vector_each(item, &marker->items)
+        if (item->root == symbol && item->clause->kind == kind)
+            return item;
+    return NULL;
+}
+
+/* The construct, then what is around it, innermost first; NULL after the last. */
+static const Stmt *visible(const Capturing *capturing, int number) {
+    const Stmts *data = &capturing->surroundings->data;
+    if (number == 0)
+        return capturing->construct;
+    return number <= data->count ? data->items[data->count - number] : NULL;
+}
+
+/* The innermost data clause that names the variable itself, or else a part of it. */
+static Mention find_mention(const Capturing *capturing, const Symbol *symbol) {
+    Mention part = {0};
+    const Stmt *directive;
+    for (int k = 0; (directive = visible(capturing, k)); k++) {
+        vector_each(item, &directive->marker->items) {
+            if (item->root != symbol || !is_data_clause(item->clause->kind))
+                continue;
+            if (as_variable(item->base))
+                return (Mention){item, directive};
+            part = part.item ? part : (Mention){item, directive};
+        }
+    }
+    return part;
+}
+
+static bool has_default(const Capturing *capturing, const char *word) {
+    const Stmt *directive;
+    for (int k = 0; (directive = visible(capturing, k)); k++) {
+        const Clause *clause = directive_clause(directive->marker->directive, CLAUSE_DEFAULT);
+        if (clause)
+            return strcmp(clause->word, word) == 0;
+    }
+    return false;
+}
+
+typedef struct {
+    Body *body;
+    unsigned parallel_end; /* of the outermost independent loop that was entered last */
+} ReductionSearch;
+
+static bool note_reductions(void *context, const Stmt *statement) {
+    ReductionSearch *search = context;
+    if (statement->kind != STMT_DIRECTIVE)
+        return true;
+    const Directive *directive = statement->marker->directive;
+    bool is_outermost = statement->start >= search->parallel_end;
+    vector_each(item, &statement->marker->items)
+        if (item->clause->kind == CLAUSE_REDUCTION && as_variable(item->base) &&
+            (is_outermost || (levels_of(directive) & IR_GANG)) &&
+            (statement == search->body->capturing->construct ||
+             !directive_clause(directive, CLAUSE_SEQ) ||
+             search->body->construct->kind != DIRECTIVE_PARALLEL))
+            table_set(&search->body->capturing->reduced, item->root, item);
+    if (is_outermost && is_loop_directive(directive) &&
+        order_of(search->body, directive) == IR_INDEPENDENT)
+        search->parallel_end = statement->end;
+    return true;
+}
+
+/* ---- Parameters ---- */
+
+static const IrVar *add_parameter(Body *body, IrType type, IrSharing sharing, Capture capture) {
+    Capturing *capturing = body->capturing;
+    IrParameter parameter = {ir_new_scalar(body->scope, capture.name, type), sharing};
+    capture.type = sharing == IR_BY_VALUE ? type : IR_POINTER;
+    vector_push(body->arena, &capturing->region->parameters, parameter);
+    vector_push(body->arena, &capturing->site.captures, capture);
+    return parameter.variable;
+}
+
+void release_register(Front *front, const Symbol *symbol) {
+    if (!symbol->is_register)
+        return;
+    unsigned at = symbol->at;
+    while (at > 0 && !source_has_word(front->source, at, "register"))
+        at--;
+    size_t offset = source_original_offset(front->source, at);
+    vector_each(known, &front->translation->register_keywords)
+        if (*known == offset)
+            return;
+    vector_push(front->arena, &front->translation->register_keywords, offset);
+}
+
+static Capture object_capture(Body *body, const Symbol *symbol, int kind) {
+    const Type *type = symbol->type;
+    release_register(body->front, symbol);
+    return (Capture){.name = symbol->name,
+                     .kind = kind,
+                     .value = arena_format(body->arena, "&%s", symbol->name),
+                     .bytes = type->bytes < 0
+                                  ? arena_format(body->arena, "sizeof(%s)", symbol->name)
+                                  : arena_format(body->arena, "%lldUL", (long long)type->bytes)};
+}
+
+/* The layouts come from clang; the host compiler must agree on them. */
+static void assume_size(Body *body, const Symbol *symbol) {
+    const char *object = symbol->name;
+    const Type *type = symbol->type;
+    for (; type->element; type = type->element)
+        object = arena_format(body->arena, "*%s", object);
+    if (type->kind == TYPE_RECORD && type->bytes >= 0)
+        vector_push(
+            body->arena, &body->capturing->site.assumptions,
+            arena_format(body->arena, "sizeof(%s) == %lld", object, (long long)type->bytes));
+}
+
+/* Does the expression, of a clause of `directive`, still have its value and meaning here? */
+static bool is_repeatable(Body *body, const Expr *expr, const Stmt *directive) {
+    Uses uses = expression_uses(body->arena, expr);
+    if (uses.has_effects || directive == body->capturing->construct)
+        return !uses.has_effects;
+    if (uses.loads || (uses.symbols.count && !directive->body))
+        return false;
+    Uses between = statement_uses(body->arena, directive->body);
+    vector_each(symbol, &uses.symbols) {
+        if (may_change(&between, *symbol) ||
+            ((*symbol)->is_global && !(*symbol)->type->is_const && between.calls))
+            return false;
+        vector_each(other, &between.symbols)
+            if (*other != *symbol && strcmp((*other)->name, (*symbol)->name) == 0)
+                return false;
+    }
+    return true;
+}
+
+static const char *section_start(Body *body, const Item *item) {
+    if (!item->first)
+        return item->root->name;
+    return arena_format(body->arena, "(%s + (%s))", item->root->name,
+                        item->written->sections.items[0].first);
+}
+
+static Capture pointer_capture(Body *body, const Symbol *symbol, Mention mention) {
+    Capture capture = {
+        .name = symbol->name, .kind = HEDDLE_ARGUMENT_POINTER, .value = symbol->name};
+    const Item *item = mention.item;
+    if (!item || !as_variable(item->base))
+        return capture;
+    if (item->clause->kind == CLAUSE_DEVICEPTR)
+        capture.kind = HEDDLE_ARGUMENT_DEVICE_POINTER;
+    else if (item->clause->kind == CLAUSE_NO_CREATE)
+        capture.kind = HEDDLE_ARGUMENT_OPTIONAL_POINTER;
+    if (item->first && is_repeatable(body, item->first, mention.directive))
+        capture.anchor = section_start(body, item);
+    return capture;
+}
+
+static Binding capture_firstprivate(Body *body, const Item *item) {
+    const Symbol *symbol = item->root;
+    Capture capture = {.name = symbol->name, .kind = HEDDLE_ARGUMENT_FIRSTPRIVATE};
+    if (symbol->type->kind == TYPE_POINTER && item->length) {
+        capture.value = symbol->name;
+        capture.anchor = section_start(body, item);
+        capture.bytes = arena_format(body->arena, "(unsigned long)(%s) * sizeof(*%s)",
+                                     item->written->sections.items[0].length, symbol->name);
+    } else {
+        capture = object_capture(body, symbol, capture.kind);
+        capture.anchor = capture.value;
+    }
+    const IrVar *original = add_parameter(body, IR_POINTER, IR_BY_VALUE, capture);
+    return declare_private(body, item, ir_use(body->scope, original));
+}
+
+static Binding capture_value(Body *body, Symbol *symbol, Mention mention) {
+    IrType type = symbol->type->ir;
+    if (ir_type_bytes(type) > 8 || ir_is_complex(type)) {
+        Expr whole = {
+            .kind = EXPR_SYMBOL, .type = symbol->type, .at = symbol->at, .symbol = symbol};
+        return capture_firstprivate(body, &(Item){.root = symbol, .base = &whole});
+    }
+    Capture capture = {.name = symbol->name, .kind = HEDDLE_ARGUMENT_VALUE, .value = symbol->name};
+    if (type == IR_POINTER)
+        capture = pointer_capture(body, symbol, mention);
+    const IrVar *variable = add_parameter(body, type, IR_BY_VALUE, capture);
+    if (!use_of(&body->uses, symbol).is_addressed)
+        return (Binding){.variable = variable, .parallel_depth = -1};
+    Binding binding = declare_variable(body, symbol);
+    ir_store(&body->out, binding.address, ir_use(body->scope, variable));
+    return binding;
+}
+
+static Binding capture_object(Body *body, const Symbol *symbol, Mention mention) {
+    const Type *type = symbol->type;
+    int kind = type->is_const ? HEDDLE_ARGUMENT_CONSTANT_OBJECT : HEDDLE_ARGUMENT_OBJECT;
+    if (!mention.item && type_is_aggregate(type) && has_default(body->capturing, "present"))
+        kind = HEDDLE_ARGUMENT_PRESENT_OBJECT;
+    Capture capture = pointer_capture(body, symbol, mention);
+    capture.value = arena_format(body->arena, "&%s", symbol->name);
+    if (capture.kind == HEDDLE_ARGUMENT_OPTIONAL_POINTER)
+        release_register(body->front, symbol);
+    else if (type->bytes >= 0 || (type->kind == TYPE_ARRAY && type->is_variable))
+        capture = object_capture(body, symbol, kind);
+    const IrVar *address = add_parameter(body, IR_POINTER, IR_BY_VALUE, capture);
+    return (Binding){.address = ir_use(body->scope, address), .parallel_depth = -1};
+}
+
+static Binding capture_shared(Body *body, Symbol *symbol, Mention mention, IrSharing sharing) {
+    Use use = use_of(&body->uses, symbol);
+    bool is_optional = mention.item && mention.item->clause->kind == CLAUSE_NO_CREATE;
+    bool is_declared = mention.item && !mention.directive->body;
+    bool callee_may_use = symbol->is_global && body->uses.calls && is_declared;
+    if (use.is_addressed || (!table_get(&body->capturing->reduced, symbol) &&
+                             (is_optional || callee_may_use || symbol->type->is_volatile)))
+        return capture_object(body, symbol, mention);
+    int kind = symbol->type->is_const ? HEDDLE_ARGUMENT_CONSTANT_OBJECT : HEDDLE_ARGUMENT_OBJECT;
+    const IrVar *variable =
+        add_parameter(body, symbol->type->ir, sharing, object_capture(body, symbol, kind));
+    return (Binding){.variable = variable, .parallel_depth = -1};
+}
+
+static Binding capture_by_clauses(Body *body, Symbol *symbol, unsigned at) {
+    const Capturing *capturing = body->capturing;
+    const Marker *marker = capturing->construct->marker;
+    const Type *type = symbol->type;
+    const Item *item = own_item(marker, symbol, CLAUSE_PRIVATE);
+    if (item && !marker->directive->has_loop)
+        return declare_private(body, item, NULL);
+    item = own_item(marker, symbol, CLAUSE_FIRSTPRIVATE);
+    if (item && (!type_is_scalar(type) || item->length || !as_variable(item->base)))
+        return capture_firstprivate(body, item);
+    Mention mention = find_mention(capturing, symbol);
+    if (item)
+        return capture_value(body, symbol, mention);
+
+    bool is_reduced = table_get(&capturing->reduced, symbol);
+    bool is_in_clause = source_marker_at(body->front->source, at);
+    if (!mention.item && !is_reduced && !is_in_clause && has_default(capturing, "none"))
+        refuse(body, at, "'%s' is in no data clause, and default(none) is in force", symbol->name);
+    if (type_is_aggregate(type))
+        return capture_object(body, symbol, mention);
+    Use use = use_of(&body->uses, symbol);
+    if (type->kind == TYPE_POINTER)
+        return capture_value(body, symbol, mention);
+    if (mention.item || is_reduced || use.is_atomic)
+        return capture_shared(body, symbol, mention, IR_SHARED);
+    if (body->construct->kind == DIRECTIVE_KERNELS && !type->is_const)
+        return capture_shared(body, symbol, mention, IR_SHARED_BY_DEFAULT);
+    return capture_value(body, symbol, mention);
+}
+
+Binding capture_variable(Body *body, Symbol *symbol, unsigned at) {
+    Capturing *capturing = body->capturing;
+    IrBuilder out = body->out;
+    int depth = body->parallel_depth;
+    body->out = (IrBuilder){body->scope, &capturing->prologue, capturing->region->at};
+    body->parallel_depth = 0;
+    check_type(body, symbol->type, at);
+    assume_size(body, symbol);
+    Binding binding = capture_by_clauses(body, symbol, at);
+    if (binding.variable && binding.parallel_depth < 0 && type_is_integer(symbol->type))
+        vector_push(body->arena, &capturing->traceable,
+                    (Traceable){binding.variable, symbol, NULL});
+    body->out = out;
+    body->parallel_depth = depth;
+    return binding;
+}
+
+const IrExpr *capture_extent(Body *body, const Extent *extent) {
+    Capture capture = {
+        .name = extent->name, .kind = HEDDLE_ARGUMENT_VALUE, .value = extent->on_host};
+    const IrVar *variable = add_parameter(body, IR_I64, IR_BY_VALUE, capture);
+    vector_push(body->arena, &body->capturing->traceable,
+                (Traceable){variable, NULL, extent->length});
+    return ir_use(body->scope, variable);
+}
+
+const IrVar *capture_reduction(Body *body, const Item *item) {
+    const Expr *base = item->base;
+    Uses uses = expression_uses(body->arena, base);
+    bool is_fixed = !uses.has_effects && !(base->kind == EXPR_MEMBER &&
+                                           (base->position.bit_count || base->position.is_packed));
+    vector_each(symbol, &uses.symbols) {
+        Use use = use_of(&body->uses, *symbol);
+        is_fixed &= !use.is_declared && (*symbol == item->root || !use.assignments);
+    }
+    if (!is_fixed) {
+        refuse(body, base->at,
+               "gangs cannot reduce into '%s', whose place is not fixed before the "
+               "construct; reduce into a scalar",
+               item->written->base);
+        return NULL;
+    }
+    release_register(body->front, item->root);
+    Capture capture = {.name = item->written->base,
+                       .kind = HEDDLE_ARGUMENT_OBJECT,
+                       .value = arena_format(body->arena, "&(%s)", item->written->base),
+                       .bytes = arena_format(body->arena, "%lldUL", (long long)base->type->bytes)};
+    return add_parameter(body, base->type->ir, IR_SHARED, capture);
+}
+
+/* ---- The construct ---- */
+
+static void add_gang_count(Body *body) {
+    const Clause *clause = directive_clause(body->construct, CLAUSE_NUM_GANGS);
+    if (!clause || body->construct->kind != DIRECTIVE_PARALLEL)
+        return;
+    if (clause->expressions.count != 1) {
+        refuse(body, body->start, "num_gangs with several dimensions is not supported yet");
+        return;
+    }
+    Capture capture = {
+        .name = "num_gangs", .kind = HEDDLE_ARGUMENT_VALUE, .value = clause->expressions.items[0]};
+    Capturing *capturing = body->capturing;
+    capturing->region->gang_count = add_parameter(body, IR_I64, IR_BY_VALUE, capture);
+    vector_push(
+        body->arena, &capturing->traceable,
+        (Traceable){capturing->region->gang_count, NULL, capturing->construct->marker->gang_count});
+}
+
+static void add_gang_reduction(Body *body, const Item *item) {
+    IrReduction reduction;
+    if (!reduction_operator(body, item, &reduction.op))
+        return;
+    if (use_of(&body->uses, item->root).is_addressed && as_variable(item->base)) {
+        refuse(body, item->base->at,
+               "the construct takes the address of '%s', which it reduces; "
+               "put the reduction on a loop",
+               item->root->name);
+        return;
+    }
+    if (as_variable(item->base)) {
+        reduction.variable = variable_place(body, item->root, item->base->at).variable;
+    } else {
+        reduction.variable = capture_reduction(body, item);
+        if (reduction.variable)
+            vector_push(body->arena, &body->aliases, (Alias){item->base, reduction.variable});
+    }
+    const Marker *marker = body->capturing->construct->marker;
+    if (own_item(marker, item->root, CLAUSE_PRIVATE) ||
+        own_item(marker, item->root, CLAUSE_FIRSTPRIVATE))
+        refuse(body, item->base->at, "'%s' cannot be both private and reduced", item->root->name);
+    vector_push(body->arena, &body->capturing->region->reductions, reduction);
+    vector_push(body->arena, &body->reductions, item);
+}
+
+static void lower_construct(Body *body, const Stmt *construct) {
+    const Marker *marker = construct->marker;
+    ReductionSearch search = {.body = body};
+    visit_statement(&(Visitor){.statement = note_reductions, .context = &search}, construct);
+    /* Their bounds are those of the construct's start, before loops hide any variable. */
+    vector_each(item, &marker->items)
+        if (item->length && !is_data_clause(item->clause->kind) &&
+            mentions(&body->uses, item->root) &&
+            (item->clause->kind == CLAUSE_FIRSTPRIVATE || !marker->directive->has_loop))
+            variable_place(body, item->root, marker->start);
+    if (marker->directive->has_loop) {
+        lower_loop(body, construct);
+    } else {
+        vector_each(item, &marker->items)
+            if (item->clause->kind == CLAUSE_REDUCTION)
+                add_gang_reduction(body, item);
+        lower_statement(body, construct->body);
+    }
+    add_gang_count(body);
+}
+
+void translate_region(Front *front, const Stmt *construct, const Surroundings *surroundings) {
+    if (!source_check(front->source, construct->start, construct->end))
+        return;
+    Arena *arena = front->arena;
+    const Directive *directive = construct->marker->directive;
+    IrRegion *region = arena_new(arena, IrRegion);
+    *region = (IrRegion){.at = directive->at,
+                         .function = surroundings->function->name,
+                         .ordinal = surroundings->ordinal,
+                         .redundant = directive->kind == DIRECTIVE_PARALLEL,
+                         .request = construct->marker->request,
+                         .scope.arena = arena};
+    Capturing capturing = {.region = region,
+                           .site.directive = directive,
+                           .construct = construct,
+                           .surroundings = surroundings,
+                           .reduced.arena = arena};
+    IrBlock block = {0};
+    Body body = new_body(front, &region->scope, &block, construct);
+    body.construct = directive;
+    body.capturing = &capturing;
+    lower_construct(&body, construct);
+
+    region->body = capturing.prologue;
+    vector_each(statement, &block)
+        vector_push(arena, &region->body, *statement);
+    body.out.at = region->at;
+    if (front->options->for_explain)
+        vector_each(each, &capturing.traceable)
+            add_origin(&body, &region->origins, surroundings->uses, each->variable, each->symbol,
+                       each->length);
+    vector_push(arena, &front->translation->module->regions, region);
+    vector_push(arena, &front->translation->sites, capturing.site);
+}

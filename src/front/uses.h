@@ -1,0 +1,35 @@
+/* What a piece of the tree does with variables, memory and control. */
+#ifndef HEDDLE_FRONT_USES_H
+#define HEDDLE_FRONT_USES_H
+
+#include "front/table.h"
+#include "front/tree.h"
+
+typedef struct {
+    bool is_declared, is_addressed, is_atomic;
+    int assignments;        /* an initializer is none */
+    const Expr *assignment; /* the last */
+} Use;
+
+typedef struct {
+    Table table;
+    Symbols symbols; /* the variables that are mentioned, in order */
+    bool loads, is_volatile;
+    bool stores_reals, stores_others; /* to anything but a scalar variable */
+    bool calls;                       /* a function that may have effects */
+    bool has_effects;
+} Uses;
+
+Uses statement_uses(Arena *arena, const Stmt *statement);
+Uses expression_uses(Arena *arena, const Expr *expr);
+/* All zeros for a variable that is not mentioned. */
+Use use_of(const Uses *uses, const Symbol *symbol);
+bool mentions(const Uses *uses, const Symbol *symbol);
+bool may_change(const Uses *uses, const Symbol *symbol);
+
+/* The first jump out of `statement`, or NULL. With `is_loop_body`, `continue` stays inside. */
+const Stmt *find_exit(const Stmt *statement, bool is_loop_body);
+/* The first label or case in `statement` that is reached from outside, or NULL. */
+const Stmt *find_entry(const Stmt *statement);
+
+#endif
