@@ -23,7 +23,7 @@ endforeach()
 install(FILES ${headers} DESTINATION include/heddle)
 
 file(GLOB heddle_sources CONFIGURE_DEPENDS heddle_*.c)
-if(heddle_sources)
+if(heddle_sources AND TARGET jit)
     add_executable(heddle ${heddle_sources})
     target_link_libraries(heddle jit plan device jansson)
     install(TARGETS heddle DESTINATION bin)
