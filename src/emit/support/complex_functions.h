@@ -85,17 +85,23 @@ HD_INLINE hd_f64 hd_times_sinh(hd_f64 factor, hd_f64 x) {
 }
 
 HD_OUTLINE hd_c64 hd_csinh(hd_c64 z) {
+    if (hd_isinf(z.real) && !hd_isfinite(z.imag))
+        return hd_c64_complex(HD_INFINITY, z.imag - z.imag);
     return hd_c64_complex(hd_times_sinh(cos(z.imag), z.real), hd_times_cosh(sin(z.imag), z.real));
 }
 
 HD_OUTLINE hd_c64 hd_ccosh(hd_c64 z) {
+    if (hd_isinf(z.real) && !hd_isfinite(z.imag))
+        return hd_c64_complex(HD_INFINITY, z.imag - z.imag);
     return hd_c64_complex(hd_times_cosh(cos(z.imag), z.real), hd_times_sinh(sin(z.imag), z.real));
 }
 
 HD_OUTLINE hd_c64 hd_ctanh(hd_c64 z) {
     hd_f64 sine, cosine;
-    sincos(z.imag, &sine, &cosine);
-    if (fabs(z.real) > 25)
+    sincos(hd_isinf(z.real) && !hd_isfinite(z.imag) ? 0 : z.imag, &sine, &cosine);
+    if (z.imag == 0 || (z.real == 0 && hd_isnan(sine)))
+        return hd_c64_complex(tanh(z.real), sine);
+    if (fabs(z.real) > 25 && !hd_isnan(sine))
         return hd_c64_complex(copysign(1.0, z.real), 4 * sine * cosine * exp(-2 * fabs(z.real)));
     hd_f64 growth = sinh(z.real), divisor = growth * growth + cosine * cosine;
     return hd_c64_complex(growth * cosh(z.real) / divisor, sine * cosine / divisor);
@@ -110,8 +116,11 @@ HD_INLINE hd_i32 hd_is_far(hd_c64 z) {
     return fmax(fabs(z.real), fabs(z.imag)) > 0x1p40;
 }
 #define HD_LOG_2 0x1.62E42FEFA39EFp-1
+#define HD_HALF_PI 0x1.921FB54442D18p0
 
 HD_OUTLINE hd_c64 hd_casin(hd_c64 z) {
+    if (z.real == 0)
+        return hd_c64_complex(z.real, asinh(z.imag));
     if (hd_is_far(z))
         return hd_c64_complex(atan2(z.real, fabs(z.imag)),
                               copysign(hd_clog(z).real + HD_LOG_2, z.imag));
@@ -122,6 +131,8 @@ HD_OUTLINE hd_c64 hd_casin(hd_c64 z) {
 }
 
 HD_OUTLINE hd_c64 hd_cacos(hd_c64 z) {
+    if (z.real == 0)
+        return hd_c64_complex(HD_HALF_PI, -asinh(z.imag));
     if (hd_is_far(z))
         return hd_c64_complex(fabs(hd_carg(z)), copysign(hd_clog(z).real + HD_LOG_2, -z.imag));
     hd_c64 below = hd_csqrt(hd_c64_complex(1 - z.real, -z.imag));
@@ -136,10 +147,14 @@ HD_INLINE hd_c64 hd_cacosh(hd_c64 z) {
 }
 
 HD_OUTLINE hd_c64 hd_catanh(hd_c64 z) {
+    if (z.real == 0)
+        return hd_c64_complex(z.real, atan(z.imag));
     hd_f64 x = fabs(z.real), y = z.imag;
     if (hd_is_far(z)) {
-        hd_f64 half = hypot(x / 2, y / 2), real = hd_isinf(half) ? 0 : x / 4 / half / half;
-        return hd_c64_complex(copysign(real, z.real), copysign(0x1.921FB54442D18p0, y));
+        hd_f64 half = hypot(x / 2, y / 2);
+        hd_f64 real = hd_isinf(half) ? 0 : x / 4 / half / half;
+        hd_f64 shortfall = hd_isinf(half) && !hd_isnan(y) ? 0 : fabs(y) / 4 / half / half;
+        return hd_c64_complex(copysign(real, z.real), copysign(HD_HALF_PI - shortfall, y));
     }
     hd_f64 distance = hypot(1 - x, y);
     hd_f64 real = distance < 0x1p-100 ? (HD_LOG_2 - log(distance)) / 2
