@@ -55,8 +55,10 @@ static bool is_power_of_two(int64_t value) {
 }
 
 static bool check_variable(Verifier *verifier, const IrVar *variable) {
-    if (!variable || variable->id < 0 || variable->id >= verifier->scope->variable_count)
-        return require(verifier, false, "a variable is missing or outside its scope");
+    if (!variable || variable->id < 0 || variable->id >= verifier->scope->variable_count) {
+        require(verifier, false, "a variable is missing or outside its scope");
+        return false;
+    }
     const IrVar *first = verifier->variables[variable->id];
     if (first)
         return require(verifier,
@@ -298,7 +300,8 @@ static void check_statement(Verifier *verifier, const IrStmt *statement, int dep
         check_block(verifier, &statement->otherwise, depth + 1);
         break;
     case IR_FOR:
-        check_loop(verifier, statement, depth);
+        if (variable)
+            check_loop(verifier, statement, depth);
         break;
     case IR_LABEL:
     case IR_GOTO:

@@ -26,6 +26,8 @@ static bool is_close(long double got, long double want, long double error) {
 static void check(const char *what, hd_c64 z, hd_c64 got, double complex want, double units) {
     double size = fmax(fabs(creal(want)), fabs(cimag(want)));
     double error = units ? units * fmax(DBL_EPSILON * size, DBL_TRUE_MIN) : 0;
+    if (isnan(creal(want)) && isinf(got.imag)) /* C leaves this sign open */
+        got.imag = copysign(got.imag, cimag(want));
     if (!is_close(got.real, creal(want), error) || !is_close(got.imag, cimag(want), error))
         fail_msg("%s of (%a, %a) gives (%a, %a), not (%a, %a)", what, z.real, z.imag, got.real,
                  got.imag, creal(want), cimag(want));

@@ -235,7 +235,7 @@ static void assert_same_block(const IrBlock *a, const IrBlock *b) {
 
 static void random_modules_come_back(void **state) {
     for (unsigned seed = 1; seed <= 300; seed++) {
-        IrRegion region = {.function = "f", .ordinal = 1, .scope = {*state}};
+        IrRegion region = {.function = "f", .ordinal = 1, .scope.arena = *state};
         Generator generator = {.seed = seed, .scope = &region.scope};
         for (IrType type = IR_I8; type <= IR_POINTER; type++) {
             region.scope.variable_count += pick(&generator, 3);
