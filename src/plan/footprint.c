@@ -52,11 +52,12 @@ Runs footprint_runs(const Stream *stream, const Box *box) {
         int axis = stream->by_stride[k];
         double stride = fabs((double)stream->pattern.stride[axis]);
         contiguous &= stride < runs.bytes + SECTOR_BYTES;
+        int twin = axis < TILED_AXES ? -1 : footprint_twin_axis(&stream->pattern, axis);
         if (contiguous) {
             runs.bytes += stride * (box->extent[axis] - 1 + stream->halo[axis]);
             joined |= 1U << axis;
-        } else if (axis >= TILED_AXES && footprint_twin_axis(&stream->pattern, axis) >= 0) {
-            tile[footprint_twin_axis(&stream->pattern, axis)] += box->extent[axis] - 1;
+        } else if (twin >= 0 && twin < TILED_AXES) {
+            tile[twin] += box->extent[axis] - 1;
         } else if (axis >= TILED_AXES) {
             runs.count *= box->extent[axis] + (axis >= FIRST_INNER_AXIS ? stream->halo[axis] : 0);
         }

@@ -29,11 +29,12 @@ static Nest permute(const Nest *nest, const Schedule *schedule) {
     Nest permuted = *nest;
     int next = nest->depth - 1;
     unsigned moved = 0;
-    vector_each(name, &schedule->order) {
-        int axis = axis_named(nest, *name);
-        permuted.loops[next--] = nest->loops[nest->depth - 1 - axis];
-        moved |= 1U << axis;
-    }
+    vector_each(name, &schedule->order)
+        for (int axis = 0; axis < nest->depth; axis++)
+            if (axis == axis_named(nest, *name)) {
+                permuted.loops[next--] = nest->loops[nest->depth - 1 - axis];
+                moved |= 1U << axis;
+            }
     for (int axis = 0; axis < nest->depth; axis++)
         if (!(moved >> axis & 1))
             permuted.loops[next--] = nest->loops[nest->depth - 1 - axis];

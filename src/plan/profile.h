@@ -74,8 +74,8 @@ typedef struct {
     int span;                /* bytes from the first member to the end of the last */
     int alignment;           /* a power of two, up to 16, that divides a point's first address */
     double extent_bytes;     /* of the array; 0 where unknown */
-    signed char by_stride[AXIS_COUNT]; /* the axes that it moves along, shortest step first */
-    int moving;                        /* how many those are */
+    unsigned char by_stride[AXIS_COUNT]; /* the axes that it moves along, shortest step first */
+    int moving;                          /* how many those are */
 } Stream;
 
 typedef struct {

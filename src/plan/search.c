@@ -98,7 +98,8 @@ static void consider_fitted_blocks(Search *search, const Shape *shape) {
         rounded *= 2;
     for (int threads = USUAL_THREADS; threads <= MOST_THREADS_FITTED; threads *= 2) {
         int x = even_part(exact, threads), y = even_part(counts[1], threads / x);
-        int z = even_part(counts[2], (int)fmin(threads / (x * y), SCHEDULE_MAX_BLOCK_DEPTH));
+        int planes = threads / (x * y);
+        int z = even_part(counts[2], (int)fmin(planes, SCHEDULE_MAX_BLOCK_DEPTH));
         consider_block(search, *shape, x, y, z);
     }
     if (!search->profile->reduces || rounded > USUAL_THREADS)

@@ -33,7 +33,7 @@ static void sort_axes(Stream *stream) {
         int k = stream->moving++;
         for (; k > 0 && llabs(stride[stream->by_stride[k - 1]]) > llabs(stride[axis]); k--)
             stream->by_stride[k] = stream->by_stride[k - 1];
-        stream->by_stride[k] = (signed char)axis;
+        stream->by_stride[k] = (unsigned char)axis;
     }
 }
 

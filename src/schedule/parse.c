@@ -39,7 +39,7 @@ static unsigned char peek(Parser *parser) {
 }
 
 static bool take(Parser *parser, char symbol) {
-    if (peek(parser) != symbol)
+    if (peek(parser) != (unsigned char)symbol)
         return false;
     parser->next++;
     return true;
