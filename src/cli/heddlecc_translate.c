@@ -1,16 +1,18 @@
 /* heddle-translate: the part of heddlecc that needs libclang. Only heddlecc runs it.
  *
- *   heddle-translate SOURCE FOLDER/ INCLUDE_DIRECTORY [FLAG]...
+ *   heddle-translate SOURCE FOLDER/ INCLUDE_DIRECTORY GATE [FLAG]...
  *
- * It reads FOLDER/source.i and writes FOLDER/host.i and FOLDER/companion.c. Flags with one dash
- * name the dialect of C. */
+ * It is started early, and waits for the end of the pipe whose descriptor is GATE. Then, if there
+ * is a FOLDER/source.i, it writes FOLDER/host.i and FOLDER/companion.c. Flags with one dash name
+ * the dialect of C. */
 #include "compile/toolchain.h"
 #include "compile/translate.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { FIRST_FLAG = 4 };
+enum { FIRST_FLAG = 5 };
 
 typedef struct {
     TranslateRequest request;
@@ -63,14 +65,16 @@ static bool report(Diagnostics *diagnostics, const Settings *settings) {
 static bool run(Arena *arena, int count, char **arguments) {
     if (count < FIRST_FLAG)
         return toolchain_error("heddle-translate is a step of heddlecc; run heddlecc instead");
-    const char *folder = arguments[2];
+    const char *folder = arguments[2], *source = arena_format(arena, "%ssource.i", folder);
+    char nothing;
+    if (read((int)strtol(arguments[4], NULL, 10), &nothing, 1) != 0 || access(source, F_OK) != 0)
+        return false;
     Settings settings = {.request = {.file = arguments[1], .preprocessed = {.arena = arena}}};
     for (int i = FIRST_FLAG; i < count; i++)
         if (!read_flag(arena, arguments[i], &settings))
             return false;
     Text abi = {.arena = arena}, host = abi, companion = abi, ir = abi;
-    if (!toolchain_read(arena_format(arena, "%ssource.i", folder),
-                        &settings.request.preprocessed) ||
+    if (!toolchain_read(source, &settings.request.preprocessed) ||
         !toolchain_read(arena_format(arena, "%s/heddle_abi.h", arguments[3]), &abi))
         return false;
     settings.request.abi = text_string(&abi);

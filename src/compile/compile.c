@@ -5,6 +5,8 @@
 #include "compile/warnings.h"
 #include "front/directive_lines.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +20,8 @@ typedef struct {
     const char *folder; /* private; ends in a slash */
     bool rereadable;    /* the source is a plain file, not a pipe */
     Words flags;
+    Process translator;
+    int gate; /* the translator waits until this pipe is closed; -1 if it is not waiting */
 } Job;
 
 static const char *job_file(const Job *job, const char *name) {
@@ -58,19 +62,47 @@ static bool publish(const Job *job, const char *name, const char *path) {
     return toolchain_read(job_file(job, name), &contents) && toolchain_publish(path, &contents);
 }
 
-static bool translate(Job *job, const Text *text) {
+static bool start_translator(Job *job) {
     Toolchain *toolchain = job->toolchain;
-    if (!toolchain_write(job_file(job, "source.i"), text))
-        return false;
+    int ends[2];
+    if (pipe(ends) != 0)
+        return toolchain_error("cannot make a pipe: %s", strerror(errno));
+    job->gate = ends[1];
+    fcntl(job->gate, F_SETFD, FD_CLOEXEC);
     Words command = {0};
     words_add(toolchain->arena, &command, toolchain->translator,
               strcmp(job->source->path, "-") == 0 ? "<stdin>" : job->source->path, job->folder,
-              toolchain->include_directory);
+              toolchain->include_directory, arena_format(toolchain->arena, "%d", ends[0]));
     words_add_all(toolchain->arena, &command, &job->options->translator_flags);
     if (job->options->product == PRODUCT_IR)
         words_add(toolchain->arena, &command, "--emit-ir");
-    int status = toolchain_run(toolchain, &command, NULL, NULL);
-    if (status > EXIT_FAILURE && !toolchain->signal_number)
+    toolchain_start(toolchain, &job->translator, &command, NULL, NULL);
+    close(ends[0]);
+    return true;
+}
+
+/* Unless source.i has been written, the translator ends without a word. */
+static int release_translator(Job *job) {
+    close(job->gate);
+    job->gate = -1;
+    return toolchain_finish(job->toolchain, &job->translator);
+}
+
+/* Loading libclang takes as long as preprocessing. Where it looks needed, the two overlap. */
+static bool shows_directives(const Job *job) {
+    Text raw = {.arena = job->toolchain->arena};
+    return job->rereadable && file_read(job->source->path, &raw) && preprocess_has_directives(&raw);
+}
+
+static bool translate(Job *job, const Text *text) {
+    if (!toolchain_write(job_file(job, "source.i"), text)) {
+        unlink(job_file(job, "source.i"));
+        return false;
+    }
+    if (job->gate < 0 && !start_translator(job))
+        return false;
+    int status = release_translator(job);
+    if (status > EXIT_FAILURE && !job->toolchain->signal_number)
         toolchain_error("heddle-translate ended with status %d on '%s'", status, job->source->path);
     return status == 0;
 }
@@ -101,13 +133,15 @@ static void name_auxiliary_files(const Job *job, Words *command) {
     }
 }
 
-static bool compile_host_text(Job *job, const char *name) {
+static bool compile_host_text(Job *job) {
     Toolchain *toolchain = job->toolchain;
     Words command = toolchain_host_command(toolchain, &job->flags);
     add_product(job, &command, "host.out");
     name_auxiliary_files(job, &command);
     /* The linker's -r would run the link-time optimizer on half of a program. */
-    words_add(toolchain->arena, &command, "-fno-lto", job_file(job, name));
+    words_add(toolchain->arena, &command, "-fno-lto", job_file(job, "host.i"));
+    /* Whatever the source was in, the preprocessor has converted it. */
+    words_add(toolchain->arena, &command, "-finput-charset=UTF-8");
     Text messages = {.arena = toolchain->arena};
     int status = toolchain_run(toolchain, &command, NULL, &messages);
     Words silencers = {0};
@@ -165,12 +199,12 @@ static bool join_objects(const Job *job) {
 
 static bool compile_translated(Job *job) {
     if (job->options->product == PRODUCT_NOTHING)
-        return compile_host_text(job, "host.i");
+        return compile_host_text(job);
     Words command = companion_command(job);
     Text messages = {.arena = job->toolchain->arena};
     Process companion;
     toolchain_start(job->toolchain, &companion, &command, NULL, &messages);
-    bool has_host = compile_host_text(job, "host.i");
+    bool has_host = compile_host_text(job);
     bool has_companion = toolchain_finish(job->toolchain, &companion) == 0;
     if (has_host && !has_companion && !job->toolchain->signal_number) {
         print_messages(&messages);
@@ -194,8 +228,19 @@ static bool compile_text(Job *job, Text *text, bool has_directives) {
         return false;
     if (has_directives)
         return translate(job, text) && compile_translated(job);
-    return toolchain_write(job_file(job, "source.i"), text) && compile_host_text(job, "source.i") &&
+    return toolchain_write(job_file(job, "host.i"), text) && compile_host_text(job) &&
            (product == PRODUCT_NOTHING || publish(job, "host.out", source->output));
+}
+
+static CompileResult run_job(Job *job) {
+    Text text = {.arena = job->toolchain->arena}, messages = text;
+    bool preprocessed = preprocess(job, &text, &messages);
+    bool has_directives = preprocess_has_directives(&text);
+    bool untouched = !has_directives && job->rereadable && job->options->product != PRODUCT_IR;
+    if (job->toolchain->dry_run || (preprocessed && untouched))
+        return COMPILE_UNTOUCHED;
+    print_messages(&messages);
+    return preprocessed && compile_text(job, &text, has_directives) ? COMPILE_DONE : COMPILE_FAILED;
 }
 
 CompileResult compile_source(Toolchain *toolchain, const CompileOptions *options,
@@ -206,16 +251,12 @@ CompileResult compile_source(Toolchain *toolchain, const CompileOptions *options
                .source = source,
                .folder = toolchain_temporary(toolchain, ""),
                .rereadable = stat(source->path, &status) == 0 && S_ISREG(status.st_mode),
-               .flags = flags_with_colour(toolchain->arena, &options->host_flags)};
-    if (!job.folder)
+               .flags = flags_with_colour(toolchain->arena, &options->host_flags),
+               .gate = -1};
+    if (!job.folder || (shows_directives(&job) && !start_translator(&job)))
         return COMPILE_FAILED;
-    Text text = {.arena = toolchain->arena}, messages = text;
-    bool preprocessed = preprocess(&job, &text, &messages);
-    bool has_directives = preprocess_has_directives(&text);
-    bool untouched = !has_directives && job.rereadable && options->product != PRODUCT_IR;
-    if (toolchain->dry_run || (preprocessed && untouched))
-        return COMPILE_UNTOUCHED;
-    print_messages(&messages);
-    return preprocessed && compile_text(&job, &text, has_directives) ? COMPILE_DONE
-                                                                     : COMPILE_FAILED;
+    CompileResult result = run_job(&job);
+    if (job.gate >= 0)
+        release_translator(&job);
+    return result;
 }
