@@ -1,0 +1,20 @@
+/* Which powers of two are known to divide integers and addresses. */
+#ifndef HEDDLE_ANALYSIS_ALIGNMENT_H
+#define HEDDLE_ANALYSIS_ALIGNMENT_H
+
+#include "analysis/facts.h"
+#include "analysis/polynomial.h"
+
+enum { WIDEST_ACCESS_BYTES = 16 };
+
+typedef struct {
+    int *multiple_of; /* by variable; 0 is unknown */
+    int count;
+} Alignments;
+
+Alignments alignments_find(const IrKernel *kernel, const Facts *facts);
+
+/* Of the polynomial less its constant; at most WIDEST_ACCESS_BYTES. */
+int polynomial_alignment(const Alignments *alignments, const Polynomial *polynomial);
+
+#endif

@@ -1,0 +1,1 @@
+heddle_folder(pass analysis schedule)

@@ -1,0 +1,294 @@
+/* Combines the memory accesses of straight-line code: loads each address once, holds stores back
+ * until the loads after them are issued, and makes aligned runs one 2- to 16-byte access.
+ *
+ * Addresses that differ by a constant form a family. Legal while:
+ *   1. no load moves across a store that may touch it, nor a store across such a load or store,
+ *   2. no variable in an address or a held-back value is assigned in between, and
+ *   3. a wide access touches only bytes that were touched anyway, and is provably aligned. */
+#include "pass/pipeline.h"
+
+#include "analysis/alignment.h"
+#include "analysis/pointers.h"
+#include "ir/build.h"
+#include "ir/walk.h"
+
+/* These bound the time spent for each access, and the registers that held-back stores take. */
+enum { MOST_FAMILIES = 128, MOST_MEMBERS = 1024, MOST_HELD_STORES = 64 };
+
+typedef struct {
+    Polynomial address;
+    const IrVar *base;
+    IrType type;
+} Place;
+
+typedef struct {
+    int64_t offset;
+    IrStmt *statement; /* `temporary = load`, or the store */
+    IrStmt *wide_load; /* a blank before it, for a wide load that starts here */
+    int position;
+    bool done;
+} Member;
+
+typedef struct {
+    Place place;
+    VECTOR(Member) members;
+} Family;
+
+typedef struct {
+    Place place;
+    Member member;
+} HeldStore;
+
+typedef struct {
+    IrScope *scope;
+    Pointers pointers;
+    Alignments alignments;
+    bool distinct;
+    IrBlock *out;
+    VECTOR(Family) families; /* of the loads whose values still hold */
+    VECTOR(HeldStore) held;
+} Combining;
+
+static Place place_of(const Combining *state, const IrExpr *address, IrType type) {
+    return (Place){polynomial_of(state->scope->arena, address), pointers_base(&state->pointers, address), type};
+}
+
+static bool is_private(const Place *place) {
+    return place->base && place->base->storage != IR_SCALAR;
+}
+
+static bool same_family(const Place *a, const Place *b) {
+    return a->type == b->type && polynomials_parallel(&a->address, &b->address);
+}
+
+static bool bases_may_overlap(const Combining *state, const Place *a, const Place *b) {
+    if (!a->base || !b->base || a->base->id == b->base->id)
+        return true;
+    return !is_private(a) && !is_private(b) && !state->distinct;
+}
+
+static bool may_overlap(const Combining *state, const Place *a, const Place *b) {
+    if (!bases_may_overlap(state, a, b))
+        return false;
+    int64_t gap = b->address.constant - a->address.constant;
+    return !polynomials_parallel(&a->address, &b->address) ||
+           (gap < ir_type_bytes(a->type) && -gap < ir_type_bytes(b->type));
+}
+
+static Member *member_at(Member *members, int count, int64_t offset) {
+    for (int k = 0; k < count; k++)
+        if (members[k].offset == offset)
+            return &members[k];
+    return NULL;
+}
+
+/* Fills `run` with the widest whole aligned run around `member`; gives its length, at least 1. */
+static int widest_run(const Combining *state, const Place *place, Member *members, int count,
+                      Member *member, Member **run) {
+    int size = ir_type_bytes(place->type);
+    int bytes = place->type <= IR_F64 ? polynomial_alignment(&state->alignments, &place->address) : 0;
+    for (; bytes > size && member->offset % size == 0; bytes /= 2) {
+        int64_t start = member->offset & -(int64_t)bytes;
+        int found = 0;
+        while (found < bytes / size && (run[found] = member_at(members, count, start + (int64_t)found * size)) &&
+               !run[found]->done)
+            found++;
+        if (found == bytes / size)
+            return found;
+    }
+    run[0] = member;
+    return 1;
+}
+
+static void widen_loads(Combining *state, Family *family) {
+    IrScope *scope = state->scope;
+    vector_each(member, &family->members) {
+        Member *run[WIDEST_ACCESS_BYTES];
+        int width = member->done ? 1
+                                 : widest_run(state, &family->place, family->members.items,
+                                              family->members.count, member, run);
+        member->done = true;
+        if (width == 1)
+            continue;
+        /* Members are met in the order written, so this one is the run's first. */
+        const IrVar *wide = ir_new_like(scope, &(IrVar){.type = family->place.type, .width = width});
+        const IrExpr *address = member->statement->operands.items[0]->operands[0];
+        *member->wide_load = (IrStmt){IR_LOAD_WIDE, .at = member->statement->at, .variable = wide};
+        vector_push(scope->arena, &member->wide_load->operands,
+                    ir_offset(scope, address, run[0]->offset - member->offset));
+        for (int k = 0; k < width; k++) {
+            run[k]->done = true;
+            run[k]->statement->operands.items[0] =
+                ir_expr(scope, (IrExpr){.op = IR_ELEMENT, .type = wide->type, .operand_count = 1,
+                                        .operands = {ir_use(scope, wide)}, .axis = k});
+        }
+    }
+}
+
+static bool place_mentions(const Place *place, const IrVar *variable) {
+    vector_each(term, &place->address.terms) {
+        for (int k = 0; k < term->degree; k++)
+            if (ir_mentions(term->atoms[k], variable))
+                return true;
+    }
+    return false;
+}
+
+/* Ends the families that a store to `stored`, or assigning `assigned`, outdates; with neither, all. */
+static void close_families(Combining *state, const Place *stored, const IrVar *assigned) {
+    int kept = 0;
+    vector_each(family, &state->families) {
+        if (stored ? bases_may_overlap(state, stored, &family->place)
+                   : !assigned || place_mentions(&family->place, assigned))
+            widen_loads(state, family);
+        else
+            state->families.items[kept++] = *family;
+    }
+    state->families.count = kept;
+}
+
+/* Issues the held store `first`, joined with later ones that nothing between them may touch. */
+static void issue_store(Combining *state, int first) {
+    HeldStore *held = state->held.items;
+    Member members[MOST_HELD_STORES], *run[WIDEST_ACCESS_BYTES];
+    int count = 0;
+    for (int k = first; k < state->held.count; k++) {
+        if (held[k].member.done)
+            continue;
+        bool related = same_family(&held[first].place, &held[k].place);
+        if (related ? member_at(members, count, held[k].member.offset) != NULL
+                    : bases_may_overlap(state, &held[first].place, &held[k].place))
+            break;
+        if (related)
+            members[count++] = held[k].member;
+    }
+    int width = widest_run(state, &held[first].place, members, count, &members[0], run);
+    IrStmt *store = run[0]->statement;
+    for (int k = 0; k < width; k++) {
+        held[run[k]->position].member.done = true;
+        if (k > 0)
+            vector_push(state->scope->arena, &store->operands, run[k]->statement->operands.items[1]);
+    }
+    vector_push(state->scope->arena, state->out, store);
+}
+
+static void issue_stores(Combining *state) {
+    for (int k = 0; k < state->held.count; k++) {
+        close_families(state, &state->held.items[k].place, NULL);
+        if (!state->held.items[k].member.done)
+            issue_store(state, k);
+    }
+    state->held.count = 0;
+}
+
+static Family *family_of(Combining *state, const Place *place, bool create) {
+    vector_each(family, &state->families) {
+        if (same_family(&family->place, place) && family->members.count < MOST_MEMBERS)
+            return family;
+    }
+    if (!create)
+        return NULL;
+    if (state->families.count == MOST_FAMILIES)
+        close_families(state, NULL, NULL);
+    vector_push(state->scope->arena, &state->families, (Family){.place = *place});
+    return &state->families.items[state->families.count - 1];
+}
+
+/* `certain`: the load is not behind a condition, so it may be issued ahead of its statement. */
+static const IrExpr *share_load(Combining *state, const IrExpr *load, bool certain, Location at) {
+    IrScope *scope = state->scope;
+    Place place = place_of(state, load->operands[0], load->type);
+    bool stays = load->flags & IR_VOLATILE || load->operands[0]->has_load;
+    for (int k = 0; k < state->held.count; k++)
+        if (stays || may_overlap(state, &place, &state->held.items[k].place))
+            issue_stores(state);
+    Family *family = stays || is_private(&place) ? NULL : family_of(state, &place, certain);
+    if (!family)
+        return load;
+    Member *known = member_at(family->members.items, family->members.count, place.address.constant);
+    if (known || !certain)
+        return known ? ir_use(scope, known->statement->variable) : load;
+    IrBuilder builder = {scope, state->out, at};
+    Member member = {.offset = place.address.constant};
+    member.wide_load = ir_add(&builder, IR_DECLARE, NULL, NULL, NULL, NULL);
+    member.statement = ir_add(&builder, IR_ASSIGN, ir_new_scalar(scope, NULL, load->type), load, NULL, NULL);
+    vector_push(scope->arena, &family->members, member);
+    return ir_use(scope, member.statement->variable);
+}
+
+static const IrExpr *share_loads(Combining *state, const IrExpr *expr, bool certain, Location at) {
+    if (!expr->has_load)
+        return expr;
+    bool is_lazy = expr->op == IR_SELECT || expr->op == IR_LOGICAL_AND || expr->op == IR_LOGICAL_OR;
+    const IrExpr *operands[IR_MAX_OPERANDS] = {0};
+    for (int k = 0; k < expr->operand_count; k++)
+        operands[k] = share_loads(state, expr->operands[k], certain && (!is_lazy || k == 0), at);
+    expr = ir_with_operands(state->scope, expr, operands);
+    return expr->op == IR_LOAD ? share_load(state, expr, certain, at) : expr;
+}
+
+static void hold_store(Combining *state, IrStmt *store) {
+    IrBuilder builder = {state->scope, state->out, store->at};
+    const IrExpr **operands = store->operands.items;
+    Place place = place_of(state, operands[0], operands[1]->type);
+    bool waits = place.base && !is_private(&place) && !operands[0]->has_load && !(store->flags & IR_VOLATILE);
+    if (waits)
+        operands[1] = ir_hold(&builder, operands[1]);
+    if (state->held.count == MOST_HELD_STORES || (!waits && !is_private(&place)))
+        issue_stores(state);
+    close_families(state, &place, NULL);
+    if (waits)
+        vector_push(state->scope->arena, &state->held,
+                    (HeldStore){place, {place.address.constant, store, .position = state->held.count}});
+    else
+        ir_append(&builder, store);
+}
+
+static void note_assignment(Combining *state, const IrVar *variable) {
+    for (int k = 0; k < state->held.count; k++)
+        if (ir_mentions(state->held.items[k].member.statement->operands.items[0], variable))
+            issue_stores(state);
+    close_families(state, NULL, variable);
+}
+
+static void combine_block(Combining *state, IrBlock *block) {
+    IrBlock out = {0};
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        state->out = &out;
+        vector_each(operand, &statement->operands)
+            *operand = share_loads(state, *operand, true, statement->at);
+        if (statement->kind == IR_STORE) {
+            hold_store(state, statement);
+            continue;
+        }
+        if (statement->kind == IR_ASSIGN || statement->kind == IR_DECLARE) {
+            note_assignment(state, statement->variable);
+        } else {
+            issue_stores(state);
+            close_families(state, NULL, NULL);
+        }
+        vector_push(state->scope->arena, &out, statement);
+        combine_block(state, &statement->body);
+        combine_block(state, &statement->otherwise);
+    }
+    if (!block->count)
+        return;
+    state->out = &out;
+    issue_stores(state);
+    close_families(state, NULL, NULL);
+    *block = (IrBlock){0};
+    vector_each(statement, &out) {
+        if ((*statement)->kind != IR_DECLARE || (*statement)->variable)
+            vector_push(state->scope->arena, block, *statement);
+    }
+}
+
+void combine_accesses(PassContext *context) {
+    IrKernel *kernel = context->kernel;
+    if (!context->tile.code || (context->tile.copies == 1 && context->schedule->unroll <= 1))
+        return;
+    Combining state = {&kernel->scope, pointers_trace(&kernel->scope, &kernel->body),
+                       alignments_find(kernel, context->facts), context->facts->distinct, .out = NULL};
+    combine_block(&state, context->tile.code);
+}

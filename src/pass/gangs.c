@@ -1,0 +1,93 @@
+#include "pass/gangs.h"
+
+#include "analysis/effects.h"
+#include "analysis/liveness.h"
+#include "analysis/nest.h"
+#include "ir/walk.h"
+
+typedef struct {
+    const IrKernel *kernel;
+    const IrStmt *sole; /* the loop that is all of the kernel's work, or NULL */
+    VarSet outlives;    /* shared scalars and results */
+    IrBlock keep_state; /* loops that leave a private value for later code */
+} Choosing;
+
+static const IrStmt *sole_loop(const IrKernel *kernel, VarSet outlives) {
+    int count = kernel->body.count;
+    if (count == 0 || !ir_is_parallel_loop(kernel->body.items[count - 1]))
+        return NULL;
+    IrBlock before = ir_slice(&kernel->body, 0, count - 1);
+    bool works = has_effects(&before, false) || nest_levels(&before) > 0 ||
+                 sets_meet(variables_assigned(&kernel->scope, &before), outlives);
+    return works ? NULL : kernel->body.items[count - 1];
+}
+
+static void note_state(IrStmt *statement, VarSet live_after, void *context) {
+    Choosing *state = context;
+    if (!ir_is_parallel_loop(statement))
+        return;
+    IrVars assigned = list_assigned(&state->kernel->scope, &statement->body);
+    vector_each(variable, &assigned) {
+        if (set_has(live_after, *variable) && !set_has(state->outlives, *variable)) {
+            vector_push(state->kernel->scope.arena, &state->keep_state, statement);
+            return;
+        }
+    }
+}
+
+static bool goes_to_gangs(const Choosing *state, const IrStmt *loop) {
+    const IrKernel *kernel = state->kernel;
+    unsigned levels = loop->loop.levels;
+    if (loop == state->sole && !kernel->gang_count)
+        return true;
+    /* Code that runs once, as written, needs barriers that only one gang can give. */
+    if (!kernel->region->redundant)
+        return false;
+    if (levels || kernel->gang_count)
+        return !levels || levels & IR_GANG;
+    /* Left open: one gang's share of a private sum is seldom what was meant. */
+    vector_each(other, &state->keep_state) {
+        if (*other == loop)
+            return false;
+    }
+    return true;
+}
+
+static void choose_in(const Choosing *state, const IrBlock *block, bool outermost) {
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        bool is_parallel = ir_is_parallel_loop(statement);
+        if (is_parallel && outermost && goes_to_gangs(state, statement))
+            statement->loop.levels |= statement->loop.levels ? IR_GANG : IR_GANG | IR_VECTOR;
+        else if (statement->kind == IR_FOR)
+            statement->loop.levels &= ~(unsigned)IR_GANG;
+        choose_in(state, &statement->body, outermost && !is_parallel);
+        choose_in(state, &statement->otherwise, outermost);
+    }
+}
+
+void choose_gang_loops(IrKernel *kernel, VarSet in_memory, Diagnostics *diagnostics) {
+    Choosing state = {.kernel = kernel, .outlives = set_copy(&kernel->scope, in_memory)};
+    vector_each(result, &kernel->results)
+        set_add(state.outlives, result->reduction.variable);
+    state.sole = sole_loop(kernel, state.outlives);
+    if (!state.sole)
+        live_before(&kernel->scope, &kernel->body, state.outlives, note_state, &state);
+    if (!state.sole && !kernel->region->redundant && nest_levels(&kernel->body) > 0)
+        diagnose(diagnostics, SEVERITY_REMARK, kernel->body.items[kernel->body.count - 1]->at,
+                 "one gang runs this part of the region: its parallel loops lie inside, or share "
+                 "private data with, code that runs in order");
+    choose_in(&state, &kernel->body, true);
+}
+
+void count_gangs(IrKernel *kernel) {
+    IrBlock all = ir_all_statements(kernel->scope.arena, &kernel->body);
+    kernel->gangs = IR_ONE_GANG;
+    vector_each(statement, &all) {
+        if (ir_is_parallel_loop(*statement) && (*statement)->loop.levels & IR_GANG)
+            kernel->gangs = IR_ANY_GANGS;
+    }
+    Nest nest = nest_of_kernel(kernel, false);
+    if (kernel->gang_count && (nest.depth == 0 || nest.loops[0]->loop.keeps_gang_state))
+        kernel->gangs = IR_COUNTED_GANGS;
+}

@@ -1,0 +1,211 @@
+#include "pass/inline.h"
+
+#include "ir/build.h"
+#include "ir/walk.h"
+#include "pass/iteration.h"
+#include "pass/private_memory.h"
+
+/* Statements that inlining may add to one body. Routines with parallel loops are exempt. */
+enum { INLINE_BUDGET = 20000 };
+
+typedef struct {
+    const IrFunction *function;
+    bool is_open; /* being explored */
+    bool recurses;
+    IrFunction *copy;
+} Callee;
+
+typedef struct {
+    Arena *arena;
+    const Linker *linker;
+    Diagnostics *diagnostics;
+    VECTOR(Callee *) callees;
+    VECTOR(const IrGlobal *) globals;
+    bool failed;
+} Link;
+
+/* One body that is being inlined into. */
+typedef struct {
+    Link *link;
+    IrScope *scope;
+    const IrVar **global_addresses;
+    int budget;
+} Caller;
+
+static const IrFunction *definition_of(Link *link, const IrStmt *call) {
+    const IrFunction *function = call->kind == IR_CALL ? call->callee.function : NULL;
+    if (!function || function->is_defined)
+        return function;
+    if (!link->linker->find)
+        return NULL;
+    const IrFunction *found = link->linker->find(function->name, link->linker->context);
+    bool matches = found && found->parameters.count == call->operands.count &&
+                   (!call->variable || call->variable->type == found->result);
+    for (int k = 0; matches && k < call->operands.count; k++)
+        matches = found->parameters.items[k]->type == call->operands.items[k]->type;
+    if (!matches && !link->failed)
+        diagnose(link->diagnostics, SEVERITY_ERROR, call->at,
+                 found ? "the routine '%s' is defined with other types than it is declared with here"
+                       : "no device code for '%s': its definition needs '#pragma acc routine', in "
+                         "a file that heddlecc compiles",
+                 function->name);
+    link->failed |= !matches;
+    return matches ? found : NULL;
+}
+
+static Callee *callee_of(const Link *link, const IrFunction *function) {
+    vector_each(callee, &link->callees) {
+        if ((*callee)->function == function)
+            return *callee;
+    }
+    return NULL;
+}
+
+static int global_number(const Link *link, const IrGlobal *global) {
+    int number = 0;
+    while (number < link->globals.count && link->globals.items[number] != global)
+        number++;
+    return number;
+}
+
+/* Finds all that `body` calls and uses. One function of each cycle is marked as recursing. */
+static void explore(Link *link, const IrBlock *body) {
+    IrExprs exprs = ir_all_exprs(link->arena, body);
+    vector_each(expr, &exprs) {
+        if ((*expr)->op == IR_GLOBAL && global_number(link, (*expr)->global) == link->globals.count)
+            vector_push(link->arena, &link->globals, (*expr)->global);
+    }
+    IrBlock all = ir_all_statements(link->arena, body);
+    vector_each(statement, &all) {
+        const IrFunction *function = definition_of(link, *statement);
+        Callee *callee = function ? callee_of(link, function) : NULL;
+        if (callee)
+            callee->recurses |= callee->is_open;
+        if (callee || !function)
+            continue;
+        callee = arena_copy(link->arena, &(Callee){function, true, false, NULL}, sizeof *callee);
+        vector_push(link->arena, &link->callees, callee);
+        explore(link, &function->body);
+        callee->is_open = false;
+    }
+}
+
+static const IrExpr *address_of_global(const IrExpr *expr, void *context) {
+    const Caller *caller = context;
+    if (expr->op != IR_GLOBAL)
+        return expr;
+    return ir_use(caller->scope, caller->global_addresses[global_number(caller->link, expr->global)]);
+}
+
+static void inline_block(Caller *caller, IrBlock *block);
+
+static Caller new_caller(Link *link, IrScope *scope) {
+    Caller caller = {link, scope, arena_array(link->arena, const IrVar *, link->globals.count),
+                     INLINE_BUDGET};
+    for (int k = 0; k < link->globals.count; k++)
+        caller.global_addresses[k] = ir_new_scalar(scope, link->globals.items[k]->name, IR_POINTER);
+    return caller;
+}
+
+static void finish_body(Caller *caller, IrBlock *body) {
+    inline_block(caller, body);
+    ir_map_block(caller->scope, body, address_of_global, caller);
+}
+
+static const IrFunction *private_copy(Link *link, Callee *callee) {
+    if (callee->copy)
+        return callee->copy;
+    const IrFunction *function = callee->function;
+    IrFunction *copy = callee->copy = arena_copy(link->arena, function, sizeof *function);
+    int number = 0;
+    while (link->callees.items[number] != callee)
+        number++;
+    copy->name = arena_format(link->arena, "%s%d", link->linker->prefix, number);
+    copy->is_exported = false;
+    copy->scope.arena = link->arena;
+    copy->body = ir_clone(&copy->scope, &function->body);
+    Caller caller = new_caller(link, &copy->scope);
+    copy->parameters.capacity = copy->parameters.count; /* pushing must not touch the original */
+    for (int k = 0; k < link->globals.count; k++)
+        vector_push(link->arena, &copy->parameters, caller.global_addresses[k]);
+    finish_body(&caller, &copy->body);
+    run_loops_in_order(&copy->body);
+    move_slots_to_heap(&copy->scope, &copy->body, 0, INT64_MAX);
+    return copy;
+}
+
+static void replace_returns(const IrBuilder *builder, IrBlock *block, const IrVar *result, int end) {
+    IrBlock out = {0};
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        IrBuilder here = {builder->scope, &out, statement->at};
+        if (statement->kind != IR_RETURN) {
+            replace_returns(builder, &statement->body, result, end);
+            replace_returns(builder, &statement->otherwise, result, end);
+            ir_append(&here, statement);
+            continue;
+        }
+        if (result && statement->operands.count)
+            ir_assign(&here, result, statement->operands.items[0]);
+        ir_goto(&here, end);
+    }
+    *block = out;
+}
+
+static void expand(Caller *caller, const IrStmt *call, const IrFunction *function, IrBlock *out) {
+    IrScope *scope = caller->scope;
+    IrBuilder builder = {scope, out, call->at};
+    IrRenaming renaming = ir_new_renaming(scope, function->scope.variable_count);
+    for (int k = 0; k < call->operands.count; k++)
+        ir_assign(&builder, ir_rename(&renaming, function->parameters.items[k]),
+                  call->operands.items[k]);
+    ir_rename_rest(&renaming, &function->body);
+    IrBlock body = {0};
+    ir_clone_into(&renaming, &function->body, &body);
+    int end = ir_new_label(scope);
+    if (call->variable)
+        ir_declare(&builder, call->variable);
+    replace_returns(&builder, &body, call->variable, end);
+    inline_block(caller, &body);
+    ir_append_all(scope->arena, out, &body);
+    ir_label(&builder, end);
+}
+
+static void inline_block(Caller *caller, IrBlock *block) {
+    Link *link = caller->link;
+    IrBlock out = {0};
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        const IrFunction *function = definition_of(link, statement);
+        Callee *callee = function ? callee_of(link, function) : NULL;
+        if (callee && !callee->recurses && (caller->budget > 0 || function->levels)) {
+            caller->budget -= ir_count_statements(&function->body) + 1;
+            expand(caller, statement, function, &out);
+            continue;
+        }
+        if (callee) {
+            statement->callee.function = private_copy(link, callee);
+            for (int k = 0; k < link->globals.count; k++)
+                vector_push(link->arena, &statement->operands,
+                            ir_use(caller->scope, caller->global_addresses[k]));
+        }
+        inline_block(caller, &statement->body);
+        inline_block(caller, &statement->otherwise);
+        vector_push(link->arena, &out, statement);
+    }
+    *block = out;
+}
+
+bool inline_calls(IrScope *scope, IrBlock *body, const Linker *linker, LinkedGlobals *globals,
+                  Diagnostics *diagnostics) {
+    Link link = {.arena = scope->arena, .linker = linker, .diagnostics = diagnostics};
+    explore(&link, body);
+    if (link.failed)
+        return false;
+    Caller caller = new_caller(&link, scope);
+    for (int k = 0; k < link.globals.count; k++)
+        vector_push(scope->arena, globals,
+                    (LinkedGlobal){link.globals.items[k], caller.global_addresses[k]});
+    finish_body(&caller, body);
+    return true;
+}

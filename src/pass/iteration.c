@@ -1,0 +1,80 @@
+#include "pass/iteration.h"
+
+const IrExpr *exact_cast(IrScope *scope, IrType type, const IrExpr *value) {
+    IrExpr cast = {.op = IR_CAST, .type = type, .flags = IR_EXACT, .operand_count = 1, .operands = {value}};
+    return ir_expr(scope, cast);
+}
+
+const IrExpr *trip_count(IrScope *scope, const IrStmt *loop, IrType type) {
+    const IrExpr *const *bounds = loop->operands.items;
+    const IrExpr *low = bounds[loop->loop.downward ? IR_FOR_END : IR_FOR_FIRST];
+    const IrExpr *high = bounds[loop->loop.downward ? IR_FOR_FIRST : IR_FOR_END];
+    const IrExpr *span = ir_binary(scope, IR_SUBTRACT, ir_cast(scope, type, high), ir_cast(scope, type, low));
+    if (!ir_is_constant(bounds[IR_FOR_STEP], 1)) {
+        const IrExpr *step = ir_cast(scope, type, bounds[IR_FOR_STEP]);
+        span = ir_binary(scope, IR_DIVIDE, ir_binary_with(scope, IR_SUBTRACT, span, 1), step);
+        span = ir_binary_with(scope, IR_ADD, span, 1);
+    }
+    return ir_select(scope, ir_binary(scope, IR_LESS, low, high), span, ir_integer(scope, type, 0));
+}
+
+const IrExpr *advance(IrScope *scope, const IrStmt *loop, const IrExpr *first, const IrExpr *trips) {
+    const IrExpr *step = ir_cast(scope, trips->type, loop->operands.items[IR_FOR_STEP]);
+    return ir_binary(scope, loop->loop.downward ? IR_SUBTRACT : IR_ADD, ir_cast(scope, trips->type, first),
+                     ir_binary(scope, IR_MULTIPLY, trips, step));
+}
+
+const IrExpr *index_at(IrScope *scope, const IrStmt *loop, const IrExpr *trip) {
+    const IrExpr *index = advance(scope, loop, loop->operands.items[IR_FOR_FIRST], trip);
+    return ir_cast(scope, loop->variable->type, index);
+}
+
+const IrExpr *divide_rounding_up(IrScope *scope, const IrExpr *value, int64_t divisor) {
+    return ir_binary_with(scope, IR_DIVIDE, ir_binary_with(scope, IR_ADD, value, divisor - 1), divisor);
+}
+
+const IrExpr *chunk_start(IrScope *scope, const IrExpr *count, const IrExpr *chunks,
+                          const IrExpr *chunk) {
+    const IrExpr *size = ir_binary(scope, IR_DIVIDE, count, chunks);
+    const IrExpr *longer = ir_binary(scope, IR_REMAINDER, count, chunks);
+    return ir_binary(scope, IR_ADD, ir_binary(scope, IR_MULTIPLY, size, chunk),
+                     ir_binary(scope, IR_MIN, chunk, longer));
+}
+
+void hold_bounds(const IrBuilder *builder, const Nest *nest) {
+    IrScope *scope = builder->scope;
+    const IrExpr *runs = NULL;
+    for (int k = 0; k < nest->depth; k++) {
+        IrStmt *loop = nest->loops[k];
+        vector_each(bound, &loop->operands) {
+            /* As written, inner bounds are not read where an outer loop is empty. */
+            if (runs && (*bound)->has_load)
+                *bound = ir_select(scope, runs, *bound, ir_integer(scope, (*bound)->type, 1));
+            *bound = ir_hold(builder, *bound);
+        }
+        const IrExpr *enters = ir_binary(scope, loop->loop.downward ? IR_GREATER : IR_LESS,
+                                         loop->operands.items[IR_FOR_FIRST], loop->operands.items[IR_FOR_END]);
+        runs = runs ? ir_binary(scope, IR_LOGICAL_AND, runs, enters) : enters;
+    }
+}
+
+void assign_indices(const IrBuilder *builder, const Nest *nest, int depth,
+                    const IrExpr *const *counts, const IrExpr *flat) {
+    IrScope *scope = builder->scope;
+    for (int k = depth - 1; k >= 0; k--) {
+        const IrExpr *trip = k ? ir_binary(scope, IR_REMAINDER, flat, counts[k]) : flat;
+        ir_assign(builder, nest->loops[k]->variable, index_at(scope, nest->loops[k], trip));
+        if (k)
+            flat = ir_hold(builder, ir_binary(scope, IR_DIVIDE, flat, counts[k]));
+    }
+}
+
+void run_loops_in_order(const IrBlock *block) {
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        if (statement->kind == IR_FOR)
+            statement->loop = (IrLoop){.downward = statement->loop.downward, .unroll = statement->loop.unroll};
+        run_loops_in_order(&statement->body);
+        run_loops_in_order(&statement->otherwise);
+    }
+}

@@ -1,0 +1,40 @@
+#include "pass/pipeline.h"
+
+#include "ir/verify.h"
+
+typedef struct {
+    const char *name;
+    void (*run)(PassContext *context);
+} Pass;
+
+static const Pass before_planning[] = {
+    {"specialize", specialize}, /* first: it exposes trip counts */
+    {"unroll into registers", unroll_into_registers},
+    {"split indices", split_indices},
+};
+
+static const Pass after_planning[] = {
+    {"map to threads", map_to_threads},
+    {"coarsen", coarsen},
+    {"unroll for latency", unroll_for_latency}, /* after jamming, so that it sees all copies */
+    {"combine accesses", combine_accesses},
+    {"mark read-only", mark_read_only},
+};
+
+static bool run_passes(PassContext *context, const Pass *passes, int count) {
+    IrKernel *kernel = context->kernel;
+    for (int k = 0; k < count; k++) {
+        passes[k].run(context);
+        if (!ir_verify_body(&kernel->scope, &kernel->body, passes[k].name, context->diagnostics))
+            return false;
+    }
+    return true;
+}
+
+bool run_passes_before_planning(PassContext *context) {
+    return run_passes(context, before_planning, COUNT_OF(before_planning));
+}
+
+bool run_passes_after_planning(PassContext *context) {
+    return run_passes(context, after_planning, COUNT_OF(after_planning));
+}

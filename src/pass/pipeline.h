@@ -1,0 +1,56 @@
+/* The passes that make one variant of a kernel for a GPU, as two tables with the planner between.
+ * Passes check legality and rewrite; they choose nothing. */
+#ifndef HEDDLE_PASS_PIPELINE_H
+#define HEDDLE_PASS_PIPELINE_H
+
+#include "analysis/facts.h"
+#include "analysis/nest.h"
+#include "schedule/schedule.h"
+
+enum { SCRATCH_HEADER_BYTES = 256 };
+
+/* How to launch a lowered kernel. The expressions are I64 functions of its parameters. */
+typedef struct {
+    const IrExpr *grid[3]; /* NULL where no launch can know; then any number of blocks will do */
+    bool any_grid;         /* blocks loop over the work, so that fewer of them are right too */
+    const IrVar *scratch;  /* a further parameter, or NULL: a header, then a record for each block */
+    const IrExpr *record_bytes;
+    bool *restricted; /* by parameter: no other pointer reaches what it does */
+} LaunchShape;
+
+/* One thread's iterations in a tile that lies wholly inside the nest. */
+typedef struct {
+    Nest nest;
+    int copies;
+    const IrExpr **indices; /* [copy * nest.depth + loop], loops as in `nest` */
+    IrBlock *code;          /* where their code goes; NULL if there is no such tile */
+} FullTile;
+
+typedef struct {
+    IrKernel *kernel;
+    const Facts *facts;
+    const Schedule *schedule; /* the request before planning, the plan after it */
+    unsigned disabled;
+    bool merge_loops; /* as nest_of_kernel takes it */
+    Diagnostics *diagnostics;
+
+    FullTile tile;
+    LaunchShape launch;
+    IrVars unrolled_arrays; /* slots that became registers */
+} PassContext;
+
+/* False if a pass made invalid IR, which is a fault in heddle. */
+bool run_passes_before_planning(PassContext *context);
+bool run_passes_after_planning(PassContext *context);
+
+/* The rows of the tables. */
+void specialize(PassContext *context);
+void unroll_into_registers(PassContext *context);
+void split_indices(PassContext *context);
+void map_to_threads(PassContext *context);
+void coarsen(PassContext *context);
+void unroll_for_latency(PassContext *context);
+void combine_accesses(PassContext *context);
+void mark_read_only(PassContext *context);
+
+#endif

@@ -1,0 +1,248 @@
+#include "pass/prepare.h"
+
+#include "analysis/effects.h"
+#include "analysis/liveness.h"
+#include "analysis/nest.h"
+#include "analysis/pointers.h"
+#include "analysis/reductions.h"
+#include "ir/build.h"
+#include "ir/walk.h"
+#include "pass/cut_region.h"
+#include "pass/gangs.h"
+#include "pass/mirrors.h"
+#include "pass/private_memory.h"
+#include "pass/privatize.h"
+#include "pass/simplify.h"
+
+#include <string.h>
+
+/* The whole region as one kernel, whose parameters may have any ids until it is renumbered. */
+typedef struct {
+    IrKernel whole;
+    SharedScalars shared;
+    PreparedRegion *prepared;
+} Preparing;
+
+IrKernel kernel_copy(Arena *arena, const IrKernel *kernel) {
+    IrKernel copy = *kernel;
+    copy.scope.arena = arena;
+    copy.body = ir_clone(&copy.scope, &kernel->body);
+    copy.parameters.capacity = copy.parameters.count;
+    copy.results.capacity = copy.results.count;
+    return copy;
+}
+
+static VarSet results_of(const IrKernel *kernel) {
+    VarSet results = set_new(&kernel->scope);
+    vector_each(result, &kernel->results)
+        set_add(results, result->reduction.variable);
+    return results;
+}
+
+void simplify_kernel(IrKernel *kernel) {
+    simplify(&kernel->scope, &kernel->body, results_of(kernel));
+}
+
+/* Gives the parameters the first ids, and leaves no gaps among the rest. */
+static void renumber(IrKernel *kernel) {
+    IrKernel old = *kernel;
+    *kernel = (IrKernel){old.region, old.at, {.arena = old.scope.arena}, .gangs = old.gangs};
+    Arena *arena = kernel->scope.arena;
+    IrRenaming renaming = ir_new_renaming(&kernel->scope, old.scope.variable_count);
+    vector_each(parameter, &old.parameters)
+        vector_push(arena, &kernel->parameters, ir_rename(&renaming, *parameter));
+    vector_each(result, &old.results)
+        vector_push(arena, &kernel->results,
+                    (IrResult){{ir_rename(&renaming, result->reduction.variable), result->reduction.op},
+                               ir_renamed(&renaming, result->home)});
+    if (old.gang_count)
+        kernel->gang_count = ir_renamed(&renaming, old.gang_count);
+    ir_rename_rest(&renaming, &old.body);
+    ir_clone_into(&renaming, &old.body, &kernel->body);
+}
+
+static void add_parameter(Preparing *state, const IrVar *variable, KernelParameter parameter) {
+    Arena *arena = state->whole.scope.arena;
+    parameter.name = variable->name ? variable->name : "";
+    parameter.type = variable->type;
+    vector_push(arena, &state->whole.parameters, variable);
+    vector_push(arena, &state->prepared->parameters, parameter);
+}
+
+static bool names_global(const LinkedGlobals *globals, const IrVar *variable) {
+    vector_each(linked, globals) {
+        if (variable->name && strcmp(linked->global->name, variable->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void make_parameters(Preparing *state, const LinkedGlobals *globals) {
+    IrKernel *whole = &state->whole;
+    IrScope *scope = &whole->scope;
+    VarSet assigned = variables_assigned(scope, &whole->body);
+    IrBlock body = {0};
+    vector_each(parameter, &whole->region->parameters) {
+        const IrVar *variable = parameter->variable;
+        const IrReduction *reduction = reduction_of(&whole->region->reductions, variable);
+        bool aliased = names_global(globals, variable);
+        if (parameter->sharing == IR_BY_VALUE) {
+            const IrVar *incoming = set_has(assigned, variable) ? ir_new_like(scope, variable) : variable;
+            if (incoming != variable)
+                ir_assign(&(IrBuilder){scope, &body, whole->at}, variable, ir_use(scope, incoming));
+            add_parameter(state, incoming, (KernelParameter){.origin = FROM_ARGUMENT});
+        } else if (!set_has(assigned, variable) && !reduction && !aliased &&
+                   variable->type <= IR_F64) {
+            add_parameter(state, variable, (KernelParameter){.origin = FROM_SHARED_SCALAR});
+        } else {
+            const IrVar *home = ir_new_scalar(scope, variable->name, IR_POINTER);
+            add_parameter(state, home, (KernelParameter){.origin = FROM_ARGUMENT});
+            if (reduction)
+                vector_push(scope->arena, &whole->results, (IrResult){*reduction, home});
+            else
+                vector_push(scope->arena, &state->shared,
+                            (SharedScalar){variable, home, parameter->sharing == IR_SHARED_BY_DEFAULT,
+                                           aliased});
+        }
+    }
+    vector_each(linked, globals)
+        add_parameter(state, linked->address,
+                      (KernelParameter){.origin = FROM_GLOBAL, .global = linked->global});
+    ir_append_all(scope->arena, &body, &whole->body);
+    whole->body = body;
+}
+
+static VarSet shared_variables(const Preparing *state) {
+    VarSet in_memory = set_new(&state->whole.scope);
+    vector_each(scalar, &state->shared)
+        set_add(in_memory, scalar->variable);
+    return in_memory;
+}
+
+/* A scalar that a routine also reaches must be in memory before anything is folded. */
+static void lower_aliased_scalars(Preparing *state) {
+    SharedScalars all = state->shared, aliased = {0};
+    state->shared = (SharedScalars){0};
+    vector_each(scalar, &all) {
+        SharedScalars *list = scalar->aliased && nest_levels(&state->whole.body) == 0 ? &aliased : &state->shared;
+        vector_push(state->whole.scope.arena, list, *scalar);
+    }
+    if (aliased.count)
+        lower_shared_scalars(&state->whole, &aliased);
+}
+
+static void simplify_whole(Preparing *state) {
+    IrKernel *whole = &state->whole;
+    VarSet live_at_end = shared_variables(state);
+    set_merge(live_at_end, results_of(whole));
+    simplify(&whole->scope, &whole->body, live_at_end);
+    if (split_slots(&whole->scope, &whole->body).count)
+        simplify(&whole->scope, &whole->body, live_at_end);
+}
+
+static void warn_of_lost_sums(const Preparing *state, Diagnostics *diagnostics) {
+    const IrKernel *whole = &state->whole;
+    IrBlock all = ir_all_statements(whole->scope.arena, &whole->body);
+    vector_each(parameter, &whole->region->parameters) {
+        const IrVar *variable = parameter->variable;
+        IrOp op;
+        if (parameter->sharing != IR_BY_VALUE || !variable->name ||
+            !is_only_accumulated(whole->scope.arena, &whole->body, variable, &op))
+            continue;
+        vector_each(loop, &all) {
+            if (!ir_is_parallel_loop(*loop) ||
+                !set_has(variables_assigned(&whole->scope, &(*loop)->body), variable))
+                continue;
+            diagnose(diagnostics, SEVERITY_WARNING, (*loop)->at,
+                     "each gang accumulates into its own copy of '%s', and the result is lost; add "
+                     "reduction(%s:%s)",
+                     variable->name, reduction_symbol(op), variable->name);
+            break;
+        }
+    }
+}
+
+static IrKernel make_kernel(const Preparing *state, const IrBlock *piece, Diagnostics *diagnostics) {
+    IrKernel kernel = state->whole;
+    Arena *arena = kernel.scope.arena;
+    kernel.body = *piece;
+    kernel = kernel_copy(arena, &kernel);
+    VarSet assigned = variables_assigned(&kernel.scope, &kernel.body);
+    kernel.results.count = kernel.results.capacity = 0;
+    IrBlock start = {0};
+    vector_each(result, &state->whole.results) {
+        const IrVar *variable = result->reduction.variable;
+        if (set_has(assigned, variable))
+            vector_push(arena, &kernel.results, *result);
+        else
+            ir_assign(&(IrBuilder){&kernel.scope, &start, kernel.at}, variable,
+                      reduction_identity(&kernel.scope, result->reduction));
+    }
+    ir_append_all(arena, &start, &kernel.body);
+    kernel.body = start;
+    choose_gang_loops(&kernel, shared_variables(state), diagnostics);
+    privatize(&kernel, &state->shared, diagnostics);
+    lower_shared_scalars(&kernel, &state->shared);
+    simplify_kernel(&kernel);
+    count_gangs(&kernel);
+    return kernel;
+}
+
+static void note_usage(PreparedRegion *prepared, const IrKernel *kernel) {
+    const IrScope *scope = &kernel->scope;
+    VarSet read = variables_read(scope, &kernel->body);
+    Pointers pointers = pointers_trace(scope, &kernel->body);
+    vector_each(result, &kernel->results) {
+        set_add(read, result->home);
+        set_add(pointers.written, result->home);
+    }
+    prepared->stores_anywhere |= pointers.writes_unknown;
+    if (kernel->gangs == IR_COUNTED_GANGS)
+        set_add(read, kernel->gang_count);
+    for (int k = 0; k < kernel->parameters.count; k++) {
+        prepared->parameters.items[k].used |= set_has(read, kernel->parameters.items[k]);
+        prepared->parameters.items[k].written |= set_has(pointers.written, kernel->parameters.items[k]);
+    }
+    IrBlock all = ir_all_statements(scope->arena, &kernel->body);
+    for (int k = 0; k < all.count; k++) {
+        const IrStmt *statement = all.items[k];
+        IrBlock one = ir_slice(&all, k, 1);
+        bool stores_real = statement->kind == IR_STORE && !ir_is_integer(statement->operands.items[1]->type);
+        bool is_leaf = statement->kind == IR_CALL || writes_first_operand(statement);
+        prepared->stores_integers |= is_leaf && !stores_real && has_effects(&one, false);
+    }
+}
+
+bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
+                    PreparedRegion *prepared, Diagnostics *diagnostics) {
+    *prepared = (PreparedRegion){0};
+    Preparing state = {.prepared = prepared,
+                       .whole = {region, region->at, region->scope, .gang_count = region->gang_count}};
+    IrKernel *whole = &state.whole;
+    whole->scope.arena = arena;
+    whole->body = ir_clone(&whole->scope, &region->body);
+    read_tables_in_place(&whole->scope, &whole->body, region);
+    LinkedGlobals globals = {0};
+    if (!inline_calls(&whole->scope, &whole->body, linker, &globals, diagnostics))
+        return false;
+    warn_of_lost_sums(&state, diagnostics);
+    make_parameters(&state, &globals);
+    lower_aliased_scalars(&state);
+    simplify_whole(&state);
+
+    IrBlocks pieces = cut_region(&whole->scope, &whole->body, shared_variables(&state), results_of(whole));
+    vector_each(piece, &pieces) {
+        IrKernel kernel = make_kernel(&state, piece, diagnostics);
+        if (!kernel.body.count)
+            continue;
+        const IrStmt *last = kernel.body.items[kernel.body.count - 1];
+        kernel.at = pieces.count > 1 && last->at.line ? last->at : region->at;
+        renumber(&kernel);
+        note_usage(prepared, &kernel);
+        vector_push(arena, &prepared->kernels, kernel);
+    }
+    if (mirror_steering_loads(arena, prepared))
+        vector_each(kernel, &prepared->kernels)
+            renumber(kernel);
+    return true;
+}

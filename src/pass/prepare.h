@@ -1,0 +1,44 @@
+/* From a region as the front end left it to its kernels. What is decided here is legality, so it
+ * is the same for every device and every launch. */
+#ifndef HEDDLE_PASS_PREPARE_H
+#define HEDDLE_PASS_PREPARE_H
+
+#include "ir/kernel.h"
+#include "pass/inline.h"
+
+/* Where a kernel parameter gets its value. */
+typedef enum {
+    FROM_ARGUMENT,      /* the launch's argument of the same number */
+    FROM_SHARED_SCALAR, /* the scalar that this argument points to, which the region only reads */
+    FROM_GLOBAL,        /* the address of `global` */
+    FROM_MIRROR,        /* the integer `offset` bytes into what parameter `source` points to */
+    FROM_MIRRORS_HOLD,  /* 1 if all of those could be read before the launch; else kernels load them */
+} ParameterOrigin;
+
+typedef struct {
+    const char *name;
+    IrType type;
+    ParameterOrigin origin;
+    bool used, written;
+    const IrGlobal *global;
+    int source;
+    int64_t offset;
+} KernelParameter;
+
+typedef struct {
+    VECTOR(KernelParameter) parameters; /* the region's own, then globals, then mirrors */
+    VECTOR(IrKernel) kernels;           /* in the order of their launches */
+    bool stores_integers;               /* to anything but private memory */
+    bool stores_anywhere;               /* through a pointer that is no parameter's */
+} PreparedRegion;
+
+/* False after an error. */
+bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
+                    PreparedRegion *prepared, Diagnostics *diagnostics);
+
+/* A copy that the passes may rewrite. */
+IrKernel kernel_copy(Arena *arena, const IrKernel *kernel);
+
+void simplify_kernel(IrKernel *kernel);
+
+#endif

@@ -1,0 +1,18 @@
+/* Rewrites of slots, the private arrays and structs of a body. */
+#ifndef HEDDLE_PASS_PRIVATE_MEMORY_H
+#define HEDDLE_PASS_PRIVATE_MEMORY_H
+
+#include "ir/ir.h"
+
+/* Turns each slot that is only reached at constant offsets into scalars. Gives those slots. */
+IrVars split_slots(IrScope *scope, IrBlock *body);
+
+/* A slot that is filled once, from a parameter that is used for nothing else, and then only read
+ * (a firstprivate table) becomes that parameter. */
+void read_tables_in_place(IrScope *scope, IrBlock *body, const IrRegion *region);
+
+/* Allocates with malloc each slot that is larger than `largest`, or whose size cannot be computed
+ * from the first `parameter_count` variables. */
+void move_slots_to_heap(IrScope *scope, IrBlock *body, int parameter_count, int64_t largest);
+
+#endif

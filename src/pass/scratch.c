@@ -1,0 +1,80 @@
+/* Where slots live on a GPU. A thread's own go to its stack, a group's to shared memory; those that
+ * are too large for that, or sized at the launch, go to the block's record in scratch memory. */
+#include "pass/threads.h"
+
+#include "pass/iteration.h"
+#include "pass/private_memory.h"
+
+/* The stack is reserved for every thread that the GPU can hold; static shared memory ends at 48 KiB. */
+enum { LARGEST_ON_STACK = 8 * 1024, MOST_SHARED_BYTES = 40 * 1024, SLOT_ALIGNMENT = 16 };
+
+static const IrExpr *padded(IrScope *scope, const IrExpr *bytes) {
+    bytes = ir_binary_with(scope, IR_MAX, bytes, 1);
+    return ir_binary_with(scope, IR_MULTIPLY, divide_rounding_up(scope, bytes, SLOT_ALIGNMENT), SLOT_ALIGNMENT);
+}
+
+bool plan_slots(Threads *threads, int lanes) {
+    IrKernel *kernel = threads->context->kernel;
+    IrScope *scope = threads->scope;
+    int variables_before = scope->variable_count;
+    move_slots_to_heap(scope, &kernel->body, kernel->parameters.count, INT64_MAX);
+    bool needs_more = scope->variable_count > variables_before;
+
+    int64_t stack_bytes = 0;
+    IrBlock all = ir_all_statements(scope->arena, &kernel->body);
+    vector_each(statement, &all) {
+        if ((*statement)->kind != IR_DECLARE || (*statement)->variable->storage != IR_SLOT)
+            continue;
+        int64_t bytes = (*statement)->variable->bytes;
+        if (bytes == 0 || bytes > LARGEST_ON_STACK)
+            needs_more = true;
+        else
+            stack_bytes += bytes + SLOT_ALIGNMENT;
+    }
+    int most_groups = threads->threads / (lanes < WARP ? lanes : WARP);
+    threads->slots_in_scratch = lanes > 1 && stack_bytes * most_groups > MOST_SHARED_BYTES;
+    threads->slots = ir_new_renaming(scope, scope->variable_count);
+    return needs_more || threads->slots_in_scratch;
+}
+
+const IrExpr *reserve_scratch(Threads *threads, const IrExpr *bytes) {
+    IrScope *scope = threads->scope;
+    LaunchShape *launch = &threads->context->launch;
+    if (!launch->scratch) {
+        launch->scratch = ir_new_scalar(scope, "scratch", IR_POINTER);
+        launch->record_bytes = ir_integer(scope, IR_I64, 0);
+        threads->record = ir_new_scalar(scope, "record", IR_POINTER);
+    }
+    const IrExpr *offset = launch->record_bytes;
+    launch->record_bytes = ir_binary(scope, IR_ADD, offset, padded(scope, bytes));
+    return offset;
+}
+
+const IrExpr *record_of_block(const Threads *threads, const IrExpr *block) {
+    IrScope *scope = threads->scope;
+    const LaunchShape *launch = &threads->context->launch;
+    const IrExpr *records = ir_offset(scope, ir_use(scope, launch->scratch), SCRATCH_HEADER_BYTES);
+    return ir_binary(scope, IR_OFFSET, records,
+                     ir_binary(scope, IR_MULTIPLY, ir_cast(scope, IR_I64, block), launch->record_bytes));
+}
+
+bool place_slot(Threads *threads, const IrStmt *declaration, int lanes) {
+    IrScope *scope = threads->scope;
+    const IrVar *slot = declaration->variable;
+    bool is_small = slot->bytes > 0 && slot->bytes <= LARGEST_ON_STACK;
+    if (slot->storage != IR_SLOT || (lanes == 1 && is_small))
+        return false;
+    const IrExpr *bytes = padded(scope, slot->bytes ? ir_integer(scope, IR_I64, slot->bytes) : declaration->operands.items[0]);
+    const IrExpr *all_bytes = ir_binary_with(scope, IR_MULTIPLY, bytes, threads->threads / lanes), *start;
+    if (is_small && !threads->slots_in_scratch) {
+        IrVar shared = {.name = slot->name, .type = IR_POINTER, .storage = IR_BLOCK_SLOT,
+                        .bytes = all_bytes->constant.integer, .alignment = SLOT_ALIGNMENT};
+        start = ir_use(scope, ir_new_like(scope, &shared));
+    } else {
+        const IrExpr *offset = reserve_scratch(threads, all_bytes);
+        start = ir_binary(scope, IR_OFFSET, ir_use(scope, threads->record), offset);
+    }
+    const IrExpr *group = ir_cast(scope, IR_I64, ir_binary_with(scope, IR_DIVIDE, threads->thread, lanes));
+    threads->slots.values[slot->id] = ir_binary(scope, IR_OFFSET, start, ir_binary(scope, IR_MULTIPLY, group, bytes));
+    return true;
+}

@@ -1,0 +1,26 @@
+/* Compiles in the parameters that the variant's guard fixes. Always legal. */
+#include "pass/pipeline.h"
+
+#include "ir/build.h"
+#include "ir/walk.h"
+#include "pass/prepare.h"
+
+void specialize(PassContext *context) {
+    IrKernel *kernel = context->kernel;
+    const IrBindings *fixed = &context->facts->fixed;
+    IrRenaming renaming = ir_new_renaming(&kernel->scope, fixed->count);
+    bool any = false;
+    for (int k = 0; k < fixed->count; k++) {
+        if (!fixed->known[k])
+            continue;
+        IrType type = kernel->parameters.items[k]->type;
+        renaming.values[k] = ir_integer(&kernel->scope, type, fixed->values[k].integer);
+        any = true;
+    }
+    if (!any)
+        return;
+    IrBlock body = {0};
+    ir_clone_into(&renaming, &kernel->body, &body);
+    kernel->body = body;
+    simplify_kernel(kernel);
+}

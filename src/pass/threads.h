@@ -1,0 +1,68 @@
+/* What the parts of map_to_threads share.
+ *
+ * A group is an aligned set of a block's threads that runs one stream of the program: every member
+ * computes the same private values, and one of them does each store. A parallel loop divides its
+ * group into smaller ones. Sizes are the block, a power of two up to a warp, and one. */
+#ifndef HEDDLE_PASS_THREADS_H
+#define HEDDLE_PASS_THREADS_H
+
+#include "ir/build.h"
+#include "ir/walk.h"
+#include "pass/pipeline.h"
+
+enum { WARP = 32 };
+
+typedef struct {
+    PassContext *context;
+    IrScope *scope;
+    int threads;          /* in a block */
+    const IrExpr *thread; /* this one's number in it */
+
+    /* For kernels that are not one nest. */
+    const IrExpr *gang, *gangs;
+
+    bool slots_in_scratch; /* those of groups, being too large for shared memory */
+    IrRenaming slots;      /* where the slots that moved are now */
+    const IrVar *record;   /* this block's record in scratch memory */
+    const IrVar *exchange; /* shared memory for passing values between warps */
+    int *reads;            /* by variable, in the whole kernel */
+} Threads;
+
+/* ---- collectives.c: all of the group's `lanes` threads must reach these together ---- */
+
+const IrExpr *lane_in(const Threads *threads, int lanes);
+void synchronize(const Threads *threads, const IrBuilder *builder, int lanes);
+/* Gives every member the first one's value. */
+void broadcast(Threads *threads, const IrBuilder *builder, int lanes, const IrVar *variable);
+/* Gives every member the total over the subgroups of `sublanes` threads. */
+void reduce_group(Threads *threads, const IrBuilder *builder, int lanes, int sublanes,
+                  IrReduction reduction);
+/* Combines each gang's results into their homes, in a fixed order. */
+void finish_results(Threads *threads, const IrBuilder *builder, int lanes);
+
+/* ---- scratch.c ---- */
+
+/* Whether some slot will need scratch memory or the heap, which limits the number of blocks. */
+bool plan_slots(Threads *threads, int lanes);
+/* Finds room for a slot that each group of `lanes` threads has once. False if it stays as it is. */
+bool place_slot(Threads *threads, const IrStmt *declaration, int lanes);
+/* Adds `bytes` to each block's record, and gives their offset in it. */
+const IrExpr *reserve_scratch(Threads *threads, const IrExpr *bytes);
+const IrExpr *record_of_block(const Threads *threads, const IrExpr *block);
+
+/* ---- teams.c ---- */
+
+void count_reads(Threads *threads);
+/* Rewrites `block` as the code of one member of a group of `lanes` threads. */
+void lower_for_group(Threads *threads, IrBlock *block, int lanes);
+
+/* ---- tiles.c ---- */
+
+/* Lays the nest over the grid, with `lanes` threads for each iteration. */
+void lay_over_grid(Threads *threads, const IrBuilder *builder, Nest nest, int lanes);
+
+static inline const IrExpr *hardware_value(IrScope *scope, IrOp op, int axis) {
+    return ir_expr(scope, (IrExpr){.op = op, .type = IR_I32, .axis = axis});
+}
+
+#endif

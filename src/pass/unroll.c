@@ -1,0 +1,230 @@
+/* Unrolling, which is always legal: iterations keep their order.
+ *
+ * In full, where that leaves a private array with constant subscripts, so that it can live in
+ * registers. In part, so that the loads of several iterations are in flight together. A count that
+ * the user asks for is left to the back end, which does that well. */
+#include "pass/pipeline.h"
+
+#include "analysis/effects.h"
+#include "analysis/variables.h"
+#include "ir/walk.h"
+#include "pass/iteration.h"
+#include "pass/prepare.h"
+#include "pass/private_memory.h"
+
+/* An array of more than a thread's 255 registers gains nothing, unless it is only partly used. */
+enum { LARGEST_ARRAY_BYTES = 1024, MOST_STATEMENTS = 3000 };
+
+static bool is_in_order(const IrStmt *statement) {
+    return statement->kind == IR_FOR && statement->loop.order != IR_INDEPENDENT;
+}
+
+static void apply_requests(const PassContext *context, const IrBlock *all) {
+    int directive_line = context->kernel->region->at.line;
+    vector_each(item, all) {
+        IrStmt *loop = *item;
+        if (loop->kind != IR_FOR)
+            continue;
+        vector_each(request, &context->schedule->unrolls) {
+            if (loop->at.line == directive_line + request->line_offset)
+                loop->loop.unroll = request->factor;
+        }
+        if (context->disabled & OPTIMIZE_UNROLL)
+            loop->loop.unroll = IR_UNROLL_OPEN;
+    }
+}
+
+static IrExprs slot_addresses(Arena *arena, const IrBlock *body, const IrBlock *all) {
+    IrExprs addresses = {0}, exprs = ir_all_exprs(arena, body);
+    vector_each(expr, &exprs) {
+        if ((*expr)->op == IR_LOAD)
+            vector_push(arena, &addresses, (*expr)->operands[0]);
+    }
+    vector_each(statement, all) {
+        if ((*statement)->kind == IR_STORE)
+            vector_push(arena, &addresses, (*statement)->operands.items[0]);
+    }
+    int kept = 0;
+    vector_each(address, &addresses) {
+        const IrVar *root = address_root(*address);
+        if (root && root->bytes > 0 && root->bytes <= LARGEST_ARRAY_BYTES)
+            addresses.items[kept++] = *address;
+    }
+    addresses.count = kept;
+    return addresses;
+}
+
+/* The indices that must become constants for the subscripts of some slot all to. */
+static VarSet wanted_indices(const IrKernel *kernel, const IrBlock *all) {
+    const IrScope *scope = &kernel->scope;
+    VarSet unknowable = variables_assigned(scope, &kernel->body), hopeless = set_new(scope);
+    vector_each(parameter, &kernel->parameters)
+        set_add(unknowable, *parameter);
+    vector_each(item, all) {
+        const IrStmt *statement = *item;
+        bool countable = is_in_order(statement) && statement->loop.unroll != IR_UNROLL_NEVER;
+        vector_each(bound, &statement->operands)
+            countable = countable && !(*bound)->has_load && !expr_reads_any(*bound, unknowable);
+        if (countable || (statement->kind == IR_DECLARE && statement->variable->storage == IR_SLOT))
+            set_remove(unknowable, statement->variable);
+    }
+    IrExprs addresses = slot_addresses(scope->arena, &kernel->body, all);
+    vector_each(address, &addresses) {
+        if ((*address)->has_load || expr_reads_any(*address, unknowable))
+            set_add(hopeless, address_root(*address));
+    }
+    VarSet wanted = set_new(scope);
+    vector_each(address, &addresses) {
+        if (!set_has(hopeless, address_root(*address)))
+            set_add_reads(wanted, *address);
+    }
+    for (int k = all->count - 1; k >= 0; k--)
+        if (all->items[k]->kind == IR_FOR && set_has(wanted, all->items[k]->variable))
+            vector_each(bound, &all->items[k]->operands)
+                set_add_reads(wanted, *bound);
+    return wanted;
+}
+
+typedef struct {
+    IrRenaming renaming;
+    VarSet wanted;
+    int budget;
+} Unrolling;
+
+static void unroll_wanted(Unrolling *state, const IrBlock *block, IrBlock *out) {
+    IrScope *scope = state->renaming.scope;
+    for (int k = 0; k < block->count && state->budget > 0; k++) {
+        IrStmt *statement = block->items[k];
+        int64_t trips;
+        state->budget--;
+        if (!is_in_order(statement) || !set_has(state->wanted, statement->variable) ||
+            !ir_evaluate_trips(statement, &(IrBindings){0}, &trips)) {
+            IrBlock body = {0}, otherwise = {0};
+            unroll_wanted(state, &statement->body, &body);
+            unroll_wanted(state, &statement->otherwise, &otherwise);
+            statement->body = body;
+            statement->otherwise = otherwise;
+            vector_push(scope->arena, out, statement);
+            continue;
+        }
+        for (int64_t trip = 0; trip < trips && state->budget-- > 0; trip++) {
+            IrBlock copy = {0};
+            const IrExpr **index = &state->renaming.values[statement->variable->id];
+            *index = index_at(scope, statement, ir_integer(scope, IR_I64, trip));
+            ir_clone_into(&state->renaming, &statement->body, &copy);
+            *index = NULL;
+            unroll_wanted(state, &copy, out);
+        }
+    }
+}
+
+void unroll_into_registers(PassContext *context) {
+    IrKernel *kernel = context->kernel;
+    IrBlock all = ir_all_statements(kernel->scope.arena, &kernel->body);
+    apply_requests(context, &all);
+    if (context->disabled & OPTIMIZE_UNROLL)
+        return;
+    VarSet wanted = wanted_indices(kernel, &all);
+    if (!sets_meet(wanted, wanted))
+        return;
+    IrKernel trial = kernel_copy(kernel->scope.arena, kernel);
+    Unrolling state = {ir_new_renaming(&trial.scope, trial.scope.variable_count), wanted,
+                       all.count + MOST_STATEMENTS};
+    IrBlock body = {0};
+    unroll_wanted(&state, &trial.body, &body);
+    if (state.budget <= 0)
+        return;
+    trial.body = body;
+    simplify_kernel(&trial);
+    context->unrolled_arrays = split_slots(&trial.scope, &trial.body);
+    if (!context->unrolled_arrays.count)
+        return;
+    simplify_kernel(&trial);
+    *kernel = trial;
+}
+
+/* ---- In part ---- */
+
+typedef struct {
+    IrBuilder loads;
+    VarSet assigned;
+} Hoisting;
+
+static const IrExpr *hoist_loads(Hoisting *state, const IrExpr *expr) {
+    if (!expr->has_load)
+        return expr;
+    bool is_lazy = expr->op == IR_SELECT || expr->op == IR_LOGICAL_AND || expr->op == IR_LOGICAL_OR;
+    const IrExpr *operands[IR_MAX_OPERANDS] = {0};
+    for (int k = 0; k < expr->operand_count; k++)
+        operands[k] = is_lazy && k > 0 ? expr->operands[k] : hoist_loads(state, expr->operands[k]);
+    expr = ir_with_operands(state->loads.scope, expr, operands);
+    bool movable = expr->op == IR_LOAD && !(expr->flags & IR_VOLATILE) &&
+                   !expr_reads_any(expr, state->assigned);
+    return movable ? ir_hold(&state->loads, expr) : expr;
+}
+
+/* Legal where the body writes no memory and always runs to its end. */
+static void put_loads_first(IrScope *scope, IrStmt *loop) {
+    if (has_effects(&loop->body, true) || ir_contains(&loop->body, IR_GOTO))
+        return;
+    IrBlock body = {0};
+    Hoisting state = {{scope, &body, loop->at}, variables_assigned(scope, &loop->body)};
+    vector_each(statement, &loop->body) {
+        state.loads.at = (*statement)->at;
+        vector_each(operand, &(*statement)->operands)
+            *operand = hoist_loads(&state, *operand);
+    }
+    ir_append_all(scope->arena, &body, &loop->body);
+    loop->body = body;
+}
+
+/* A loop of whole groups, then `loop` itself for what remains. */
+static void unroll_by(const IrBuilder *builder, IrStmt *loop, int factor) {
+    IrScope *scope = builder->scope;
+    hold_bounds(builder, &(Nest){.depth = 1, .loops = {loop}});
+    const IrExpr *trips = trip_count(scope, loop, IR_I64);
+    const IrExpr *left_over = ir_binary_with(scope, IR_REMAINDER, trips, factor);
+    const IrExpr *grouped = ir_binary(scope, IR_SUBTRACT, trips, left_over);
+    const IrExpr *border = ir_hold(builder, index_at(scope, loop, grouped));
+    const IrVar *index = ir_new_like(scope, loop->variable);
+    IrStmt *groups = ir_for(builder, index, loop->operands.items[IR_FOR_FIRST], border,
+                            ir_binary_with(scope, IR_MULTIPLY, loop->operands.items[IR_FOR_STEP], factor));
+    groups->loop = (IrLoop){.downward = loop->loop.downward, .unroll = IR_UNROLL_NEVER};
+    IrRenaming renaming = ir_new_renaming(scope, loop->variable->id + 1);
+    for (int copy = 0; copy < factor; copy++) {
+        renaming.values[loop->variable->id] =
+            advance(scope, loop, ir_use(scope, index), ir_integer(scope, index->type, copy));
+        ir_clone_into(&renaming, &loop->body, &groups->body);
+    }
+    put_loads_first(scope, groups);
+    loop->operands.items[IR_FOR_FIRST] = border;
+    loop->loop.unroll = IR_UNROLL_NEVER;
+    if (!ir_is_constant(left_over, 0))
+        ir_append(builder, loop);
+}
+
+static void unroll_innermost(IrScope *scope, IrBlock *block, int factor) {
+    enum { LARGEST_STEP = 1 << 20 };
+    IrBlock out = {0};
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        IrBuilder builder = {scope, &out, statement->at};
+        const IrExpr *step = statement->kind == IR_FOR ? statement->operands.items[IR_FOR_STEP] : NULL;
+        if (step && step->op == IR_CONSTANT && step->constant.integer <= LARGEST_STEP &&
+            statement->loop.unroll == IR_UNROLL_OPEN && !ir_contains(&statement->body, IR_FOR) &&
+            !ir_contains(&statement->body, IR_REPEAT) &&
+            ir_count_statements(&statement->body) * factor <= MOST_STATEMENTS) {
+            unroll_by(&builder, statement, factor);
+            continue;
+        }
+        unroll_innermost(scope, &statement->body, factor);
+        unroll_innermost(scope, &statement->otherwise, factor);
+        ir_append(&builder, statement);
+    }
+    *block = out;
+}
+
+void unroll_for_latency(PassContext *context) {
+    if (context->tile.code && context->schedule->unroll > 1)
+        unroll_innermost(&context->kernel->scope, context->tile.code, context->schedule->unroll);
+}
