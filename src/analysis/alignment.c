@@ -19,13 +19,15 @@ static int alignment_of(const Alignments *alignments, const IrExpr *expr) {
         return lowest_bit(expr->constant.integer);
     if (op == IR_VARIABLE) {
         int id = expr->variable->id;
-        return id < alignments->count && alignments->multiple_of[id] ? alignments->multiple_of[id] : 1;
+        return id < alignments->count && alignments->multiple_of[id] ? alignments->multiple_of[id]
+                                                                     : 1;
     }
     if (op == IR_CAST || op == IR_NEGATE)
         return alignment_of(alignments, expr->operands[0]);
     if (op != IR_ADD && op != IR_SUBTRACT && op != IR_OFFSET && op != IR_MULTIPLY && op != IR_AND)
         return 1;
-    int a = alignment_of(alignments, expr->operands[0]), b = alignment_of(alignments, expr->operands[1]);
+    int a = alignment_of(alignments, expr->operands[0]),
+        b = alignment_of(alignments, expr->operands[1]);
     if (op == IR_MULTIPLY)
         return lesser(a * b, WIDEST_ACCESS_BYTES);
     return op == IR_AND ? a + b - lesser(a, b) : lesser(a, b);
@@ -50,7 +52,8 @@ Alignments alignments_find(const IrKernel *kernel, const Facts *facts) {
             continue;
         int multiple = alignment_of(&alignments, statement->operands.items[0]);
         if (statement->kind == IR_FOR)
-            multiple = lesser(multiple, alignment_of(&alignments, statement->operands.items[IR_FOR_STEP]));
+            multiple =
+                lesser(multiple, alignment_of(&alignments, statement->operands.items[IR_FOR_STEP]));
         alignments.multiple_of[statement->variable->id] = multiple;
     }
     return alignments;
@@ -61,7 +64,8 @@ int polynomial_alignment(const Alignments *alignments, const Polynomial *polynom
     vector_each(term, &polynomial->terms) {
         int multiple = lowest_bit(term->coefficient);
         for (int k = 0; k < term->degree; k++)
-            multiple = lesser(multiple * alignment_of(alignments, term->atoms[k]), WIDEST_ACCESS_BYTES);
+            multiple =
+                lesser(multiple * alignment_of(alignments, term->atoms[k]), WIDEST_ACCESS_BYTES);
         least = lesser(least, multiple);
     }
     return least;

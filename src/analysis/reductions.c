@@ -76,7 +76,8 @@ const IrExpr *reduction_identity(IrScope *scope, IrReduction reduction) {
     IrType type = reduction.variable->type;
     IrOp op = reduction.op;
     if (op != IR_MIN && op != IR_MAX)
-        return ir_integer(scope, type, op == IR_AND ? -1 : op == IR_MULTIPLY || op == IR_LOGICAL_AND);
+        return ir_integer(scope, type,
+                          op == IR_AND ? -1 : op == IR_MULTIPLY || op == IR_LOGICAL_AND);
     if (!ir_is_integer(type))
         return ir_real(scope, type, op == IR_MIN ? INFINITY : -INFINITY);
     uint64_t lowest = ir_is_signed(type) ? UINT64_C(1) << (8 * ir_type_bytes(type) - 1) : 0;
@@ -85,7 +86,8 @@ const IrExpr *reduction_identity(IrScope *scope, IrReduction reduction) {
 
 const IrExpr *reduction_combine(IrScope *scope, IrOp op, const IrExpr *a, const IrExpr *b) {
     if (op == IR_LOGICAL_AND || op == IR_LOGICAL_OR)
-        return ir_cast(scope, a->type, ir_binary(scope, op, ir_truth(scope, a), ir_truth(scope, b)));
+        return ir_cast(scope, a->type,
+                       ir_binary(scope, op, ir_truth(scope, a), ir_truth(scope, b)));
     return ir_binary(scope, op, a, b);
 }
 

@@ -45,7 +45,8 @@ static bool is_uniform(const Search *search, const IrExpr *expr) {
 }
 
 static const IrExpr *resolved(const Search *search, const IrExpr *expr) {
-    while (expr->op == IR_CAST || (expr->op == IR_VARIABLE && search->definition[expr->variable->id]))
+    while (expr->op == IR_CAST ||
+           (expr->op == IR_VARIABLE && search->definition[expr->variable->id]))
         expr = expr->op == IR_CAST ? expr->operands[0] : search->definition[expr->variable->id];
     return expr;
 }
@@ -130,8 +131,10 @@ static void find_definitions(Search *search, const IrBlock *all) {
 }
 
 Steerings find_steering(const IrScope *scope, const IrKernel *kernel) {
-    Search search = {scope->arena, kernel,
-                     arena_array(scope->arena, const IrExpr *, kernel->scope.variable_count), {0}};
+    Search search = {scope->arena,
+                     kernel,
+                     arena_array(scope->arena, const IrExpr *, kernel->scope.variable_count),
+                     {0}};
     IrBlock all = ir_all_statements(scope->arena, &kernel->body);
     find_definitions(&search, &all);
     Nest nest = {0};

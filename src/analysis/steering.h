@@ -7,7 +7,8 @@
 enum { STEERS_BRANCH = 1, STEERS_TRIPS = 2, STEERS_STRIDE = 4, STEERS_DIVISOR = 8 };
 
 typedef struct {
-    const IrExpr *value; /* an integer parameter, or an integer load at an offset from a parameter */
+    const IrExpr
+        *value; /* an integer parameter, or an integer load at an offset from a parameter */
     unsigned roles;
     VECTOR(int64_t) compared_with; /* the constants that branches test it against */
 } Steering;

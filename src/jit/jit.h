@@ -47,7 +47,7 @@ typedef struct {
 void jit_register(HeddleModule *module);
 void jit_unregister(HeddleModule *module);
 
-/* Parses and prepares a region at its first use. Later calls are cheap, and give the same. */
+/* Parses and prepares a region at its first use. Later calls give the same; callers keep it. */
 DeviceError jit_region(HeddleModule *module, int index, JitRegion **region);
 const JitSignature *jit_signature(const JitRegion *region);
 HeddleValue jit_read_scalar(const JitParameter *parameter, const void *bytes);

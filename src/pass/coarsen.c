@@ -26,7 +26,8 @@ static bool varies(const Interleaving *state, const IrExpr *expr) {
     for (int k = 0; k < expr->operand_count; k++)
         if (varies(state, expr->operands[k]))
             return true;
-    return expr->flags & IR_VOLATILE || (expr->op == IR_VARIABLE && set_has(state->varying, expr->variable));
+    return expr->flags & IR_VOLATILE ||
+           (expr->op == IR_VARIABLE && set_has(state->varying, expr->variable));
 }
 
 static bool runs_once(const Interleaving *state, const IrStmt *statement) {
@@ -52,8 +53,8 @@ static IrBlock tied_to(const IrBlock *block, const bool *crossed, int first) {
 static bool is_plain(const Interleaving *state, const IrBlock *unit) {
     const IrStmt *statement = unit->items[0];
     return unit->count == 1 &&
-           (statement->kind != IR_IF ||
-            (!has_exit(state->scope, &statement->body) && !has_exit(state->scope, &statement->otherwise)));
+           (statement->kind != IR_IF || (!has_exit(state->scope, &statement->body) &&
+                                         !has_exit(state->scope, &statement->otherwise)));
 }
 
 static void find_varying(Interleaving *state, const IrBlock *block) {
@@ -162,7 +163,8 @@ void interleave(IrScope *scope, const FullTile *tile) {
             ir_assign(&builder, own, reduction_identity(scope, *reduction));
             IrBuilder after = ir_into(&builder, &totals);
             ir_assign(&after, variable,
-                      reduction_combine(scope, reduction->op, ir_use(scope, variable), ir_use(scope, own)));
+                      reduction_combine(scope, reduction->op, ir_use(scope, variable),
+                                        ir_use(scope, own)));
         }
     }
     interleave_block(&state, nest->body, tile->code);

@@ -50,7 +50,8 @@ typedef struct {
 } Combining;
 
 static Place place_of(const Combining *state, const IrExpr *address, IrType type) {
-    return (Place){polynomial_of(state->scope->arena, address), pointers_base(&state->pointers, address), type};
+    return (Place){polynomial_of(state->scope->arena, address),
+                   pointers_base(&state->pointers, address), type};
 }
 
 static bool is_private(const Place *place) {
@@ -86,11 +87,13 @@ static Member *member_at(Member *members, int count, int64_t offset) {
 static int widest_run(const Combining *state, const Place *place, Member *members, int count,
                       Member *member, Member **run) {
     int size = ir_type_bytes(place->type);
-    int bytes = place->type <= IR_F64 ? polynomial_alignment(&state->alignments, &place->address) : 0;
+    int bytes =
+        place->type <= IR_F64 ? polynomial_alignment(&state->alignments, &place->address) : 0;
     for (; bytes > size && member->offset % size == 0; bytes /= 2) {
         int64_t start = member->offset & -(int64_t)bytes;
         int found = 0;
-        while (found < bytes / size && (run[found] = member_at(members, count, start + (int64_t)found * size)) &&
+        while (found < bytes / size &&
+               (run[found] = member_at(members, count, start + (int64_t)found * size)) &&
                !run[found]->done)
             found++;
         if (found == bytes / size)
@@ -111,7 +114,8 @@ static void widen_loads(Combining *state, Family *family) {
         if (width == 1)
             continue;
         /* Members are met in the order written, so this one is the run's first. */
-        const IrVar *wide = ir_new_like(scope, &(IrVar){.type = family->place.type, .width = width});
+        const IrVar *wide =
+            ir_new_like(scope, &(IrVar){.type = family->place.type, .width = width});
         const IrExpr *address = member->statement->operands.items[0]->operands[0];
         *member->wide_load = (IrStmt){IR_LOAD_WIDE, .at = member->statement->at, .variable = wide};
         vector_push(scope->arena, &member->wide_load->operands,
@@ -119,8 +123,11 @@ static void widen_loads(Combining *state, Family *family) {
         for (int k = 0; k < width; k++) {
             run[k]->done = true;
             run[k]->statement->operands.items[0] =
-                ir_expr(scope, (IrExpr){.op = IR_ELEMENT, .type = wide->type, .operand_count = 1,
-                                        .operands = {ir_use(scope, wide)}, .axis = k});
+                ir_expr(scope, (IrExpr){.op = IR_ELEMENT,
+                                        .type = wide->type,
+                                        .operand_count = 1,
+                                        .operands = {ir_use(scope, wide)},
+                                        .axis = k});
         }
     }
 }
@@ -134,7 +141,8 @@ static bool place_mentions(const Place *place, const IrVar *variable) {
     return false;
 }
 
-/* Ends the families that a store to `stored`, or assigning `assigned`, outdates; with neither, all. */
+/* Ends the families that a store to `stored`, or assigning `assigned`, outdates; with neither, all.
+ */
 static void close_families(Combining *state, const Place *stored, const IrVar *assigned) {
     int kept = 0;
     vector_each(family, &state->families) {
@@ -167,7 +175,8 @@ static void issue_store(Combining *state, int first) {
     for (int k = 0; k < width; k++) {
         held[run[k]->position].member.done = true;
         if (k > 0)
-            vector_push(state->scope->arena, &store->operands, run[k]->statement->operands.items[1]);
+            vector_push(state->scope->arena, &store->operands,
+                        run[k]->statement->operands.items[1]);
     }
     vector_push(state->scope->arena, state->out, store);
 }
@@ -211,7 +220,8 @@ static const IrExpr *share_load(Combining *state, const IrExpr *load, bool certa
     IrBuilder builder = {scope, state->out, at};
     Member member = {.offset = place.address.constant};
     member.wide_load = ir_add(&builder, IR_DECLARE, NULL, NULL, NULL, NULL);
-    member.statement = ir_add(&builder, IR_ASSIGN, ir_new_scalar(scope, NULL, load->type), load, NULL, NULL);
+    member.statement =
+        ir_add(&builder, IR_ASSIGN, ir_new_scalar(scope, NULL, load->type), load, NULL, NULL);
     vector_push(scope->arena, &family->members, member);
     return ir_use(scope, member.statement->variable);
 }
@@ -231,15 +241,17 @@ static void hold_store(Combining *state, IrStmt *store) {
     IrBuilder builder = {state->scope, state->out, store->at};
     const IrExpr **operands = store->operands.items;
     Place place = place_of(state, operands[0], operands[1]->type);
-    bool waits = place.base && !is_private(&place) && !operands[0]->has_load && !(store->flags & IR_VOLATILE);
+    bool waits = place.base && !is_private(&place) && !operands[0]->has_load &&
+                 !(store->flags & IR_VOLATILE);
     if (waits)
         operands[1] = ir_hold(&builder, operands[1]);
     if (state->held.count == MOST_HELD_STORES || (!waits && !is_private(&place)))
         issue_stores(state);
     close_families(state, &place, NULL);
     if (waits)
-        vector_push(state->scope->arena, &state->held,
-                    (HeldStore){place, {place.address.constant, store, .position = state->held.count}});
+        vector_push(
+            state->scope->arena, &state->held,
+            (HeldStore){place, {place.address.constant, store, .position = state->held.count}});
     else
         ir_append(&builder, store);
 }
@@ -289,6 +301,7 @@ void combine_accesses(PassContext *context) {
     if (!context->tile.code || (context->tile.copies == 1 && context->schedule->unroll <= 1))
         return;
     Combining state = {&kernel->scope, pointers_trace(&kernel->scope, &kernel->body),
-                       alignments_find(kernel, context->facts), context->facts->distinct, .out = NULL};
+                       alignments_find(kernel, context->facts), context->facts->distinct,
+                       .out = NULL};
     combine_block(&state, context->tile.code);
 }

@@ -97,7 +97,8 @@ IrBlocks cut_region(IrScope *scope, const IrBlock *body, VarSet in_memory, VarSe
         }
         note_unrepeatable(scope, &one, unrepeatable);
         remove_all(unrepeatable, crosses_freely);
-        piece_works |= has_effects(&one, false) || sets_meet(variables_assigned(scope, &one), outlives);
+        piece_works |=
+            has_effects(&one, false) || sets_meet(variables_assigned(scope, &one), outlives);
         wants_cut |= is_parallel;
     }
     if (piece_works)

@@ -45,9 +45,10 @@ static const IrFunction *definition_of(Link *link, const IrStmt *call) {
         matches = found->parameters.items[k]->type == call->operands.items[k]->type;
     if (!matches && !link->failed)
         diagnose(link->diagnostics, SEVERITY_ERROR, call->at,
-                 found ? "the routine '%s' is defined with other types than it is declared with here"
-                       : "no device code for '%s': its definition needs '#pragma acc routine', in "
-                         "a file that heddlecc compiles",
+                 found
+                     ? "the routine '%s' is defined with other types than it is declared with here"
+                     : "no device code for '%s': its definition needs '#pragma acc routine', in "
+                       "a file that heddlecc compiles",
                  function->name);
     link->failed |= !matches;
     return matches ? found : NULL;
@@ -94,7 +95,8 @@ static const IrExpr *address_of_global(const IrExpr *expr, void *context) {
     const Caller *caller = context;
     if (expr->op != IR_GLOBAL)
         return expr;
-    return ir_use(caller->scope, caller->global_addresses[global_number(caller->link, expr->global)]);
+    return ir_use(caller->scope,
+                  caller->global_addresses[global_number(caller->link, expr->global)]);
 }
 
 static void inline_block(Caller *caller, IrBlock *block);
@@ -134,7 +136,8 @@ static const IrFunction *private_copy(Link *link, Callee *callee) {
     return copy;
 }
 
-static void replace_returns(const IrBuilder *builder, IrBlock *block, const IrVar *result, int end) {
+static void replace_returns(const IrBuilder *builder, IrBlock *block, const IrVar *result,
+                            int end) {
     IrBlock out = {0};
     vector_each(item, block) {
         IrStmt *statement = *item;

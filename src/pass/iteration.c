@@ -1,7 +1,8 @@
 #include "pass/iteration.h"
 
 const IrExpr *exact_cast(IrScope *scope, IrType type, const IrExpr *value) {
-    IrExpr cast = {.op = IR_CAST, .type = type, .flags = IR_EXACT, .operand_count = 1, .operands = {value}};
+    IrExpr cast = {
+        .op = IR_CAST, .type = type, .flags = IR_EXACT, .operand_count = 1, .operands = {value}};
     return ir_expr(scope, cast);
 }
 
@@ -9,7 +10,8 @@ const IrExpr *trip_count(IrScope *scope, const IrStmt *loop, IrType type) {
     const IrExpr *const *bounds = loop->operands.items;
     const IrExpr *low = bounds[loop->loop.downward ? IR_FOR_END : IR_FOR_FIRST];
     const IrExpr *high = bounds[loop->loop.downward ? IR_FOR_FIRST : IR_FOR_END];
-    const IrExpr *span = ir_binary(scope, IR_SUBTRACT, ir_cast(scope, type, high), ir_cast(scope, type, low));
+    const IrExpr *span =
+        ir_binary(scope, IR_SUBTRACT, ir_cast(scope, type, high), ir_cast(scope, type, low));
     if (!ir_is_constant(bounds[IR_FOR_STEP], 1)) {
         const IrExpr *step = ir_cast(scope, type, bounds[IR_FOR_STEP]);
         span = ir_binary(scope, IR_DIVIDE, ir_binary_with(scope, IR_SUBTRACT, span, 1), step);
@@ -18,9 +20,11 @@ const IrExpr *trip_count(IrScope *scope, const IrStmt *loop, IrType type) {
     return ir_select(scope, ir_binary(scope, IR_LESS, low, high), span, ir_integer(scope, type, 0));
 }
 
-const IrExpr *advance(IrScope *scope, const IrStmt *loop, const IrExpr *first, const IrExpr *trips) {
+const IrExpr *advance(IrScope *scope, const IrStmt *loop, const IrExpr *first,
+                      const IrExpr *trips) {
     const IrExpr *step = ir_cast(scope, trips->type, loop->operands.items[IR_FOR_STEP]);
-    return ir_binary(scope, loop->loop.downward ? IR_SUBTRACT : IR_ADD, ir_cast(scope, trips->type, first),
+    return ir_binary(scope, loop->loop.downward ? IR_SUBTRACT : IR_ADD,
+                     ir_cast(scope, trips->type, first),
                      ir_binary(scope, IR_MULTIPLY, trips, step));
 }
 
@@ -30,7 +34,8 @@ const IrExpr *index_at(IrScope *scope, const IrStmt *loop, const IrExpr *trip) {
 }
 
 const IrExpr *divide_rounding_up(IrScope *scope, const IrExpr *value, int64_t divisor) {
-    return ir_binary_with(scope, IR_DIVIDE, ir_binary_with(scope, IR_ADD, value, divisor - 1), divisor);
+    return ir_binary_with(scope, IR_DIVIDE, ir_binary_with(scope, IR_ADD, value, divisor - 1),
+                          divisor);
 }
 
 const IrExpr *chunk_start(IrScope *scope, const IrExpr *count, const IrExpr *chunks,
@@ -52,8 +57,9 @@ void hold_bounds(const IrBuilder *builder, const Nest *nest) {
                 *bound = ir_select(scope, runs, *bound, ir_integer(scope, (*bound)->type, 1));
             *bound = ir_hold(builder, *bound);
         }
-        const IrExpr *enters = ir_binary(scope, loop->loop.downward ? IR_GREATER : IR_LESS,
-                                         loop->operands.items[IR_FOR_FIRST], loop->operands.items[IR_FOR_END]);
+        const IrExpr *enters =
+            ir_binary(scope, loop->loop.downward ? IR_GREATER : IR_LESS,
+                      loop->operands.items[IR_FOR_FIRST], loop->operands.items[IR_FOR_END]);
         runs = runs ? ir_binary(scope, IR_LOGICAL_AND, runs, enters) : enters;
     }
 }
@@ -73,7 +79,8 @@ void run_loops_in_order(const IrBlock *block) {
     vector_each(item, block) {
         IrStmt *statement = *item;
         if (statement->kind == IR_FOR)
-            statement->loop = (IrLoop){.downward = statement->loop.downward, .unroll = statement->loop.unroll};
+            statement->loop =
+                (IrLoop){.downward = statement->loop.downward, .unroll = statement->loop.unroll};
         run_loops_in_order(&statement->body);
         run_loops_in_order(&statement->otherwise);
     }

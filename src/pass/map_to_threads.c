@@ -29,34 +29,45 @@ static void run_as_gangs(Threads *threads, const IrBuilder *builder, int lanes) 
     LaunchShape *launch = &threads->context->launch;
     int per_block = threads->threads / lanes;
     const IrExpr *one = ir_integer(scope, IR_I64, 1);
-    const IrExpr *in_grid = ir_binary_with(scope, IR_MULTIPLY, ir_cast(scope, IR_I64, hardware_value(scope, IR_GRID_SIZE, 0)), per_block);
-    const IrExpr *first = ir_binary_with(scope, IR_MULTIPLY, ir_cast(scope, IR_I64, hardware_value(scope, IR_BLOCK_INDEX, 0)), per_block);
-    first = ir_binary(scope, IR_ADD, first, ir_cast(scope, IR_I64, ir_binary_with(scope, IR_DIVIDE, threads->thread, lanes)));
+    const IrExpr *in_grid =
+        ir_binary_with(scope, IR_MULTIPLY,
+                       ir_cast(scope, IR_I64, hardware_value(scope, IR_GRID_SIZE, 0)), per_block);
+    const IrExpr *first =
+        ir_binary_with(scope, IR_MULTIPLY,
+                       ir_cast(scope, IR_I64, hardware_value(scope, IR_BLOCK_INDEX, 0)), per_block);
+    first =
+        ir_binary(scope, IR_ADD, first,
+                  ir_cast(scope, IR_I64, ir_binary_with(scope, IR_DIVIDE, threads->thread, lanes)));
 
     threads->gangs = kernel->gangs == IR_ANY_GANGS ? in_grid : one;
     if (kernel->gangs == IR_COUNTED_GANGS)
         threads->gangs = ir_binary(scope, IR_MAX, ir_use(scope, kernel->gang_count), one);
-    launch->any_grid = true;
-    launch->grid[0] = kernel->gangs == IR_ANY_GANGS ? NULL : divide_rounding_up(scope, threads->gangs, per_block);
-    launch->grid[1] = launch->grid[2] = one;
+    threads->gangs_needed = one;
 
     /* A group that runs several gangs starts each afresh, and keeps a running total. */
     const IrVar *gang = ir_new_scalar(scope, "gang", IR_I64);
     threads->gang = ir_use(scope, gang);
     lower_for_group(threads, &kernel->body, lanes);
+    const IrExpr *wanted = kernel->gangs == IR_ANY_GANGS ? threads->gangs_needed : threads->gangs;
+    launch->any_grid = true;
+    launch->grid[0] = wanted ? divide_rounding_up(scope, wanted, per_block) : NULL;
+    launch->grid[1] = launch->grid[2] = one;
     IrStmt *loop = ir_for(builder, gang, first, threads->gangs, in_grid);
     loop->loop.unroll = IR_UNROLL_NEVER;
     IrBuilder inside = ir_into(builder, &loop->body);
     IrExprs totals = {0};
     vector_each(result, &kernel->results) {
-        vector_push(scope->arena, &totals, ir_hold(&inside, ir_use(scope, result->reduction.variable)));
-        ir_assign(&inside, result->reduction.variable, reduction_identity(scope, result->reduction));
+        vector_push(scope->arena, &totals,
+                    ir_hold(&inside, ir_use(scope, result->reduction.variable)));
+        ir_assign(&inside, result->reduction.variable,
+                  reduction_identity(scope, result->reduction));
     }
     ir_append_all(scope->arena, &loop->body, &kernel->body);
     for (int k = 0; k < totals.count; k++) {
         IrReduction reduction = kernel->results.items[k].reduction;
         ir_assign(&inside, reduction.variable,
-                  reduction_combine(scope, reduction.op, totals.items[k], ir_use(scope, reduction.variable)));
+                  reduction_combine(scope, reduction.op, totals.items[k],
+                                    ir_use(scope, reduction.variable)));
     }
 }
 
@@ -78,14 +89,16 @@ void map_to_threads(PassContext *context) {
     IrScope *scope = &kernel->scope;
     const int *block = context->schedule->block;
     int lanes = context->schedule->lanes;
-    Threads threads = {context, scope, block[0] * block[1] * block[2], linear_thread(scope, block), .gang = NULL};
+    Threads threads = {context, scope, block[0] * block[1] * block[2], linear_thread(scope, block),
+                       .gang = NULL};
     context->launch.any_grid = plan_slots(&threads, lanes) || kernel->results.count;
     count_reads(&threads);
 
     IrBlock code = {0}, start = {0};
     IrBuilder builder = {scope, &code, kernel->at};
     vector_each(result, &kernel->results)
-        ir_assign(&builder, result->reduction.variable, reduction_identity(scope, result->reduction));
+        ir_assign(&builder, result->reduction.variable,
+                  reduction_identity(scope, result->reduction));
     Nest nest = nest_of_kernel(kernel, context->merge_loops);
     if (nest.depth)
         run_as_nest(&threads, &builder, nest, lanes);
@@ -97,7 +110,8 @@ void map_to_threads(PassContext *context) {
 
     builder.block = &start;
     if (threads.record)
-        ir_assign(&builder, threads.record, record_of_block(&threads, hardware_value(scope, IR_BLOCK_INDEX, 0)));
+        ir_assign(&builder, threads.record,
+                  record_of_block(&threads, hardware_value(scope, IR_BLOCK_INDEX, 0)));
     ir_append_all(scope->arena, &start, &code);
     kernel->body = start;
     ir_map_block(scope, &kernel->body, at_new_place, &threads.slots);

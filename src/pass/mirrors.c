@@ -24,10 +24,9 @@ static int mirror_of(const Mirroring *state, const IrExpr *load, KernelParameter
         wanted->used = false;
         return count;
     }
-    while (found < count && (parameters[found].origin != FROM_MIRROR ||
-                             parameters[found].source != wanted->source ||
-                             parameters[found].offset != wanted->offset ||
-                             parameters[found].type != wanted->type))
+    while (found < count &&
+           (parameters[found].origin != FROM_MIRROR || parameters[found].source != wanted->source ||
+            parameters[found].offset != wanted->offset || parameters[found].type != wanted->type))
         found++;
     return found;
 }
@@ -51,7 +50,8 @@ static IrExprs candidates_of(IrKernel *kernel) {
     if (nest.depth)
         bounds = ir_slice(&kernel->body, 0, kernel->body.count - 1);
     for (int k = 0; k < nest.depth; k++)
-        vector_push(arena, &bounds, ir_clone_head(&(IrRenaming){.scope = &kernel->scope}, nest.loops[k]));
+        vector_push(arena, &bounds,
+                    ir_clone_head(&(IrRenaming){.scope = &kernel->scope}, nest.loops[k]));
     IrExprs candidates = ir_all_exprs(arena, &bounds);
     Steerings steerings = find_steering(&kernel->scope, kernel);
     vector_each(steering, &steerings)
@@ -71,8 +71,9 @@ bool mirror_steering_loads(Arena *arena, PreparedRegion *prepared) {
                 count - state.first == MOST_MIRRORS)
                 continue;
             const char *object = prepared->parameters.items[wanted.source].name;
-            wanted.name = wanted.offset ? arena_format(arena, "%s+%lld", object, (long long)wanted.offset)
-                                        : object;
+            wanted.name = wanted.offset
+                              ? arena_format(arena, "%s+%lld", object, (long long)wanted.offset)
+                              : object;
             vector_push(arena, &prepared->parameters, wanted);
         }
     }
@@ -84,9 +85,24 @@ bool mirror_steering_loads(Arena *arena, PreparedRegion *prepared) {
         state.kernel = kernel;
         for (int k = state.first; k < prepared->parameters.count; k++) {
             const KernelParameter *added = &prepared->parameters.items[k];
-            vector_push(arena, &kernel->parameters, ir_new_scalar(&kernel->scope, added->name, added->type));
+            vector_push(arena, &kernel->parameters,
+                        ir_new_scalar(&kernel->scope, added->name, added->type));
         }
         ir_map_block(&kernel->scope, &kernel->body, choose_mirror, &state);
     }
     return true;
+}
+
+IrKernel with_mirrors(Arena *arena, const PreparedRegion *prepared, const IrKernel *kernel,
+                      bool hold) {
+    IrKernel copy = kernel_copy(arena, kernel);
+    int last = prepared->parameters.count - 1;
+    if (last < 0 || prepared->parameters.items[last].origin != FROM_MIRRORS_HOLD)
+        return copy;
+    IrRenaming renaming = ir_new_renaming(&copy.scope, last + 1);
+    renaming.values[last] = ir_integer(&copy.scope, IR_I32, hold);
+    copy.body = (IrBlock){0};
+    ir_clone_into(&renaming, &kernel->body, &copy.body);
+    simplify_kernel(&copy);
+    return copy;
 }

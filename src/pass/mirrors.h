@@ -10,4 +10,8 @@
  * arm of a choice on the last parameter. True if any was added; kernels then need renumbering. */
 bool mirror_steering_loads(Arena *arena, PreparedRegion *prepared);
 
+/* A copy of `kernel` in which that choice is made. */
+IrKernel with_mirrors(Arena *arena, const PreparedRegion *prepared, const IrKernel *kernel,
+                      bool hold);
+
 #endif

@@ -14,11 +14,9 @@ static const Pass before_planning[] = {
 };
 
 static const Pass after_planning[] = {
-    {"map to threads", map_to_threads},
-    {"coarsen", coarsen},
+    {"map to threads", map_to_threads},         {"coarsen", coarsen},
     {"unroll for latency", unroll_for_latency}, /* after jamming, so that it sees all copies */
-    {"combine accesses", combine_accesses},
-    {"mark read-only", mark_read_only},
+    {"combine accesses", combine_accesses},     {"mark read-only", mark_read_only},
 };
 
 static bool run_passes(PassContext *context, const Pass *passes, int count) {

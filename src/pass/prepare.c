@@ -1,7 +1,5 @@
 #include "pass/prepare.h"
 
-#include "analysis/effects.h"
-#include "analysis/liveness.h"
 #include "analysis/nest.h"
 #include "analysis/pointers.h"
 #include "analysis/reductions.h"
@@ -52,9 +50,10 @@ static void renumber(IrKernel *kernel) {
     vector_each(parameter, &old.parameters)
         vector_push(arena, &kernel->parameters, ir_rename(&renaming, *parameter));
     vector_each(result, &old.results)
-        vector_push(arena, &kernel->results,
-                    (IrResult){{ir_rename(&renaming, result->reduction.variable), result->reduction.op},
-                               ir_renamed(&renaming, result->home)});
+        vector_push(
+            arena, &kernel->results,
+            (IrResult){{ir_rename(&renaming, result->reduction.variable), result->reduction.op},
+                       ir_renamed(&renaming, result->home)});
     if (old.gang_count)
         kernel->gang_count = ir_renamed(&renaming, old.gang_count);
     ir_rename_rest(&renaming, &old.body);
@@ -87,7 +86,8 @@ static void make_parameters(Preparing *state, const LinkedGlobals *globals) {
         const IrReduction *reduction = reduction_of(&whole->region->reductions, variable);
         bool aliased = names_global(globals, variable);
         if (parameter->sharing == IR_BY_VALUE) {
-            const IrVar *incoming = set_has(assigned, variable) ? ir_new_like(scope, variable) : variable;
+            const IrVar *incoming =
+                set_has(assigned, variable) ? ir_new_like(scope, variable) : variable;
             if (incoming != variable)
                 ir_assign(&(IrBuilder){scope, &body, whole->at}, variable, ir_use(scope, incoming));
             add_parameter(state, incoming, (KernelParameter){.origin = FROM_ARGUMENT});
@@ -101,8 +101,8 @@ static void make_parameters(Preparing *state, const LinkedGlobals *globals) {
                 vector_push(scope->arena, &whole->results, (IrResult){*reduction, home});
             else
                 vector_push(scope->arena, &state->shared,
-                            (SharedScalar){variable, home, parameter->sharing == IR_SHARED_BY_DEFAULT,
-                                           aliased});
+                            (SharedScalar){variable, home,
+                                           parameter->sharing == IR_SHARED_BY_DEFAULT, aliased});
         }
     }
     vector_each(linked, globals)
@@ -124,7 +124,8 @@ static void lower_aliased_scalars(Preparing *state) {
     SharedScalars all = state->shared, aliased = {0};
     state->shared = (SharedScalars){0};
     vector_each(scalar, &all) {
-        SharedScalars *list = scalar->aliased && nest_levels(&state->whole.body) == 0 ? &aliased : &state->shared;
+        SharedScalars *list =
+            scalar->aliased && nest_levels(&state->whole.body) == 0 ? &aliased : &state->shared;
         vector_push(state->whole.scope.arena, list, *scalar);
     }
     if (aliased.count)
@@ -162,7 +163,8 @@ static void warn_of_lost_sums(const Preparing *state, Diagnostics *diagnostics) 
     }
 }
 
-static IrKernel make_kernel(const Preparing *state, const IrBlock *piece, Diagnostics *diagnostics) {
+static IrKernel make_kernel(const Preparing *state, const IrBlock *piece,
+                            Diagnostics *diagnostics) {
     IrKernel kernel = state->whole;
     Arena *arena = kernel.scope.arena;
     kernel.body = *piece;
@@ -201,23 +203,17 @@ static void note_usage(PreparedRegion *prepared, const IrKernel *kernel) {
         set_add(read, kernel->gang_count);
     for (int k = 0; k < kernel->parameters.count; k++) {
         prepared->parameters.items[k].used |= set_has(read, kernel->parameters.items[k]);
-        prepared->parameters.items[k].written |= set_has(pointers.written, kernel->parameters.items[k]);
-    }
-    IrBlock all = ir_all_statements(scope->arena, &kernel->body);
-    for (int k = 0; k < all.count; k++) {
-        const IrStmt *statement = all.items[k];
-        IrBlock one = ir_slice(&all, k, 1);
-        bool stores_real = statement->kind == IR_STORE && !ir_is_integer(statement->operands.items[1]->type);
-        bool is_leaf = statement->kind == IR_CALL || writes_first_operand(statement);
-        prepared->stores_integers |= is_leaf && !stores_real && has_effects(&one, false);
+        prepared->parameters.items[k].written |=
+            set_has(pointers.written, kernel->parameters.items[k]);
     }
 }
 
 bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
                     PreparedRegion *prepared, Diagnostics *diagnostics) {
     *prepared = (PreparedRegion){0};
-    Preparing state = {.prepared = prepared,
-                       .whole = {region, region->at, region->scope, .gang_count = region->gang_count}};
+    Preparing state = {
+        .prepared = prepared,
+        .whole = {region, region->at, region->scope, .gang_count = region->gang_count}};
     IrKernel *whole = &state.whole;
     whole->scope.arena = arena;
     whole->body = ir_clone(&whole->scope, &region->body);
@@ -230,7 +226,8 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
     lower_aliased_scalars(&state);
     simplify_whole(&state);
 
-    IrBlocks pieces = cut_region(&whole->scope, &whole->body, shared_variables(&state), results_of(whole));
+    IrBlocks pieces =
+        cut_region(&whole->scope, &whole->body, shared_variables(&state), results_of(whole));
     vector_each(piece, &pieces) {
         IrKernel kernel = make_kernel(&state, piece, diagnostics);
         if (!kernel.body.count)

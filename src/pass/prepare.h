@@ -12,7 +12,8 @@ typedef enum {
     FROM_SHARED_SCALAR, /* the scalar that this argument points to, which the region only reads */
     FROM_GLOBAL,        /* the address of `global` */
     FROM_MIRROR,        /* the integer `offset` bytes into what parameter `source` points to */
-    FROM_MIRRORS_HOLD,  /* 1 if all of those could be read before the launch; else kernels load them */
+    FROM_MIRRORS_HOLD,  /* 1 if all of those could be read before the launch; else kernels load them
+                         */
 } ParameterOrigin;
 
 typedef struct {
@@ -28,7 +29,6 @@ typedef struct {
 typedef struct {
     VECTOR(KernelParameter) parameters; /* the region's own, then globals, then mirrors */
     VECTOR(IrKernel) kernels;           /* in the order of their launches */
-    bool stores_integers;               /* to anything but private memory */
     bool stores_anywhere;               /* through a pointer that is no parameter's */
 } PreparedRegion;
 

@@ -67,7 +67,8 @@ static void allocate(const IrBuilder *builder, const IrVar *pointer, const IrExp
     call_library(builder, NULL, "free", ir_use(scope, pointer));
     bytes = ir_cast(scope, IR_U64, ir_binary_with(scope, IR_MAX, bytes, 1));
     call_library(builder, pointer, "malloc", bytes);
-    IrBuilder failed = ir_into(builder, &ir_if(builder, ir_not(scope, ir_use(scope, pointer)))->body);
+    IrBuilder failed =
+        ir_into(builder, &ir_if(builder, ir_not(scope, ir_use(scope, pointer)))->body);
     IrExpr text = {.op = IR_STRING, .type = IR_POINTER, .string = {message, sizeof message - 1}};
     call_library(&failed, NULL, "printf", ir_expr(scope, text));
     call_library(&failed, NULL, "abort", NULL);
@@ -82,10 +83,12 @@ static void move_in_block(Moving *state, IrBlock *block, IrVars *pointers) {
         IrStmt *statement = *item;
         IrBuilder builder = {scope, &out, statement->at};
         const IrVar *slot = statement->kind == IR_DECLARE ? statement->variable : NULL;
-        const IrExpr *bytes = slot && statement->operands.count ? statement->operands.items[0] : NULL;
+        const IrExpr *bytes =
+            slot && statement->operands.count ? statement->operands.items[0] : NULL;
         if (slot && slot->bytes > state->largest)
             bytes = ir_integer(scope, IR_I64, slot->bytes);
-        else if (bytes && state->parameter_count && is_function_of_first(bytes, state->parameter_count))
+        else if (bytes && state->parameter_count &&
+                 is_function_of_first(bytes, state->parameter_count))
             bytes = NULL;
         if (bytes) {
             const IrVar *pointer = ir_new_scalar(scope, slot->name, IR_POINTER);
@@ -121,7 +124,8 @@ static void free_before_returns(IrScope *scope, IrBlock *block, const IrVars *po
     *block = out;
 }
 
-/* `body` is a whole body, or that of a parallel loop: it is left only at its end, or by a return. */
+/* `body` is a whole body, or that of a parallel loop: it is left only at its end, or by a return.
+ */
 static void move_in_lifetime(Moving *state, IrBlock *body) {
     IrScope *scope = state->renaming.scope;
     IrVars pointers = {0};

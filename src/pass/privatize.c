@@ -62,7 +62,8 @@ static void note_liveness(IrStmt *statement, VarSet live_after, void *context) {
     }
 }
 
-/* Whether every iteration gives `variable` a value of its own, so that none can be the final one. */
+/* Whether every iteration gives `variable` a value of its own, so that none can be the final one.
+ */
 static bool is_overwritten(const IrBlock *block, const IrVar *variable, VarSet varying) {
     vector_each(item, block) {
         const IrStmt *statement = *item;
@@ -75,7 +76,8 @@ static bool is_overwritten(const IrBlock *block, const IrVar *variable, VarSet v
     return false;
 }
 
-static void write_through(IrScope *scope, IrBlock *block, const IrVar *variable, const IrVar *home) {
+static void write_through(IrScope *scope, IrBlock *block, const IrVar *variable,
+                          const IrVar *home) {
     IrBlock out = {0};
     vector_each(item, block) {
         IrStmt *statement = *item;

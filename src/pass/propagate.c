@@ -113,7 +113,8 @@ static bool resolve(Propagation *state, const IrStmt *statement, IrBlock *out) {
         }
         vector_each(inner, &all) {
             int label = (*inner)->kind == IR_LABEL ? (*inner)->label : -1;
-            if (label >= 0 && (state->first_jump_at[label] || state->jumps_to_come[label] > own[label]))
+            if (label >= 0 &&
+                (state->first_jump_at[label] || state->jumps_to_come[label] > own[label]))
                 return false;
         }
     }

@@ -13,7 +13,8 @@ typedef struct {
 
 static bool is_read_only(const Marking *state, const IrExpr *address) {
     const IrVar *base = pointers_base(&state->pointers, address);
-    return base && base->id < state->kernel->parameters.count && !set_has(state->pointers.written, base);
+    return base && base->id < state->kernel->parameters.count &&
+           !set_has(state->pointers.written, base);
 }
 
 static const IrExpr *mark_load(const IrExpr *expr, void *context) {
@@ -29,7 +30,8 @@ void mark_read_only(PassContext *context) {
     IrKernel *kernel = context->kernel;
     IrScope *scope = &kernel->scope;
     Marking state = {kernel, pointers_trace(scope, &kernel->body)};
-    bool *restricted = context->launch.restricted = arena_array(scope->arena, bool, kernel->parameters.count);
+    bool *restricted = context->launch.restricted =
+        arena_array(scope->arena, bool, kernel->parameters.count);
     if (!context->facts->distinct || state.pointers.writes_unknown)
         return;
     ir_map_block(scope, &kernel->body, mark_load, &state);
@@ -44,8 +46,8 @@ void mark_read_only(PassContext *context) {
     }
     for (int k = 0; k < kernel->parameters.count; k++) {
         const IrVar *parameter = kernel->parameters.items[k];
-        restricted[k] = parameter->type == IR_POINTER &&
-                        (!set_has(state.pointers.written, parameter) ||
-                         (!threads_talk && !state.pointers.reads_unknown));
+        restricted[k] =
+            parameter->type == IR_POINTER && (!set_has(state.pointers.written, parameter) ||
+                                              (!threads_talk && !state.pointers.reads_unknown));
     }
 }

@@ -5,12 +5,14 @@
 #include "pass/iteration.h"
 #include "pass/private_memory.h"
 
-/* The stack is reserved for every thread that the GPU can hold; static shared memory ends at 48 KiB. */
+/* The stack is reserved for every thread that the GPU can hold; static shared memory ends at 48
+ * KiB. */
 enum { LARGEST_ON_STACK = 8 * 1024, MOST_SHARED_BYTES = 40 * 1024, SLOT_ALIGNMENT = 16 };
 
 static const IrExpr *padded(IrScope *scope, const IrExpr *bytes) {
     bytes = ir_binary_with(scope, IR_MAX, bytes, 1);
-    return ir_binary_with(scope, IR_MULTIPLY, divide_rounding_up(scope, bytes, SLOT_ALIGNMENT), SLOT_ALIGNMENT);
+    return ir_binary_with(scope, IR_MULTIPLY, divide_rounding_up(scope, bytes, SLOT_ALIGNMENT),
+                          SLOT_ALIGNMENT);
 }
 
 bool plan_slots(Threads *threads, int lanes) {
@@ -54,8 +56,9 @@ const IrExpr *record_of_block(const Threads *threads, const IrExpr *block) {
     IrScope *scope = threads->scope;
     const LaunchShape *launch = &threads->context->launch;
     const IrExpr *records = ir_offset(scope, ir_use(scope, launch->scratch), SCRATCH_HEADER_BYTES);
-    return ir_binary(scope, IR_OFFSET, records,
-                     ir_binary(scope, IR_MULTIPLY, ir_cast(scope, IR_I64, block), launch->record_bytes));
+    return ir_binary(
+        scope, IR_OFFSET, records,
+        ir_binary(scope, IR_MULTIPLY, ir_cast(scope, IR_I64, block), launch->record_bytes));
 }
 
 bool place_slot(Threads *threads, const IrStmt *declaration, int lanes) {
@@ -64,17 +67,24 @@ bool place_slot(Threads *threads, const IrStmt *declaration, int lanes) {
     bool is_small = slot->bytes > 0 && slot->bytes <= LARGEST_ON_STACK;
     if (slot->storage != IR_SLOT || (lanes == 1 && is_small))
         return false;
-    const IrExpr *bytes = padded(scope, slot->bytes ? ir_integer(scope, IR_I64, slot->bytes) : declaration->operands.items[0]);
-    const IrExpr *all_bytes = ir_binary_with(scope, IR_MULTIPLY, bytes, threads->threads / lanes), *start;
+    const IrExpr *bytes = padded(scope, slot->bytes ? ir_integer(scope, IR_I64, slot->bytes)
+                                                    : declaration->operands.items[0]);
+    const IrExpr *all_bytes = ir_binary_with(scope, IR_MULTIPLY, bytes, threads->threads / lanes),
+                 *start;
     if (is_small && !threads->slots_in_scratch) {
-        IrVar shared = {.name = slot->name, .type = IR_POINTER, .storage = IR_BLOCK_SLOT,
-                        .bytes = all_bytes->constant.integer, .alignment = SLOT_ALIGNMENT};
+        IrVar shared = {.name = slot->name,
+                        .type = IR_POINTER,
+                        .storage = IR_BLOCK_SLOT,
+                        .bytes = all_bytes->constant.integer,
+                        .alignment = SLOT_ALIGNMENT};
         start = ir_use(scope, ir_new_like(scope, &shared));
     } else {
         const IrExpr *offset = reserve_scratch(threads, all_bytes);
         start = ir_binary(scope, IR_OFFSET, ir_use(scope, threads->record), offset);
     }
-    const IrExpr *group = ir_cast(scope, IR_I64, ir_binary_with(scope, IR_DIVIDE, threads->thread, lanes));
-    threads->slots.values[slot->id] = ir_binary(scope, IR_OFFSET, start, ir_binary(scope, IR_MULTIPLY, group, bytes));
+    const IrExpr *group =
+        ir_cast(scope, IR_I64, ir_binary_with(scope, IR_DIVIDE, threads->thread, lanes));
+    threads->slots.values[slot->id] =
+        ir_binary(scope, IR_OFFSET, start, ir_binary(scope, IR_MULTIPLY, group, bytes));
     return true;
 }

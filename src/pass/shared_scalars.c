@@ -17,7 +17,8 @@ typedef struct {
 
 static const IrExpr *load_instead(const IrExpr *expr, void *context) {
     const Lowering *state = context;
-    return expr->op == IR_VARIABLE && expr->variable->id == state->variable->id ? state->load : expr;
+    return expr->op == IR_VARIABLE && expr->variable->id == state->variable->id ? state->load
+                                                                                : expr;
 }
 
 /* A loop reduces into a variable of its own: over gangs that is a result of the kernel. */
@@ -46,7 +47,8 @@ static void keep_in_memory(Lowering *state, IrBlock *block) {
         IrStmt *statement = *item;
         IrBuilder builder = {scope, &out, statement->at};
         const IrReduction *reduction =
-            statement->kind == IR_FOR ? reduction_of(&statement->loop.reductions, state->variable) : NULL;
+            statement->kind == IR_FOR ? reduction_of(&statement->loop.reductions, state->variable)
+                                      : NULL;
         if (reduction) {
             lower_reduction(state, &builder, statement, reduction->op);
             continue;
@@ -77,7 +79,8 @@ void lower_shared_scalars(IrKernel *kernel, const SharedScalars *shared) {
         const IrExpr *home = ir_use(scope, scalar->home);
         Lowering state = {kernel, scope, variable, home, ir_load(scope, variable->type, home)};
         bool assigned = set_has(pointers.assigned, variable);
-        if (scalar->aliased || set_has(pointers.written, scalar->home) || (assigned && is_parallel)) {
+        if (scalar->aliased || set_has(pointers.written, scalar->home) ||
+            (assigned && is_parallel)) {
             keep_in_memory(&state, &kernel->body);
             continue;
         }

@@ -18,7 +18,8 @@ static int loop_named(const Nest *nest, const char *name) {
 
 /* Narrows `loop` to the chunk numbered `chunk`. */
 static void narrow_to_chunk(IrScope *scope, IrStmt *loop, const IrVar *chunk, int64_t chunk_count) {
-    const IrExpr *trips = trip_count(scope, loop, IR_I64), *chunks = ir_integer(scope, IR_I64, chunk_count);
+    const IrExpr *trips = trip_count(scope, loop, IR_I64),
+                 *chunks = ir_integer(scope, IR_I64, chunk_count);
     const IrExpr *number = ir_use(scope, chunk), *next = ir_binary_with(scope, IR_ADD, number, 1);
     const IrExpr *first = index_at(scope, loop, chunk_start(scope, trips, chunks, number));
     const IrExpr *end = index_at(scope, loop, chunk_start(scope, trips, chunks, next));
@@ -47,7 +48,8 @@ void split_indices(PassContext *context) {
 
     kernel->body.count--;
     IrBuilder builder = {scope, &kernel->body, nest.loops[0]->at};
-    IrLoop over_gangs = {.order = IR_INDEPENDENT, .levels = IR_GANG, .reductions = nest.loops[0]->loop.reductions};
+    IrLoop over_gangs = {
+        .order = IR_INDEPENDENT, .levels = IR_GANG, .reductions = nest.loops[0]->loop.reductions};
     for (int k = 0; k < nest.depth; k++) {
         nest.loops[k]->loop.levels = IR_VECTOR;
         if (!chunks[k])

@@ -18,7 +18,7 @@ typedef struct {
         IrType type;
         int start; /* of the access that covers this byte */
         const IrVar *scalar;
-    } *bytes;
+    } * bytes;
 } Slot;
 
 typedef struct {
@@ -73,7 +73,8 @@ static void note_uses(Splitting *state, const IrExpr *expr) {
 /* The slot that `statement` clears as a whole, or NULL. */
 static const IrVar *cleared_slot(const IrStmt *statement) {
     int64_t offset;
-    const IrVar *slot = statement->kind == IR_ZERO ? locate(statement->operands.items[0], &offset) : NULL;
+    const IrVar *slot =
+        statement->kind == IR_ZERO ? locate(statement->operands.items[0], &offset) : NULL;
     return slot && offset == 0 && ir_is_constant(statement->operands.items[1], slot->bytes) ? slot
                                                                                             : NULL;
 }

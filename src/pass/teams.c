@@ -66,7 +66,8 @@ static void deal_trips(Threads *threads, const IrBuilder *builder, const Nest *n
                        int sublanes) {
     IrScope *scope = threads->scope;
     bool over_gangs = nest->loops[0]->loop.levels & IR_GANG;
-    /* An int loop's span fits 32 unsigned bits, with room for a last step unless it is all of them. */
+    /* An int loop's span fits 32 unsigned bits, with room for a last step unless it is all of them.
+     */
     bool is_short = !over_gangs && nest->depth == 1 && nest->loops[0]->variable->type == IR_I32;
     IrType type = is_short ? IR_U32 : IR_I64;
     const IrExpr *counts[NEST_MAX_DEPTH], *total = ir_integer(scope, type, 1);
@@ -75,7 +76,8 @@ static void deal_trips(Threads *threads, const IrBuilder *builder, const Nest *n
         total = ir_binary(scope, IR_MULTIPLY, total, counts[k]);
     }
     const IrExpr *step = ir_integer(scope, type, lanes / sublanes);
-    const IrExpr *first = ir_cast(scope, type, ir_binary_with(scope, IR_DIVIDE, lane_in(threads, lanes), sublanes));
+    const IrExpr *first =
+        ir_cast(scope, type, ir_binary_with(scope, IR_DIVIDE, lane_in(threads, lanes), sublanes));
     if (over_gangs) {
         first = ir_binary(scope, IR_ADD, ir_binary(scope, IR_MULTIPLY, threads->gang, step), first);
         step = ir_binary(scope, IR_MULTIPLY, threads->gangs, step);
@@ -94,13 +96,28 @@ static bool reads_memory(const IrStmt *statement) {
     return false;
 }
 
+static void note_gangs_needed(Threads *threads, const Nest *nest, int trips_per_gang) {
+    IrScope *scope = threads->scope;
+    const IrExpr *trips = ir_integer(scope, IR_I64, 1);
+    for (int k = 0; k < nest->depth; k++)
+        trips = ir_binary(scope, IR_MULTIPLY, trips, trip_count(scope, nest->loops[k], IR_I64));
+    if (threads->gangs_needed &&
+        is_function_of_first(trips, threads->context->kernel->parameters.count))
+        threads->gangs_needed = ir_binary(scope, IR_MAX, threads->gangs_needed,
+                                          divide_rounding_up(scope, trips, trips_per_gang));
+    else
+        threads->gangs_needed = NULL;
+}
+
 static void share_loop(Threads *threads, const IrBuilder *builder, IrStmt *loop, int lanes,
- bool synchronized) {
+                       bool synchronized) {
     IrScope *scope = threads->scope;
     bool writes = has_effects(&loop->body, true);
     Nest nest = nest_at(loop, true);
     int sublanes = lanes_per_iteration(&nest, lanes);
     IrReductions reductions = sublanes < lanes ? loop->loop.reductions : (IrReductions){0};
+    if (loop->loop.levels & IR_GANG)
+        note_gangs_needed(threads, &nest, lanes / sublanes);
     lower_for_group(threads, nest.body, sublanes);
     IrExprs before = {0};
     bool loads_bounds = false;
@@ -118,7 +135,8 @@ static void share_loop(Threads *threads, const IrBuilder *builder, IrStmt *loop,
         IrReduction reduction = reductions.items[k];
         reduce_group(threads, builder, lanes, sublanes, reduction);
         ir_assign(builder, reduction.variable,
-                  reduction_combine(scope, reduction.op, before.items[k], ir_use(scope, reduction.variable)));
+                  reduction_combine(scope, reduction.op, before.items[k],
+                                    ir_use(scope, reduction.variable)));
     }
 }
 
@@ -171,7 +189,8 @@ void lower_for_group(Threads *threads, IrBlock *block, int lanes) {
         }
         if (fenced)
             synchronize(threads, &builder, lanes);
-        synchronized = fenced || (synchronized && statement->kind <= IR_ASSIGN && !reads_memory(statement));
+        synchronized =
+            fenced || (synchronized && statement->kind <= IR_ASSIGN && !reads_memory(statement));
     }
     *block = out;
 }

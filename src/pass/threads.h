@@ -20,6 +20,7 @@ typedef struct {
 
     /* For kernels that are not one nest. */
     const IrExpr *gang, *gangs;
+    const IrExpr *gangs_needed; /* to give each at most one trip; NULL if a launch cannot know */
 
     bool slots_in_scratch; /* those of groups, being too large for shared memory */
     IrRenaming slots;      /* where the slots that moved are now */

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* Long rows are tiled from a multiple of ROW_ALIGNMENT, under a mask, so that warps stay aligned. */
+/* Long rows are tiled from a multiple of ROW_ALIGNMENT, under a mask, so that warps stay aligned.
+ */
 enum { LONG_ROW = 256, ROW_ALIGNMENT = 32, GRID_YZ_LIMIT = 65535 };
 
 typedef struct {
@@ -53,7 +54,8 @@ static void order_dimensions(Tiling *tiling) {
 
 static const IrExpr *trips_skipped(IrScope *scope, const Dimension *dimension, IrType type) {
     const IrExpr *first = ir_cast(scope, type, dimension->loop->operands.items[IR_FOR_FIRST]);
-    return dimension->is_masked ? ir_binary_with(scope, IR_AND, first, ROW_ALIGNMENT - 1) : ir_integer(scope, type, 0);
+    return dimension->is_masked ? ir_binary_with(scope, IR_AND, first, ROW_ALIGNMENT - 1)
+                                : ir_integer(scope, type, 0);
 }
 
 static void size_dimension(Tiling *tiling, int d) {
@@ -69,17 +71,20 @@ static void size_dimension(Tiling *tiling, int d) {
 
     int64_t typical = LONG_ROW, size = (int64_t)dimension->threads * dimension->factor;
     ir_evaluate_trips(loop, &context->facts->typical, &typical);
-    dimension->is_masked = d == 0 && tiling->lanes == 1 && typical >= LONG_ROW && !loop->loop.downward &&
+    dimension->is_masked = d == 0 && tiling->lanes == 1 && typical >= LONG_ROW &&
+                           !loop->loop.downward &&
                            ir_is_constant(loop->operands.items[IR_FOR_STEP], 1) &&
                            !(context->disabled & OPTIMIZE_COARSEN);
-    const IrExpr *trips = ir_binary(scope, IR_ADD, trip_count(scope, loop, IR_I64), trips_skipped(scope, dimension, IR_I64));
+    const IrExpr *trips = ir_binary(scope, IR_ADD, trip_count(scope, loop, IR_I64),
+                                    trips_skipped(scope, dimension, IR_I64));
     const IrExpr *tiles = divide_rounding_up(scope, trips, size);
     if (is_function_of_first(tiles, context->kernel->parameters.count))
         dimension->tile_count = tiles;
     int64_t limit = context->facts->trip_limit[dimension->position];
-    dimension->most_tiles = tiles->op == IR_CONSTANT ? tiles->constant.integer
-                            : limit ? (limit + (dimension->is_masked ? ROW_ALIGNMENT : 0) + size - 1) / size
-                                    : INT64_MAX;
+    dimension->most_tiles =
+        tiles->op == IR_CONSTANT ? tiles->constant.integer
+        : limit ? (limit + (dimension->is_masked ? ROW_ALIGNMENT : 0) + size - 1) / size
+                : INT64_MAX;
 }
 
 /* Gives outer dimensions the grid's second and third axes where they are sure to fit, so that no
@@ -100,7 +105,8 @@ static bool assign_axes(Tiling *tiling) {
         Dimension *dimension = &tiling->dimensions[d];
         if (plain)
             dimension->axis = d;
-        else if (axis > 0 && dimension->most_tiles <= GRID_YZ_LIMIT && !ir_is_constant(dimension->tile_count, 1))
+        else if (axis > 0 && dimension->most_tiles <= GRID_YZ_LIMIT &&
+                 !ir_is_constant(dimension->tile_count, 1))
             dimension->axis = axis--;
         if (dimension->axis == 0)
             in_first *= (double)dimension->most_tiles;
@@ -117,22 +123,28 @@ static void set_grid(Tiling *tiling) {
         Dimension *dimension = &tiling->dimensions[d];
         dimension->axis = launch->any_grid ? 0 : dimension->axis;
         const IrExpr **size = &launch->grid[dimension->axis];
-        *size = *size && dimension->tile_count ? ir_binary(scope, IR_MULTIPLY, *size, dimension->tile_count) : NULL;
+        *size = *size && dimension->tile_count
+                    ? ir_binary(scope, IR_MULTIPLY, *size, dimension->tile_count)
+                    : NULL;
     }
 }
 
-static const IrExpr *measure_dimensions(Tiling *tiling, const IrBuilder *builder, IrType tile_type) {
+static const IrExpr *measure_dimensions(Tiling *tiling, const IrBuilder *builder,
+                                        IrType tile_type) {
     IrScope *scope = tiling->scope;
     const IrExpr *all_tiles = ir_integer(scope, tile_type, 1);
     hold_bounds(builder, &tiling->nest);
     for (int d = 0; d < tiling->nest.depth; d++) {
         Dimension *dimension = &tiling->dimensions[d];
-        const IrExpr *first = ir_cast(scope, tiling->type, dimension->loop->operands.items[IR_FOR_FIRST]);
-        dimension->origin = dimension->is_masked ? ir_binary_with(scope, IR_AND, first, -ROW_ALIGNMENT) : first;
+        const IrExpr *first =
+            ir_cast(scope, tiling->type, dimension->loop->operands.items[IR_FOR_FIRST]);
+        dimension->origin =
+            dimension->is_masked ? ir_binary_with(scope, IR_AND, first, -ROW_ALIGNMENT) : first;
         dimension->skipped = ir_hold(builder, trips_skipped(scope, dimension, tiling->type));
         const IrExpr *trips = trip_count(scope, dimension->loop, tiling->type);
         dimension->end = ir_hold(builder, ir_binary(scope, IR_ADD, trips, dimension->skipped));
-        const IrExpr *tiles = divide_rounding_up(scope, dimension->end, (int64_t)dimension->threads * dimension->factor);
+        const IrExpr *tiles = divide_rounding_up(scope, dimension->end,
+                                                 (int64_t)dimension->threads * dimension->factor);
         dimension->tiles = ir_cast(scope, tile_type, tiles);
         all_tiles = ir_binary(scope, IR_MULTIPLY, all_tiles, dimension->tiles);
     }
@@ -148,20 +160,25 @@ static void find_first_trips(Tiling *tiling, const IrBuilder *builder, const IrE
             outermost = d;
     for (int d = 0; d < tiling->nest.depth; d++) {
         Dimension *dimension = &tiling->dimensions[d];
-        const IrExpr *tile = dimension->axis ? hardware_value(scope, IR_BLOCK_INDEX, dimension->axis) : number;
+        const IrExpr *tile =
+            dimension->axis ? hardware_value(scope, IR_BLOCK_INDEX, dimension->axis) : number;
         if (ir_is_constant(dimension->tiles, 1)) {
             tile = ir_integer(scope, tiling->type, 0);
         } else if (dimension->axis == 0 && d < outermost) {
             tile = ir_binary(scope, IR_REMAINDER, number, dimension->tiles);
             number = ir_hold(builder, ir_binary(scope, IR_DIVIDE, number, dimension->tiles));
         }
-        const IrExpr *thread = dimension->threads == 1 ? ir_integer(scope, IR_I32, 0) : hardware_value(scope, IR_THREAD_INDEX, d);
+        const IrExpr *thread = dimension->threads == 1 ? ir_integer(scope, IR_I32, 0)
+                                                       : hardware_value(scope, IR_THREAD_INDEX, d);
         if (d == 0)
-            thread = ir_binary_with(scope, IR_SHIFT_RIGHT, thread, __builtin_ctz((unsigned)tiling->lanes));
-        thread = ir_binary_with(scope, IR_MULTIPLY, thread, dimension->copy_stride == 1 ? dimension->factor : 1);
+            thread = ir_binary_with(scope, IR_SHIFT_RIGHT, thread,
+                                    __builtin_ctz((unsigned)tiling->lanes));
+        thread = ir_binary_with(scope, IR_MULTIPLY, thread,
+                                dimension->copy_stride == 1 ? dimension->factor : 1);
         const IrExpr *start = ir_binary_with(scope, IR_MULTIPLY, ir_cast(scope, tiling->type, tile),
                                              (int64_t)dimension->threads * dimension->factor);
-        dimension->first_trip = ir_hold(builder, ir_binary(scope, IR_ADD, start, ir_cast(scope, tiling->type, thread)));
+        dimension->first_trip =
+            ir_hold(builder, ir_binary(scope, IR_ADD, start, ir_cast(scope, tiling->type, thread)));
     }
 }
 
@@ -170,21 +187,27 @@ static void trips_of_copy(const Tiling *tiling, const IrExpr *copy, const IrExpr
     IrScope *scope = tiling->scope;
     for (int d = 0; d < tiling->nest.depth; d++) {
         const Dimension *dimension = &tiling->dimensions[d];
-        const IrExpr *along = dimension->factor == 1 ? ir_integer(scope, IR_I32, 0) : ir_binary_with(scope, IR_REMAINDER, copy, dimension->factor);
-        along = ir_cast(scope, tiling->type, ir_binary_with(scope, IR_MULTIPLY, along, dimension->copy_stride));
+        const IrExpr *along = dimension->factor == 1
+                                  ? ir_integer(scope, IR_I32, 0)
+                                  : ir_binary_with(scope, IR_REMAINDER, copy, dimension->factor);
+        along = ir_cast(scope, tiling->type,
+                        ir_binary_with(scope, IR_MULTIPLY, along, dimension->copy_stride));
         trips[d] = ir_binary(scope, IR_ADD, dimension->first_trip, along);
         copy = ir_binary_with(scope, IR_DIVIDE, copy, dimension->factor);
     }
 }
 
-static const IrExpr *lies_inside(const Tiling *tiling, const IrExpr **lowest, const IrExpr **highest) {
+static const IrExpr *lies_inside(const Tiling *tiling, const IrExpr **lowest,
+                                 const IrExpr **highest) {
     IrScope *scope = tiling->scope;
     const IrExpr *inside = ir_integer(scope, IR_I32, 1);
     for (int d = 0; d < tiling->nest.depth; d++) {
         const Dimension *dimension = &tiling->dimensions[d];
         if (!ir_is_constant(dimension->skipped, 0))
-            inside = ir_binary(scope, IR_LOGICAL_AND, inside, ir_binary(scope, IR_GREATER_EQUAL, lowest[d], dimension->skipped));
-        inside = ir_binary(scope, IR_LOGICAL_AND, inside, ir_binary(scope, IR_LESS, highest[d], dimension->end));
+            inside = ir_binary(scope, IR_LOGICAL_AND, inside,
+                               ir_binary(scope, IR_GREATER_EQUAL, lowest[d], dimension->skipped));
+        inside = ir_binary(scope, IR_LOGICAL_AND, inside,
+                           ir_binary(scope, IR_LESS, highest[d], dimension->end));
     }
     return inside;
 }
@@ -217,7 +240,8 @@ static IrBuilder open_full_tile(const Tiling *tiling, const IrBuilder *builder, 
     for (int copy = 0; copy < tiling->copies; copy++) {
         trips_of_copy(tiling, ir_integer(scope, IR_I32, copy), trips);
         for (int d = 0; d < depth; d++)
-            tile->indices[copy * depth + tiling->dimensions[d].position] = index_of(tiling, d, trips[d]);
+            tile->indices[copy * depth + tiling->dimensions[d].position] =
+                index_of(tiling, d, trips[d]);
     }
     IrStmt *branch = ir_if(builder, lies_inside(tiling, lowest, trips));
     tile->code = &branch->body;
@@ -228,10 +252,13 @@ static IrBuilder open_full_tile(const Tiling *tiling, const IrBuilder *builder, 
 static bool has_no_edges(const Tiling *tiling) {
     for (int d = 0; d < tiling->nest.depth; d++) {
         const Dimension *dimension = &tiling->dimensions[d];
-        int64_t span = dimension->copy_stride == 1 ? dimension->factor : (int64_t)dimension->threads * dimension->factor;
+        int64_t span = dimension->copy_stride == 1
+                           ? dimension->factor
+                           : (int64_t)dimension->threads * dimension->factor;
         const IrExpr *skipped = dimension->skipped, *end = dimension->end;
-        if (dimension->factor > 1 && (skipped->op != IR_CONSTANT || end->op != IR_CONSTANT ||
-                                      skipped->constant.integer % span || end->constant.integer % span))
+        if (dimension->factor > 1 &&
+            (skipped->op != IR_CONSTANT || end->op != IR_CONSTANT ||
+             skipped->constant.integer % span || end->constant.integer % span))
             return false;
     }
     return true;
@@ -251,7 +278,8 @@ static void run_tile(const Tiling *tiling, const IrBuilder *builder, bool interl
     if (interleaves && has_no_edges(tiling))
         return;
     const IrVar *copy = ir_new_scalar(scope, NULL, IR_I32);
-    IrStmt *loop = ir_for(&edge, copy, zero, ir_integer(scope, IR_I32, tiling->copies), ir_integer(scope, IR_I32, 1));
+    IrStmt *loop = ir_for(&edge, copy, zero, ir_integer(scope, IR_I32, tiling->copies),
+                          ir_integer(scope, IR_I32, 1));
     loop->loop.unroll = IR_UNROLL_NEVER;
     IrBuilder each = ir_into(&edge, &loop->body);
     run_copy(tiling, &each, ir_use(scope, copy));
@@ -260,9 +288,11 @@ static void run_tile(const Tiling *tiling, const IrBuilder *builder, bool interl
 void lay_over_grid(Threads *threads, const IrBuilder *builder, Nest nest, int lanes) {
     PassContext *context = threads->context;
     IrScope *scope = threads->scope;
-    Tiling tiling = {threads, scope, nest, context->facts->narrow ? IR_I32 : IR_I64, lanes, 1, {{0}}};
+    Tiling tiling = {threads, scope, nest, context->facts->narrow ? IR_I32 : IR_I64,
+                     lanes,   1,     {{0}}};
     /* Copies cannot interleave where they would share one slot. */
-    bool interleaves = lanes == 1 && !nest.loops[0]->loop.keeps_gang_state && !context->launch.scratch;
+    bool interleaves =
+        lanes == 1 && !nest.loops[0]->loop.keeps_gang_state && !context->launch.scratch;
     order_dimensions(&tiling);
     double most_tiles = 1;
     for (int d = 0; d < nest.depth; d++) {
@@ -278,7 +308,8 @@ void lay_over_grid(Threads *threads, const IrBuilder *builder, Nest nest, int la
     IrBuilder inside = *builder;
     if (context->launch.any_grid) {
         const IrVar *tile = ir_new_scalar(scope, NULL, tile_type);
-        IrStmt *loop = ir_for(builder, tile, number, all_tiles, ir_cast(scope, tile_type, hardware_value(scope, IR_GRID_SIZE, 0)));
+        IrStmt *loop = ir_for(builder, tile, number, all_tiles,
+                              ir_cast(scope, tile_type, hardware_value(scope, IR_GRID_SIZE, 0)));
         loop->loop.unroll = IR_UNROLL_NEVER;
         inside.block = &loop->body;
         number = ir_use(scope, tile);

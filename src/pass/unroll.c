@@ -187,8 +187,9 @@ static void unroll_by(const IrBuilder *builder, IrStmt *loop, int factor) {
     const IrExpr *grouped = ir_binary(scope, IR_SUBTRACT, trips, left_over);
     const IrExpr *border = ir_hold(builder, index_at(scope, loop, grouped));
     const IrVar *index = ir_new_like(scope, loop->variable);
-    IrStmt *groups = ir_for(builder, index, loop->operands.items[IR_FOR_FIRST], border,
-                            ir_binary_with(scope, IR_MULTIPLY, loop->operands.items[IR_FOR_STEP], factor));
+    IrStmt *groups =
+        ir_for(builder, index, loop->operands.items[IR_FOR_FIRST], border,
+               ir_binary_with(scope, IR_MULTIPLY, loop->operands.items[IR_FOR_STEP], factor));
     groups->loop = (IrLoop){.downward = loop->loop.downward, .unroll = IR_UNROLL_NEVER};
     IrRenaming renaming = ir_new_renaming(scope, loop->variable->id + 1);
     for (int copy = 0; copy < factor; copy++) {
@@ -209,7 +210,8 @@ static void unroll_innermost(IrScope *scope, IrBlock *block, int factor) {
     vector_each(item, block) {
         IrStmt *statement = *item;
         IrBuilder builder = {scope, &out, statement->at};
-        const IrExpr *step = statement->kind == IR_FOR ? statement->operands.items[IR_FOR_STEP] : NULL;
+        const IrExpr *step =
+            statement->kind == IR_FOR ? statement->operands.items[IR_FOR_STEP] : NULL;
         if (step && step->op == IR_CONSTANT && step->constant.integer <= LARGEST_STEP &&
             statement->loop.unroll == IR_UNROLL_OPEN && !ir_contains(&statement->body, IR_FOR) &&
             !ir_contains(&statement->body, IR_REPEAT) &&

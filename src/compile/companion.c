@@ -1,0 +1,215 @@
+#include "compile/companion.h"
+
+#include "emit/emit.h"
+#include "ir/build.h"
+#include "ir/text.h"
+#include "ir/walk.h"
+#include "pass/host.h"
+#include "pass/iteration.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    const char *tag;
+    Diagnostics *diagnostics;
+    IrFunctions functions;
+    Text glue; /* C that calls them */
+} Companion;
+
+static const char *value_field(IrType type) {
+    return type == IR_POINTER ? "pointer" : ir_is_integer(type) ? "integer" : "real";
+}
+
+static void write_call(Text *glue, const IrFunction *function, const IrKernel *kernel,
+                       const char *more) {
+    text_format(glue, "f_%s(", function->name);
+    vector_each(parameter, &kernel->parameters)
+        text_format(glue, "%s(%s)values[%d].%s", (*parameter)->id ? ", " : "",
+                    emit_host_type((*parameter)->type), (*parameter)->id,
+                    value_field((*parameter)->type));
+    text_format(glue, "%s%s)", *more && kernel->parameters.count ? ", " : "", more);
+}
+
+/* Adds the version's functions, and the statement that runs it to `runs`. */
+static void write_version(Companion *companion, HostVersion *version, const char *name,
+                          bool is_last, Text *runs) {
+    IrKernel *kernel = &version->kernel;
+    Text *glue = &companion->glue;
+    int count = kernel->parameters.count;
+    HostFunctions functions = lower_for_host(kernel, name, is_last ? companion->diagnostics : NULL);
+    vector_push(companion->arena, &companion->functions, functions.gang);
+    vector_push(companion->arena, &companion->functions, functions.work);
+    text_format(
+        glue,
+        "static void %s(const HeddleValue *values, long gang, long gangs, void *partial) {\n    ",
+        name);
+    write_call(glue, functions.gang, kernel,
+               arena_format(companion->arena, "gang, gangs, partial, (unsigned)values[%d].integer",
+                            count));
+    text_add(glue, ";\n}\n");
+    if (functions.finish) {
+        vector_push(companion->arena, &companion->functions, functions.finish);
+        text_format(glue,
+                    "static void %s_end(const HeddleValue *values, long gangs, void *partials, "
+                    "long stride) {\n    ",
+                    name);
+        write_call(glue, functions.finish, kernel, "gangs, partials, stride");
+        text_add(glue, ";\n}\n");
+    }
+
+    if (!is_last) {
+        text_format(runs, "    if (!(disabled & %d)", OPTIMIZE_SPECIALIZE);
+        for (int k = 0; k < count; k++)
+            if (version->fixed.known[k])
+                text_format(runs, " && values[%d].integer == (long)%lluUL", k,
+                            (unsigned long long)version->fixed.values[k].integer);
+        text_add(runs, ")\n");
+    }
+    text_format(runs, "    heddle_host_run(%s, %s%s, values, ", name, functions.finish ? name : "0",
+                functions.finish ? "_end" : "");
+    if (kernel->gangs == IR_COUNTED_GANGS)
+        text_format(runs, "values[%d].integer > 1 ? values[%d].integer : 1, ",
+                    kernel->gang_count->id, kernel->gang_count->id);
+    else
+        text_format(runs, "%d, ", kernel->gangs == IR_ONE_GANG);
+    write_call(runs, functions.work, kernel, "");
+    text_format(runs, ", %lld);\n%s", (long long)functions.partial_bytes,
+                is_last ? "" : "    else\n");
+}
+
+static void write_values(Companion *companion, const PreparedRegion *prepared) {
+    Text *glue = &companion->glue;
+    int count = prepared->parameters.count;
+    text_format(glue, "    HeddleValue values[%d] = {0};\n    values[%d].integer = disabled;\n",
+                count + 1, count);
+    for (int k = 0; k < count; k++) {
+        const KernelParameter *parameter = &prepared->parameters.items[k];
+        if (parameter->origin == FROM_ARGUMENT)
+            text_format(glue, "    values[%d] = arguments[%d];\n", k, k);
+        else if (parameter->origin == FROM_SHARED_SCALAR && parameter->used)
+            text_format(glue, "    values[%d].%s = *(const %s *)arguments[%d].pointer;\n", k,
+                        value_field(parameter->type), emit_host_type(parameter->type), k);
+        else if (parameter->origin == FROM_GLOBAL)
+            text_format(glue, "    values[%d].pointer = heddle_globals_%s[%d].address;\n", k,
+                        companion->tag, parameter->global->index);
+    }
+}
+
+static void write_region(Companion *companion, const IrRegion *region, int number) {
+    Arena *arena = companion->arena;
+    Linker linker = {.prefix = arena_format(arena, "heddle_region%d_callee", number)};
+    PreparedRegion prepared;
+    Schedule request = {0};
+    if (!schedule_request(arena, region->request, NULL, region->at, region->function,
+                          region->ordinal, 0, &request, companion->diagnostics) ||
+        !prepare_region(arena, region, &linker, &prepared, companion->diagnostics))
+        return;
+    Text runs = {.arena = arena};
+    for (int k = 0; k < prepared.kernels.count; k++) {
+        HostVersions versions = make_host_versions(&prepared, &prepared.kernels.items[k], &request,
+                                                   companion->diagnostics);
+        for (int v = 0; v < versions.count; v++)
+            write_version(companion, &versions.items[v],
+                          arena_format(arena, "heddle_region%d_kernel%d_version%d", number, k, v),
+                          v == versions.count - 1, &runs);
+    }
+    text_format(&companion->glue,
+                "static void heddle_region%d(const HeddleValue *arguments, unsigned disabled) {\n",
+                number);
+    write_values(companion, &prepared);
+    text_format(&companion->glue, "%s}\n", text_string(&runs));
+}
+
+/* The routine as other modules' host regions call it: whole, and on one thread. */
+static void add_routine(Companion *companion, const IrFunction *routine) {
+    static const IrFunction address_of_global = {"heddle_global", .result = IR_POINTER};
+    Arena *arena = companion->arena;
+    IrFunction *copy = arena_copy(arena, routine, sizeof *routine);
+    IrScope *scope = &copy->scope;
+    scope->arena = arena;
+    IrBlock body = ir_clone(scope, &routine->body);
+    LinkedGlobals globals = {0};
+    Linker linker = {.prefix = arena_format(arena, "heddle_%s_callee", routine->name)};
+    inline_calls(scope, &body, &linker, &globals, companion->diagnostics);
+    run_loops_in_order(&body);
+    copy->body = (IrBlock){0};
+    IrBuilder builder = {scope, &copy->body, routine->at};
+    IrFunction *getter = arena_copy(arena, &address_of_global, sizeof *getter);
+    getter->scope.arena = arena;
+    vector_push(arena, &getter->parameters, ir_new_scalar(&getter->scope, NULL, IR_I32));
+    vector_each(linked, &globals)
+        ir_add(&builder, IR_CALL, linked->address, ir_integer(scope, IR_I32, linked->global->index),
+               NULL, NULL)
+            ->callee.function = getter;
+    ir_append_all(arena, &copy->body, &body);
+    vector_push(arena, &companion->functions, copy);
+}
+
+static void write_lines(Text *text, const char *lines) {
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        length += lines[length] == '\n';
+        text_add(text, "    ");
+        text_add_literal(text, lines, length);
+        text_add(text, "\n");
+        lines += length;
+    }
+}
+
+static void write_module(Text *text, const IrModule *module, const char *tag) {
+    text_add(text, "static HeddleHostRegion *const heddle_regions[] = {");
+    for (int k = 0; k < module->regions.count; k++)
+        text_format(text, "heddle_region%d, ", k);
+    text_add(text, "0};\nstatic const char *const heddle_routines[] = {");
+    vector_each(function, &module->functions) {
+        if (!(*function)->is_exported || !(*function)->is_defined)
+            continue;
+        text_add_literal(text, (*function)->name, strlen((*function)->name));
+        text_add(text, ", ");
+    }
+    text_format(
+        text,
+        "0};\n__attribute__((weak, visibility(\"hidden\"))) HeddleModule heddle_module_%s = {\n"
+        "    HEDDLE_ABI_VERSION,\n",
+        tag);
+    Text ir = {.arena = text->arena};
+    ir_print_module(&ir, module);
+    write_lines(text, text_string(&ir));
+    text_format(text, "    , heddle_regions, %s%s, heddle_routines, 0};\n",
+                module->globals.count ? "heddle_globals_" : "0", module->globals.count ? tag : "");
+    /* Ahead of the program's own constructors, which may launch regions. */
+    text_format(text,
+                "__attribute__((constructor(101))) static void heddle_load(void) {\n"
+                "    heddle_register(&heddle_module_%s);\n}\n"
+                "__attribute__((destructor(101))) static void heddle_unload(void) {\n"
+                "    heddle_unregister(&heddle_module_%s);\n}\n",
+                tag, tag);
+}
+
+bool companion_write(Text *text, const IrModule *module, const char *tag,
+                     Diagnostics *diagnostics) {
+    Companion companion = {text->arena, tag, diagnostics, .glue = {.arena = text->arena}};
+    int errors_before = diagnostics->error_count;
+    for (int k = 0; k < module->regions.count; k++)
+        write_region(&companion, module->regions.items[k], k);
+    vector_each(function, &module->functions) {
+        if ((*function)->is_exported && (*function)->is_defined)
+            add_routine(&companion, *function);
+    }
+    if (diagnostics->error_count > errors_before)
+        return false;
+
+    text_add(text, "#include <heddle_abi.h>\n");
+    if (module->globals.count)
+        text_format(text,
+                    "extern __attribute__((visibility(\"hidden\"))) const HeddleGlobal "
+                    "heddle_globals_%s[];\n"
+                    "static inline char *heddle_routine_heddle_global(int index) {\n"
+                    "    return heddle_globals_%s[index].address;\n}\n",
+                    tag, tag);
+    emit_host_functions(text, &companion.functions);
+    text_add(text, text_string(&companion.glue));
+    write_module(text, module, tag);
+    return true;
+}

@@ -1,0 +1,1 @@
+heddle_folder(jit plan pass emit device)

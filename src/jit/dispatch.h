@@ -1,0 +1,27 @@
+/* Finds the variant for a launch in constant time, and decides when another is worth compiling.
+ *
+ * A kernel's first launch gets a variant made for it, and so does each value that the user asked
+ * to specialize on. Any other launch runs an existing variant that serves it, or else the generic
+ * one, until launches like it have run long enough to repay a compilation. That time is the
+ * model's, not the clock's, so that a second run of a program asks for the same variants. */
+#ifndef HEDDLE_JIT_DISPATCH_H
+#define HEDDLE_JIT_DISPATCH_H
+
+#include "jit/variant.h"
+
+typedef struct {
+    Variant variant;
+    DeviceKernel *kernel;
+    double us_per_iteration;
+    Arena *arena;
+} LoadedVariant;
+
+/* One kernel's variants, on all devices. */
+typedef struct Dispatcher Dispatcher;
+
+Dispatcher *dispatcher_create(const Guard *guard);
+
+DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *situation,
+                     const LoadedVariant **chosen);
+
+#endif

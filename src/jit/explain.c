@@ -1,0 +1,189 @@
+#include "jit/explain.h"
+
+#include "analysis/steering.h"
+#include "ir/walk.h"
+#include "jit/variant.h"
+
+#include <string.h>
+
+typedef __typeof__(((ExplainOptions *)0)->settings) Settings;
+
+static const ExplainSetting *setting_of(const Settings *settings, const char *name) {
+    for (int k = settings->count - 1; k >= 0 && name; k--)
+        if (strcmp(settings->items[k].name, name) == 0)
+            return &settings->items[k];
+    return NULL;
+}
+
+/* What the user set, and what the host function computes from that. */
+static Settings follow_origins(Arena *arena, const IrRegion *region, const Settings *given) {
+    Settings settings = {given->items, given->count, given->count};
+    IrValue *values = arena_array(arena, IrValue, region->scope.variable_count);
+    bool *known = arena_array(arena, bool, region->scope.variable_count);
+    for (int k = 0; k < region->origins.count; k++) {
+        const IrStmt *assignment = region->origins.items[k];
+        IrBlock one = ir_slice(&region->origins, k, 1);
+        IrExprs exprs = ir_all_exprs(arena, &one);
+        vector_each(expr, &exprs) {
+            const ExplainSetting *input =
+                (*expr)->op == IR_VARIABLE ? setting_of(&settings, (*expr)->variable->name) : NULL;
+            if (!input || !ir_is_integer((*expr)->type))
+                continue;
+            values[(*expr)->variable->id].integer = ir_wrap((*expr)->type, input->value);
+            known[(*expr)->variable->id] = true;
+        }
+        IrValue value;
+        if (assignment->variable->name && !setting_of(given, assignment->variable->name) &&
+            ir_evaluate(assignment->operands.items[0],
+                        &(IrBindings){values, known, region->scope.variable_count}, &value))
+            vector_push(arena, &settings,
+                        (ExplainSetting){assignment->variable->name, value.integer});
+    }
+    return settings;
+}
+
+static Situation predict_situation(Arena *arena, const PreparedRegion *prepared,
+                                   const Settings *settings) {
+    int count = prepared->parameters.count;
+    IrValue *values = arena_array(arena, IrValue, count);
+    bool *known = arena_array(arena, bool, count), mirrors_hold = false;
+    for (int k = 0; k < count; k++) {
+        const KernelParameter *parameter = &prepared->parameters.items[k];
+        const ExplainSetting *setting = setting_of(settings, parameter->name);
+        known[k] = setting && ir_is_integer(parameter->type);
+        values[k].integer = known[k] ? ir_wrap(parameter->type, setting->value) : 0;
+        mirrors_hold |= parameter->origin == FROM_MIRRORS_HOLD && !prepared->stores_anywhere;
+    }
+    for (int k = 0; k < count; k++)
+        known[k] &= mirrors_hold || prepared->parameters.items[k].origin != FROM_MIRROR;
+    return (Situation){
+        {values, known, count}, NULL, .distinct = true, mirrors_hold, .is_prediction = true};
+}
+
+static bool changes_the_code(const Guard *guard, const Variant *variant) {
+    for (int k = 0; k < guard->option_count; k++)
+        if (variant->key.fixed >> k & 1 && guard->options[k].roles & STEERS_BRANCH)
+            return true;
+    return variant->unrolled_arrays.count > 0;
+}
+
+/* The same kernel with no optimization, for its registers; NULL where those are of no interest. */
+static const Variant *build_plain(Arena *arena, const Guard *guard, const Variant *variant,
+                                  const Situation *situation, const Target *target) {
+    if (!variant->resources.known || !changes_the_code(guard, variant))
+        return NULL;
+    Schedule none = {0};
+    Guard plain = guard_for(arena, guard->region, guard->kernel, &none, OPTIMIZE_ALL, NULL);
+    Key key;
+    key_of(&plain, situation, 0, &key);
+    Variant *before = arena_new(arena, Variant);
+    return variant_build(arena, &plain, &key, situation, target, true, before, NULL) ? before
+                                                                                     : NULL;
+}
+
+static void remark_on_open_options(const Guard *guard, const Situation *situation,
+                                   Diagnostics *remarks) {
+    for (int k = 0; k < guard->option_count && !(guard->disabled & OPTIMIZE_SPECIALIZE); k++) {
+        const Option *option = &guard->options[k];
+        if (!situation->values.known[option->parameter] && option->roles)
+            diagnose(remarks, SEVERITY_REMARK, guard->kernel->at,
+                     "a launch will specialize on %s, %s",
+                     guard->region->parameters.items[option->parameter].name,
+                     steering_roles_text(remarks->arena, option->roles));
+    }
+}
+
+static bool explain_kernel(Arena *arena, const Guard *guard, const Situation *situation,
+                           const ExplainOptions *options, ExplainedKernel *explained) {
+    Key key;
+    Variant variant;
+    key_of(guard, situation, 0, &key);
+    if (!variant_build(arena, guard, &key, situation, options->target, !options->skip_nvrtc,
+                       &variant, &explained->remarks))
+        return false;
+    variant_describe(guard, &variant,
+                     build_plain(arena, guard, &variant, situation, options->target),
+                     &explained->remarks);
+    remark_on_open_options(guard, situation, &explained->remarks);
+    size_t scratch_bytes;
+    explained->grid_known =
+        variant_grid(&variant, &situation->values, explained->grid, &scratch_bytes);
+    explained->plan = variant.plan;
+    explained->resources = variant.resources;
+    explained->cuda = variant.source.text;
+    explained->compilations = variant.compilations;
+    explained->planning_us = variant.planning_us;
+    return true;
+}
+
+/* Only this file is in view, so another's routine stands as its declaration, which does nothing. */
+static const IrFunction *stand_in_routine(const char *name, void *context) {
+    const IrModule *module = context;
+    vector_each(declared, &module->functions) {
+        if (strcmp((*declared)->name, name) == 0)
+            return *declared;
+    }
+    return NULL;
+}
+
+static void remark_on_unseen_routines(const IrRegion *region, Diagnostics *remarks) {
+    IrBlock all = ir_all_statements(remarks->arena, &region->body);
+    vector_each(item, &all) {
+        const IrFunction *callee = (*item)->kind == IR_CALL ? (*item)->callee.function : NULL;
+        if (callee && !callee->is_defined)
+            diagnose(
+                remarks, SEVERITY_REMARK, (*item)->at,
+                "'%s' is defined in another file and is left out here; a launch inlines it and "
+                "may plan otherwise",
+                callee->name);
+    }
+}
+
+static bool explain_region(Arena *arena, const IrModule *module, const IrRegion *region,
+                           const ExplainOptions *options, ExplainedKernels *kernels,
+                           Diagnostics *diagnostics) {
+    Diagnostics remarks = {.arena = arena};
+    Linker linker = {stand_in_routine, (void *)module, "callee"};
+    PreparedRegion *prepared = arena_new(arena, PreparedRegion);
+    Schedule request = {0};
+    bool done = schedule_request(arena, region->request, options->schedule_file, region->at,
+                                 region->function, region->ordinal, options->disabled, &request,
+                                 &remarks) &&
+                prepare_region(arena, region, &linker, prepared, &remarks);
+    remark_on_unseen_routines(region, &remarks);
+    Settings settings = follow_origins(arena, region, &options->settings);
+    Situation situation = predict_situation(arena, prepared, &settings);
+    for (int k = 0; done && k < prepared->kernels.count; k++) {
+        const IrKernel *kernel = &prepared->kernels.items[k];
+        ExplainedKernel explained = {region, kernel->at, .remarks = remarks};
+        Guard guard = guard_for(arena, prepared, kernel, &request, options->disabled,
+                                k == 0 ? &explained.remarks : NULL);
+        done = explain_kernel(arena, &guard, &situation, options, &explained);
+        remarks = done ? (Diagnostics){.arena = arena} : explained.remarks;
+        if (done)
+            vector_push(arena, kernels, explained);
+    }
+    vector_each(said, &remarks.list)
+        diagnose(diagnostics, said->severity, said->at, "%s", said->message);
+    return done;
+}
+
+bool explain_module(Arena *arena, const IrModule *module, const ExplainOptions *options,
+                    ExplainedKernels *kernels, Diagnostics *diagnostics) {
+    vector_each(setting, &options->settings) {
+        bool exists = false;
+        vector_each(name, &module->variable_names)
+            exists |= strcmp(*name, setting->name) == 0;
+        if (!exists) {
+            diagnose(diagnostics, SEVERITY_ERROR, (Location){.file = module->file},
+                     "--set %s: no function with a compute region has a variable of that name",
+                     setting->name);
+            return false;
+        }
+    }
+    vector_each(region, &module->regions) {
+        if (!explain_region(arena, module, *region, options, kernels, diagnostics))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,217 @@
+#include "jit/guard.h"
+
+#include "analysis/alignment.h"
+#include "analysis/steering.h"
+#include "analysis/variables.h"
+#include "pass/mirrors.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NARROW_LIMIT = 1 << 30, SMALLEST_OUTER_CLASS = 8, SMALLEST_INNER_CLASS = 3 };
+enum { ASSUMED_FLAT_CLASS = 28, ASSUMED_NESTED_CLASS = 14 };
+
+static int compare_values(const void *a, const void *b) {
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static Option *option_for(Guard *guard, int parameter) {
+    for (int k = 0; k < guard->option_count; k++)
+        if (guard->options[k].parameter == parameter)
+            return &guard->options[k];
+    if (guard->option_count == MOST_OPTIONS)
+        return NULL;
+    guard->options[guard->option_count] = (Option){.parameter = parameter};
+    return &guard->options[guard->option_count++];
+}
+
+static void add_requested(Arena *arena, Guard *guard, const ScheduleSpecialization *wanted,
+                          Diagnostics *diagnostics) {
+    ScheduleSpecialization *sorted = arena_copy(arena, wanted, sizeof *wanted);
+    size_t count = (size_t)wanted->values.count;
+    sorted->values.items = arena_copy(arena, wanted->values.items, count * sizeof(int64_t));
+    qsort(sorted->values.items, count, sizeof(int64_t), compare_values);
+    bool found = false;
+    const KernelParameter *parameters = guard->region->parameters.items;
+    for (int k = 0; k < guard->region->parameters.count; k++) {
+        const char *name =
+            parameters[parameters[k].origin == FROM_MIRROR ? parameters[k].source : k].name;
+        Option *option = ir_is_integer(parameters[k].type) && strcmp(name, wanted->name) == 0
+                             ? option_for(guard, k)
+                             : NULL;
+        if (option)
+            option->requested = sorted;
+        found |= option != NULL;
+    }
+    if (!found)
+        diagnose(
+            diagnostics, SEVERITY_WARNING, guard->kernel->at,
+            "specialize(%s) is dropped: it is not an integer that the region takes from the host "
+            "and leaves unchanged",
+            wanted->name);
+}
+
+Guard guard_for(Arena *arena, const PreparedRegion *region, const IrKernel *kernel,
+                const Schedule *request, unsigned disabled, Diagnostics *diagnostics) {
+    Guard guard = {region, kernel, request, disabled,
+                   .merge_loops = !(disabled & OPTIMIZE_SPLIT) && !request->lanes};
+    IrKernel probe = with_mirrors(arena, region, kernel, true);
+    guard.nest = nest_of_kernel(&probe, guard.merge_loops);
+    vector_each(wanted, &request->specializations)
+        add_requested(arena, &guard, wanted, diagnostics);
+    Steerings steerings = find_steering(&probe.scope, &probe);
+    vector_each(steering, &steerings) {
+        Option *option = steering->value->op == IR_VARIABLE
+                             ? option_for(&guard, steering->value->variable->id)
+                             : NULL;
+        if (option)
+            option->roles = steering->roles;
+    }
+    return guard;
+}
+
+size_t key_bytes(const Guard *guard) {
+    return offsetof(Key, values) + (size_t)guard->option_count * sizeof(int64_t);
+}
+
+static bool is_narrow(int64_t value) {
+    return value >= -NARROW_LIMIT && value <= NARROW_LIMIT;
+}
+
+/* False where the trips cannot be known. */
+static bool measure_loop(const IrStmt *loop, const IrBindings *values, int64_t *trips,
+                         bool *narrow) {
+    IrValue bounds[3];
+    for (int k = 0; k < 3; k++)
+        if (!ir_evaluate(loop->operands.items[k], values, &bounds[k]))
+            return false;
+    int64_t first = bounds[IR_FOR_FIRST].integer, end = bounds[IR_FOR_END].integer;
+    *trips = ir_count_trips(loop, first, end, bounds[IR_FOR_STEP].integer);
+    *narrow &= is_narrow(first) && is_narrow(end) && is_narrow(end - first) &&
+               is_narrow(bounds[IR_FOR_STEP].integer);
+    return true;
+}
+
+/* Short rows decide the block's shape, so their classes are fine; others grow by fours. */
+static uint8_t size_class(int64_t trips, bool is_outermost) {
+    int smallest = is_outermost ? SMALLEST_OUTER_CLASS : SMALLEST_INNER_CLASS;
+    int power =
+        trips > (int64_t)1 << smallest ? 64 - __builtin_clzll((uint64_t)trips - 1) : smallest;
+    power += power > SMALLEST_OUTER_CLASS && power % 2;
+    return power > 60 ? 0 : (uint8_t)power;
+}
+
+static double classify_nest(const Guard *guard, const Situation *situation, Key *key) {
+    bool narrow = true;
+    double iterations = 1;
+    for (int k = 0; k < guard->nest.depth; k++) {
+        const IrStmt *loop = guard->nest.loops[k];
+        int64_t trips;
+        if (measure_loop(loop, &situation->values, &trips, &narrow)) {
+            key->size_class[k] = size_class(trips, k == 0);
+            iterations *= (double)trips;
+            continue;
+        }
+        bool assumed = situation->is_prediction;
+        vector_each(bound, &loop->operands)
+            assumed &= is_function_of_first(*bound, situation->values.count);
+        if (assumed)
+            key->size_class[k] = guard->nest.depth == 1 ? ASSUMED_FLAT_CLASS : ASSUMED_NESTED_CLASS;
+        narrow &= assumed;
+    }
+    key->narrow = narrow;
+    return iterations;
+}
+
+static bool is_wanted(const Guard *guard, const Option *option, int64_t value) {
+    if (guard->disabled & OPTIMIZE_SPECIALIZE)
+        return false;
+    const ScheduleSpecialization *listed = option->requested;
+    if (!listed || !listed->values.count)
+        return true;
+    /* Lists are mostly runs of consecutive values, which need no search. */
+    uint64_t place = (uint64_t)value - (uint64_t)listed->values.items[0];
+    return (place < (uint64_t)listed->values.count && listed->values.items[place] == value) ||
+           bsearch(&value, listed->values.items, (size_t)listed->values.count, sizeof value,
+                   compare_values);
+}
+
+double key_of(const Guard *guard, const Situation *situation, uint32_t unsteady, Key *key) {
+    const IrBindings *values = &situation->values;
+    memset(key, 0, key_bytes(guard));
+    key->distinct = situation->distinct;
+    key->mirrors_hold = situation->mirrors_hold;
+    key->aligned = UINT64_MAX;
+    for (int k = 0; k < values->count && !situation->is_prediction; k++)
+        if (guard->region->parameters.items[k].type == IR_POINTER &&
+            values->values[k].integer % WIDEST_ACCESS_BYTES)
+            key->aligned &= ~(UINT64_C(1) << k % 64);
+    for (int k = 0; k < guard->option_count; k++) {
+        const Option *option = &guard->options[k];
+        if (!values->known[option->parameter])
+            continue;
+        int64_t value = values->values[option->parameter].integer;
+        if (!(unsteady >> k & 1) && is_wanted(guard, option, value)) {
+            key->fixed |= 1U << k;
+            key->values[k] = value;
+        } else if (option->roles & STEERS_STRIDE && value % WIDEST_ACCESS_BYTES == 0) {
+            key->round |= 1U << k;
+        }
+    }
+    return classify_nest(guard, situation, key);
+}
+
+bool key_serves(const Guard *guard, const Key *assumed, const Key *actual) {
+    for (int k = 0; k < guard->nest.depth; k++)
+        if (assumed->size_class[k] &&
+            (!actual->size_class[k] || actual->size_class[k] > assumed->size_class[k]))
+            return false;
+    for (int k = 0; k < guard->option_count; k++)
+        if (assumed->fixed >> k & 1 && assumed->values[k] != actual->values[k])
+            return false;
+    return !(assumed->aligned & ~actual->aligned) && !(assumed->fixed & ~actual->fixed) &&
+           !(assumed->round & ~actual->round) && assumed->narrow <= actual->narrow &&
+           assumed->distinct <= actual->distinct && assumed->mirrors_hold <= actual->mirrors_hold;
+}
+
+Facts facts_of(Arena *arena, const Guard *guard, const Key *key, const Situation *situation) {
+    int count = guard->region->parameters.count;
+    IrValue *values = arena_array(arena, IrValue, count);
+    bool *fixed = arena_array(arena, bool, count);
+    int *multiple_of = arena_array(arena, int, count);
+    for (int k = 0; k < count; k++) {
+        const KernelParameter *parameter = &guard->region->parameters.items[k];
+        multiple_of[k] =
+            parameter->type == IR_POINTER && key->aligned >> k % 64 & 1 ? WIDEST_ACCESS_BYTES : 1;
+        fixed[k] = parameter->origin == FROM_MIRRORS_HOLD;
+        values[k].integer = key->mirrors_hold;
+    }
+    for (int k = 0; k < guard->option_count; k++) {
+        int parameter = guard->options[k].parameter;
+        fixed[parameter] = key->fixed >> k & 1;
+        values[parameter].integer = key->values[k];
+        multiple_of[parameter] = key->round >> k & 1 ? WIDEST_ACCESS_BYTES : 1;
+    }
+    Facts facts = {.typical = situation->values,
+                   .extent_bytes = situation->extent_bytes,
+                   .fixed = {values, fixed, count},
+                   .multiple_of = multiple_of,
+                   .distinct = key->distinct,
+                   .narrow = key->narrow};
+    for (int k = 0; k < guard->nest.depth; k++)
+        facts.trip_limit[k] = key->size_class[k] ? (int64_t)1 << key->size_class[k] : 0;
+    return facts;
+}
+
+void facts_follow_nest(const Guard *guard, const IrKernel *kernel, Facts *facts) {
+    Nest nest = nest_of_kernel(kernel, guard->merge_loops);
+    for (int k = 0; k < nest.depth; k++) {
+        if (k < guard->nest.depth &&
+            guard->nest.loops[k]->variable->id == nest.loops[k]->variable->id)
+            continue;
+        facts->trip_limit[k] = 0;
+        if (!measure_loop(nest.loops[k], &(IrBindings){0}, &facts->trip_limit[k], &facts->narrow))
+            facts->narrow = false;
+    }
+}

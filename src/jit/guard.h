@@ -1,0 +1,66 @@
+/* Guards: the facts of a launch, boiled down to a small key. A variant is compiled for one key, and
+ * is right for every launch whose key it serves. */
+#ifndef HEDDLE_JIT_GUARD_H
+#define HEDDLE_JIT_GUARD_H
+
+#include "analysis/facts.h"
+#include "analysis/nest.h"
+#include "pass/prepare.h"
+#include "schedule/schedule.h"
+
+enum { MOST_OPTIONS = 24 };
+
+/* A parameter that the kernel may be specialized on. */
+typedef struct {
+    int parameter;
+    unsigned roles;                          /* STEERS_* */
+    const ScheduleSpecialization *requested; /* or NULL; its values are sorted */
+} Option;
+
+/* What a kernel's key is made from. */
+typedef struct {
+    const PreparedRegion *region;
+    const IrKernel *kernel;
+    const Schedule *request;
+    unsigned disabled;
+    bool merge_loops;
+    Nest nest;
+    int option_count;
+    Option options[MOST_OPTIONS];
+} Guard;
+
+/* What one launch knows. */
+typedef struct {
+    IrBindings values;
+    const int64_t *extent_bytes;
+    bool distinct, mirrors_hold;
+    bool is_prediction; /* sizes that are unknown are taken as large, and pointers as aligned */
+} Situation;
+
+/* All zeros is the key of the generic variant, which assumes nothing. */
+typedef struct {
+    uint8_t size_class[NEST_MAX_DEPTH]; /* trips are at most 2 to this power; 0: no limit */
+    uint64_t aligned;                   /* by parameter, modulo 64: pointers to multiples of 16 */
+    uint32_t fixed, round;              /* by option: compiled in; or a multiple of 16 */
+    uint8_t narrow, distinct, mirrors_hold, padding[5];
+    int64_t values[MOST_OPTIONS];
+} Key;
+
+Guard guard_for(Arena *arena, const PreparedRegion *region, const IrKernel *kernel,
+                const Schedule *request, unsigned disabled, Diagnostics *diagnostics);
+
+/* The bytes of a key that count. */
+size_t key_bytes(const Guard *guard);
+
+/* Options in `unsteady` are not fixed. Gives the nest's iterations, roughly. Allocates nothing. */
+double key_of(const Guard *guard, const Situation *situation, uint32_t unsteady, Key *key);
+
+/* Whether a variant compiled for `assumed` is right for a launch with `actual`. */
+bool key_serves(const Guard *guard, const Key *assumed, const Key *actual);
+
+Facts facts_of(Arena *arena, const Guard *guard, const Key *key, const Situation *situation);
+
+/* The passes may deepen or replace the nest; keeps only what still holds of the one in `kernel`. */
+void facts_follow_nest(const Guard *guard, const IrKernel *kernel, Facts *facts);
+
+#endif

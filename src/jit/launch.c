@@ -1,0 +1,133 @@
+/* The hot path: from a region's arguments to its kernels' launches, with no allocation. */
+#include "jit/region.h"
+
+#include "base/log.h"
+
+#include <string.h>
+
+static IrValue read_value(IrType type, const void *bytes) {
+    IrValue value = {0};
+    float single;
+    if (type == IR_F32) {
+        memcpy(&single, bytes, sizeof single);
+        value.real = single;
+    } else {
+        memcpy(&value, bytes, (size_t)ir_type_bytes(type));
+        value.integer = type == IR_F64 ? value.integer : ir_wrap(type, value.integer);
+    }
+    return value;
+}
+
+HeddleValue jit_read_scalar(const JitParameter *parameter, const void *bytes) {
+    return (HeddleValue){.integer = read_value((IrType)parameter->scalar_type, bytes).integer};
+}
+
+static bool is_live_pointer(const KernelParameter *parameter, const JitArgument *argument) {
+    return parameter->type == IR_POINTER && parameter->used && argument->value.pointer;
+}
+
+static bool are_distinct(const JitRegion *region, const JitArgument *arguments) {
+    const KernelParameter *parameters = region->prepared.parameters.items;
+    for (int w = 0; w < region->signature.count; w++) {
+        if (!parameters[w].written || !is_live_pointer(&parameters[w], &arguments[w]))
+            continue;
+        for (int k = 0; k < region->signature.count; k++)
+            if (k != w && is_live_pointer(&parameters[k], &arguments[k]) &&
+                (!arguments[w].allocation || !arguments[k].allocation ||
+                 arguments[w].allocation == arguments[k].allocation))
+                return false;
+    }
+    return true;
+}
+
+/* A mirror holds only if nothing that the region writes can be the memory that it shows. */
+static bool read_mirrors(const JitRegion *region, const JitArgument *arguments, bool distinct,
+                         IrValue *values) {
+    const PreparedRegion *prepared = &region->prepared;
+    int last = prepared->parameters.count - 1;
+    bool hold = last >= region->signature.count && distinct && !prepared->stores_anywhere;
+    for (int k = region->signature.count; hold && k < last; k++) {
+        const KernelParameter *mirror = &prepared->parameters.items[k];
+        const JitArgument *source = &arguments[mirror->source];
+        hold = source->mirror &&
+               (size_t)(mirror->offset + ir_type_bytes(mirror->type)) <= source->bytes;
+        if (hold)
+            values[k] = read_value(mirror->type, (const char *)source->mirror + mirror->offset);
+    }
+    return hold;
+}
+
+static void log_launch(const IrKernel *kernel, const Variant *variant, const unsigned grid[3]) {
+    const Schedule *plan = &variant->plan.schedule;
+    log_line(
+        LOG_LAUNCH,
+        "launch %s %s grid(%u, %u, %u) block(%d, %d, %d) coarsen(%d, %d, %d) layout(%s) lanes(%d)",
+        variant->source.label, kernel->region->function, grid[0], grid[1], grid[2], plan->block[0],
+        plan->block[1], plan->block[2], plan->coarsen[0], plan->coarsen[1], plan->coarsen[2],
+        schedule_layout_name(plan->layout), plan->lanes);
+}
+
+static DeviceError launch_variant(const IrKernel *kernel, const LoadedVariant *loaded,
+                                  DeviceQueue *queue, const IrBindings *values) {
+    const Variant *variant = &loaded->variant;
+    unsigned grid[3];
+    size_t scratch_bytes;
+    if (!variant_grid(variant, values, grid, &scratch_bytes))
+        return "a loop bound or an array's size divides by zero";
+    if (!grid[0] || !grid[1] || !grid[2])
+        return NULL;
+    union {
+        int64_t
+            bits; /* narrower integers are its first bytes, on the little-endian hosts of GPUs */
+        float single;
+        void *pointer;
+    } packed[variant->parameters.count + 1];
+    void *pointers[variant->parameters.count + 1];
+    for (int k = 0; k < variant->parameters.count; k++) {
+        const IrVar *parameter = variant->parameters.items[k];
+        pointers[k] = &packed[k];
+        if (parameter == variant->launch.scratch) {
+            DeviceError error = device_scratch(queue, scratch_bytes, &packed[k].pointer);
+            if (error)
+                return error;
+        } else if (parameter->type == IR_F32) {
+            packed[k].single = (float)values->values[parameter->id].real;
+        } else {
+            packed[k].bits = values->values[parameter->id].integer;
+        }
+    }
+    if (log_enabled(LOG_LAUNCH))
+        log_launch(kernel, variant, grid);
+    const int *threads = variant->plan.schedule.block;
+    unsigned block[3] = {(unsigned)threads[0], (unsigned)threads[1], (unsigned)threads[2]};
+    return device_launch(queue, loaded->kernel, grid, block, pointers);
+}
+
+DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
+                       const JitArgument *arguments) {
+    const PreparedRegion *prepared = &region->prepared;
+    int count = prepared->parameters.count;
+    IrValue values[count + 1];
+    bool known[count + 1];
+    int64_t extent_bytes[count + 1];
+    for (int k = 0; k < count; k++) {
+        bool given = k < region->signature.count && prepared->parameters.items[k].used;
+        values[k].integer = given ? arguments[k].value.integer : 0;
+        extent_bytes[k] = given ? (int64_t)arguments[k].bytes : 0;
+    }
+    Situation situation = {
+        {values, known, count}, extent_bytes, .distinct = are_distinct(region, arguments)};
+    situation.mirrors_hold = read_mirrors(region, arguments, situation.distinct, values);
+    for (int k = 0; k < count; k++)
+        known[k] = k < region->signature.count || situation.mirrors_hold;
+
+    for (int k = 0; k < prepared->kernels.count; k++) {
+        const LoadedVariant *loaded;
+        DeviceError error = dispatch(region->dispatchers[k], device, &situation, &loaded);
+        if (!error)
+            error = launch_variant(&prepared->kernels.items[k], loaded, queue, &situation.values);
+        if (error)
+            return error;
+    }
+    return NULL;
+}

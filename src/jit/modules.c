@@ -1,0 +1,181 @@
+/* The modules of the running program: their IR, parsed when first needed, and their routines. */
+#include "jit/region.h"
+
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "jit/report.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Module {
+    struct Module *next;
+    HeddleModule *embedded;
+    int registrations; /* identical objects in one program share a module */
+    Arena *arena;
+    const IrModule *ir;
+    JitRegion **regions;
+} Module;
+
+/* Preparing takes about a millisecond and waits for nothing, so one lock serves. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Module *modules;
+
+static struct {
+    Arena *arena;
+    unsigned disabled;
+    const ScheduleFile *schedule_file;
+    bool ready;
+} settings;
+
+static Module *module_of(HeddleModule *embedded) {
+    if (!embedded->state) {
+        Module *module = calloc(1, sizeof *module);
+        if (!module)
+            abort();
+        *module = (Module){modules, embedded, .arena = arena_create()};
+        embedded->state = modules = module;
+    }
+    return embedded->state;
+}
+
+void jit_register(HeddleModule *embedded) {
+    pthread_mutex_lock(&lock);
+    module_of(embedded)->registrations++;
+    pthread_mutex_unlock(&lock);
+}
+
+/* What it made stays: at exit other threads may still be launching, and other modules' kernels hold
+ * pieces of its routines. */
+void jit_unregister(HeddleModule *embedded) {
+    pthread_mutex_lock(&lock);
+    Module *module = embedded->state;
+    if (module && --module->registrations == 0)
+        module->embedded = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+static const IrModule *parsed(Module *module, const HeddleModule *embedded,
+                              Diagnostics *diagnostics) {
+    if (module->ir)
+        return module->ir;
+    const IrModule *ir = ir_parse_module(module->arena, embedded->ir, diagnostics);
+    if (!ir || !ir_verify_module(ir, diagnostics))
+        return NULL;
+    module->regions = arena_array(module->arena, JitRegion *, ir->regions.count);
+    return module->ir = ir;
+}
+
+static bool exports(const HeddleModule *embedded, const char *name) {
+    for (const char *const *routine = embedded->routines; routine && *routine; routine++)
+        if (strcmp(*routine, name) == 0)
+            return true;
+    return false;
+}
+
+/* As with the host's linker, the module that was loaded first wins. */
+static const IrFunction *find_routine(const char *name, void *diagnostics) {
+    Module *owner = NULL;
+    for (Module *module = modules; module; module = module->next)
+        if (module->embedded && exports(module->embedded, name))
+            owner = module;
+    const IrModule *ir = owner ? parsed(owner, owner->embedded, diagnostics) : NULL;
+    for (int k = 0; ir && k < ir->functions.count; k++)
+        if (ir->functions.items[k]->is_exported && strcmp(ir->functions.items[k]->name, name) == 0)
+            return ir->functions.items[k];
+    return NULL;
+}
+
+static HeddleGlobal host_object(const IrGlobal *global) {
+    for (const Module *module = modules; module; module = module->next)
+        if (module->embedded && module->ir && global->index < module->ir->globals.count &&
+            module->ir->globals.items[global->index] == global)
+            return module->embedded->globals[global->index];
+    return (HeddleGlobal){0};
+}
+
+static JitSignature signature_of(Arena *arena, const IrRegion *region,
+                                 const PreparedRegion *prepared) {
+    JitParameter *parameters = arena_array(arena, JitParameter, prepared->parameters.count);
+    int count = 0;
+    vector_each(parameter, &prepared->parameters) {
+        if (parameter->origin == FROM_MIRROR)
+            parameters[parameter->source].wants_mirror = true;
+        if (parameter->origin >= FROM_MIRROR)
+            continue;
+        JitPassing passing =
+            parameter->origin == FROM_SHARED_SCALAR ? JIT_SCALAR_VALUE : JIT_AS_GIVEN;
+        JitParameter *own = &parameters[count++];
+        *own = (JitParameter){parameter->used ? passing : JIT_UNUSED, parameter->written,
+                              .name = parameter->name, .scalar_type = (int)parameter->type};
+        if (parameter->origin == FROM_GLOBAL) {
+            own->global = host_object(parameter->global);
+            own->is_constant = parameter->global->is_constant;
+        }
+    }
+    return (JitSignature){region->parameters.count, count, parameters};
+}
+
+static bool read_settings(Diagnostics *diagnostics) {
+    if (settings.ready)
+        return true;
+    const char *path = getenv("HEDDLE_SCHEDULE");
+    if (!schedule_parse_disabled(getenv("HEDDLE_DISABLE"), &settings.disabled, diagnostics))
+        return false;
+    if (path && *path) {
+        settings.arena = settings.arena ? settings.arena : arena_create();
+        settings.schedule_file = schedule_file_read(settings.arena, path, diagnostics);
+        if (!settings.schedule_file)
+            return false;
+    }
+    return settings.ready = true;
+}
+
+static JitRegion *prepare(Arena *arena, const IrRegion *ir, Diagnostics *diagnostics) {
+    JitRegion *region = arena_new(arena, JitRegion);
+    Schedule *request = arena_new(arena, Schedule);
+    Diagnostics found = {.arena = diagnostics->arena};
+    Linker linker = {find_routine, diagnostics, "callee"};
+    bool prepared = prepare_region(arena, ir, &linker, &region->prepared, &found);
+    /* heddlecc has given these warnings already. */
+    vector_each(said, &found.list) {
+        if (said->severity != SEVERITY_WARNING)
+            diagnose(diagnostics, said->severity, said->at, "%s", said->message);
+    }
+    if (!prepared ||
+        !schedule_request(arena, ir->request, settings.schedule_file, ir->at, ir->function,
+                          ir->ordinal, settings.disabled, request, diagnostics))
+        return NULL;
+    region->signature = signature_of(arena, ir, &region->prepared);
+    region->dispatchers = arena_array(arena, Dispatcher *, region->prepared.kernels.count);
+    for (int k = 0; k < region->prepared.kernels.count; k++) {
+        Guard guard = guard_for(arena, &region->prepared, &region->prepared.kernels.items[k],
+                                request, settings.disabled, k == 0 ? diagnostics : NULL);
+        region->dispatchers[k] = dispatcher_create(&guard);
+    }
+    return region;
+}
+
+DeviceError jit_region(HeddleModule *embedded, int index, JitRegion **region) {
+    Arena *arena = arena_create();
+    Diagnostics diagnostics = {.arena = arena};
+    pthread_mutex_lock(&lock);
+    Module *module = module_of(embedded);
+    const IrModule *ir =
+        read_settings(&diagnostics) ? parsed(module, embedded, &diagnostics) : NULL;
+    if (ir && (index < 0 || index >= ir->regions.count))
+        diagnose(&diagnostics, SEVERITY_ERROR, (Location){0},
+                 "the object is damaged: its IR has no region %d", index);
+    else if (ir && !module->regions[index])
+        module->regions[index] = prepare(module->arena, ir->regions.items[index], &diagnostics);
+    *region = diagnostics.error_count ? NULL : module->regions[index];
+    pthread_mutex_unlock(&lock);
+    DeviceError error = report_diagnostics(&diagnostics);
+    arena_destroy(arena);
+    return error;
+}
+
+const JitSignature *jit_signature(const JitRegion *region) {
+    return &region->signature;
+}
