@@ -2,7 +2,7 @@
 #ifndef HEDDLE_PASS_HOST_H
 #define HEDDLE_PASS_HOST_H
 
-#include "ir/kernel.h"
+#include "ir/evaluate.h"
 #include "pass/prepare.h"
 #include "schedule/schedule.h"
 
