@@ -152,7 +152,10 @@ static void consider_factors(Search *search, Shape shape) {
     int most_copies = profile->depth == 2 ? 32 : 16;
     while (most_copies > 1 && most_copies * profile->streams.count > STREAM_BUDGET)
         most_copies /= 2;
-    int most[TILED_AXES] = {profile->depth == 1 ? 16 : profile->depth == 2 ? 8 : 4, 8, 8};
+    int most[TILED_AXES] = {profile->depth > 2 ? 4 : 8, 8, 8};
+    /* Sixteen are for narrow types in straight code; around a loop they stop it from unrolling. */
+    if (profile->depth == 1 && profile->scopes.count == 1)
+        most[0] = 16;
     for (int axis = 0; axis < TILED_AXES; axis++)
         most[axis] = axis > 0 && shape.lanes > 1 ? 1 : (int)fmin(most[axis], profile->trips[axis]);
     /* Where planes are shared too, more than two rows were never measured. */
