@@ -142,7 +142,7 @@ bool reduction_operator(Body *body, const Item *item, IrOp *op);
 /* What host code around a compute construct says about it. */
 typedef struct {
     const Symbol *function;
-    const Uses *uses; /* of that function; only for `heddle explain` */
+    const Uses *uses; /* of that function */
     int ordinal;
     Stmts data; /* the `data` constructs and `declare` directives in force, outermost first */
 } Surroundings;

@@ -57,8 +57,10 @@ Binding declare_private(Body *body, const Item *item, const IrExpr *original) {
     const Type *type = item->root->type;
     if (type->kind == TYPE_POINTER && item->length && as_variable(item->base))
         return declare_section(body, item, original);
-    if (!as_variable(item->base))
-        refuse(body, item->base->at, "a private copy of '%s', a part of '%s', is not supported",
+    if (type->kind == TYPE_POINTER && as_variable(item->base) && item->written->sections.count)
+ refuse(body, item->base->at, "a private section of '%s' needs a length", item->written->base);
+ if (!as_variable(item->base))
+ refuse(body, item->base->at, "a private copy of '%s', a part of '%s', is not supported",
                item->written->base, item->root->name);
     Binding binding = declare_variable(body, item->root);
     if (original && binding.address)

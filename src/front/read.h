@@ -14,6 +14,7 @@ typedef struct {
     Table types, extents, symbols, labels; /* by libclang's node */
     Table cursors;                         /* of symbols */
     int depth;
+ bool has_gnu_inline;
     const Marker *open_routine; /* a `routine` that waits for its function */
 } Reader;
 
@@ -56,6 +57,8 @@ Symbol *read_symbol(Reader *reader, CXCursor declaration);
 Symbol *read_variable(Reader *reader, CXCursor declaration);
 /* Reads the body of a function that has one, or the initializer of a global. */
 void read_definition(Reader *reader, Symbol *symbol);
+/* An `extern` declaration after an inline definition makes that definition external. */
+void note_redeclaration(Reader *reader, CXCursor declaration);
 /* Gives a waiting `routine` directive to the declaration that follows it. */
 void close_routine(Reader *reader, CXCursor declaration);
 

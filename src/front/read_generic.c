@@ -65,8 +65,6 @@ static void add_words(Reader *reader, TypeName *name, const char *text, bool exp
             length++;
         if (length) {
             add_word(reader, name, arena_substring(reader->arena, text, length), expand);
-        } else if (*text == '#') {
-            length = strcspn(text, "\n");
         } else if (*text == '*' || *text == '[') {
             text_add_bytes(&name->rest, text, 1);
             name->in_declarator = true;
@@ -103,9 +101,7 @@ const Expr *read_generic(Reader *reader, CXCursor cursor) {
         normal_form(reader, spelling_of(reader, clang_getCursorType(child[0])), false);
     chosen = 0;
     for (int k = 1; k < children.count; k++) {
-        unsigned start = end_of(child[k - 1]);
-        const char *written = arena_substring(reader->arena, reader->source->text + start,
-                                              start_of(child[k]) - start);
+        const char *written = source_text(reader->source, end_of(child[k - 1]), start_of(child[k]));
         if (strstr(written, "typeof") || strchr(written, '('))
             return unsupported_expr(reader, cursor, "_Generic with such a type name");
         const char *name = normal_form(reader, written, true);

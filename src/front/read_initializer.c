@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { MAX_RANGE = 65536 };
+
 /* An aggregate that is being filled, and the number of its current element. */
 typedef struct {
     Part whole;
@@ -159,7 +161,11 @@ static void fill_element(Filling *filling, Levels *levels, CXCursor cursor) {
     if (last >= 0 && !read_integer(cursor, &constant) &&
         without_casts(read_expression(filling->reader, cursor))->kind != EXPR_REAL)
         filling->problem = "a range designator whose value is no constant";
-    for (int depth = levels->count; top(levels)->number < last; top(levels)->number++) {
+    if (last - top(levels)->number >= MAX_RANGE) {
+ filling->problem = "a range designator of more than 65536 elements";
+ return;
+ }
+ for (int depth = levels->count; top(levels)->number < last; top(levels)->number++) {
         fill_current(filling, levels, cursor);
         levels->count = depth;
     }

@@ -70,9 +70,6 @@ static void read_item(Arguments *arguments, const Clause *clause, ClauseItem *wr
         }
         section->through_pointer = type->kind == TYPE_POINTER;
         written->is_constant &= !section->through_pointer;
-        if (!length && (section->through_pointer || (type->count < 0 && !type->extent)))
-            source_error(source, at, "the section of '%s' needs a length: its type gives none",
-                         written->base);
         type = type->element;
     }
     bool needs_pointer = clause->kind == CLAUSE_DEVICEPTR || clause->kind == CLAUSE_ATTACH ||

@@ -27,13 +27,13 @@ unsigned end_of(CXCursor cursor) {
     return source_offset(clang_getRangeEnd(clang_getCursorExtent(cursor)));
 }
 
-/* A C99 inline definition provides no symbol, unless it is `extern`; then it does, and under GNU
- * rules the reverse holds. Either way another file's copy would do as well. */
-static bool is_exportable(CXCursor definition) {
-    return clang_getCursorLinkage(definition) == CXLinkage_External &&
-           (!clang_Cursor_isFunctionInlined(definition) ||
-            clang_Cursor_getStorageClass(definition) == CX_SC_Extern ||
-            !clang_Cursor_isFunctionInlined(clang_getCanonicalCursor(definition)));
+/* An inline definition provides the symbol if some declaration is `extern` or not inline (C11
+ * 6.7.4); under GNU's older rules, unless it is `extern`. */
+static bool is_exportable(const Reader *reader, CXCursor definition) {
+ if (clang_getCursorLinkage(definition) != CXLinkage_External) return false;
+ if (!clang_Cursor_isFunctionInlined(definition)) return true;
+ bool is_extern = clang_Cursor_getStorageClass(definition) == CX_SC_Extern;
+ return is_extern != reader->has_gnu_inline || !clang_Cursor_isFunctionInlined(clang_getCanonicalCursor(definition));
 }
 
 static void read_signature(Reader *reader, Function *function, CXCursor declaration) {
@@ -41,7 +41,7 @@ static void read_signature(Reader *reader, Function *function, CXCursor declarat
     function->is_defined = !clang_Cursor_isNull(definition);
     if (function->is_defined) {
         declaration = definition;
-        function->is_exportable = is_exportable(definition);
+        function->is_exportable = is_exportable(reader, definition);
         function->is_from_system =
             clang_Location_isInSystemHeader(clang_getCursorLocation(definition));
     }
@@ -60,8 +60,10 @@ static Symbol *new_symbol(Reader *reader, CXCursor declaration) {
     symbol->name = source_string(reader->source, clang_getCursorSpelling(declaration));
     symbol->at = source_offset(clang_getCursorLocation(declaration));
     symbol->type = read_type(reader, clang_getCursorType(declaration));
-    if (declaration.kind == CXCursor_ParmDecl)
-        symbol->type = decayed(reader, symbol->type);
+    if (declaration.kind == CXCursor_ParmDecl) {
+ symbol->array = symbol->type->kind == TYPE_ARRAY ? symbol->type : NULL;
+ symbol->type = decayed(reader, symbol->type);
+ }
     if (declaration.kind == CXCursor_FunctionDecl)
         symbol->function = arena_new(reader->arena, Function);
     enum CX_StorageClass storage = clang_Cursor_getStorageClass(declaration);
@@ -118,6 +120,13 @@ void read_definition(Reader *reader, Symbol *symbol) {
     vector_each(child, &children)
         if (child->kind == CXCursor_CompoundStmt)
             function->body = read_statement(reader, *child);
+}
+
+void note_redeclaration(Reader *reader, CXCursor declaration) {
+ if (clang_Cursor_isFunctionInlined(declaration) && !reader->has_gnu_inline && clang_Cursor_getStorageClass(declaration) == CX_SC_Extern && clang_getCursorLinkage(declaration) == CXLinkage_External) {
+ Function *function = read_symbol(reader, declaration)->function;
+ function->is_exportable = function->is_defined;
+ }
 }
 
 void close_routine(Reader *reader, CXCursor declaration) {

@@ -30,9 +30,7 @@ typedef struct {
     const Stmt *directive;
 } Mention;
 
-static bool is_data_clause(ClauseKind kind) {
-    return kind != CLAUSE_PRIVATE && kind != CLAUSE_FIRSTPRIVATE && kind != CLAUSE_REDUCTION;
-}
+
 
 static const Item *own_item(const Marker *marker, const Symbol *symbol, ClauseKind kind) {
     vector_each(item, &marker->items)
@@ -149,25 +147,15 @@ static void assume_size(Body *body, const Symbol *symbol) {
 /* Does the expression, of a clause of `directive`, still have its value and meaning here? */
 static bool is_repeatable(Body *body, const Expr *expr, const Stmt *directive) {
     Uses uses = expression_uses(body->arena, expr);
-    if (uses.has_effects || directive == body->capturing->construct)
+    if (uses.has_effects || !uses.symbols.count || directive == body->capturing->construct)
         return !uses.has_effects;
-    if (uses.loads || (uses.symbols.count && !directive->body))
-        return false;
     Uses between = statement_uses(body->arena, directive->body);
-    vector_each(symbol, &uses.symbols) {
-        if (may_change(&between, *symbol) ||
-            ((*symbol)->is_global && !(*symbol)->type->is_const && between.calls))
-            return false;
-        vector_each(other, &between.symbols)
-            if (*other != *symbol && strcmp((*other)->name, (*symbol)->name) == 0)
-                return false;
-    }
-    return true;
+    return directive->body && is_stable(body->arena, expr, &between);
 }
 
 static const char *section_start(Body *body, const Item *item) {
-    if (!item->first)
-        return item->root->name;
+    if (!item->first || (item->first->kind == EXPR_INTEGER && item->first->integer == 0))
+ return item->root->name;
     return arena_format(body->arena, "(%s + (%s))", item->root->name,
                         item->written->sections.items[0].first);
 }

@@ -43,6 +43,8 @@ Marker *source_marker_at(const Source *source, unsigned at);
 /* The first token at or after `at`. */
 unsigned source_skip_space(const Source *source, unsigned at);
 bool source_has_word(const Source *source, unsigned at, const char *word);
+/* On one line, without line markers. */
+const char *source_text(const Source *source, unsigned start, unsigned end);
 /* Takes over the string. */
 const char *source_string(const Source *source, CXString string);
 

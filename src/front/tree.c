@@ -117,3 +117,7 @@ bool same_expression(const Expr *a, const Expr *b) {
 bool is_loop_directive(const Directive *directive) {
     return directive->kind == DIRECTIVE_LOOP || directive->has_loop;
 }
+
+bool is_data_clause(ClauseKind kind) {
+    return kind != CLAUSE_PRIVATE && kind != CLAUSE_FIRSTPRIVATE && kind != CLAUSE_REDUCTION;
+}

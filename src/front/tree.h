@@ -30,7 +30,8 @@ typedef enum {
 
 /* The length of one variable-length array type. */
 typedef struct {
-    const Expr *length;  /* as declared */
+    const Expr *length; /* as declared */
+ const char *written; /* and as text */
     const char *name;    /* for a parameter that holds it */
     const char *on_host; /* a host expression with its value */
 } Extent;
@@ -73,8 +74,9 @@ typedef struct {
 struct Symbol {
     const char *name;
     const Type *type;
-    unsigned at;
-    bool is_global; /* declared at file scope, or `extern` */
+ const Type *array; /* what a parameter was declared as, if it decayed; or NULL */
+ unsigned at;
+ bool is_global; /* declared at file scope, or `extern` */
     bool is_static, is_register, is_thread_local;
     const Expr *initializer;
     Function *function; /* NULL for a variable */
@@ -142,7 +144,7 @@ struct Expr {
 
 typedef struct {
     const Clause *clause;
-    const ClauseItem *written;
+    ClauseItem *written;
     Symbol *root;
     const Expr *base;
     const Expr *first, *length; /* of its first section, where given */
@@ -236,5 +238,7 @@ const Expr *enclosing_object(const Expr *expr);
 Symbol *enclosing_variable(const Expr *expr);
 bool same_expression(const Expr *a, const Expr *b);
 bool is_loop_directive(const Directive *directive);
+/* Of a clause with variables: is it about the device's copy of them? */
+bool is_data_clause(ClauseKind kind);
 
 #endif

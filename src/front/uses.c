@@ -4,6 +4,8 @@
 #include "front/atomic_form.h"
 #include "front/builtin.h"
 
+#include <string.h>
+
 static Use *note(Uses *uses, Symbol *symbol) {
     Use *use = table_get(&uses->table, symbol);
     if (!use) {
@@ -94,8 +96,18 @@ bool may_change(const Uses *uses, const Symbol *symbol) {
     return use.assignments || use.is_addressed || use.is_declared;
 }
 
+bool is_stable(Arena *arena, const Expr *expr, const Uses *code) {
+ Uses uses = expression_uses(arena, expr);
+ vector_each(symbol, &uses.symbols) {
+ if (may_change(code, *symbol) || ((*symbol)->is_global && !(*symbol)->type->is_const && code->calls)) return false;
+ vector_each(other, &code->symbols)
+ if (*other != *symbol && strcmp((*other)->name, (*symbol)->name) == 0) return false;
+ }
+ return !uses.has_effects && !uses.loads;
+}
+
 typedef struct {
-    const Stmt *whole, *found;
+ const Stmt *whole, *found;
     /* Where the outermost loop and switch that were entered last end. */
     unsigned loop_end, switch_end;
     bool is_loop_body;

@@ -27,6 +27,9 @@ Use use_of(const Uses *uses, const Symbol *symbol);
 bool mentions(const Uses *uses, const Symbol *symbol);
 bool may_change(const Uses *uses, const Symbol *symbol);
 
+/* Would `expr`, written anywhere in the code that `code` describes, give the same value? */
+bool is_stable(Arena *arena, const Expr *expr, const Uses *code);
+
 /* The first jump out of `statement`, or NULL. With `is_loop_body`, `continue` stays inside. */
 const Stmt *find_exit(const Stmt *statement, bool is_loop_body);
 /* The first label or case in `statement` that is reached from outside, or NULL. */
