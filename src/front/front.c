@@ -59,11 +59,11 @@ static void read_file_scope(Walk *walk) {
             !clang_Location_isInSystemHeader(clang_getCursorLocation(*cursor)))
             add_name(front, read_symbol(reader, *cursor)->name);
         if (cursor->kind != CXCursor_FunctionDecl)
- continue;
- if (!clang_isCursorDefinition(*cursor)) {
- note_redeclaration(reader, *cursor);
- continue;
- }
+            continue;
+        if (!clang_isCursorDefinition(*cursor)) {
+            note_redeclaration(reader, *cursor);
+            continue;
+        }
         Symbol *symbol = read_symbol(reader, *cursor);
         vector_push(front->arena, &walk->routines, symbol);
         if (holds_marker(walk, *cursor)) {
@@ -131,39 +131,50 @@ static void mark_offloaded(const Source *source, const Stmt *construct) {
 /* The length that an array parameter was declared with, as text that holds throughout its function;
  * or NULL. */
 static const char *declared_length(const Walk *walk, const Symbol *symbol) {
- Arena *arena = walk->front->arena;
- const Uses *function = walk->surroundings.uses;
- if (!symbol || !symbol->array || may_change(function, symbol)) return NULL;
- if (symbol->array->count >= 0) return arena_format(arena, "%lld", (long long)symbol->array->count);
- const Extent *extent = symbol->array->extent;
- return extent && extent->length && is_stable(arena, extent->length, function) ? extent->written : NULL;
+    Arena *arena = walk->front->arena;
+    const Uses *function = walk->surroundings.uses;
+    if (!symbol || !symbol->array || may_change(function, symbol))
+        return NULL;
+    if (symbol->array->count >= 0)
+        return arena_format(arena, "%lld", (long long)symbol->array->count);
+    const Extent *extent = symbol->array->extent;
+    return extent && extent->length && is_stable(arena, extent->length, function) ? extent->written
+                                                                                  : NULL;
 }
 
 /* `copy(a)` of a parameter `double a[n][m]` means all of that array, as `a[:]` does. */
 static void complete_sections(const Walk *walk, const Item *item, unsigned at) {
- Front *front = walk->front;
- ClauseKind kind = item->clause->kind;
- ClauseItem *written = item->written;
- bool moves_data = kind == CLAUSE_COPY || kind == CLAUSE_COPYIN || kind == CLAUSE_COPYOUT || kind == CLAUSE_CREATE || kind == CLAUSE_DELETE || kind == CLAUSE_UPDATE_SELF || kind == CLAUSE_UPDATE_DEVICE;
- const char *length = is_data_clause(kind) ? declared_length(walk, as_variable(item->base)) : NULL;
- if (length && moves_data && !written->sections.count)
- vector_push(front->arena, &written->sections, (Section){.through_pointer = true});
- const Type *type = item->base->type;
- vector_each(section, &written->sections) {
- if (length && !section->length && section == written->sections.items)
- section->length = section->first ? arena_format(front->arena, "(%s) - (%s)", length, section->first) : length;
- if (!section->length && (section->through_pointer || (type->count < 0 && !type->extent)))
- source_error(front->source, at, "the section of '%s' needs a length: its type gives none", written->base);
- type = type->element;
- }
+    Front *front = walk->front;
+    ClauseKind kind = item->clause->kind;
+    ClauseItem *written = item->written;
+    bool moves_data = kind == CLAUSE_COPY || kind == CLAUSE_COPYIN || kind == CLAUSE_COPYOUT ||
+                      kind == CLAUSE_CREATE || kind == CLAUSE_DELETE ||
+                      kind == CLAUSE_UPDATE_SELF || kind == CLAUSE_UPDATE_DEVICE;
+    const char *length =
+        is_data_clause(kind) ? declared_length(walk, as_variable(item->base)) : NULL;
+    if (length && moves_data && !written->sections.count)
+        vector_push(front->arena, &written->sections, (Section){.through_pointer = true});
+    if (kind == CLAUSE_REDUCTION)
+        return;
+    const Type *type = item->base->type;
+    vector_each(section, &written->sections) {
+        if (length && !section->length && section == written->sections.items)
+            section->length =
+                section->first ? arena_format(front->arena, "(%s) - (%s)", length, section->first)
+                               : length;
+        if (!section->length && (section->through_pointer || (type->count < 0 && !type->extent)))
+            source_error(front->source, at,
+                         "the section of '%s' needs a length: its type gives none", written->base);
+        type = type->element;
+    }
 }
 
 static void complete_items(const Walk *walk, const Marker *marker) {
- vector_each(item, &marker->items) {
- complete_sections(walk, item, marker->start);
- if (is_data_clause(item->clause->kind) || item->clause->kind == CLAUSE_REDUCTION)
- release_register(walk->front, item->root);
- }
+    vector_each(item, &marker->items) {
+        complete_sections(walk, item, marker->start);
+        if (is_data_clause(item->clause->kind) || item->clause->kind == CLAUSE_REDUCTION)
+            release_register(walk->front, item->root);
+    }
 }
 
 static bool walk_statement(void *context, const Stmt *statement);
@@ -236,8 +247,8 @@ static void translate_unit(Front *front) {
     if (diagnostics->error_count > errors)
         return;
     vector_each(declare, &walk.declares)
- complete_items(&walk, (*declare)->marker);
- vector_each(host, &walk.hosts)
+        complete_items(&walk, (*declare)->marker);
+    vector_each(host, &walk.hosts)
         walk_function(&walk, *host);
     vector_each(symbol, &walk.routines)
         if ((*symbol)->function->routine && (*symbol)->function->is_exportable)
@@ -246,11 +257,13 @@ static void translate_unit(Front *front) {
 }
 
 static bool has_gnu_inline(const FrontOptions *options) {
- static const char *const flags[] = {"-fgnu89-inline", "-ansi", "-std=c89", "-std=c90", "-std=gnu89", "-std=gnu90"};
- vector_each(flag, &options->dialect)
- for (int k = 0; k < COUNT_OF(flags); k++)
- if (strcmp(*flag, flags[k]) == 0) return true;
- return false;
+    static const char *const flags[] = {"-fgnu89-inline", "-ansi",      "-std=c89",
+                                        "-std=c90",       "-std=gnu89", "-std=gnu90"};
+    vector_each(flag, &options->dialect)
+        for (int k = 0; k < COUNT_OF(flags); k++)
+            if (strcmp(*flag, flags[k]) == 0)
+                return true;
+    return false;
 }
 
 bool front_translate(Arena *arena, const char *file, const char *text, size_t length,
@@ -269,7 +282,8 @@ bool front_translate(Arena *arena, const char *file, const char *text, size_t le
                      .extents = empty,
                      .symbols = empty,
                      .labels = empty,
-                     .cursors = empty, .has_gnu_inline = has_gnu_inline(options)};
+                     .cursors = empty,
+                     .has_gnu_inline = has_gnu_inline(options)};
     Front front = {.arena = arena,
                    .source = &source,
                    .reader = &reader,

@@ -57,11 +57,11 @@ Binding declare_private(Body *body, const Item *item, const IrExpr *original) {
     const Type *type = item->root->type;
     if (type->kind == TYPE_POINTER && item->length && as_variable(item->base))
         return declare_section(body, item, original);
-    if (type->kind == TYPE_POINTER && as_variable(item->base) && item->written->sections.count)
- refuse(body, item->base->at, "a private section of '%s' needs a length", item->written->base);
- if (!as_variable(item->base))
- refuse(body, item->base->at, "a private copy of '%s', a part of '%s', is not supported",
-               item->written->base, item->root->name);
+    if (type->kind == TYPE_POINTER && item->has_sections && as_variable(item->base))
+        refuse(body, item->base->at, "a private section of '%s' needs a length", item->name);
+    if (!as_variable(item->base))
+        refuse(body, item->base->at, "a private copy of '%s', a part of '%s', is not supported",
+               item->name, item->root->name);
     Binding binding = declare_variable(body, item->root);
     if (original && binding.address)
         ir_add(&body->out, IR_COPY, NULL, binding.address, original,
@@ -89,10 +89,10 @@ static const struct {
 
 bool reduction_operator(Body *body, const Item *item, IrOp *op) {
     const Type *type = item->base->type;
-    const char *word = item->clause->word, *name = item->written->base;
+    const char *word = item->clause->word, *name = item->name;
     if (!check_type(body, type, item->base->at))
         return false;
-    if (type_is_aggregate(type) || item->written->sections.count) {
+    if (type_is_aggregate(type) || item->has_sections) {
         refuse(body, item->base->at,
                "a reduction over the %s '%s' is not supported yet; reduce into scalars",
                type->kind == TYPE_RECORD ? "struct" : "array", name);

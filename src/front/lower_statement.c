@@ -50,10 +50,13 @@ static void lower_declaration(Body *body, Symbol *symbol) {
 
 /* A static constant is made anew by each call, so it does not outlive the call. */
 static void check_lifetime(Body *body, const Expr *result) {
- Uses uses = expression_uses(body->arena, result);
- vector_each(symbol, &uses.symbols)
- if ((*symbol)->is_static && !(*symbol)->is_global && use_of(&uses, *symbol).is_addressed)
- refuse(body, result->at, "device code cannot return the address of the static '%s'; move it to file scope", (*symbol)->name);
+    Uses uses = expression_uses(body->arena, result);
+    vector_each(symbol, &uses.symbols)
+        if ((*symbol)->is_static && !(*symbol)->is_global && use_of(&uses, *symbol).is_addressed)
+            refuse(
+                body, result->at,
+                "device code cannot return the address of the static '%s'; move it to file scope",
+                (*symbol)->name);
 }
 
 static void lower_return(Body *body, const Stmt *statement) {
@@ -62,8 +65,8 @@ static void lower_return(Body *body, const Stmt *statement) {
     const Type *type = body->function->result;
     const IrExpr *value = statement->value ? lower_value(body, statement->value) : NULL;
     if (value && type->kind == TYPE_POINTER && statement->value->kind != EXPR_DEREFERENCE)
- check_lifetime(body, statement->value);
- if (value && body->result)
+        check_lifetime(body, statement->value);
+    if (value && body->result)
         store_place(body, (Place){.type = type, .address = body->result}, value);
     ir_add(&body->out, IR_RETURN, NULL,
            value && type_is_scalar(type) ? convert(body, type, value) : NULL, NULL, NULL);

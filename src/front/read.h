@@ -14,7 +14,7 @@ typedef struct {
     Table types, extents, symbols, labels; /* by libclang's node */
     Table cursors;                         /* of symbols */
     int depth;
- bool has_gnu_inline;
+    bool has_gnu_inline;
     const Marker *open_routine; /* a `routine` that waits for its function */
 } Reader;
 
@@ -67,6 +67,7 @@ void close_routine(Reader *reader, CXCursor declaration);
 Expr *new_expr(Reader *reader, ExprKind kind, const Type *type, unsigned at);
 const Expr *unsupported_expr(Reader *reader, CXCursor cursor, const char *problem);
 const Expr *read_expression(Reader *reader, CXCursor cursor);
+const Expr *subscript(Reader *reader, const Expr *array, const Expr *index);
 bool read_integer(CXCursor cursor, int64_t *value);
 /* What clang can evaluate to an integer. */
 const Expr *read_constant(Reader *reader, CXCursor cursor);

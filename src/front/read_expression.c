@@ -99,6 +99,13 @@ static const Expr *pointer_sum(Reader *reader, const Expr *left, const Expr *rig
     return operation(reader, EXPR_BINARY, IR_ADD, pointer->type, pointer, swap ? left : right);
 }
 
+const Expr *subscript(Reader *reader, const Expr *array, const Expr *index) {
+    if (array->type->kind == TYPE_ARRAY)
+        array = combine(reader, EXPR_ADDRESS, decayed(reader, array->type), array, NULL);
+    return combine(reader, EXPR_DEREFERENCE, array->type->element,
+                   pointer_sum(reader, array, index), NULL);
+}
+
 static const Expr *read_member(Reader *reader, CXCursor cursor, const Expr *object) {
     CXCursor member = clang_getCursorReferenced(cursor);
     if (object->type->kind == TYPE_POINTER)

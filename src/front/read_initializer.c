@@ -162,10 +162,10 @@ static void fill_element(Filling *filling, Levels *levels, CXCursor cursor) {
         without_casts(read_expression(filling->reader, cursor))->kind != EXPR_REAL)
         filling->problem = "a range designator whose value is no constant";
     if (last - top(levels)->number >= MAX_RANGE) {
- filling->problem = "a range designator of more than 65536 elements";
- return;
- }
- for (int depth = levels->count; top(levels)->number < last; top(levels)->number++) {
+        filling->problem = "a range designator of more than 65536 elements";
+        return;
+    }
+    for (int depth = levels->count; top(levels)->number < last; top(levels)->number++) {
         fill_current(filling, levels, cursor);
         levels->count = depth;
     }

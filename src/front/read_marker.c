@@ -47,7 +47,7 @@ static const Expr *next_integer(Arguments *arguments, const char *written) {
 static void read_item(Arguments *arguments, const Clause *clause, ClauseItem *written) {
     Source *source = arguments->reader->source;
     unsigned at = arguments->marker->start;
-    Item item = {.clause = clause, .written = written};
+    Item item = {.clause = clause, .written = written, .name = written->base};
     item.root = as_variable(next_expression(arguments));
     item.base = next_expression(arguments);
     if (!item.root)
@@ -70,6 +70,12 @@ static void read_item(Arguments *arguments, const Clause *clause, ClauseItem *wr
         }
         section->through_pointer = type->kind == TYPE_POINTER;
         written->is_constant &= !section->through_pointer;
+        item.has_sections |= clause->kind != CLAUSE_REDUCTION || !first || !length ||
+                             length->kind != EXPR_INTEGER || length->integer != 1;
+        if (!item.has_sections) {
+            item.base = subscript(arguments->reader, item.base, first);
+            item.name = arena_format(source->arena, "%s[%s]", item.name, section->first);
+        }
         type = type->element;
     }
     bool needs_pointer = clause->kind == CLAUSE_DEVICEPTR || clause->kind == CLAUSE_ATTACH ||

@@ -30,10 +30,13 @@ unsigned end_of(CXCursor cursor) {
 /* An inline definition provides the symbol if some declaration is `extern` or not inline (C11
  * 6.7.4); under GNU's older rules, unless it is `extern`. */
 static bool is_exportable(const Reader *reader, CXCursor definition) {
- if (clang_getCursorLinkage(definition) != CXLinkage_External) return false;
- if (!clang_Cursor_isFunctionInlined(definition)) return true;
- bool is_extern = clang_Cursor_getStorageClass(definition) == CX_SC_Extern;
- return is_extern != reader->has_gnu_inline || !clang_Cursor_isFunctionInlined(clang_getCanonicalCursor(definition));
+    if (clang_getCursorLinkage(definition) != CXLinkage_External)
+        return false;
+    if (!clang_Cursor_isFunctionInlined(definition))
+        return true;
+    bool is_extern = clang_Cursor_getStorageClass(definition) == CX_SC_Extern;
+    return is_extern != reader->has_gnu_inline ||
+           !clang_Cursor_isFunctionInlined(clang_getCanonicalCursor(definition));
 }
 
 static void read_signature(Reader *reader, Function *function, CXCursor declaration) {
@@ -61,9 +64,9 @@ static Symbol *new_symbol(Reader *reader, CXCursor declaration) {
     symbol->at = source_offset(clang_getCursorLocation(declaration));
     symbol->type = read_type(reader, clang_getCursorType(declaration));
     if (declaration.kind == CXCursor_ParmDecl) {
- symbol->array = symbol->type->kind == TYPE_ARRAY ? symbol->type : NULL;
- symbol->type = decayed(reader, symbol->type);
- }
+        symbol->array = symbol->type->kind == TYPE_ARRAY ? symbol->type : NULL;
+        symbol->type = decayed(reader, symbol->type);
+    }
     if (declaration.kind == CXCursor_FunctionDecl)
         symbol->function = arena_new(reader->arena, Function);
     enum CX_StorageClass storage = clang_Cursor_getStorageClass(declaration);
@@ -123,10 +126,12 @@ void read_definition(Reader *reader, Symbol *symbol) {
 }
 
 void note_redeclaration(Reader *reader, CXCursor declaration) {
- if (clang_Cursor_isFunctionInlined(declaration) && !reader->has_gnu_inline && clang_Cursor_getStorageClass(declaration) == CX_SC_Extern && clang_getCursorLinkage(declaration) == CXLinkage_External) {
- Function *function = read_symbol(reader, declaration)->function;
- function->is_exportable = function->is_defined;
- }
+    if (clang_Cursor_isFunctionInlined(declaration) && !reader->has_gnu_inline &&
+        clang_Cursor_getStorageClass(declaration) == CX_SC_Extern &&
+        clang_getCursorLinkage(declaration) == CXLinkage_External) {
+        Function *function = read_symbol(reader, declaration)->function;
+        function->is_exportable = function->is_defined;
+    }
 }
 
 void close_routine(Reader *reader, CXCursor declaration) {

@@ -183,7 +183,7 @@ void read_extents(Reader *reader, CXCursor cursor, CXCursor last) {
     if (cursor.kind == CXCursor_TypedefDecl)
         type = clang_getTypedefDeclUnderlyingType(cursor);
     if (!read_type(reader, type)->is_variable)
- return;
+        return;
     VECTOR(CXType) arrays = {0};
     while (is_array(type) || type.kind == CXType_Pointer) {
         if (type.kind == CXType_ConstantArray || type.kind == CXType_VariableArray)
@@ -197,12 +197,13 @@ void read_extents(Reader *reader, CXCursor cursor, CXCursor last) {
     /* Lengths come innermost first, after the operand of any `typeof`. */
     int next = lengths.count > arrays.count ? lengths.count - arrays.count : 0;
     for (int k = arrays.count - 1; k >= 0 && next < lengths.count; k--, next++) {
- if (arrays.items[k].kind != CXType_VariableArray) continue;
- Extent *extent = extent_of(reader, arrays.items[k]);
- CXCursor length = lengths.items[next];
- extent->length = read_expression(reader, length);
- extent->written = source_text(reader->source, start_of(length), end_of(length));
- }
+        if (arrays.items[k].kind != CXType_VariableArray)
+            continue;
+        Extent *extent = extent_of(reader, arrays.items[k]);
+        CXCursor length = lengths.items[next];
+        extent->length = read_expression(reader, length);
+        extent->written = source_text(reader->source, start_of(length), end_of(length));
+    }
 }
 
 void name_extents(Reader *reader, const Type *type, const char *name, const char *object) {

@@ -30,8 +30,6 @@ typedef struct {
     const Stmt *directive;
 } Mention;
 
-
-
 static const Item *own_item(const Marker *marker, const Symbol *symbol, ClauseKind kind) {
     vector_each(item, &marker->items)
         if (item->root == symbol && item->clause->kind == kind)
@@ -155,7 +153,7 @@ static bool is_repeatable(Body *body, const Expr *expr, const Stmt *directive) {
 
 static const char *section_start(Body *body, const Item *item) {
     if (!item->first || (item->first->kind == EXPR_INTEGER && item->first->integer == 0))
- return item->root->name;
+        return item->root->name;
     return arena_format(body->arena, "(%s + (%s))", item->root->name,
                         item->written->sections.items[0].first);
 }
@@ -307,13 +305,13 @@ const IrVar *capture_reduction(Body *body, const Item *item) {
         refuse(body, base->at,
                "gangs cannot reduce into '%s', whose place is not fixed before the "
                "construct; reduce into a scalar",
-               item->written->base);
+               item->name);
         return NULL;
     }
     release_register(body->front, item->root);
-    Capture capture = {.name = item->written->base,
+    Capture capture = {.name = item->name,
                        .kind = HEDDLE_ARGUMENT_OBJECT,
-                       .value = arena_format(body->arena, "&(%s)", item->written->base),
+                       .value = arena_format(body->arena, "&(%s)", item->name),
                        .bytes = arena_format(body->arena, "%lldUL", (long long)base->type->bytes)};
     return add_parameter(body, base->type->ir, IR_SHARED, capture);
 }

@@ -224,13 +224,14 @@ bool source_has_word(const Source *source, unsigned at, const char *word) {
 }
 
 const char *source_text(const Source *source, unsigned start, unsigned end) {
- Text text = {.arena = source->arena};
- for (unsigned at = start; at < end; at++) {
- bool breaks = source->text[at] == '\n';
- text_add_bytes(&text, breaks ? " " : source->text + at, 1);
- if (breaks) at = source_skip_space(source, at) - 1;
- }
- return text_string(&text);
+    Text text = {.arena = source->arena};
+    for (unsigned at = start; at < end; at++) {
+        bool breaks = source->text[at] == '\n';
+        text_add_bytes(&text, breaks ? " " : source->text + at, 1);
+        if (breaks)
+            at = source_skip_space(source, at) - 1;
+    }
+    return text_string(&text);
 }
 
 const char *source_string(const Source *source, CXString string) {

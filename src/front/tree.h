@@ -30,8 +30,8 @@ typedef enum {
 
 /* The length of one variable-length array type. */
 typedef struct {
-    const Expr *length; /* as declared */
- const char *written; /* and as text */
+    const Expr *length;  /* as declared */
+    const char *written; /* and as text */
     const char *name;    /* for a parameter that holds it */
     const char *on_host; /* a host expression with its value */
 } Extent;
@@ -74,9 +74,9 @@ typedef struct {
 struct Symbol {
     const char *name;
     const Type *type;
- const Type *array; /* what a parameter was declared as, if it decayed; or NULL */
- unsigned at;
- bool is_global; /* declared at file scope, or `extern` */
+    const Type *array; /* what a parameter was declared as, if it decayed; or NULL */
+    unsigned at;
+    bool is_global; /* declared at file scope, or `extern` */
     bool is_static, is_register, is_thread_local;
     const Expr *initializer;
     Function *function; /* NULL for a variable */
@@ -146,7 +146,9 @@ typedef struct {
     const Clause *clause;
     ClauseItem *written;
     Symbol *root;
-    const Expr *base;
+    const Expr *base;           /* in a reduction of one element, that element */
+    const char *name;           /* `base` as text */
+    bool has_sections;          /* beyond `base` */
     const Expr *first, *length; /* of its first section, where given */
 } Item;
 

@@ -97,17 +97,20 @@ bool may_change(const Uses *uses, const Symbol *symbol) {
 }
 
 bool is_stable(Arena *arena, const Expr *expr, const Uses *code) {
- Uses uses = expression_uses(arena, expr);
- vector_each(symbol, &uses.symbols) {
- if (may_change(code, *symbol) || ((*symbol)->is_global && !(*symbol)->type->is_const && code->calls)) return false;
- vector_each(other, &code->symbols)
- if (*other != *symbol && strcmp((*other)->name, (*symbol)->name) == 0) return false;
- }
- return !uses.has_effects && !uses.loads;
+    Uses uses = expression_uses(arena, expr);
+    vector_each(symbol, &uses.symbols) {
+        if (may_change(code, *symbol) ||
+            ((*symbol)->is_global && !(*symbol)->type->is_const && code->calls))
+            return false;
+        vector_each(other, &code->symbols)
+            if (*other != *symbol && strcmp((*other)->name, (*symbol)->name) == 0)
+                return false;
+    }
+    return !uses.has_effects && !uses.loads;
 }
 
 typedef struct {
- const Stmt *whole, *found;
+    const Stmt *whole, *found;
     /* Where the outermost loop and switch that were entered last end. */
     unsigned loop_end, switch_end;
     bool is_loop_body;

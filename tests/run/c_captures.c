@@ -42,7 +42,8 @@ static void reductions_in_memory(void) {
     } summary = {5, 0};
     int through_call = 100, rows[N];
     bool any = false;
-#pragma acc parallel loop reduction(+ : summary.count, through_call, any) reduction(max : summary.largest)
+#pragma acc parallel loop reduction(+ : summary.count, through_call, any)                          \
+                                        reduction(max : summary.largest)
     for (int i = 0; i < N; i++) {
         summary.count += 2;
         summary.largest = i > summary.largest ? i : summary.largest;

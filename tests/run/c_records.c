@@ -95,7 +95,8 @@ static void initializers(Notes *notes, int seed) {
                       [3] = {.corners = {ORIGINS[1]}, .name[2] = 'q'}};
     NOTE(sizeof shapes / sizeof *shapes);
     for (Shape *shape = shapes; shape != shapes + 4; shape++) {
-        NOTE(shape->tag + shape->corners[0].y + 10 * shape->corners[1].x + 100 * shape->corners[1].y);
+        NOTE(shape->tag + shape->corners[0].y + 10 * shape->corners[1].x +
+             100 * shape->corners[1].y);
         NOTE(shape->bits);
         NOTE(shape->name[2] + 256 * shape->name[4]);
     }
@@ -107,7 +108,8 @@ static void initializers(Notes *notes, int seed) {
     int replaced[2][2] = {{1, 2}, {3, 4}, [0] = {seed}};
     NOTE(digest(replaced[0], 2));
     NOTE(digest((int[]){seed, 2, 3}, 3));
-    char exact[3] = "xyz", odd[] = "a\0b\377\n\"\\" "7";
+    char exact[3] = "xyz", odd[] = "a\0b\377\n\"\\"
+                                   "7";
     NOTE(exact[seed % 3] + 1000 * odd[seed % (int)sizeof odd]);
     static const short table[] = {3, 1, 4, 1, 5};
     int braced = {seed};
