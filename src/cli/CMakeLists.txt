@@ -8,11 +8,10 @@ install(TARGETS heddlecc DESTINATION bin)
 
 add_executable(heddle-translate heddlecc_translate.c)
 target_link_libraries(heddle-translate compile)
-target_link_options(heddle-translate PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-in-object-files)
 set_target_properties(heddle-translate PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/heddle
                       INSTALL_RPATH_USE_LINK_PATH ON)
-add_dependencies(heddlecc heddle-translate)
+add_dependencies(heddlecc heddle-translate heddle_runtime)
 install(TARGETS heddle-translate DESTINATION libexec/heddle)
 
 file(GLOB headers CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/include/*.h)
@@ -23,7 +22,7 @@ endforeach()
 install(FILES ${headers} DESTINATION include/heddle)
 
 file(GLOB heddle_sources CONFIGURE_DEPENDS heddle_*.c)
-if(heddle_sources AND TARGET jit)
+if(heddle_sources)
     add_executable(heddle ${heddle_sources})
     target_link_libraries(heddle jit plan device jansson)
     install(TARGETS heddle DESTINATION bin)

@@ -123,10 +123,8 @@ static Text second_pass_input(const Toolchain *toolchain, const Text *text, Pend
             names = macro_names(text);
         if (!part || !names_macro(part, &names))
             continue;
-        const char *file = line.at.file ? line.at.file : "";
-        text_format(&input, "#line %d ", line.at.line);
-        text_add_literal(&input, file, strlen(file));
-        text_format(&input, "\n" SEPARATOR " %s\n", part);
+        line_add_marker(&input, line.at, false);
+        text_format(&input, SEPARATOR " %s\n", part);
         vector_push(arena, pendings,
                     (Pending){line.start, arena_substring(arena, pragma, (size_t)(part - pragma))});
     }
@@ -152,7 +150,38 @@ static void add_expansion(Text *result, const char **expanded) {
         text_add_bytes(result, *start == '\n' ? " " : start, 1);
 }
 
+/* Does the marker leave the line before it for an earlier one, or for a file that no #include
+ * enters or leaves? */
+static bool points_away(const LineReader *before, const LineReader *marker) {
+    if (!marker->is_marker || before->is_marker || !before->at.file)
+        return false;
+    if (strcmp(before->at.file, marker->at.file) == 0)
+        return marker->at.line + 1 < before->at.line;
+    const char *start = marker->text + marker->start;
+    const char *quote = memrchr(start, '"', marker->end - marker->start);
+    return quote && !starts_with(quote, "\" 1") && !starts_with(quote, "\" 2");
+}
+
+/* gcc places a _Pragma at the definition of its macro. This moves it to where the macro is used,
+ * which is the line before that marker. */
+static Text place_macro_pragmas(const Text *text) {
+    Text result = {.arena = text->arena};
+    LineReader line = read_lines(text), marker = line, before = line;
+    for (; line_next(&line); before = marker, marker = line) {
+        bool moved = points_away(&before, &marker) && line_pragma(&line);
+        if (moved)
+            line_add_marker(&result, before.at, before.in_system_header);
+        text_add_bytes(&result, line.text + line.start, line.end - line.start);
+        text_add(&result, "\n");
+        if (moved)
+            line_add_marker(&result, (Location){line.at.file, line.at.line + 1, 0},
+                            line.in_system_header);
+    }
+    return result;
+}
+
 bool preprocess_finish(Toolchain *toolchain, Text *text) {
+    *text = place_macro_pragmas(text);
     Pendings pendings = {0};
     Text input = second_pass_input(toolchain, text, &pendings);
     Text expanded = {.arena = text->arena}, result = {.arena = text->arena};

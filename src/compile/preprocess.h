@@ -11,8 +11,8 @@ int preprocess_run(Toolchain *toolchain, const Words *flags, Text *output, Text 
 /* Is there a pragma that makes the file heddle's? Unroll pragmas alone do not. */
 bool preprocess_has_directives(const Text *text);
 
-/* Takes the output of -E -dD. Expands the macros that are still in heddle's pragmas, and blanks the
- * definitions. False after an error. */
+/* Takes the output of -E -dD. Expands the macros that are still in heddle's pragmas, gives those
+ * that macros made their right lines, and blanks the definitions. False after an error. */
 bool preprocess_finish(Toolchain *toolchain, Text *text);
 
 #endif

@@ -32,18 +32,10 @@ const char *rewriter_literal(Rewriter *rewriter, const char *text) {
     return text_string(&literal);
 }
 
-static void add_marker(Text *output, const char *file, int line, bool in_system_header) {
-    if (output->length && output->bytes[output->length - 1] != '\n')
-        text_add(output, "\n");
-    text_format(output, "# %d ", line);
-    text_add_literal(output, file ? file : "", file ? strlen(file) : 0);
-    text_add(output, in_system_header ? " 3\n" : "\n");
-}
-
 void rewriter_line(Rewriter *rewriter, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add_marker(rewriter->output, rewriter->directive->at.file, rewriter->directive->at.line, true);
+    line_add_marker(rewriter->output, rewriter->directive->at, true);
     text_add(rewriter->output, arena_vformat(rewriter->arena, format, arguments));
     va_end(arguments);
 }
@@ -259,8 +251,8 @@ static void copy_rest_of_line(Walk *walk, size_t start) {
 }
 
 static void resume_user_lines(Walk *walk) {
-    add_marker(walk->rewriter.output, walk->line.at.file, walk->line.at.line + 1,
-               walk->line.in_system_header);
+    Location next = {walk->line.at.file, walk->line.at.line + 1, 0};
+    line_add_marker(walk->rewriter.output, next, walk->line.in_system_header);
 }
 
 static void replace_directive(Walk *walk, const Directive *directive) {
@@ -289,7 +281,7 @@ static void write_prelude(Walk *walk) {
     Rewriter *rewriter = &walk->rewriter;
     const RewriteInput *input = rewriter->input;
     rewriter->directive = &nowhere;
-    add_marker(rewriter->output, nowhere.at.file, 1, true);
+    line_add_marker(rewriter->output, nowhere.at, true);
     LineReader abi = {.arena = rewriter->arena, .text = input->abi, .length = strlen(input->abi)};
     while (line_next(&abi))
         if (!abi.control)

@@ -92,6 +92,14 @@ const char *line_pragma(const LineReader *reader) {
     return arena_substring(reader->arena, at, (size_t)(end - at));
 }
 
+void line_add_marker(Text *text, Location at, bool in_system_header) {
+    if (text->length && text->bytes[text->length - 1] != '\n')
+        text_add(text, "\n");
+    text_format(text, "# %d ", at.line);
+    text_add_literal(text, at.file ? at.file : "", at.file ? strlen(at.file) : 0);
+    text_add(text, in_system_header ? " 3\n" : "\n");
+}
+
 /* Empty unless it is a plain file: a pipe has been drained by the preprocessor already. */
 static const char *read_source(Arena *arena, const char *path) {
     struct stat status;

@@ -3,6 +3,7 @@
 #define HEDDLE_FRONT_DIRECTIVE_LINES_H
 
 #include "base/diagnostic.h"
+#include "base/text.h"
 
 /* Start with `LineReader reader = {.arena = arena, .text = text, .length = length}`. */
 typedef struct {
@@ -23,6 +24,9 @@ bool line_next(LineReader *reader);
 
 /* What follows `#pragma` on the current line, as a string; NULL if it is no pragma. */
 const char *line_pragma(const LineReader *reader);
+
+/* Adds a marker, on a line of its own, saying that the next line is the one at `at`. */
+void line_add_marker(Text *text, Location at, bool in_system_header);
 
 /* Preprocessing loses columns, so they are looked up in the source file. This remembers the last
  * file and line. Start with `SourceCursor cursor = {.arena = arena}`. */

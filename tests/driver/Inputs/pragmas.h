@@ -1,0 +1,2 @@
+#define STRINGIZE(...) #__VA_ARGS__
+#define ACC(...) _Pragma(STRINGIZE(acc __VA_ARGS__))
