@@ -8,7 +8,7 @@
 
 static const char *schedule_text(Arena *arena, const ExplainedKernel *kernel) {
     Text text = {.arena = arena};
-    schedule_print(&text, &kernel->plan.schedule);
+    schedule_print(&text, &kernel->plan.as_request);
     return text_string(&text);
 }
 

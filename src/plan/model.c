@@ -94,6 +94,7 @@ Price model_price(const Model *model, const Shape *shape) {
     Tiles tiles = lay_tiles(&mapping);
     Price price = {.us = INFINITY,
                    .registers = warp.registers,
+                   .estimated_registers = warp.estimated_registers,
                    .access_bytes = warp.access_bytes,
                    .tiles = tiles.count,
                    .busy = tiles.busy,
@@ -125,7 +126,7 @@ Price model_price(const Model *model, const Shape *shape) {
     for (Limit limit = 0; limit < LIMIT_LATENCY; limit++)
         price.limit_us[limit] = per_sm * demands[limit];
     price.limit_us[LIMIT_LATENCY] = (full + (rest > 0)) * lifetime;
-    /* A reduction starts only a few waves of blocks, which loop over the tiles. */
+    /* A reduction starts only one wave of blocks, which loop over the tiles. */
     price.limit_us[LIMIT_BLOCK_STARTS] =
         profile->reduces ? 0 : tiles.count / target->rates.blocks_per_us;
     price.limit_us[LIMIT_ATOMICS] = model_combining_us(model, most_atomics(profile));

@@ -60,7 +60,7 @@ typedef struct {
     double store_bytes; /* what its stores cost L2, in loaded bytes */
     double rounds;      /* times that it waits for loads */
     double sync_cycles;
-    int registers, spilled_words, access_bytes;
+    int registers, estimated_registers, spilled_words, access_bytes;
 } WarpCost;
 
 /* ---- warp.c ---- */

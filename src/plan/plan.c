@@ -11,7 +11,8 @@
 /* A second compilation must promise this much of the time, and this many microseconds a launch. */
 static const double revision_share = 0.15, revision_us = 2;
 
-static Plan plan_of(const PlanInput *input, Schedule schedule, const Choice *choice) {
+static Plan plan_of(const PlanInput *input, const Profile *profile, Schedule schedule,
+                    const Choice *choice) {
     const Shape *shape = &choice->shape;
     memcpy(schedule.block, shape->block, sizeof schedule.block);
     memcpy(schedule.coarsen, shape->coarsen, sizeof schedule.coarsen);
@@ -23,7 +24,12 @@ static Plan plan_of(const PlanInput *input, Schedule schedule, const Choice *cho
     schedule.layout = shape->adjacent || wide ? LAYOUT_ADJACENT : LAYOUT_STRIDED;
     schedule.lanes = shape->lanes;
     schedule.unroll = shape->unroll;
-    return (Plan){schedule, choice->price.registers, choice->price.us};
+    Plan plan = {schedule, choice->price.registers, choice->price.us, schedule};
+    if (!profile->has_shared_loops)
+        plan.as_request.lanes = 0;
+    if (profile->scopes.count == 1)
+        plan.as_request.unroll = 0;
+    return plan;
 }
 
 static Shape shape_of(const Schedule *schedule) {
@@ -41,11 +47,11 @@ static Choice revise(Model *model, const Constraints *constraints, const Plan *f
     Shape shape = shape_of(&first->schedule);
     /* Private arrays are in local memory by design, and the profile has counted their traffic. */
     int64_t spilled = local_bytes - model->profile->private_bytes * shape_copies(&shape);
-    int estimate = model_price(model, &shape).registers;
+    int estimate = model_price(model, &shape).estimated_registers;
     model->feedback = (Feedback){.copies = shape.lanes > 1 ? 1 : shape_copies(&shape),
                                  .extra_registers = registers - estimate,
                                  .local_bytes = spilled > 0 ? (int)spilled : 0};
-    Choice kept = {shape, model_price(model, &shape)};
+    Choice kept = {shape, model_price(model, &shape), .compiled = true};
     if (registers <= estimate && spilled <= 0)
         return kept;
     Choice other = search_shapes(model, constraints);
@@ -62,7 +68,7 @@ static Plan plan(const PlanInput *input, const Plan *first, int registers, int l
     Choice choice = first ? revise(&model, &constraints, first, registers, local_bytes)
                           : search_shapes(&model, &constraints);
     remark_on_choice(input, &model, &choice);
-    return plan_of(input, schedule, &choice);
+    return plan_of(input, &profile, schedule, &choice);
 }
 
 Plan plan_kernel(const PlanInput *input) {

@@ -10,6 +10,9 @@ typedef struct {
     Schedule schedule; /* block, coarsen, layout and lanes are all decided, and can be launched */
     int registers;     /* per thread, as priced */
     double predicted_us;
+    /* The request that repeats this plan. It leaves `lanes` open where no inner loop is shared,
+     * since asking for them would keep nested loops from merging. */
+    Schedule as_request;
 } Plan;
 
 typedef struct {

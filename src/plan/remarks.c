@@ -86,7 +86,7 @@ static void describe_limit(Text *text, const Model *model, const Choice *choice)
         text_format(text, " (%.0f MB at %.0f GB/s)", price->memory_bytes * 1e-6,
                     price->memory_bytes * 1e-3 / price->us);
     text_format(text, ", with %.0f warps per SM at %s%d registers; %.0f%% of lanes have work",
-                price->warps_per_sm, model->feedback.copies ? "" : "about ", price->registers,
+                price->warps_per_sm, choice->compiled ? "" : "about ", price->registers,
                 floor(price->busy * 100 + 0.5));
 }
 

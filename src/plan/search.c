@@ -16,12 +16,14 @@ enum {
 /* Margins by which a bolder shape must win, since the model errs most on those. */
 static const struct {
     double per_doubling;  /* of the copies */
+    double team_copies;   /* the same, where a team runs them one after another */
     double per_register;  /* past 32 */
     double partial_tiles; /* if all are; also for each doubling */
     double unusual_block, fitted_block, idle_lanes, unrolling;
 } margin = {
     .per_doubling = 0.007,
     .partial_tiles = 0.01,
+    .team_copies = 0.025,
     .per_register = 0.001,
     .unusual_block = 0.003,
     .fitted_block = 0.02,
@@ -49,9 +51,9 @@ static double score(const Search *search, const Shape *shape, const Price *price
      * enough to hide that. Larger ones cost nothing. */
     if (search->profile->reduces && shape->lanes == 1)
         us = fmax(us, 2 * model_combining_us(search->model, price->tiles));
+    double per_doubling = shape->lanes > 1 ? margin.team_copies : margin.per_doubling;
     double weight =
-        1 +
-        (margin.per_doubling + margin.partial_tiles * price->partial) * log2(shape_copies(shape)) +
+        1 + (per_doubling + margin.partial_tiles * price->partial) * log2(shape_copies(shape)) +
         margin.per_register * fmax(0, price->registers - 32);
     if (threads != USUAL_THREADS && threads != 2 * USUAL_THREADS)
         weight += margin.unusual_block;
@@ -68,7 +70,7 @@ static void consider(Search *search, const Shape *shape) {
     Price price = model_price(search->model, shape);
     double value = score(search, shape, &price);
     if (value < search->best_score || search->best.shape.lanes == 0) {
-        search->best = (Choice){*shape, price};
+        search->best = (Choice){.shape = *shape, .price = price};
         search->best_score = value;
     }
 }
@@ -200,7 +202,7 @@ static Choice choose_unrolling(const Model *model, Choice choice) {
         Price price = model_price(model, &shape);
         if (price.registers <= MOST_REGISTERS_UNROLLED &&
             price.us * (1 + margin.unrolling) < choice.price.us)
-            choice = (Choice){shape, price};
+            choice = (Choice){.shape = shape, .price = price};
     }
     return choice;
 }

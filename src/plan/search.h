@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     Shape shape;
     Price price;
+    bool compiled; /* so that its registers are real */
 } Choice;
 
 Choice search_shapes(const Model *model, const Constraints *constraints);

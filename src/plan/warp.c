@@ -4,7 +4,8 @@
 #include <math.h>
 
 enum {
-    BASE_REGISTERS = 12,   /* indices and addresses */
+    BASE_REGISTERS = 12, /* indices and addresses */
+    LEAST_REGISTERS = 4,
     LOOP_REGISTERS = 4,    /* that a loop keeps for itself */
     ROUTINE_REGISTERS = 8, /* that a library function works in */
     SHUFFLE_CYCLES = 30,
@@ -206,7 +207,8 @@ static void add_scope(const Mapping *mapping, const Scope *scope, Loads loads, W
             cost->work[unit] += times * scope->work[set][unit];
     }
 
-    double words = loads.words, batches = larger(1, words / (cost->registers - BASE_REGISTERS));
+    double room = larger(cost->registers, mapping->free_registers) - BASE_REGISTERS;
+    double words = loads.words, batches = larger(1, words / room);
     /* The back end leaves each copy's load behind the branches of the copy before. */
     if (scope->has_routine)
         batches = larger(batches, loads.repeats);
@@ -234,10 +236,11 @@ static void settle_registers(const Model *model, const Mapping *mapping, double 
                              WarpCost *cost) {
     const Shape *shape = mapping->shape;
     const Feedback *feedback = &model->feedback;
+    cost->estimated_registers = (int)ceil(smaller(wanted, 1e6));
     if (feedback->copies) {
         /* Half of the surprise is taken to come with each copy. */
         double scale = (1 + mapping->jammed / feedback->copies) / 2;
-        wanted = larger(BASE_REGISTERS + 1, wanted + feedback->extra_registers * scale);
+        wanted = ceil(wanted) + feedback->extra_registers * scale;
         cost->spilled_words =
             (int)(feedback->local_bytes * mapping->jammed / feedback->copies / WORD_BYTES);
     }
@@ -246,7 +249,7 @@ static void settle_registers(const Model *model, const Mapping *mapping, double 
     most = most < TARGET_MAX_REGISTERS ? most : TARGET_MAX_REGISTERS;
     if (shape->register_cap && shape->register_cap < most)
         most = shape->register_cap;
-    cost->registers = (int)ceil(larger(smaller(wanted, most), BASE_REGISTERS + 1));
+    cost->registers = (int)ceil(larger(smaller(wanted, most), LEAST_REGISTERS));
     cost->spilled_words += (int)smaller(larger(0, wanted - most), 1e6);
 }
 
