@@ -94,6 +94,10 @@ const IrExpr *size_of(Body *body, const Type *type, unsigned at);
 /* The address of element `index` from `pointer` on. */
 const IrExpr *element_address(Body *body, const IrExpr *pointer, const IrExpr *index,
                               const Type *element, unsigned at);
+/* Captures the variable if this is its first use. */
+const Binding *binding_of(Body *body, Symbol *symbol, unsigned at);
+/* NULL unless a variable stands in for the lvalue. */
+const IrVar *find_alias(const Body *body, const Expr *lvalue);
 Place variable_place(Body *body, Symbol *symbol, unsigned at);
 Place part_place(Body *body, Place whole, Position position, const Type *type);
 Place lower_place(Body *body, const Expr *expr);
@@ -134,8 +138,8 @@ unsigned levels_of(const Directive *directive);
 IrOrder order_of(const Body *body, const Directive *directive);
 /* Storage for a private copy. It is filled from `original`, an address or pointer, if not NULL. */
 Binding declare_private(Body *body, const Item *item, const IrExpr *original);
-/* False after an error. */
-bool reduction_operator(Body *body, const Item *item, IrOp *op);
+/* Gives the operator of a reduction over `statement`. False after an error. */
+bool check_reduction(Body *body, const Item *item, const Stmt *statement, IrOp *op);
 
 /* ---- region.c ---- */
 

@@ -22,28 +22,16 @@ static const IrExpr *hold_operands(Body *body, const IrExpr *expr, const IrVar *
     return ir_expr(body->scope, node);
 }
 
-typedef struct {
-    const Expr *location;
-    bool found;
-} Search;
-
-static bool find_location(void *context, const Expr *expr) {
-    Search *search = context;
-    search->found |= same_expression(expr, search->location);
-    return !search->found;
-}
-
 /* Does the location occur in `value` other than as an operand of its arithmetic? */
 static bool hides_location(const Expr *value, const Expr *location) {
     if (same_expression(value, location))
         return false;
-    Search search = {.location = location};
     if (value->kind != EXPR_BINARY && value->kind != EXPR_CAST)
-        visit_expression(&(Visitor){.expression = find_location, .context = &search}, value);
-    else
-        vector_each(each, &value->operands)
-            search.found |= hides_location(*each, location);
-    return search.found;
+        return occurs_in_statement(location, &(Stmt){.kind = STMT_EXPRESSION, .value = value});
+    vector_each(each, &value->operands)
+        if (hides_location(*each, location))
+            return true;
+    return false;
 }
 
 static const IrExpr *new_value(Body *body, const AtomicForm *form, const IrVar *old) {

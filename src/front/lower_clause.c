@@ -87,7 +87,7 @@ static const struct {
     {"||", IR_LOGICAL_OR, IR_LOGICAL_OR},
 };
 
-bool reduction_operator(Body *body, const Item *item, IrOp *op) {
+bool check_reduction(Body *body, const Item *item, const Stmt *statement, IrOp *op) {
     const Type *type = item->base->type;
     const char *word = item->clause->word, *name = item->name;
     if (!check_type(body, type, item->base->at))
@@ -96,6 +96,10 @@ bool reduction_operator(Body *body, const Item *item, IrOp *op) {
         refuse(body, item->base->at,
                "a reduction over the %s '%s' is not supported yet; reduce into scalars",
                type->kind == TYPE_RECORD ? "struct" : "array", name);
+        return false;
+    }
+    if (!as_variable(item->base) && !occurs_in_statement(item->base, statement)) {
+        refuse(body, item->base->at, "the code must spell '%s' as its reduction does", name);
         return false;
     }
     for (int k = 0; k < COUNT_OF(operators) && type->kind != TYPE_POINTER; k++) {

@@ -46,25 +46,24 @@ static void declare_privates(Body *body, Nest *nest, const Uses *uses) {
             bind_inside(body, nest, item->root, declare_private(body, item, NULL));
 }
 
-/* Several gangs run the code around this loop, and share its iterations. */
-static bool is_shared_by_gangs(const Body *body, const Nest *nest, const Item *item) {
-    const Binding *binding = table_get(&body->bindings, item->root);
-    return body->construct && body->construct->kind == DIRECTIVE_PARALLEL &&
-           (body->parallel_depth == 0 || (nest->loop.levels & IR_GANG)) &&
-           !(binding && binding->parallel_depth >= 0 && enclosing_variable(item->base));
+/* Would several gangs, which all run the code around this loop, reduce into the same memory? */
+static bool is_shared_by_gangs(Body *body, const Nest *nest, const Item *item) {
+    if (!body->construct || body->construct->kind != DIRECTIVE_PARALLEL ||
+        (body->parallel_depth > 0 && !(nest->loop.levels & IR_GANG)))
+        return false;
+    return !enclosing_variable(item->base) ||
+           binding_of(body, item->root, item->base->at)->parallel_depth < 0;
 }
 
 static const IrVar *stand_in(Body *body, Nest *nest, const Item *item) {
-    const Binding *root = table_get(&body->bindings, item->root);
-    bool is_whole = as_variable(item->base);
-    if (!is_whole && is_shared_by_gangs(body, nest, item) && !(root && root->parallel_depth >= 0) &&
-        body->aliases.count == 0)
-        return capture_reduction(body, item);
-    Place place = lower_place(body, item->base);
-    if (place.variable)
-        return place.variable;
+    const IrVar *known = as_variable(item->base)
+                             ? binding_of(body, item->root, item->base->at)->variable
+                             : find_alias(body, item->base);
+    if (known)
+        return known;
     if (is_shared_by_gangs(body, nest, item))
         return capture_reduction(body, item);
+    Place place = lower_place(body, item->base);
     if (!place.address) {
         refuse(body, item->base->at, "a loop's index cannot be a reduction's variable");
         return NULL;
@@ -80,7 +79,7 @@ static const IrVar *stand_in(Body *body, Nest *nest, const Item *item) {
 
 static void add_reduction(Body *body, Nest *nest, const Item *item) {
     IrReduction reduction;
-    if (!reduction_operator(body, item, &reduction.op))
+    if (!check_reduction(body, item, nest->forms.items[0].loop->body, &reduction.op))
         return;
     reduction.variable = stand_in(body, nest, item);
     if (!reduction.variable)

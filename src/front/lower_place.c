@@ -99,12 +99,23 @@ const IrExpr *element_address(Body *body, const IrExpr *pointer, const IrExpr *i
     return ir_index(body->scope, pointer, index, size_of(body, element, at)->constant.integer);
 }
 
-Place variable_place(Body *body, Symbol *symbol, unsigned at) {
+const IrVar *find_alias(const Body *body, const Expr *lvalue) {
+    for (int k = body->aliases.count - 1; k >= 0; k--)
+        if (same_expression(body->aliases.items[k].lvalue, lvalue))
+            return body->aliases.items[k].variable;
+    return NULL;
+}
+
+const Binding *binding_of(Body *body, Symbol *symbol, unsigned at) {
     if (!table_get(&body->bindings, symbol))
         bind_symbol(body, symbol,
                     body->capturing ? capture_variable(body, symbol, at)
                                     : global_binding(body, symbol, at));
-    const Binding *binding = table_get(&body->bindings, symbol);
+    return table_get(&body->bindings, symbol);
+}
+
+Place variable_place(Body *body, Symbol *symbol, unsigned at) {
+    const Binding *binding = binding_of(body, symbol, at);
     return (Place){.type = symbol->type,
                    .variable = binding->variable,
                    .address = binding->address,
@@ -141,10 +152,9 @@ static const IrExpr *string_address(Body *body, const Expr *string) {
 }
 
 Place lower_place(Body *body, const Expr *expr) {
-    for (int k = body->aliases.count - 1; k >= 0; k--)
-        if (same_expression(body->aliases.items[k].lvalue, expr))
-            return (Place){.type = expr->type, .variable = body->aliases.items[k].variable};
-    Place place = {.type = expr->type};
+    Place place = {.type = expr->type, .variable = find_alias(body, expr)};
+    if (place.variable)
+        return place;
     if (as_variable(expr))
         return variable_place(body, expr->symbol, expr->at);
     if (expr->kind == EXPR_DEREFERENCE)

@@ -6,6 +6,9 @@
 #include "front/source.h"
 #include "front/table.h"
 
+/* Far above what people or generators write, yet within the stack and what the IR allows. */
+enum { MAX_TREE_DEPTH = 8000 };
+
 typedef VECTOR(CXCursor) Cursors;
 
 typedef struct {

@@ -3,9 +3,6 @@
  * finds the start of a long sum by walking all of it. */
 #include "front/read.h"
 
-/* Far above what people or generators write, and within the stack. */
-enum { MAX_DEPTH = 10000 };
-
 Expr *new_expr(Reader *reader, ExprKind kind, const Type *type, unsigned at) {
     Expr *expr = arena_new(reader->arena, Expr);
     expr->kind = kind;
@@ -362,8 +359,8 @@ static const Expr *read_other(Reader *reader, CXCursor cursor, const Cursors *ch
 }
 
 const Expr *read_expression(Reader *reader, CXCursor cursor) {
-    if (reader->depth >= MAX_DEPTH)
-        return unsupported_expr(reader, cursor, "an expression more than 10000 operators deep");
+    if (reader->depth >= MAX_TREE_DEPTH)
+        return unsupported_expr(reader, cursor, "an expression nested more than 8000 deep");
     Cursors children = children_of(reader, cursor);
     reader->depth++;
     const Expr *expr = is_operator(cursor.kind) ? read_operator(reader, &cursor, &children)

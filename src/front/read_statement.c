@@ -163,7 +163,7 @@ static const Stmt *read_jump(Reader *reader, CXCursor cursor, const Cursors *chi
                                                            : "this statement");
 }
 
-const Stmt *read_statement(Reader *reader, CXCursor cursor) {
+static const Stmt *read_any(Reader *reader, CXCursor cursor) {
     enum CXCursorKind kind = cursor.kind;
     Cursors children = children_of(reader, cursor);
     Marker *marker =
@@ -200,4 +200,13 @@ const Stmt *read_statement(Reader *reader, CXCursor cursor) {
     if (kind == CXCursor_UnexposedStmt && children.count == 1) /* it has an attribute */
         return read_statement(reader, children.items[0]);
     return read_jump(reader, cursor, &children);
+}
+
+const Stmt *read_statement(Reader *reader, CXCursor cursor) {
+    if (reader->depth >= MAX_TREE_DEPTH)
+        return unsupported(reader, cursor, "a statement nested more than 8000 deep");
+    reader->depth++;
+    const Stmt *statement = read_any(reader, cursor);
+    reader->depth--;
+    return statement;
 }

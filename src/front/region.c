@@ -83,7 +83,7 @@ static bool note_reductions(void *context, const Stmt *statement) {
     const Directive *directive = statement->marker->directive;
     bool is_outermost = statement->start >= search->parallel_end;
     vector_each(item, &statement->marker->items)
-        if (item->clause->kind == CLAUSE_REDUCTION && as_variable(item->base) &&
+        if (item->clause->kind == CLAUSE_REDUCTION &&
             (is_outermost || (levels_of(directive) & IR_GANG)) &&
             (statement == search->body->capturing->construct ||
              !directive_clause(directive, CLAUSE_SEQ) ||
@@ -308,7 +308,9 @@ const IrVar *capture_reduction(Body *body, const Item *item) {
                item->name);
         return NULL;
     }
-    release_register(body->front, item->root);
+    /* An object is copied as a whole before any part of it is looked up. */
+    if (enclosing_variable(base))
+        binding_of(body, item->root, base->at);
     Capture capture = {.name = item->name,
                        .kind = HEDDLE_ARGUMENT_OBJECT,
                        .value = arena_format(body->arena, "&(%s)", item->name),
@@ -337,7 +339,7 @@ static void add_gang_count(Body *body) {
 
 static void add_gang_reduction(Body *body, const Item *item) {
     IrReduction reduction;
-    if (!reduction_operator(body, item, &reduction.op))
+    if (!check_reduction(body, item, body->capturing->construct, &reduction.op))
         return;
     if (use_of(&body->uses, item->root).is_addressed && as_variable(item->base)) {
         refuse(body, item->base->at,
@@ -375,7 +377,7 @@ static void lower_construct(Body *body, const Stmt *construct) {
         lower_loop(body, construct);
     } else {
         vector_each(item, &marker->items)
-            if (item->clause->kind == CLAUSE_REDUCTION)
+            if (item->clause->kind == CLAUSE_REDUCTION && mentions(&body->uses, item->root))
                 add_gang_reduction(body, item);
         lower_statement(body, construct->body);
     }

@@ -114,6 +114,18 @@ bool same_expression(const Expr *a, const Expr *b) {
     return true;
 }
 
+static bool search_for(void *context, const Expr *expr) {
+    const Expr **wanted = (const Expr **)context;
+    if (*wanted && same_expression(expr, *wanted))
+        *wanted = NULL;
+    return *wanted;
+}
+
+bool occurs_in_statement(const Expr *expr, const Stmt *statement) {
+    visit_statement(&(Visitor){.expression = search_for, .context = (void *)&expr}, statement);
+    return !expr;
+}
+
 bool is_loop_directive(const Directive *directive) {
     return directive->kind == DIRECTIVE_LOOP || directive->has_loop;
 }

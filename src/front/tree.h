@@ -239,6 +239,7 @@ const Expr *enclosing_object(const Expr *expr);
 /* The variable within which the lvalue lies, or NULL if a pointer leads to it. */
 Symbol *enclosing_variable(const Expr *expr);
 bool same_expression(const Expr *a, const Expr *b);
+bool occurs_in_statement(const Expr *expr, const Stmt *statement);
 bool is_loop_directive(const Directive *directive);
 /* Of a clause with variables: is it about the device's copy of them? */
 bool is_data_clause(ClauseKind kind);
