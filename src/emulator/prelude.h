@@ -117,7 +117,6 @@ static __noinline__ void *emulated_atomic(EmulatedAddress address, unsigned byte
 #define __shfl_sync(mask, value, lane, width)                                                      \
     emulated_machine.shuffle(EMULATED_SITE, mask, value, lane, width)
 #define __threadfence() __asm__ volatile("" ::: "memory")
-#define __threadfence_block() __threadfence()
 #define __trap() emulated_machine.trap(EMULATED_SITE, "the kernel stopped itself")
 #define printf(...) emulated_machine.print(EMULATED_SITE, __VA_ARGS__)
 #define malloc(bytes) emulated_machine.allocate(bytes)
@@ -152,22 +151,13 @@ EMULATED_REINTERPRET(__int_as_float, int, float)
 EMULATED_REINTERPRET(__float_as_uint, float, unsigned)
 EMULATED_REINTERPRET(__uint_as_float, unsigned, float)
 
-#define __double2loint(value) ((int)__double_as_longlong(value))
-#define __double2hiint(value) ((int)(__double_as_longlong(value) >> 32))
-#define __hiloint2double(high, low)                                                                \
-    __longlong_as_double((long long)((unsigned long long)(high) << 32 | (unsigned)(low)))
-
 static inline int __clz(int value) {
     return value ? __builtin_clz(value) : 32;
 }
 static inline int __clzll(long long value) {
     return value ? __builtin_clzll(value) : 64;
 }
-#define __ffs(value) __builtin_ffs(value)
-#define __ffsll(value) __builtin_ffsll(value)
 #define __popc(value) __builtin_popcount(value)
-#define __popcll(value) __builtin_popcountll(value)
-#define __umulhi(a, b) ((unsigned)((unsigned long long)(unsigned)(a) * (unsigned)(b) >> 32))
 #define __umul64hi(a, b)                                                                           \
     ((unsigned long long)((unsigned __int128)(unsigned long long)(a) * (unsigned long long)(b) >>  \
                           64))
