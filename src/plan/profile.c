@@ -335,6 +335,7 @@ static void bind_nest(Walk *walk, const Nest *nest) {
             double large = (double)large_size(nest->depth);
             trips = trips < large / 2 || trips > large * 2 ? large : trips;
             profile->sizes_known = false;
+            bounds[IR_FOR_FIRST].guessed = true;
         }
         profile->trips[axis] = trips = fmin(trips, 1e15);
         bool aligned = axis == 0 && trips >= ALIGNED_TILES_FROM && !loop->loop.downward &&

@@ -10,6 +10,8 @@ enum {
     USUAL_THREADS = 128,
     MOST_THREADS_FITTED = 256,
     MOST_REGISTERS_UNROLLED = 128,
+    CODE_BUDGET = 768, /* instructions of all copies, which the compiler must get through */
+    LEAST_LANES_UNEVEN = 4,
     STREAM_BUDGET = 96, /* copies times kinds of streams, past which coarsening only costs time */
 };
 
@@ -144,6 +146,14 @@ static void consider_layouts(Search *search, Shape shape) {
         consider_blocks(search, shape);
 }
 
+static double code_size(const Profile *profile) {
+    double instructions = profile->accesses.count;
+    vector_each(scope, &profile->scopes)
+        for (int set = 0; set < TILED_SETS; set++)
+            instructions += scope->work[set][UNIT_ISSUE];
+    return instructions;
+}
+
 static void consider_factors(Search *search, Shape shape) {
     const Profile *profile = search->profile;
     if (search->constraints->coarsen[0]) {
@@ -152,7 +162,9 @@ static void consider_factors(Search *search, Shape shape) {
         return;
     }
     int most_copies = profile->depth == 2 ? 32 : 16;
-    while (most_copies > 1 && most_copies * profile->streams.count > STREAM_BUDGET)
+    double code = code_size(profile);
+    while (most_copies > 1 && (most_copies * profile->streams.count > STREAM_BUDGET ||
+                               most_copies * code > CODE_BUDGET))
         most_copies /= 2;
     int most[TILED_AXES] = {profile->depth > 2 ? 4 : 8, 8, 8};
     /* Sixteen are for narrow types in straight code; around a loop they stop it from unrolling. */
@@ -181,6 +193,15 @@ static bool lanes_fit(const Constraints *constraints, int lanes) {
                          (lanes <= WARP || lanes == block[0]));
 }
 
+/* Of rows that differ only the mean is known, and a few long ones would hold up a narrow team. */
+static int fewest_lanes(const Profile *profile, const Constraints *constraints) {
+    vector_each(scope, &profile->scopes)
+        if (scope->independent && scope->uneven && scope->trips > LEAST_LANES_UNEVEN &&
+            lanes_fit(constraints, LEAST_LANES_UNEVEN))
+            return LEAST_LANES_UNEVEN;
+    return 1;
+}
+
 static void consider_lanes(Search *search, Shape shape) {
     const Constraints *constraints = search->constraints;
     if (constraints->lanes) {
@@ -188,7 +209,8 @@ static void consider_lanes(Search *search, Shape shape) {
         consider_factors(search, shape);
         return;
     }
-    for (shape.lanes = 1; shape.lanes <= TARGET_MAX_THREADS / 2; shape.lanes *= 2)
+    for (shape.lanes = fewest_lanes(search->profile, constraints);
+         shape.lanes <= TARGET_MAX_THREADS / 2; shape.lanes *= 2)
         if (shape.lanes != constraints->block[0] && lanes_fit(constraints, shape.lanes))
             consider_factors(search, shape);
     shape.lanes = constraints->block[0];

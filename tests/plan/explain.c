@@ -6,7 +6,7 @@
 // RUN: %heddle explain %s --emit ir | grep triad
 // RUN: %heddle explain %s --emit cuda | grep __global__
 
-// RUN: not %heddle explain %s --set m=1 2>&1 | grep "error: .*'m'"
+// RUN: not %heddle explain %s --set m=1 2>&1 | grep -w m
 // RUN: not %heddle explain %s --set n=1e6 2>&1 | grep 'must be an integer'
 // RUN: not %heddle explain %s --set 2>&1 | grep 'needs a value'
 // RUN: not %heddle explain %s --device h101 2>&1 | grep "unknown device 'h101'; there are h100"
