@@ -76,20 +76,24 @@ static void read_file_scope(Walk *walk) {
 
 /* Clang leaves out a statement that it cannot recover from, and the markers in it. */
 static void refuse_unread(const Walk *walk, const Marker *marker) {
- Source *source = walk->front->source;
- vector_each(host, &walk->hosts) {
- const Function *function = (*host)->function;
- if (function->start < marker->start && marker->start < function->end && !source_check(source, function->start, function->end)) return;
- }
- source_error(source, marker->start, "'%s' stands where no statement can", directive_name(marker->directive));
+    Source *source = walk->front->source;
+    vector_each(host, &walk->hosts) {
+        const Function *function = (*host)->function;
+        if (function->start < marker->start && marker->start < function->end &&
+            !source_check(source, function->start, function->end))
+            return;
+    }
+    source_error(source, marker->start, "'%s' stands where no statement can",
+                 directive_name(marker->directive));
 }
 
 static void check_all_read(const Walk *walk) {
- vector_each(marker, &walk->front->source->markers) {
- DirectiveKind kind = marker->directive->kind;
- if (!marker->was_read && kind != DIRECTIVE_HEDDLE && kind != DIRECTIVE_CACHE && kind != DIRECTIVE_UNROLL)
- refuse_unread(walk, marker);
- }
+    vector_each(marker, &walk->front->source->markers) {
+        DirectiveKind kind = marker->directive->kind;
+        if (!marker->was_read && kind != DIRECTIVE_HEDDLE && kind != DIRECTIVE_CACHE &&
+            kind != DIRECTIVE_UNROLL)
+            refuse_unread(walk, marker);
+    }
 }
 
 static void attach_requests(Front *front) {

@@ -10,12 +10,12 @@ static Stmt *new_statement(Reader *reader, StmtKind kind, CXCursor cursor) {
     return statement;
 }
 
-/* Clang leaves the semicolon out of most statements that end in one. */
+/* Clang leaves the semicolon out of most statements that end in one. Where it is missing, the
+ * statement still covers the error about that. */
 static Stmt *new_simple(Reader *reader, StmtKind kind, CXCursor cursor) {
     Stmt *statement = new_statement(reader, kind, cursor);
     unsigned next = source_skip_space(reader->source, statement->end);
-    if (reader->source->text[next] == ';')
-        statement->end = next + 1;
+    statement->end = reader->source->text[next] == ';' ? next + 1 : statement->end + 1;
     return statement;
 }
 
@@ -29,6 +29,19 @@ static Stmt *new_around(Reader *reader, StmtKind kind, CXCursor cursor, CXCursor
 static const Stmt *unsupported(Reader *reader, CXCursor cursor, const char *problem) {
     Stmt *statement = new_simple(reader, STMT_UNSUPPORTED, cursor);
     statement->problem = problem;
+    return statement;
+}
+
+/* Clang puts an empty statement in the place of one that it rejects. This one covers the error. */
+static const Stmt *read_rejected(Reader *reader, CXCursor cursor) {
+    Stmt *statement = new_statement(reader, STMT_UNSUPPORTED, cursor);
+    statement->problem = "a statement that clang rejects";
+    vector_each(error, &reader->source->errors) {
+        if (error->at >= statement->start) {
+            statement->end = error->at + 1;
+            break;
+        }
+    }
     return statement;
 }
 
@@ -175,6 +188,8 @@ static const Stmt *read_any(Reader *reader, CXCursor cursor) {
         statement->value = read_expression(reader, cursor);
         return statement;
     }
+    if (kind == CXCursor_NullStmt && reader->source->text[start_of(cursor)] != ';')
+        return read_rejected(reader, cursor);
     if (kind == CXCursor_CompoundStmt || kind == CXCursor_DeclStmt || kind == CXCursor_NullStmt)
         return read_block(reader, cursor, &children);
     if (kind == CXCursor_ForStmt)

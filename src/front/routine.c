@@ -36,7 +36,7 @@ const IrFunction *require_function(Front *front, Symbol *symbol, unsigned at) {
         .name = symbol->name,
         .at = source_location(front->source, function->body ? function->start : symbol->at),
         .is_defined = function->is_defined,
-        .is_exported = function->routine && function->is_exportable,
+        .is_exported = function->is_exportable,
         .levels = routine_levels(function->routine),
         .result = type_is_scalar(function->result) ? function->result->ir : IR_VOID,
         .scope.arena = front->arena};

@@ -14,7 +14,7 @@ static const char *const clang_flags[] = {
     "-nostdinc",
     "-ferror-limit=0",
     "-Wno-everything",
-"-fno-spell-checking", /* a guessed name would change the tree, or drop a statement */
+    "-fno-spell-checking", /* a guessed name would change the tree, or drop a statement */
     "-fbracket-depth=1024",
     "-D_Float32=float",
     "-D_Float64=double",

@@ -5,7 +5,8 @@ enum { SIZE = 4 };
 
 void clauses(int n, double *a, double x) {
     // CHECK: :[[@LINE+1]]:1: error: use of undeclared identifier 'count'
-#pragma acc enter data copyin(a[0 : count])
+#pragma acc data copyin(a[0 : count])
+    a[0] = x;
     // CHECK: :[[@LINE+1]]:1: error: 'x' must be an integer here
 #pragma acc enter data copyin(a[0 : x])
     // CHECK: :[[@LINE+1]]:1: error: 'SIZE' is not a variable
