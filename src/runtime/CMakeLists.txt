@@ -1,10 +1,6 @@
 heddle_folder(runtime jit device schedule gomp)
 target_compile_options(runtime PRIVATE -fopenmp)
 
-if(NOT TARGET jit)
-    return()
-endif()
-
 # libheddle. It stays loaded once it is, because threads and exit call back into it.
 add_library(heddle_runtime SHARED $<TARGET_OBJECTS:runtime>)
 target_link_libraries(heddle_runtime PRIVATE jit device schedule gomp)
