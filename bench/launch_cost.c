@@ -1,5 +1,6 @@
 /* What a launch costs on the host once its kernel is compiled. launch_cost.py runs it against a
- * driver that does nothing, so the kernels never run and the time is all heddle's. */
+ * driver that does nothing, so the kernels never run and the time is all heddle's.
+ * It prints the median and the best of its batches. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -55,8 +56,8 @@ static void measure(const char *name, void (*region)(int, double *, const double
     allocations = stand_in_allocations() - allocations;
     launches = stand_in_launches() - launches;
     qsort(times, BATCHES, sizeof *times, compare);
-    printf("%-10s %5.0f ns a launch (median), %ld allocations in %ld launches\n", name,
-           times[BATCHES / 2], allocations, launches);
+    printf("%-10s %5.0f ns a launch (best %4.0f), %ld allocations in %ld launches\n", name,
+           times[BATCHES / 2], times[0], allocations, launches);
 }
 
 int main(int argc, char **argv) {

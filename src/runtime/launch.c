@@ -8,6 +8,8 @@
 #include "runtime/data.h"
 #include "runtime/host.h"
 
+#include <stdlib.h>
+
 void heddle_register(HeddleModule *module) {
     if (module->abi_version > HEDDLE_ABI_VERSION)
         fail((HeddleSite){0},
@@ -20,11 +22,29 @@ void heddle_unregister(HeddleModule *module) {
     jit_unregister(module);
 }
 
-static void launch_on_gpu(Gpu *gpu, HeddleModule *module, const HeddleRegionCall *call) {
-    JitRegion *region = NULL;
-    DeviceError error = jit_region(module, call->region, &region);
+/* A unit's state is the region of each of its calls, once known. */
+static JitRegion *region_of(HeddleUnit *unit, const HeddleRegionCall *calls, int index) {
+    void *state = __atomic_load_n(&unit->state, __ATOMIC_ACQUIRE);
+    if (!state) {
+        void *fresh = allocate((size_t)unit->count * sizeof(JitRegion *));
+        if (__atomic_compare_exchange_n(&unit->state, &state, fresh, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE))
+            state = fresh;
+        else
+            free(fresh);
+    }
+    _Atomic(JitRegion *) *known = (_Atomic(JitRegion *) *)state + index;
+    JitRegion *region = *known;
+    if (region)
+        return region;
+    DeviceError error = jit_region(unit->module, calls[index].region, &region);
     if (error)
-        fail(call->directive.site, "%s", error);
+        fail(calls[index].directive.site, "%s", error);
+    *known = region;
+    return region;
+}
+
+static void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call) {
     const JitSignature *signature = jit_signature(region);
     JitArgument arguments[signature->count + 1];
     Binding bindings[signature->count + 1];
@@ -65,7 +85,7 @@ void heddle_launch(HeddleUnit *unit, const HeddleRegionCall *calls, long repeats
     for (long repeat = 0; repeat < repeats; repeat++) {
         for (const HeddleRegionCall *call = calls; call < calls + unit->count; call++) {
             if (gpu && call->directive.enabled) {
-                launch_on_gpu(gpu, unit->module, call);
+                launch_on_gpu(gpu, region_of(unit, calls, (int)(call - calls)), call);
                 continue;
             }
             if (gpu && gpu->device)
