@@ -73,7 +73,7 @@ bool is_only_accumulated(Arena *arena, const IrBlock *block, const IrVar *variab
 }
 
 const IrExpr *reduction_identity(IrScope *scope, IrReduction reduction) {
-    IrType type = reduction.variable->type;
+    IrType type = reduction.bytes ? reduction.element : reduction.variable->type;
     IrOp op = reduction.op;
     if (op != IR_MIN && op != IR_MAX)
         return ir_integer(scope, type,

@@ -156,6 +156,10 @@ typedef VECTOR(const IrExpr *) IrExprs;
 typedef struct {
     const IrVar *variable;
     IrOp op;
+    /* For an array, `variable` is a slot or an unchanging pointer, and what is reduced is each
+     * `element` of the `bytes` at `offset` from it; both are I64. For a scalar, `bytes` is NULL. */
+    IrType element;
+    const IrExpr *offset, *bytes;
 } IrReduction;
 typedef VECTOR(IrReduction) IrReductions;
 

@@ -26,6 +26,9 @@ typedef struct {
     IrGangs gangs;
     const IrVar *gang_count;
     VECTOR(IrResult) results;
+    /* The same for arrays. `variable` points to the gang's copy, which lowering provides, and the
+     * total goes to `offset` from `home`. */
+    VECTOR(IrResult) array_results;
     IrBlock body;
 } IrKernel;
 

@@ -170,7 +170,13 @@ static const IrExpr *parse_expr(Parser *parser, int depth) {
 static void parse_reductions(Parser *parser, IrReductions *reductions) {
     while (take(parser, "reduce")) {
         IrOp op = parse_operator(parser);
-        vector_push(parser->arena, reductions, (IrReduction){parse_variable(parser), op});
+        IrReduction reduction = {.variable = parse_variable(parser), .op = op};
+        if (take(parser, "elements")) {
+            reduction.element = parse_type(parser);
+            reduction.offset = parse_expr(parser, 0);
+            reduction.bytes = parse_expr(parser, 0);
+        }
+        vector_push(parser->arena, reductions, reduction);
     }
 }
 

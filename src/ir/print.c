@@ -164,6 +164,11 @@ static void print_reductions(Printer *printer, const IrReductions *reductions) {
     vector_each(reduction, reductions) {
         text_format(printer->text, " reduce=%s", ir_op_info(reduction->op)->name);
         print_variable(printer, reduction->variable);
+        if (!reduction->bytes)
+            continue;
+        text_format(printer->text, " elements=%s", ir_type_name(reduction->element));
+        print_expr(printer, reduction->offset);
+        print_expr(printer, reduction->bytes);
     }
 }
 

@@ -167,12 +167,23 @@ static void check_call(Verifier *verifier, const IrStmt *call) {
             "its result has the wrong type");
 }
 
+static bool check_array(Verifier *verifier, const IrReduction *array) {
+    check_expr(verifier, array->offset, 0);
+    check_expr(verifier, array->bytes, 0);
+    return !verifier->failed && check_variable(verifier, array->variable) &&
+           require(verifier,
+                   array->variable->type == IR_POINTER && array->element != IR_VOID &&
+                       array->offset->type == IR_I64 && array->bytes->type == IR_I64,
+                   "the reduction of an array has the wrong types");
+}
+
 static void check_reductions(Verifier *verifier, const IrReductions *reductions) {
     vector_each(reduction, reductions) {
-        if (!check_target(verifier, reduction->variable))
+        if (reduction->bytes ? !check_array(verifier, reduction)
+                             : !check_target(verifier, reduction->variable))
             return;
         IrOp op = reduction->op;
-        IrType type = reduction->variable->type;
+        IrType type = reduction->bytes ? reduction->element : reduction->variable->type;
         bool fits = op == IR_ADD || op == IR_MULTIPLY || op == IR_LOGICAL_AND ||
                     op == IR_LOGICAL_OR || (op >= IR_AND && op <= IR_XOR && ir_is_integer(type)) ||
                     ((op == IR_MIN || op == IR_MAX) && !ir_is_complex(type));

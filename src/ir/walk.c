@@ -118,9 +118,13 @@ void ir_rename_rest(IrRenaming *renaming, const IrBlock *block) {
         vector_each(operand, &statement->operands)
             ir_map(renaming->scope, *operand, rename_if_new, renaming);
         for (int k = 0; statement->kind == IR_FOR && k < statement->loop.reductions.count; k++) {
-            const IrVar *reduced = statement->loop.reductions.items[k].variable;
-            if (!renaming->values[reduced->id])
-                ir_rename(renaming, reduced);
+            const IrReduction *reduction = &statement->loop.reductions.items[k];
+            if (!renaming->values[reduction->variable->id])
+                ir_rename(renaming, reduction->variable);
+            if (reduction->bytes) {
+                ir_map(renaming->scope, reduction->offset, rename_if_new, renaming);
+                ir_map(renaming->scope, reduction->bytes, rename_if_new, renaming);
+            }
         }
     }
 }
@@ -145,6 +149,15 @@ const IrExpr *ir_substitute(const IrRenaming *renaming, const IrExpr *expr) {
     return ir_with_operands(renaming->scope, expr, operands);
 }
 
+IrReduction ir_renamed_reduction(const IrRenaming *renaming, IrReduction reduction) {
+    reduction.variable = ir_renamed(renaming, reduction.variable);
+    if (reduction.bytes) {
+        reduction.offset = ir_substitute(renaming, reduction.offset);
+        reduction.bytes = ir_substitute(renaming, reduction.bytes);
+    }
+    return reduction;
+}
+
 IrStmt *ir_clone_head(const IrRenaming *renaming, const IrStmt *statement) {
     Arena *arena = renaming->scope->arena;
     IrStmt *copy = arena_copy(arena, statement, sizeof *statement);
@@ -157,8 +170,7 @@ IrStmt *ir_clone_head(const IrRenaming *renaming, const IrStmt *statement) {
     if (statement->kind == IR_FOR) {
         copy->loop.reductions = (IrReductions){0};
         vector_each(reduction, &statement->loop.reductions)
-            vector_push(arena, &copy->loop.reductions,
-                        (IrReduction){ir_renamed(renaming, reduction->variable), reduction->op});
+            vector_push(arena, &copy->loop.reductions, ir_renamed_reduction(renaming, *reduction));
     }
     return copy;
 }

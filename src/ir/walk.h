@@ -52,6 +52,7 @@ const IrVar *ir_rename(IrRenaming *renaming, const IrVar *variable);
 void ir_rename_rest(IrRenaming *renaming, const IrBlock *block);
 
 const IrVar *ir_renamed(const IrRenaming *renaming, const IrVar *variable);
+IrReduction ir_renamed_reduction(const IrRenaming *renaming, IrReduction reduction);
 const IrExpr *ir_substitute(const IrRenaming *renaming, const IrExpr *expr);
 
 /* Appends a copy of `block` to `out`. Labels that it defines are made anew. */

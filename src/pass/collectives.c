@@ -25,23 +25,23 @@ static void shuffle(const IrBuilder *builder, int lanes, const IrVar *to, const 
 static const IrExpr *exchange_address(Threads *threads, const IrExpr *warp, IrType type) {
     if (!threads->exchange)
         threads->exchange =
-            ir_new_like(threads->scope,
-                        &(IrVar){.type = IR_POINTER,
-                                 .storage = IR_BLOCK_SLOT,
-                                 .bytes = (int64_t)threads->threads / WARP * WIDEST_SCALAR_BYTES,
-                                 .alignment = 16});
+            ir_new_like(threads->scope, &(IrVar){.type = IR_POINTER,
+                                                 .storage = IR_BLOCK_SLOT,
+                                                 .bytes = (int64_t)(threads->threads + WARP - 1) /
+                                                          WARP * WIDEST_SCALAR_BYTES,
+                                                 .alignment = 16});
     return ir_index(threads->scope, ir_use(threads->scope, threads->exchange), warp,
                     ir_type_bytes(type));
 }
 
-static IrBuilder only_first(const Threads *threads, const IrBuilder *builder, int lanes) {
+IrBuilder only_first(const Threads *threads, const IrBuilder *builder, int lanes) {
     return ir_into(builder, &ir_if(builder, ir_not(threads->scope, lane_in(threads, lanes)))->body);
 }
 
 void broadcast(Threads *threads, const IrBuilder *builder, int lanes, const IrVar *variable) {
     IrScope *scope = threads->scope;
     const IrExpr *zero = ir_integer(scope, IR_I32, 0);
-    if (lanes <= WARP) {
+    if (lanes <= WARP && (lanes & (lanes - 1)) == 0) {
         if (lanes > 1)
             shuffle(builder, lanes, variable, variable, zero);
         return;
@@ -54,7 +54,7 @@ void broadcast(Threads *threads, const IrBuilder *builder, int lanes, const IrVa
     synchronize(threads, builder, lanes);
 }
 
-static void fold_in(const IrBuilder *builder, IrReduction reduction, const IrExpr *value) {
+void fold_in(const IrBuilder *builder, IrReduction reduction, const IrExpr *value) {
     const IrExpr *total = ir_use(builder->scope, reduction.variable);
     ir_assign(builder, reduction.variable,
               reduction_combine(builder->scope, reduction.op, total, value));
@@ -94,69 +94,4 @@ void reduce_group(Threads *threads, const IrBuilder *builder, int lanes, int sub
              (reduction.op == IR_MIN || reduction.op == IR_MAX))
         broadcast(threads, builder, lanes,
                   total); /* NaNs and zeros of either sign do not commute */
-}
-
-static const IrExpr *load_past_cache(IrScope *scope, IrType type, const IrExpr *address) {
-    return ir_expr(scope, (IrExpr){.op = IR_LOAD,
-                                   .type = type,
-                                   .flags = IR_VOLATILE,
-                                   .operand_count = 1,
-                                   .operands = {address}});
-}
-
-static void total_of_blocks(Threads *threads, const IrBuilder *builder, const IrResult *result,
-                            const IrExpr *offset) {
-    IrScope *scope = threads->scope;
-    IrReduction reduction = result->reduction;
-    IrType type = reduction.variable->type;
-    const IrVar *block = ir_new_scalar(scope, NULL, IR_I32);
-    ir_assign(builder, reduction.variable, reduction_identity(scope, reduction));
-    IrStmt *loop = ir_for(builder, block, threads->thread, hardware_value(scope, IR_GRID_SIZE, 0),
-                          ir_integer(scope, IR_I32, threads->threads));
-    IrBuilder each = ir_into(builder, &loop->body);
-    const IrExpr *partial =
-        ir_binary(scope, IR_OFFSET, record_of_block(threads, ir_use(scope, block)), offset);
-    fold_in(&each, reduction, load_past_cache(scope, type, partial));
-    reduce_group(threads, builder, threads->threads, 1, reduction);
-    IrBuilder first = only_first(threads, builder, threads->threads);
-    const IrExpr *home = ir_use(scope, result->home);
-    ir_store(&first, home,
-             reduction_combine(scope, reduction.op, ir_load(scope, type, home),
-                               ir_use(scope, reduction.variable)));
-}
-
-/* Each block leaves its totals in its record and takes a ticket; the last one adds them all up. */
-void finish_results(Threads *threads, const IrBuilder *builder, int lanes) {
-    IrScope *scope = threads->scope;
-    const IrKernel *kernel = threads->context->kernel;
-    IrExprs offsets = {0};
-    vector_each(result, &kernel->results) {
-        reduce_group(threads, builder, threads->threads, lanes, result->reduction);
-        int bytes = ir_type_bytes(result->reduction.variable->type);
-        vector_push(scope->arena, &offsets,
-                    reserve_scratch(threads, ir_integer(scope, IR_I64, bytes)));
-    }
-    const IrVar *ticket = ir_new_scalar(scope, NULL, IR_I32);
-    const IrExpr *counter = ir_use(scope, threads->context->launch.scratch);
-    ir_assign(builder, ticket, ir_integer(scope, IR_I32, 0));
-    IrBuilder first = only_first(threads, builder, threads->threads);
-    for (int k = 0; k < offsets.count; k++)
-        ir_store(&first,
-                 ir_binary(scope, IR_OFFSET, ir_use(scope, threads->record), offsets.items[k]),
-                 ir_use(scope, kernel->results.items[k].reduction.variable));
-    ir_add(&first, IR_FENCE, NULL, NULL, NULL, NULL);
-    ir_add(&first, IR_ATOMIC, ticket, counter,
-           ir_binary_with(scope, IR_ADD, ir_use(scope, ticket), 1), NULL);
-    broadcast(threads, builder, threads->threads, ticket);
-
-    const IrExpr *last_ticket =
-        ir_binary_with(scope, IR_SUBTRACT, hardware_value(scope, IR_GRID_SIZE, 0), 1);
-    IrBuilder last = ir_into(
-        builder,
-        &ir_if(builder, ir_binary(scope, IR_EQUAL, ir_use(scope, ticket), last_ticket))->body);
-    ir_add(&last, IR_FENCE, NULL, NULL, NULL, NULL);
-    for (int k = 0; k < offsets.count; k++)
-        total_of_blocks(threads, &last, &kernel->results.items[k], offsets.items[k]);
-    first = only_first(threads, &last, threads->threads);
-    ir_store(&first, counter, ir_integer(scope, IR_I32, 0));
 }

@@ -6,8 +6,10 @@
 #include "analysis/reductions.h"
 #include "analysis/variables.h"
 #include "ir/walk.h"
+#include "pass/array_reductions.h"
 #include "pass/interleave.h"
 #include "pass/iteration.h"
+#include "pass/private_memory.h"
 
 enum {
     JAMMED_COPIES = 16, /* a cache line of floats, and enough vectors to hide an add's latency */
@@ -299,14 +301,26 @@ static IrFunction *make_finish(const IrKernel *kernel, const char *name) {
                                    ir_load(scope, type, partial)));
         partial = ir_offset(scope, partial, PARTIAL_BYTES);
     }
+    vector_each(result, &kernel->array_results) {
+        const IrReduction *array = &result->reduction;
+        const IrExpr *copy = ir_hold(&builder, ir_load(scope, IR_POINTER, partial)), *offset;
+        IrBuilder each =
+            for_each_element(&builder, array, ir_integer(scope, IR_I64, 0), 1, &offset);
+        const IrExpr *home =
+            ir_binary(scope, IR_OFFSET, ir_use(scope, result->home), array->offset);
+        fold_element(&each, array, ir_binary(scope, IR_OFFSET, home, offset),
+                     ir_load(scope, array->element, ir_binary(scope, IR_OFFSET, copy, offset)));
+        release_from_heap(&builder, copy);
+        partial = ir_offset(scope, partial, PARTIAL_BYTES);
+    }
     return finish;
 }
 
 HostFunctions lower_for_host(IrKernel *kernel, const char *name, Diagnostics *diagnostics) {
-    HostFunctions functions = {new_function(kernel, name, "gang"),
-                               kernel->results.count ? make_finish(kernel, name) : NULL,
-                               new_function(kernel, name, "work"),
-                               (int64_t)kernel->results.count * PARTIAL_BYTES};
+    int result_count = kernel->results.count + kernel->array_results.count;
+    HostFunctions functions = {
+        new_function(kernel, name, "gang"), result_count ? make_finish(kernel, name) : NULL,
+        new_function(kernel, name, "work"), (int64_t)result_count * PARTIAL_BYTES};
     IrFunction *work = functions.work, *gang = functions.gang;
     work->result = IR_F64;
     ir_add(&(IrBuilder){&work->scope, &work->body, kernel->at}, IR_RETURN, NULL,
@@ -322,11 +336,18 @@ HostFunctions lower_for_host(IrKernel *kernel, const char *name, Diagnostics *di
     vector_each(result, &kernel->results)
         ir_assign(&builder, result->reduction.variable,
                   reduction_identity(scope, result->reduction));
+    vector_each(result, &kernel->array_results) {
+        take_from_heap(&builder, result->reduction.variable, result->reduction.bytes);
+        reset_copy(&builder, &result->reduction, ir_integer(scope, IR_I64, 0), 1);
+    }
     lower_block(&state, &kernel->body);
     ir_append_all(scope->arena, &gang->body, &kernel->body);
-    vector_each(result, &kernel->results) {
-        ir_store(&builder, partial, ir_use(scope, result->reduction.variable));
-        partial = ir_offset(scope, partial, PARTIAL_BYTES);
+    for (int k = 0; k < result_count; k++) {
+        int array = k - kernel->results.count;
+        const IrResult *result =
+            array < 0 ? &kernel->results.items[k] : &kernel->array_results.items[array];
+        ir_store(&builder, ir_offset(scope, partial, (int64_t)k * PARTIAL_BYTES),
+                 ir_use(scope, result->reduction.variable));
     }
     return functions;
 }

@@ -75,12 +75,15 @@ void assign_indices(const IrBuilder *builder, const Nest *nest, int depth,
     }
 }
 
+void make_in_order(IrStmt *loop) {
+    loop->loop = (IrLoop){.downward = loop->loop.downward, .unroll = loop->loop.unroll};
+}
+
 void run_loops_in_order(const IrBlock *block) {
     vector_each(item, block) {
         IrStmt *statement = *item;
         if (statement->kind == IR_FOR)
-            statement->loop =
-                (IrLoop){.downward = statement->loop.downward, .unroll = statement->loop.unroll};
+            make_in_order(statement);
         run_loops_in_order(&statement->body);
         run_loops_in_order(&statement->otherwise);
     }

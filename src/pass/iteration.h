@@ -31,7 +31,8 @@ void hold_bounds(const IrBuilder *builder, const Nest *nest);
 void assign_indices(const IrBuilder *builder, const Nest *nest, int depth,
                     const IrExpr *const *counts, const IrExpr *flat);
 
-/* Makes every loop of the block run in order. */
+/* Makes one loop, or every loop of the block, run in order. */
+void make_in_order(IrStmt *loop);
 void run_loops_in_order(const IrBlock *block);
 
 #endif

@@ -91,21 +91,20 @@ void map_to_threads(PassContext *context) {
     int lanes = context->schedule->lanes;
     Threads threads = {context, scope, block[0] * block[1] * block[2], linear_thread(scope, block),
                        .gang = NULL};
-    context->launch.any_grid = plan_slots(&threads, lanes) || kernel->results.count;
+    bool has_results = kernel->results.count || kernel->array_results.count;
+    context->launch.any_grid = plan_slots(&threads, lanes) || has_results;
     count_reads(&threads);
 
     IrBlock code = {0}, start = {0};
     IrBuilder builder = {scope, &code, kernel->at};
-    vector_each(result, &kernel->results)
-        ir_assign(&builder, result->reduction.variable,
-                  reduction_identity(scope, result->reduction));
+    start_results(&threads, &builder, lanes);
     Nest nest = nest_of_kernel(kernel, context->merge_loops);
     if (nest.depth)
         run_as_nest(&threads, &builder, nest, lanes);
     else
         run_as_gangs(&threads, &builder, lanes);
     drop_last_barrier(&code);
-    if (kernel->results.count)
+    if (has_results)
         finish_results(&threads, &builder, lanes);
 
     builder.block = &start;

@@ -5,6 +5,7 @@
 #include "analysis/reductions.h"
 #include "ir/build.h"
 #include "ir/walk.h"
+#include "pass/array_reductions.h"
 #include "pass/cut_region.h"
 #include "pass/gangs.h"
 #include "pass/mirrors.h"
@@ -27,6 +28,7 @@ IrKernel kernel_copy(Arena *arena, const IrKernel *kernel) {
     copy.body = ir_clone(&copy.scope, &kernel->body);
     copy.parameters.capacity = copy.parameters.count;
     copy.results.capacity = copy.results.count;
+    copy.array_results.capacity = copy.array_results.count;
     return copy;
 }
 
@@ -49,11 +51,18 @@ static void renumber(IrKernel *kernel) {
     IrRenaming renaming = ir_new_renaming(&kernel->scope, old.scope.variable_count);
     vector_each(parameter, &old.parameters)
         vector_push(arena, &kernel->parameters, ir_rename(&renaming, *parameter));
-    vector_each(result, &old.results)
-        vector_push(
-            arena, &kernel->results,
-            (IrResult){{ir_rename(&renaming, result->reduction.variable), result->reduction.op},
-                       ir_renamed(&renaming, result->home)});
+    for (int k = 0; k < old.results.count + old.array_results.count; k++) {
+        bool is_array = k >= old.results.count;
+        IrResult result =
+            is_array ? old.array_results.items[k - old.results.count] : old.results.items[k];
+        ir_rename(&renaming, result.reduction.variable);
+        result = (IrResult){ir_renamed_reduction(&renaming, result.reduction),
+                            ir_renamed(&renaming, result.home)};
+        if (is_array)
+            vector_push(arena, &kernel->array_results, result);
+        else
+            vector_push(arena, &kernel->results, result);
+    }
     if (old.gang_count)
         kernel->gang_count = ir_renamed(&renaming, old.gang_count);
     ir_rename_rest(&renaming, &old.body);
@@ -163,8 +172,8 @@ static void warn_of_lost_sums(const Preparing *state, Diagnostics *diagnostics) 
     }
 }
 
-static IrKernel make_kernel(const Preparing *state, const IrBlock *piece,
-                            Diagnostics *diagnostics) {
+static bool make_kernel(const Preparing *state, const IrBlock *piece, IrKernel *made,
+                        Diagnostics *diagnostics) {
     IrKernel kernel = state->whole;
     Arena *arena = kernel.scope.arena;
     kernel.body = *piece;
@@ -183,11 +192,14 @@ static IrKernel make_kernel(const Preparing *state, const IrBlock *piece,
     ir_append_all(arena, &start, &kernel.body);
     kernel.body = start;
     choose_gang_loops(&kernel, shared_variables(state), diagnostics);
+    if (!expand_array_reductions(&kernel, diagnostics))
+        return false;
     privatize(&kernel, &state->shared, diagnostics);
     lower_shared_scalars(&kernel, &state->shared);
     simplify_kernel(&kernel);
     count_gangs(&kernel);
-    return kernel;
+    *made = kernel;
+    return true;
 }
 
 static void note_usage(PreparedRegion *prepared, const IrKernel *kernel) {
@@ -199,6 +211,12 @@ static void note_usage(PreparedRegion *prepared, const IrKernel *kernel) {
         set_add(pointers.written, result->home);
     }
     prepared->stores_anywhere |= pointers.writes_unknown;
+    vector_each(result, &kernel->array_results) {
+        set_add(read, result->home);
+        set_add(pointers.written, result->home);
+        set_add_reads(read, result->reduction.offset);
+        set_add_reads(read, result->reduction.bytes);
+    }
     if (kernel->gangs == IR_COUNTED_GANGS)
         set_add(read, kernel->gang_count);
     for (int k = 0; k < kernel->parameters.count; k++) {
@@ -229,7 +247,9 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
     IrBlocks pieces =
         cut_region(&whole->scope, &whole->body, shared_variables(&state), results_of(whole));
     vector_each(piece, &pieces) {
-        IrKernel kernel = make_kernel(&state, piece, diagnostics);
+        IrKernel kernel;
+        if (!make_kernel(&state, piece, &kernel, diagnostics))
+            return false;
         if (!kernel.body.count)
             continue;
         const IrStmt *last = kernel.body.items[kernel.body.count - 1];

@@ -56,15 +56,19 @@ static void call_library(const IrBuilder *builder, const IrVar *result, const ch
     ir_add(builder, IR_CALL, result, argument, NULL, NULL)->callee.library = ir_library_find(name);
 }
 
-static void free_all(const IrBuilder *builder, const IrVars *pointers) {
-    vector_each(pointer, pointers)
-        call_library(builder, NULL, "free", ir_use(builder->scope, *pointer));
+void release_from_heap(const IrBuilder *builder, const IrExpr *pointer) {
+    call_library(builder, NULL, "free", pointer);
 }
 
-static void allocate(const IrBuilder *builder, const IrVar *pointer, const IrExpr *bytes) {
+static void free_all(const IrBuilder *builder, const IrVars *pointers) {
+    vector_each(pointer, pointers)
+        release_from_heap(builder, ir_use(builder->scope, *pointer));
+}
+
+void take_from_heap(const IrBuilder *builder, const IrVar *pointer, const IrExpr *bytes) {
     static const char message[] = "heddle: error: no memory left for a private array\n";
     IrScope *scope = builder->scope;
-    call_library(builder, NULL, "free", ir_use(scope, pointer));
+
     bytes = ir_cast(scope, IR_U64, ir_binary_with(scope, IR_MAX, bytes, 1));
     call_library(builder, pointer, "malloc", bytes);
     IrBuilder failed =
@@ -94,7 +98,8 @@ static void move_in_block(Moving *state, IrBlock *block, IrVars *pointers) {
             const IrVar *pointer = ir_new_scalar(scope, slot->name, IR_POINTER);
             state->renaming.values[slot->id] = ir_use(scope, pointer);
             vector_push(scope->arena, pointers, pointer);
-            allocate(&builder, pointer, bytes);
+            release_from_heap(&builder, ir_use(scope, pointer));
+            take_from_heap(&builder, pointer, bytes);
             continue;
         }
         if (ir_is_parallel_loop(statement))

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_PASS_PRIVATE_MEMORY_H
 #define HEDDLE_PASS_PRIVATE_MEMORY_H
 
-#include "ir/ir.h"
+#include "ir/build.h"
 
 /* Turns each slot that is only reached at constant offsets into scalars. Gives those slots. */
 IrVars split_slots(IrScope *scope, IrBlock *body);
@@ -14,5 +14,9 @@ void read_tables_in_place(IrScope *scope, IrBlock *body, const IrRegion *region)
 /* Allocates with malloc each slot that is larger than `largest`, or whose size cannot be computed
  * from the first `parameter_count` variables. */
 void move_slots_to_heap(IrScope *scope, IrBlock *body, int parameter_count, int64_t largest);
+
+/* The kernel stops with a message where no memory is left. */
+void take_from_heap(const IrBuilder *builder, const IrVar *pointer, const IrExpr *bytes);
+void release_from_heap(const IrBuilder *builder, const IrExpr *pointer);
 
 #endif

@@ -12,6 +12,7 @@
 #include "analysis/reductions.h"
 #include "ir/build.h"
 #include "ir/walk.h"
+#include "pass/iteration.h"
 
 typedef struct {
     IrKernel *kernel;
@@ -136,10 +137,8 @@ static bool writes_outer_slot(Privatizing *state, const IrBlock *whole) {
 static void run_in_order(Privatizing *state, const Nest *nest, const IrVar *reason) {
     diagnose(state->diagnostics, SEVERITY_REMARK, nest->loops[0]->at,
              "this loop runs in order: it assigns '%s', which is read after it", name_of(reason));
-    for (int k = 0; k < nest->depth; k++) {
-        IrLoop *loop = &nest->loops[k]->loop;
-        *loop = (IrLoop){.downward = loop->downward, .unroll = loop->unroll};
-    }
+    for (int k = 0; k < nest->depth; k++)
+        make_in_order(nest->loops[k]);
 }
 
 /* Rules 1 and 2. */
@@ -149,7 +148,7 @@ static bool is_reduction(Privatizing *state, const FoundLoop *found, const Nest 
     if (reduction_of(&loop->loop.reductions, variable))
         return true;
     const IrReduction *known = reduction_of(outer, variable);
-    IrReduction reduction = known ? *known : (IrReduction){variable, IR_CONSTANT};
+    IrReduction reduction = known ? *known : (IrReduction){.variable = variable, .op = IR_CONSTANT};
     IrOp op;
     bool accumulates = is_only_accumulated(state->scope->arena, nest->body, variable, &op);
     if (!known && accumulates && set_has(found->live_after, variable)) {

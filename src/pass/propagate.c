@@ -2,6 +2,7 @@
  * control could have arrived without passing it. A clock orders those events. */
 #include "pass/simplify.h"
 
+#include "analysis/effects.h"
 #include "ir/build.h"
 #include "ir/evaluate.h"
 #include "ir/walk.h"
@@ -136,6 +137,19 @@ static void follow_jump(Propagation *state, const IrStmt *statement) {
     }
 }
 
+/* An array's reduction must name it as the loop's accesses come to. */
+static void propagate_into_array(Propagation *state, IrReduction *array) {
+    IrScope *scope = state->scope;
+    array->offset = ir_map(scope, array->offset, known_value, state);
+    array->bytes = ir_map(scope, array->bytes, known_value, state);
+    const IrExpr *start = known_value(ir_use(scope, array->variable), state);
+    if (!address_root(start))
+        return;
+    for (; start->op == IR_OFFSET; start = start->operands[0])
+        array->offset = ir_binary(scope, IR_ADD, array->offset, start->operands[1]);
+    array->variable = start->variable;
+}
+
 static void propagate_block(Propagation *state, const IrBlock *block, IrBlock *out) {
     Arena *arena = state->scope->arena;
     vector_each(item, block) {
@@ -145,6 +159,9 @@ static void propagate_block(Propagation *state, const IrBlock *block, IrBlock *o
             note_assignment(state, variable);
         vector_each(operand, &statement->operands)
             *operand = ir_map(state->scope, *operand, known_value, state);
+        for (int k = 0; statement->kind == IR_FOR && k < statement->loop.reductions.count; k++)
+            if (statement->loop.reductions.items[k].bytes)
+                propagate_into_array(state, &statement->loop.reductions.items[k]);
         if (resolve(state, statement, out))
             continue;
         vector_push(arena, out, statement);

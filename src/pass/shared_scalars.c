@@ -31,7 +31,7 @@ static void lower_reduction(Lowering *state, const IrBuilder *builder, IrStmt *l
         *bound = ir_map(scope, *bound, load_instead, state);
     if (over_gangs)
         vector_push(scope->arena, &state->kernel->results,
-                    (IrResult){{own, op}, state->home->variable});
+                    (IrResult){{.variable = own, .op = op}, state->home->variable});
     else
         ir_assign(builder, own, state->load);
     IrBlock whole = ir_block_of(&loop);

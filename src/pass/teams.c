@@ -34,8 +34,7 @@ static void run_alone(Threads *threads, const IrBuilder *builder, IrBlock code, 
             vector_push(scope->arena, &needed, *variable);
     }
     tally_reads(scope->arena, &code, threads->reads, count, 1);
-    IrStmt *guard = ir_if(builder, ir_not(scope, lane_in(threads, lanes)));
-    guard->body = code;
+    *only_first(threads, builder, lanes).block = code;
     vector_each(variable, &needed)
         broadcast(threads, builder, lanes, *variable);
 }

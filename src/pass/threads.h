@@ -25,6 +25,7 @@ typedef struct {
     bool slots_in_scratch; /* those of groups, being too large for shared memory */
     IrRenaming slots;      /* where the slots that moved are now */
     const IrVar *record;   /* this block's record in scratch memory */
+    IrExprs array_offsets; /* in it, of the copies of each array result */
     const IrVar *exchange; /* shared memory for passing values between warps */
     int *reads;            /* by variable, in the whole kernel */
 } Threads;
@@ -38,7 +39,13 @@ void broadcast(Threads *threads, const IrBuilder *builder, int lanes, const IrVa
 /* Gives every member the total over the subgroups of `sublanes` threads. */
 void reduce_group(Threads *threads, const IrBuilder *builder, int lanes, int sublanes,
                   IrReduction reduction);
-/* Combines each gang's results into their homes, in a fixed order. */
+/* The builder of a branch that only the group's first member takes. */
+IrBuilder only_first(const Threads *threads, const IrBuilder *builder, int lanes);
+void fold_in(const IrBuilder *builder, IrReduction reduction, const IrExpr *value);
+
+/* ---- results.c: at the two ends of a kernel whose gangs have `lanes` threads ---- */
+
+void start_results(Threads *threads, const IrBuilder *builder, int lanes);
 void finish_results(Threads *threads, const IrBuilder *builder, int lanes);
 
 /* ---- scratch.c ---- */
