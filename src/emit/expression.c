@@ -58,7 +58,7 @@ static void put_string(Printer *printer, const IrExpr *string) {
     put(printer, "(hd_ptr)s%d", number);
 }
 
-static const char *load_macro(const Printer *printer, const IrExpr *address, unsigned flags) {
+const char *load_macro(const Printer *printer, const IrExpr *address, unsigned flags) {
     if (flags & IR_VOLATILE)
         return "HD_LOAD_VOLATILE";
     if (!(flags & IR_READ_ONLY) || !printer->is_cuda)

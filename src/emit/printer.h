@@ -56,6 +56,8 @@ IrType unsigned_type_of_size(int bytes);
 /* ---- expression.c ---- */
 
 void put_expr(Printer *printer, const IrExpr *expr);
+/* The macro that loads from `address` with these flags. */
+const char *load_macro(const Printer *printer, const IrExpr *address, unsigned flags);
 
 /* ---- flatten.c ---- */
 

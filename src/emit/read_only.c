@@ -3,8 +3,7 @@
  * It does so for a __restrict__ parameter that is never written through, and still merges and
  * hoists such loads. Neither way of forcing the instruction is as good: __ldg is volatile, and an
  * asm that is not volatile gets hoisted out of the condition that guards it. __restrict__ holds for
- * any pointer that reaches only memory that the kernel does not write. A wide load is an asm,
- * after which NVRTC infers nothing of its pointer; so it counts as another use. */
+ * any pointer that reaches only memory that the kernel does not write. */
 #include "emit/printer.h"
 
 /* Pointer variables that are assigned from each other form a family (union-find, by id). */
@@ -59,8 +58,11 @@ static void note_statement(Family *families, const IrStmt *statement) {
     }
     if (target)
         family_of(families, target->id)->has_other_use = true;
-    vector_each(operand, &statement->operands)
-        note_uses(families, *operand);
+    if (first && statement->kind == IR_LOAD_WIDE && statement->flags == IR_READ_ONLY)
+        note_offsets(families, first);
+    else
+        vector_each(operand, &statement->operands)
+            note_uses(families, *operand);
 }
 
 static void note_block(Family *families, const IrBlock *block) {

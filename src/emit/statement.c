@@ -52,10 +52,12 @@ static void put_store(Printer *printer, const IrStmt *statement) {
     end_line(printer);
 }
 
-static const char *wide_load_macro(const Printer *printer, unsigned flags) {
-    if (flags & IR_VOLATILE)
-        return "HD_LOAD_VOLATILE";
-    return flags & IR_READ_ONLY && printer->is_cuda ? "HD_LOAD_READ_ONLY_FORCED" : "HD_LOAD_WIDE";
+static void put_wide_load(Printer *printer, const IrStmt *statement) {
+    const IrVar *variable = statement->variable;
+    const IrExpr *address = statement->operands.items[0];
+    put_line(printer, "%v.all = %s(hd_bytes%d, %e);", variable,
+             statement->flags ? load_macro(printer, address, statement->flags) : "HD_LOAD_WIDE",
+             variable->width * ir_type_bytes(variable->type), address);
 }
 
 static void put_shuffle(Printer *printer, const IrStmt *statement) {
@@ -129,9 +131,7 @@ static void put_statement(Printer *printer, const IrStmt *statement) {
         put_return(printer, statement);
         break;
     case IR_LOAD_WIDE:
-        put_line(printer, "%v.all = %s(hd_bytes%d, %e);", variable,
-                 wide_load_macro(printer, statement->flags),
-                 variable->width * ir_type_bytes(variable->type), operands[0]);
+        put_wide_load(printer, statement);
         break;
     case IR_SYNC:
         put_line(printer, statement->lanes ? "__syncwarp(hd_group_mask(%d));" : "__syncthreads();",

@@ -66,7 +66,7 @@ template <class T> HD_INLINE void hd_store_volatile(hd_ptr address, T value) {
 #define HD_STORE_VOLATILE(type, address, value) hd_store_volatile<type>(address, value)
 #endif
 
-/* For wide loads, and for pointers of which NVRTC cannot see that they are only read through. */
+/* For pointers of which NVRTC cannot see that they are only read through. */
 #ifdef HD_EMULATED
 #define HD_LOAD_READ_ONLY_FORCED HD_LOAD_READ_ONLY
 #else
@@ -87,7 +87,8 @@ template <class T> HD_INLINE T hd_load_read_only(hd_ptr address) {
 #define HD_LOAD_READ_ONLY_FORCED(type, address) hd_load_read_only<type>(address)
 #endif
 
-/* NVRTC takes a plain wide access apart, and does not always put it together again. */
+/* NVRTC takes a plain wide access apart, and does not always put it together again: not a store
+ * beside a narrower one, nor loads of several types from one pointer. */
 #ifdef HD_EMULATED
 #define HD_LOAD_WIDE HD_LOAD
 #define HD_STORE_WIDE HD_STORE

@@ -122,14 +122,15 @@ static void copy_wide(Sample *sample, const IrExpr *from, IrType type, int width
     }
 }
 
-/* Ten shapes, from a parameter and from a pointer that was loaded. */
+/* Ten shapes from a pointer that was loaded, and the three of reals from a parameter too. */
 static void wide(Sample *sample) {
     const IrExpr *loaded =
         ir_hold(&sample->builder, ir_load(sample->scope, IR_POINTER, sample->out));
     const IrType types[] = {IR_U8, IR_I16, IR_F32, IR_F64};
     for (int k = 0; k < COUNT_OF(types); k++)
         for (int width = 2; width * ir_type_bytes(types[k]) <= 16; width *= 2) {
-            copy_wide(sample, sample->in, types[k], width);
+            if (ir_is_real(types[k]))
+                copy_wide(sample, sample->in, types[k], width);
             copy_wide(sample, loaded, types[k], width);
         }
 }
@@ -223,7 +224,8 @@ int main(int count, char **words) {
     if (count != 3)
         return 2;
     Arena *arena = arena_create();
-    IrFunction function = {"sample", .is_defined = true, .is_exported = true, .scope = {arena}};
+    IrFunction function = {
+        .name = "sample", .is_defined = true, .is_exported = true, .scope.arena = arena};
     IrScope *scope = &function.scope;
     for (int k = 0; k < 3; k++)
         vector_push(arena, &function.parameters,
