@@ -1,4 +1,4 @@
-heddle_folder(emit ir xxhash)
+heddle_folder(emit ir)
 
 # Joins files of support/ into the bytes of an array, for support.c to include.
 function(embed_support dialect)
@@ -16,3 +16,8 @@ embed_support(host host common)
 embed_support(cuda cuda common cuda_atomic cuda_library f80 f80_functions complex_arithmetic
               complex_functions)
 target_include_directories(emit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# What tests/emit runs.
+add_executable(emit_everything ${PROJECT_SOURCE_DIR}/tests/emit/Inputs/everything.c)
+target_link_libraries(emit_everything emit)
+set_target_properties(emit_everything PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 #include <string.h>
+
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { DEEPEST_INDENT = 24, LONGEST_HINT = 24 };

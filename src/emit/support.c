@@ -1,6 +1,8 @@
 #include "emit/support.h"
 
 #include <string.h>
+
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static const char cuda_source[] = {
