@@ -10,6 +10,12 @@ foreach(source ${unit_tests})
 endforeach()
 add_custom_target(unit_tests DEPENDS ${unit_targets})
 
+# Prints, for the tests in emit/, the code for a kernel that uses every kind of node.
+add_executable(emit_everything EXCLUDE_FROM_ALL emit/Inputs/everything.c)
+target_link_libraries(emit_everything emit)
+set_target_properties(emit_everything PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
+add_dependencies(unit_tests emit_everything)
+
 # What lit.cfg.py and scripts/test.py need to know of this build. The tools need not exist yet.
 find_program(LIT NAMES lit.py lit PATHS ${LLVM_ROOT}/build/utils/lit NO_CACHE)
 if(EXISTS ${LLVM_ROOT}/build/utils/lit/lit.py OR NOT LIT)
