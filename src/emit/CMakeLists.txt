@@ -16,8 +16,3 @@ embed_support(host host common)
 embed_support(cuda cuda common cuda_atomic cuda_library f80 f80_functions complex_arithmetic
               complex_functions)
 target_include_directories(emit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-
-# What tests/emit runs.
-add_executable(emit_everything ${PROJECT_SOURCE_DIR}/tests/emit/Inputs/everything.c)
-target_link_libraries(emit_everything emit)
-set_target_properties(emit_everything PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
