@@ -78,7 +78,7 @@ static const IrVar *stand_in(Body *body, Nest *nest, const Item *item) {
 }
 
 static void add_reduction(Body *body, Nest *nest, const Item *item) {
-    IrReduction reduction;
+    IrReduction reduction = {0};
     if (!check_reduction(body, item, nest->forms.items[0].loop->body, &reduction.op))
         return;
     reduction.variable = stand_in(body, nest, item);

@@ -338,7 +338,7 @@ static void add_gang_count(Body *body) {
 }
 
 static void add_gang_reduction(Body *body, const Item *item) {
-    IrReduction reduction;
+    IrReduction reduction = {0};
     if (!check_reduction(body, item, body->capturing->construct, &reduction.op))
         return;
     if (use_of(&body->uses, item->root).is_addressed && as_variable(item->base)) {
