@@ -7,6 +7,7 @@
 
 #include "device/device.h"
 #include "heddle_abi.h"
+#include "ir/ir.h"
 
 typedef struct JitRegion JitRegion;
 
@@ -31,6 +32,7 @@ typedef struct {
     int own_count; /* the region's own, which a HeddleRegionCall gives */
     int count;     /* those, and then the globals of the routines that it calls */
     const JitParameter *parameters;
+    const IrRegion *ir; /* as the front end left it */
 } JitSignature;
 
 typedef struct {

@@ -114,7 +114,7 @@ static JitSignature signature_of(Arena *arena, const IrRegion *region,
             own->is_constant = parameter->global->is_constant;
         }
     }
-    return (JitSignature){region->parameters.count, count, parameters};
+    return (JitSignature){region->parameters.count, count, parameters, region};
 }
 
 static bool read_settings(Diagnostics *diagnostics) {
