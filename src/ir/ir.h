@@ -276,12 +276,26 @@ typedef struct {
     IrBlock origins;
 } IrRegion;
 
+typedef struct {
+    int region;
+    /* By parameter: the host's name for its argument. Equal keys most likely have equal values, but
+     * a launch must check. */
+    VECTOR(const char *) keys;
+} IrUnitMember;
+
+/* A launch unit: regions that start one after another, perhaps again and again, with no host code
+ * between. A region may belong to several, or to none. */
+typedef struct {
+    VECTOR(IrUnitMember) members;
+} IrUnit;
+
 /* One translation unit. */
 typedef struct {
     const char *file;
     VECTOR(const IrGlobal *) globals;
     IrFunctions functions;
     VECTOR(const IrRegion *) regions;
+    VECTOR(IrUnit) units;
     /* For `heddle explain` only: the variables in reach of the functions that hold regions. */
     VECTOR(const char *) variable_names;
 } IrModule;

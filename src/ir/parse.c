@@ -315,6 +315,23 @@ static void parse_region(Parser *parser) {
     vector_push(parser->arena, &parser->module->regions, region);
 }
 
+static void parse_unit(Parser *parser) {
+    IrModule *module = parser->module;
+    IrUnit unit = {0};
+    end_line(parser);
+    while (module->regions.count && take(parser, "member")) {
+        IrUnitMember member = {.region = parse_int(parser, 0, module->regions.count - 1)};
+        size_t length = 0;
+        for (int k = 0; k < module->regions.items[member.region]->parameters.count; k++)
+            vector_push(parser->arena, &member.keys, ir_scan_string(&parser->scanner, &length));
+        end_line(parser);
+        vector_push(parser->arena, &unit.members, member);
+    }
+    if (!unit.members.count)
+        ir_scan_fail(&parser->scanner, "a unit has no member");
+    vector_push(parser->arena, &module->units, unit);
+}
+
 static void parse_module(Parser *parser) {
     IrModule *module = parser->module;
     if (!take(parser, "module"))
@@ -341,6 +358,8 @@ static void parse_module(Parser *parser) {
         parse_definition(parser, k);
     while (take(parser, "region"))
         parse_region(parser);
+    while (take(parser, "unit"))
+        parse_unit(parser);
     parse_end(parser);
     if (ir_scan_peek(&parser->scanner))
         ir_scan_fail(&parser->scanner, "text follows the module");

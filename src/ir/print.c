@@ -292,6 +292,16 @@ static void print_region(Printer *printer, const IrRegion *region) {
     close_scope(printer, outer);
 }
 
+static void print_unit(Text *text, const IrUnit *unit) {
+    text_add(text, "unit\n");
+    vector_each(member, &unit->members) {
+        text_format(text, " member %d", member->region);
+        vector_each(key, &member->keys)
+            print_name(text, *key);
+        text_add(text, "\n");
+    }
+}
+
 void ir_print_module(Text *text, const IrModule *module) {
     Printer printer = {.text = text, .file = module->file};
     printer.function_count = module->functions.count;
@@ -323,6 +333,8 @@ void ir_print_module(Text *text, const IrModule *module) {
     }
     vector_each(region, &module->regions)
         print_region(&printer, *region);
+    vector_each(unit, &module->units)
+        print_unit(text, unit);
     text_add(text, "end\n");
 }
 
