@@ -267,6 +267,19 @@ static bool read_unroll(Parser *parser) {
     return true;
 }
 
+static bool read_fission(Parser *parser) {
+    do {
+        int offset = 0;
+        if (!take(parser, '+'))
+            return fail(parser, "here the statement is named by its lines after the directive, as "
+                                "in fission(+6)");
+        if (!read_between(parser, 1, MAX_LINE_OFFSET, &offset))
+            return false;
+        vector_push(parser->arena, &parser->schedule.fissions, offset);
+    } while (take(parser, ','));
+    return true;
+}
+
 static const struct {
     const char *name;
     bool (*read)(Parser *);
@@ -276,6 +289,7 @@ static const struct {
     {"order", read_order},         {"split", read_split},
     {"registers", read_registers}, {"specialize", read_specialize},
     {"unroll", read_unroll},       {"inner_unroll", read_inner_unroll},
+    {"fission", read_fission},
 };
 
 static bool read_clause(Parser *parser) {
@@ -283,10 +297,16 @@ static bool read_clause(Parser *parser) {
     parser->clause = NULL;
     if (!read_name(parser, "a clause", &name))
         return false;
-    if (strcmp(name, "nofuse") == 0) /* no region is fused */
+    if (strcmp(name, "fuse") == 0 || strcmp(name, "nofuse") == 0) {
+        Fusion fusion = name[0] == 'f' ? FUSION_ASKED : FUSION_REFUSED;
+        if (parser->schedule.fusion != FUSION_OPEN && parser->schedule.fusion != fusion)
+            return fail(parser, "'fuse' and 'nofuse' contradict each other");
+        parser->schedule.fusion = fusion;
         return true;
-    if (strcmp(name, "fuse") == 0 || strcmp(name, "fission") == 0)
-        return fail(parser, "'%s' is not supported yet", name);
+    }
+    if (strcmp(name, "fission") == 0 && peek(parser) != '(')
+        return fail(parser, "'fission' stands before a statement of the loop body, or names one, "
+                            "as in fission(+6)");
     Text known = {.arena = parser->arena};
     for (int k = 0; k < COUNT_OF(readers); k++) {
         if (strcmp(name, readers[k].name) == 0) {
@@ -295,7 +315,8 @@ static bool read_clause(Parser *parser) {
         }
         text_format(&known, "%s, ", readers[k].name);
     }
-    return fail(parser, "unknown clause '%s'; there are %sand nofuse", name, text_string(&known));
+    return fail(parser, "unknown clause '%s'; there are %sfuse and nofuse", name,
+                text_string(&known));
 }
 
 static void overlay(Schedule *schedule, const Schedule *top) {
@@ -319,6 +340,10 @@ static void overlay(Schedule *schedule, const Schedule *top) {
         schedule->specializations = top->specializations;
     if (top->unrolls.count)
         schedule->unrolls = top->unrolls;
+    if (top->fusion != FUSION_OPEN)
+        schedule->fusion = top->fusion;
+    if (top->fissions.count)
+        schedule->fissions = top->fissions;
 }
 
 bool schedule_parse(Arena *arena, const char *clauses, Location at, Schedule *schedule,

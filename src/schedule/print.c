@@ -83,4 +83,11 @@ void schedule_print(Text *text, const Schedule *schedule) {
     print_number(&printer, "registers", schedule->registers);
     print_number(&printer, "inner_unroll", schedule->unroll);
     print_lists(&printer, schedule);
+    vector_each(offset, &schedule->fissions) {
+        open_clause(&printer, "fission");
+        text_format(text, "+%d)", *offset);
+    }
+    if (schedule->fusion != FUSION_OPEN)
+        text_format(text, "%s%s", text->length > printer.start ? " " : "",
+                    schedule->fusion == FUSION_ASKED ? "fuse" : "nofuse");
 }

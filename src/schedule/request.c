@@ -184,6 +184,10 @@ static void remove_disabled(Schedule *request, unsigned disabled) {
         request->specializations.count = 0;
     if (disabled & OPTIMIZE_UNROLL)
         request->unrolls.count = request->unroll = 0;
+    if (disabled & OPTIMIZE_FUSE)
+        request->fusion = FUSION_OPEN;
+    if (disabled & OPTIMIZE_FISSION)
+        request->fissions.count = 0;
 }
 
 bool schedule_request(Arena *arena, const char *pragma, const ScheduleFile *file, Location region,

@@ -33,6 +33,9 @@ enum {
 
 typedef enum { LAYOUT_OPEN, LAYOUT_STRIDED, LAYOUT_ADJACENT } Layout;
 
+/* With the region before. */
+typedef enum { FUSION_OPEN, FUSION_ASKED, FUSION_REFUSED } Fusion;
+
 typedef struct {
     const char *index;
     int64_t chunks;
@@ -61,6 +64,8 @@ typedef struct {
     VECTOR(ScheduleSplit) splits;
     VECTOR(ScheduleSpecialization) specializations;
     VECTOR(ScheduleUnroll) unrolls;
+    Fusion fusion;
+    VECTOR(int) fissions; /* `fission(+6)`: cut that many lines after the directive */
 } Schedule;
 
 /* Reads clauses, each replacing its part of `schedule`, which an error leaves as it was. `at` is

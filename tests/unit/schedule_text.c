@@ -23,7 +23,8 @@ static const char *reread(Arena *arena, const char *earlier, const char *clauses
 static void prints_what_it_reads(void **state) {
     static const char *const cases[][2] = {
         {"", ""},
-        {"nofuse", ""},
+        {"nofuse", "nofuse"},
+        {"fuse fission(+6, +9)", "fission(+6) fission(+9) fuse"},
         {" coarsen ( 1 ,4 ),\tblock(32,4,1)", "block(32, 4) coarsen(1, 4)"},
         {"coarsen(3, 7, 3) layout(adjacent)", "coarsen(3, 7, 3) layout(adjacent)"},
         {"block((2 * 16 + 0x20u) / 2)", "block(32)"},
@@ -61,8 +62,8 @@ static void names_the_mistake(void **state) {
         {"order(i, i)", "named twice"},
         {"split(k)", "expected ':'"},
         {"unroll(4)", "lines after the directive"},
-        {"fuse", "not supported yet"},
-        {"fission(+6)", "not supported yet"},
+        {"fuse nofuse", "contradict"},
+        {"fission", "stands before a statement"},
         {"coarsn(2)", "unknown clause 'coarsn'"},
     };
     for (int k = 0; k < COUNT_OF(cases); k++) {
