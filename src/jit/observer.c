@@ -1,0 +1,3 @@
+#include "jit/observer.h"
+
+const Observer *observer;
