@@ -20,7 +20,8 @@ typedef struct {
     const FrontOptions *options;
     Translation *translation;
     Table functions, globals; /* by symbol */
-    Symbols unlowered;        /* functions that are called, but not lowered yet */
+    Symbols definitions; /* of all functions */
+ Symbols unlowered;        /* functions that are called, but not lowered yet */
 } Front;
 
 /* What a variable's name stands for. One of the first three is set. */
@@ -60,7 +61,7 @@ typedef struct {
     Target *break_target, *continue_target;
     int parallel_depth;
     VECTOR(const Item *) reductions; /* in force here */
-    bool in_atomic;
+    bool in_atomic, in_gang_loop, has_gang_dimensions;
     const Directive *construct; /* NULL in a function */
     Capturing *capturing;
     const Function *function; /* NULL in a region */
@@ -138,8 +139,15 @@ unsigned levels_of(const Directive *directive);
 IrOrder order_of(const Body *body, const Directive *directive);
 /* Storage for a private copy. It is filled from `original`, an address or pointer, if not NULL. */
 Binding declare_private(Body *body, const Item *item, const IrExpr *original);
-/* Gives the operator of a reduction over `statement`. False after an error. */
-bool check_reduction(Body *body, const Item *item, const Stmt *statement, IrOp *op);
+/* Does a clause of that kind name the variable itself? */
+bool clause_names(const Marker *marker, const Symbol *symbol, ClauseKind kind);
+
+/* ---- lower_reduction.c ---- */
+
+/* Can one variable hold what the item names, throughout `statement`? */
+bool reduces_scalar(const Item *item, const Stmt *statement);
+/* The operator for parts of this type. False after an error. */
+bool reduction_operator(Body *body, const Item *item, const Type *type, IrOp *op);
 
 /* ---- region.c ---- */
 
@@ -169,6 +177,9 @@ void add_origin(Body *region, IrBlock *origins, const Uses *host, const IrVar *v
 
 /* The function in the module, to be lowered later; NULL after an error. */
 const IrFunction *require_function(Front *front, Symbol *symbol, unsigned at);
+/* What device code calls in place of `symbol`: itself, unless `bind` names another. */
+Symbol *bound_function(Front *front, Symbol *symbol);
+void export_routines(Front *front);
 void lower_required_functions(Front *front);
 Binding global_binding(Body *body, Symbol *symbol, unsigned at);
 

@@ -1,7 +1,6 @@
 /* The clauses that loops and compute constructs share. */
 #include "front/lower.h"
 
-#include <string.h>
 
 unsigned levels_of(const Directive *directive) {
     return (directive_clause(directive, CLAUSE_GANG) ? IR_GANG : 0U) |
@@ -71,46 +70,8 @@ Binding declare_private(Body *body, const Item *item, const IrExpr *original) {
     return binding;
 }
 
-static const struct {
-    const char *word;
-    IrOp op, on_bool;
-} operators[] = {
-    {"+", IR_ADD, IR_LOGICAL_OR},
-    {"-", IR_ADD, IR_LOGICAL_OR},
-    {"*", IR_MULTIPLY, IR_LOGICAL_AND},
-    {"max", IR_MAX, IR_LOGICAL_OR},
-    {"min", IR_MIN, IR_LOGICAL_AND},
-    {"&", IR_AND, IR_LOGICAL_AND},
-    {"|", IR_OR, IR_LOGICAL_OR},
-    {"^", IR_XOR, IR_XOR},
-    {"&&", IR_LOGICAL_AND, IR_LOGICAL_AND},
-    {"||", IR_LOGICAL_OR, IR_LOGICAL_OR},
-};
-
-bool check_reduction(Body *body, const Item *item, const Stmt *statement, IrOp *op) {
-    const Type *type = item->base->type;
-    const char *word = item->clause->word, *name = item->name;
-    if (!check_type(body, type, item->base->at))
-        return false;
-    if (type_is_aggregate(type) || item->has_sections) {
-        refuse(body, item->base->at,
-               "a reduction over the %s '%s' is not supported yet; reduce into scalars",
-               type->kind == TYPE_RECORD ? "struct" : "array", name);
-        return false;
-    }
-    if (!as_variable(item->base) && !occurs_in_statement(item->base, statement)) {
-        refuse(body, item->base->at, "the code must spell '%s' as its reduction does", name);
-        return false;
-    }
-    for (int k = 0; k < COUNT_OF(operators) && type->kind != TYPE_POINTER; k++) {
-        *op = type->kind == TYPE_BOOL ? operators[k].on_bool : operators[k].op;
-        bool is_bitwise = *op == IR_AND || *op == IR_OR || *op == IR_XOR;
-        bool is_ordered = *op == IR_MIN || *op == IR_MAX;
-        if (strcmp(operators[k].word, word) == 0 && (!is_bitwise || ir_is_integer(type->ir)) &&
-            !(is_ordered && ir_is_complex(type->ir)))
-            return true;
-    }
-    refuse(body, item->base->at, "the reduction '%s' does not apply to the type of '%s'", word,
-           name);
-    return false;
+bool clause_names(const Marker *marker, const Symbol *symbol, ClauseKind kind) {
+ vector_each(item, &marker->items)
+ if (item->root == symbol && item->clause->kind == kind && as_variable(item->base)) return true;
+ return false;
 }

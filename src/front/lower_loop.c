@@ -1,128 +1,26 @@
 /* Loops, with what a loop directive adds to them: order, levels, private copies and reductions. */
-#include "front/loop_form.h"
+#include "front/nest.h"
 
-#include <string.h>
 
-typedef struct {
-    const Symbol *symbol;
-    Binding *binding;
-} Hidden;
-
-/* A reduction's variable that stands in for memory. */
-typedef struct {
-    Place home;
-    const IrVar *variable;
-    Symbol *addressed; /* the user's variable, if the body takes its address */
-} StandIn;
-
-/* The loops that one directive covers, or one loop without a directive. */
-typedef struct {
-    const Marker *marker; /* or NULL */
-    VECTOR(LoopForm) forms;
-    IrLoop loop;
-    VECTOR(Hidden) hidden;
-    VECTOR(StandIn) stand_ins;
-} Nest;
-
-static void bind_inside(Body *body, Nest *nest, const Symbol *symbol, Binding binding) {
+void bind_inside(Body *body, LoopNest *nest, const Symbol *symbol, Binding binding) {
     vector_push(body->arena, &nest->hidden, (Hidden){symbol, bind_symbol(body, symbol, binding)});
 }
 
-static bool is_index_of(const Nest *nest, const Symbol *symbol) {
+static bool is_index_of(const LoopNest *nest, const Symbol *symbol) {
     vector_each(form, &nest->forms)
         if (form->index == symbol)
             return true;
     return false;
 }
 
-/* ---- Private copies and reductions ---- */
 
-static void declare_privates(Body *body, Nest *nest, const Uses *uses) {
+static void declare_privates(Body *body, LoopNest *nest, const Uses *uses) {
     if (!nest->marker)
         return;
     vector_each(item, &nest->marker->items)
         if (item->clause->kind == CLAUSE_PRIVATE && mentions(uses, item->root) &&
             !is_index_of(nest, item->root))
             bind_inside(body, nest, item->root, declare_private(body, item, NULL));
-}
-
-/* Would several gangs, which all run the code around this loop, reduce into the same memory? */
-static bool is_shared_by_gangs(Body *body, const Nest *nest, const Item *item) {
-    if (!body->construct || body->construct->kind != DIRECTIVE_PARALLEL ||
-        (body->parallel_depth > 0 && !(nest->loop.levels & IR_GANG)))
-        return false;
-    return !enclosing_variable(item->base) ||
-           binding_of(body, item->root, item->base->at)->parallel_depth < 0;
-}
-
-static const IrVar *stand_in(Body *body, Nest *nest, const Item *item) {
-    const IrVar *known = as_variable(item->base)
-                             ? binding_of(body, item->root, item->base->at)->variable
-                             : find_alias(body, item->base);
-    if (known)
-        return known;
-    if (is_shared_by_gangs(body, nest, item))
-        return capture_reduction(body, item);
-    Place place = lower_place(body, item->base);
-    if (!place.address) {
-        refuse(body, item->base->at, "a loop's index cannot be a reduction's variable");
-        return NULL;
-    }
-    place.address =
-        place.address->operand_count ? ir_hold(&body->out, place.address) : place.address;
-    const IrVar *variable = ir_new_scalar(body->scope, item->root->name, place.type->ir);
-    ir_declare(&body->out, variable);
-    ir_assign(&body->out, variable, load_place(body, place));
-    vector_push(body->arena, &nest->stand_ins, (StandIn){.home = place, .variable = variable});
-    return variable;
-}
-
-static void add_reduction(Body *body, Nest *nest, const Item *item) {
-    IrReduction reduction = {0};
-    if (!check_reduction(body, item, nest->forms.items[0].loop->body, &reduction.op))
-        return;
-    reduction.variable = stand_in(body, nest, item);
-    if (!reduction.variable)
-        return;
-    vector_each(other, &nest->loop.reductions)
-        if (other->variable == reduction.variable)
-            return;
-    vector_push(body->arena, &nest->loop.reductions, reduction);
-    vector_push(body->arena, &body->reductions, item);
-    const Binding *binding = table_get(&body->bindings, item->root);
-    if (!as_variable(item->base))
-        vector_push(body->arena, &body->aliases, (Alias){item->base, reduction.variable});
-    else if (use_of(&nest->forms.items[0].uses, item->root).is_addressed)
-        vector_push(body->arena, &nest->stand_ins,
-                    (StandIn){.variable = reduction.variable, .addressed = item->root});
-    else
-        bind_inside(
-            body, nest, item->root,
-            (Binding){.variable = reduction.variable, .parallel_depth = binding->parallel_depth});
-}
-
-static bool names(const Marker *marker, const Symbol *symbol, ClauseKind kind) {
-    vector_each(item, &marker->items)
-        if (item->root == symbol && item->clause->kind == kind && as_variable(item->base))
-            return true;
-    return false;
-}
-
-/* A loop that updates the variable of a reduction around it takes part, with or without a clause.
- */
-static void add_reductions(Body *body, Nest *nest) {
-    const Uses *uses = &nest->forms.items[0].uses;
-    int around = body->reductions.count;
-    vector_each(item, &nest->marker->items)
-        if (item->clause->kind == CLAUSE_REDUCTION && mentions(uses, item->root))
-            add_reduction(body, nest, item);
-    for (int k = around - 1; k >= 0; k--) {
-        const Item *item = body->reductions.items[k];
-        if (item && as_variable(item->base) && use_of(uses, item->root).assignments &&
-            !names(nest->marker, item->root, CLAUSE_PRIVATE) &&
-            !names(nest->marker, item->root, CLAUSE_REDUCTION))
-            add_reduction(body, nest, item);
-    }
 }
 
 /* ---- Bodies ---- */
@@ -171,7 +69,7 @@ static void lower_uncounted(Body *body, const Stmt *loop) {
 
 /* The innermost body of a nest. A reduction's variable whose address it takes is in memory for the
  * length of one iteration. */
-static void lower_iteration(Body *body, Nest *nest, Target *exit) {
+static void lower_iteration(Body *body, LoopNest *nest, Target *exit) {
     const LoopForm *form = &nest->forms.items[nest->forms.count - 1];
     if (nest->loop.order == IR_INDEPENDENT)
         declare_privates(body, nest, &form->uses);
@@ -190,13 +88,13 @@ static void lower_iteration(Body *body, Nest *nest, Target *exit) {
 
 /* A directive makes its indices private. Under `seq` one that is private already keeps its last
  * value, as in C. */
-static bool has_private_index(const Body *body, const Nest *nest, const LoopForm *form) {
+static bool has_private_index(const Body *body, const LoopNest *nest, const LoopForm *form) {
     if (form->declares_index || !nest->marker)
         return form->declares_index;
     const Binding *binding = table_get(&body->bindings, form->index);
     return nest->loop.order == IR_INDEPENDENT || !binding || binding->value ||
            binding->parallel_depth != body->parallel_depth ||
-           names(nest->marker, form->index, CLAUSE_PRIVATE);
+           clause_names(nest->marker, form->index, CLAUSE_PRIVATE);
 }
 
 static const IrExpr *first_value(Body *body, const LoopForm *form) {
@@ -207,7 +105,7 @@ static const IrExpr *first_value(Body *body, const LoopForm *form) {
     return load_place(body, variable_place(body, form->index, form->loop->start));
 }
 
-static void lower_level(Body *body, Nest *nest, int level, Target *exit) {
+static void lower_level(Body *body, LoopNest *nest, int level, Target *exit) {
     const LoopForm *form = &nest->forms.items[level];
     Symbol *symbol = form->index;
     IrBuilder outer = body->out;
@@ -281,7 +179,7 @@ static void refuse_shallow(Body *body, const Marker *marker, int depth) {
 
 /* Leaves the nest empty if its first loop is not counted. Loops that run in order need not be
  * collapsed, so for them the nest just ends early. */
-static void find_forms(Body *body, Nest *nest, const Stmt *loop) {
+static void find_forms(Body *body, LoopNest *nest, const Stmt *loop) {
     const Directive *directive = nest->marker ? nest->marker->directive : NULL;
     const Clause *collapse = directive ? directive_clause(directive, CLAUSE_COLLAPSE) : NULL;
     bool is_forced = collapse && collapse->word;
@@ -309,31 +207,23 @@ static void find_forms(Body *body, Nest *nest, const Stmt *loop) {
     }
 }
 
-static void check_levels(Body *body, const Nest *nest) {
-    const Clause *gang = directive_clause(nest->marker->directive, CLAUSE_GANG);
-    if (gang && gang->word && strcmp(gang->word, "1") != 0)
-        refuse(body, nest->marker->start, "gang(dim: %s) is not supported yet", gang->word);
-}
-
 /* A private copy hides the reductions of its variable that are in force. */
 static void hide_reductions(Body *body, const Marker *marker) {
     int count = body->reductions.count;
     const Item **items = body->reductions.items;
     body->reductions = (__typeof__(body->reductions)){0};
     for (int k = 0; k < count; k++)
-        if (!names(marker, items[k]->root, CLAUSE_PRIVATE))
+        if (!clause_names(marker, items[k]->root, CLAUSE_PRIVATE))
             vector_push(body->arena, &body->reductions, items[k]);
 }
 
-static void lower_nest(Body *body, Nest *nest, const Stmt *loop) {
+static void lower_nest(Body *body, LoopNest *nest, const Stmt *loop) {
     __typeof__(body->reductions) reductions = body->reductions;
     int alias_count = body->aliases.count;
     Target exit = {0};
     find_forms(body, nest, loop);
-    if (nest->marker) {
-        check_levels(body, nest);
-        hide_reductions(body, nest->marker);
-    }
+    if (nest->marker)
+ hide_reductions(body, nest->marker);
     if (nest->marker && nest->loop.order == IR_INDEPENDENT && nest->forms.count) {
         add_reductions(body, nest);
     } else if (nest->marker) {
@@ -356,7 +246,7 @@ static void lower_nest(Body *body, Nest *nest, const Stmt *loop) {
 }
 
 void lower_loop(Body *body, const Stmt *statement) {
-    Nest nest = {0};
+    LoopNest nest = {0};
     unsigned at = statement->start;
     statement = skip_unrolls(body, statement, &nest.loop.unroll);
     if (statement->kind == STMT_DIRECTIVE && is_loop_directive(statement->marker->directive) &&
@@ -372,5 +262,11 @@ void lower_loop(Body *body, const Stmt *statement) {
     const Directive *directive = nest.marker ? nest.marker->directive : NULL;
     nest.loop.order = order_of(body, directive);
     nest.loop.levels = directive && nest.loop.order != IR_IN_ORDER ? levels_of(directive) : 0;
-    lower_nest(body, &nest, statement);
+    /* Gangs have one dimension, which the outermost gang loop takes. */
+ bool was_in_gang_loop = body->in_gang_loop;
+ if (was_in_gang_loop && (nest.loop.levels & IR_GANG) && body->has_gang_dimensions) nest.loop.levels &= ~(unsigned)IR_GANG;
+ body->has_gang_dimensions |= (nest.loop.levels & IR_GANG) && directive_clause(directive, CLAUSE_GANG)->word;
+ body->in_gang_loop |= (nest.loop.levels & IR_GANG) != 0;
+ lower_nest(body, &nest, statement);
+ body->in_gang_loop = was_in_gang_loop;
 }

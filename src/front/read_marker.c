@@ -60,8 +60,8 @@ static void read_item(Arguments *arguments, const Clause *clause, ClauseItem *wr
     vector_each(section, &written->sections) {
         const Expr *first = next_integer(arguments, section->first);
         const Expr *length = next_integer(arguments, section->length);
-        if (section == written->sections.items) {
-            item.first = first;
+        if (!item.has_sections) {
+ item.first = first;
             item.length = length;
         }
         if (!type->element) {
@@ -75,6 +75,7 @@ static void read_item(Arguments *arguments, const Clause *clause, ClauseItem *wr
         if (!item.has_sections) {
             item.base = subscript(arguments->reader, item.base, first);
             item.name = arena_format(source->arena, "%s[%s]", item.name, section->first);
+ item.first = item.length = NULL;
         }
         type = type->element;
     }

@@ -66,7 +66,8 @@ typedef struct {
     bool is_defined, is_from_system;
     bool is_exportable;       /* other files can link to this definition */
     const Directive *routine; /* or NULL */
-    Symbols parameters;       /* from here on, set once the definition is read */
+    Symbol *bound; /* what its `bind` clause names, once that is looked up */
+ Symbols parameters;       /* from here on, set once the definition is read */
     const Stmt *body;
     unsigned start, end;
 } Function;

@@ -1,0 +1,29 @@
+/* The bytes that one launch of a region reaches through a pointer, for pointers that no data clause
+ * gives a length.
+ *
+ * Too small a range would let a kernel stray, and too large a one would copy memory that is not the
+ * array's. So it is found twice: intervals bound it from outside, and the first and last iterations
+ * of every loop from inside. There is an answer only where the two agree. A condition on data is
+ * taken to hold sometimes. */
+#ifndef HEDDLE_ANALYSIS_FOOTPRINT_H
+#define HEDDLE_ANALYSIS_FOOTPRINT_H
+
+#include "ir/ir.h"
+
+typedef struct {
+    const IrValue *arguments; /* one for each parameter */
+    /* Fetches `bytes` at `offset` from where a parameter points: the value that a shared scalar
+     * starts with, or memory that the region does not write. False if it cannot. */
+    bool (*read)(void *context, int parameter, int64_t offset, size_t bytes, void *value);
+    void *context;
+} FootprintInputs;
+
+/* Offsets from the pointer; equal if nothing is reached. */
+typedef struct {
+    int64_t first, end;
+} Footprint;
+
+bool footprint_find(const IrRegion *region, int parameter, const FootprintInputs *inputs,
+                    Footprint *footprint);
+
+#endif

@@ -1,0 +1,33 @@
+/* The loops that one directive covers, or one loop without a directive, while they are lowered. */
+#ifndef HEDDLE_FRONT_NEST_H
+#define HEDDLE_FRONT_NEST_H
+
+#include "front/loop_form.h"
+
+/* A binding to restore after the nest. */
+typedef struct {
+    const Symbol *symbol;
+    Binding *binding;
+} Hidden;
+
+/* A reduction's variable that stands in for memory. */
+typedef struct {
+    Place home;
+    const IrVar *variable;
+    Symbol *addressed; /* the user's variable, if the body takes its address */
+} StandIn;
+
+typedef struct {
+    const Marker *marker; /* or NULL */
+    VECTOR(LoopForm) forms;
+    IrLoop loop;
+    VECTOR(Hidden) hidden;
+    VECTOR(StandIn) stand_ins;
+} LoopNest;
+
+void bind_inside(Body *body, LoopNest *nest, const Symbol *symbol, Binding binding);
+
+/* Gives an independent nest its own reductions, and those in force that it takes part in. */
+void add_reductions(Body *body, LoopNest *nest);
+
+#endif

@@ -1,0 +1,17 @@
+/* Pointers that no data clause names, and whose data is not present. As nvc does, a region copies
+ * what it reaches through one, where its subscripts tell how much that is. */
+#ifndef HEDDLE_RUNTIME_REACH_H
+#define HEDDLE_RUNTIME_REACH_H
+
+#include "jit/jit.h"
+#include "runtime/mapping.h"
+#include "runtime/scope.h"
+
+/* Adds to the scope's implicit pieces, which hold the region's objects already. The caller holds
+ * the GPU's lock, which may be dropped meanwhile. */
+void reach_add_pieces(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature);
+
+/* The mapping that holds what was reached through `pointer`, or NULL. */
+Mapping *reach_find_mapping(const Scope *scope, const void *pointer);
+
+#endif
