@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SAMPLES_AT_EACH_END = 2, MAX_CALL_DEPTH = 8, MAX_WORK = 1 << 21 };
+enum { SAMPLES_AT_EACH_END = 2, MAX_EDGES = 32, MAX_CALL_DEPTH = 8, MAX_WORK = 1 << 21 };
 
 typedef enum {
     UNKNOWN, /* but not derived from the pointer in question */
@@ -23,10 +23,22 @@ typedef struct {
     Interval range;
 } Value;
 
+/* A value of a variable at which some condition turns. */
+typedef struct {
+    const IrVar *variable;
+    int64_t value;
+} Edge;
+
+typedef struct {
+    Edge items[MAX_EDGES];
+    int count;
+} Edges;
+
 typedef struct {
     Arena *arena;
     const FootprintInputs *inputs;
     int target;
+    Edges *edges; /* found by the run with intervals, and visited by the one with samples */
     bool is_sampling, failed, reached;
     Interval reach;
     long work, accesses;
@@ -39,10 +51,10 @@ typedef struct {
     IrScope scope;
     Value *state;
     Value **at_labels; /* the states that jump there */
-    
+
     long *jumps_to; /* and their number */
- bool *passed; /* labels, in this iteration */
- long jumps;        /* that have not arrived yet */
+    bool *passed;   /* labels, in this iteration */
+    long jumps;     /* that have not arrived yet */
 } Frame;
 
 static const Value unknown = {.kind = UNKNOWN}, lost = {.kind = LOST};
@@ -109,10 +121,24 @@ static Value fetch(const Run *run, int parameter, int64_t offset, IrType type) {
 
 static Value evaluate(Frame *frame, const IrExpr *expr);
 
+static void note_edge(Run *run, const IrVar *variable, int64_t value) {
+    Edges *edges = run->edges;
+    for (int k = 0; k < edges->count; k++)
+        if (edges->items[k].variable == variable && edges->items[k].value == value)
+            return;
+    if (!run->is_sampling && edges->count < MAX_EDGES)
+        edges->items[edges->count++] = (Edge){variable, value};
+}
+
 /* Narrows the variable in `expr` to what keeps its value within `range`. */
 static void confine(Frame *frame, const IrExpr *expr, Interval range) {
     if (expr->op == IR_VARIABLE) {
-        frame->state[expr->variable->id].range = range;
+        Interval *known = &frame->state[expr->variable->id].range;
+        if (range.low != known->low)
+            note_edge(frame->run, expr->variable, range.low);
+        if (range.high != known->high)
+            note_edge(frame->run, expr->variable, range.high);
+        *known = range;
     } else if (expr->op == IR_CAST && evaluate(frame, expr->operands[0]).kind == NUMBER) {
         confine(frame, expr->operands[0], range);
     } else if (expr->op == IR_ADD || expr->op == IR_SUBTRACT) {
@@ -214,7 +240,8 @@ static Value evaluate(Frame *frame, const IrExpr *expr) {
         return frame->state[expr->variable->id];
     if (expr->op == IR_CONSTANT) {
         Value value = number(expr->constant.integer, expr->constant.integer);
-        return ir_is_integer(expr->type) && interval_fits(value.range, expr->type) ? value : unknown;
+        return ir_is_integer(expr->type) && interval_fits(value.range, expr->type) ? value
+                                                                                   : unknown;
     }
     if (expr->op == IR_SELECT || expr->op == IR_LOGICAL_AND || expr->op == IR_LOGICAL_OR)
         return evaluate_choice(frame, expr);
@@ -235,7 +262,7 @@ static Frame new_frame(Run *run, const IrScope *scope) {
     frame.state = arena_array(run->arena, Value, scope->variable_count + 1);
     frame.at_labels = arena_array(run->arena, Value *, scope->label_count + 1);
     frame.jumps_to = arena_array(run->arena, long, scope->label_count + 1);
- frame.passed = arena_array(run->arena, bool, scope->label_count + 1);
+    frame.passed = arena_array(run->arena, bool, scope->label_count + 1);
     return frame;
 }
 
@@ -262,12 +289,30 @@ static void run_iteration(Frame *frame, const IrStmt *loop, const IrVars *assign
         grew = false;
         vector_each(variable, assigned) {
             int id = (*variable)->id;
-            if (frame->state && is_derived(frame->run, frame->state[id]) && before[id].kind != LOST) {
+            if (frame->state && is_derived(frame->run, frame->state[id]) &&
+                before[id].kind != LOST) {
                 before[id] = lost;
                 grew = true;
             }
         }
         frame->state = before;
+    }
+}
+
+static void run_samples(Frame *frame, const IrStmt *loop, const IrVars *assigned, int64_t first,
+                        int64_t stride, int64_t trips) {
+    for (int64_t trip = 0; trip < trips; trip++) {
+        if (trip == SAMPLES_AT_EACH_END && trip < trips - SAMPLES_AT_EACH_END)
+            trip = trips - SAMPLES_AT_EACH_END;
+        run_iteration(frame, loop, assigned, number(first + trip * stride, first + trip * stride));
+    }
+    const Edges *edges = frame->run->edges;
+    for (const Edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
+        if (edge->variable != loop->variable || (edge->value - first) % stride)
+            continue;
+        int64_t trip = (edge->value - first) / stride;
+        if (trip >= SAMPLES_AT_EACH_END && trip < trips - SAMPLES_AT_EACH_END)
+            run_iteration(frame, loop, assigned, number(edge->value, edge->value));
     }
 }
 
@@ -287,17 +332,11 @@ static void run_counted(Frame *frame, const IrStmt *loop, const IrVars *assigned
     }
     int64_t trips = ir_count_trips(loop, first.low, end.low, step.low);
     int64_t stride = downward ? -step.low : step.low, last = first.low + (trips - 1) * stride;
-    if (!frame->run->is_sampling) {
+    if (frame->run->is_sampling)
+        run_samples(frame, loop, assigned, first.low, stride, trips);
+    else
         run_iteration(frame, loop, assigned,
                       downward ? number(last, first.low) : number(first.low, last));
-        return;
-    }
-    for (int64_t trip = 0; trip < trips; trip++) {
-        if (trip == SAMPLES_AT_EACH_END && trip < trips - SAMPLES_AT_EACH_END)
-            trip = trips - SAMPLES_AT_EACH_END;
-        int64_t index = first.low + trip * stride;
-        run_iteration(frame, loop, assigned, number(index, index));
-    }
 }
 
 static void run_loop(Frame *frame, const IrStmt *loop, const Value *bounds) {
@@ -350,7 +389,8 @@ static void run_branch(Frame *frame, const IrStmt *branch) {
 }
 
 static void run_store(Frame *frame, const IrStmt *statement, const Value *values) {
-    IrType type = statement->variable ? statement->variable->type : statement->operands.items[1]->type;
+    IrType type =
+        statement->variable ? statement->variable->type : statement->operands.items[1]->type;
     access_memory(frame->run, values[0], number(ir_type_bytes(type), ir_type_bytes(type)));
     frame->run->failed |= is_derived(frame->run, values[1]);
 }
@@ -362,7 +402,7 @@ static void run_jump(Frame *frame, const IrStmt *jump) {
         frame->jumps_to[jump->label]++;
         *waiting = join_states(frame, *waiting, frame->state);
     }
- frame->jumps++;
+    frame->jumps++;
     frame->state = NULL;
 }
 
@@ -418,7 +458,7 @@ static void run_block(Frame *frame, const IrBlock *block) {
         if (statement->kind == IR_LABEL) {
             Value **waiting = &frame->at_labels[statement->label];
             frame->jumps -= frame->jumps_to[statement->label];
- frame->jumps_to[statement->label] = 0;
+            frame->jumps_to[statement->label] = 0;
             frame->state = join_states(frame, frame->state, *waiting);
             frame->passed[statement->label] = true;
             *waiting = NULL;
@@ -431,8 +471,8 @@ static void run_block(Frame *frame, const IrBlock *block) {
 }
 
 static Run run_region(const IrRegion *region, int target, const FootprintInputs *inputs,
-                      bool is_sampling) {
-    Run run = {arena_create(), inputs, target, .is_sampling = is_sampling};
+                      Edges *edges, bool is_sampling) {
+    Run run = {arena_create(), inputs, target, edges, .is_sampling = is_sampling};
     Frame frame = new_frame(&run, &region->scope);
     for (int k = 0; k < region->parameters.count; k++) {
         const IrParameter *parameter = &region->parameters.items[k];
@@ -454,10 +494,11 @@ static Run run_region(const IrRegion *region, int target, const FootprintInputs 
 
 bool footprint_find(const IrRegion *region, int parameter, const FootprintInputs *inputs,
                     Footprint *footprint) {
-    Run outer = run_region(region, parameter, inputs, false);
+    Edges edges = {0};
+    Run outer = run_region(region, parameter, inputs, &edges, false);
     if (outer.failed)
         return false;
-    Run inner = run_region(region, parameter, inputs, true);
+    Run inner = run_region(region, parameter, inputs, &edges, true);
     *footprint = (Footprint){outer.reach.low, outer.reach.high};
     return !inner.failed && inner.reach.low == outer.reach.low &&
            inner.reach.high == outer.reach.high;

@@ -2,9 +2,9 @@
  * gives a length.
  *
  * Too small a range would let a kernel stray, and too large a one would copy memory that is not the
- * array's. So it is found twice: intervals bound it from outside, and the first and last iterations
- * of every loop from inside. There is an answer only where the two agree. A condition on data is
- * taken to hold sometimes. */
+ * array's. So it is found twice: intervals bound it from outside, and from inside the iterations
+ * at the ends of each loop and where its conditions turn. There is an answer only where the two
+ * agree. A condition on data is taken to hold sometimes. */
 #ifndef HEDDLE_ANALYSIS_FOOTPRINT_H
 #define HEDDLE_ANALYSIS_FOOTPRINT_H
 

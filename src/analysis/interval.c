@@ -83,14 +83,15 @@ bool interval_apply(IrOp op, IrType type, Interval a, Interval b, Interval *resu
         int64_t value;
         if (!apply_to_points(op, corner & 1 ? a.high : a.low, corner & 2 ? b.high : b.low, &value))
             return false;
-        *result = corner ? interval_join(*result, (Interval){value, value}) : (Interval){value, value};
+        *result =
+            corner ? interval_join(*result, (Interval){value, value}) : (Interval){value, value};
     }
     return interval_fits(*result, type);
 }
 
 IrOp interval_opposite(IrOp comparison) {
-    static const IrOp opposites[] = {[IR_EQUAL] = IR_NOT_EQUAL,     [IR_NOT_EQUAL] = IR_EQUAL,
-                                     [IR_LESS] = IR_GREATER_EQUAL,  [IR_GREATER_EQUAL] = IR_LESS,
-                                     [IR_LESS_EQUAL] = IR_GREATER,  [IR_GREATER] = IR_LESS_EQUAL};
+    static const IrOp opposites[] = {
+        [IR_EQUAL] = IR_NOT_EQUAL,    [IR_NOT_EQUAL] = IR_EQUAL,    [IR_LESS] = IR_GREATER_EQUAL,
+        [IR_GREATER_EQUAL] = IR_LESS, [IR_LESS_EQUAL] = IR_GREATER, [IR_GREATER] = IR_LESS_EQUAL};
     return opposites[comparison];
 }

@@ -97,7 +97,8 @@ static void check_all_read(const Walk *walk) {
 }
 
 static bool is_fission(const Directive *directive) {
- return directive->kind == DIRECTIVE_HEDDLE && directive->argument && strcmp(directive->argument, "fission") == 0;
+    return directive->kind == DIRECTIVE_HEDDLE && directive->argument &&
+           strcmp(directive->argument, "fission") == 0;
 }
 
 static void attach_requests(Front *front) {
@@ -106,9 +107,10 @@ static void attach_requests(Front *front) {
         const Directive *directive = marker->directive;
         if (directive->kind != DIRECTIVE_HEDDLE)
             continue;
-        if (is_fission(directive)) continue;
- Marker *next = marker + 1;
- bool is_adjacent = next < source->markers.items + source->markers.count &&
+        if (is_fission(directive))
+            continue;
+        Marker *next = marker + 1;
+        bool is_adjacent = next < source->markers.items + source->markers.count &&
                            source_skip_space(source, marker->end) >= next->start;
         if (!is_adjacent ||
             (next->directive->kind != DIRECTIVE_HEDDLE && !directive_is_compute(next->directive)))
@@ -139,13 +141,15 @@ static void check_jumps(Front *front, const Stmt *construct) {
 
 /* A `fission` inside becomes a clause of the construct's request. */
 static void mark_offloaded(Source *source, const Stmt *construct) {
- Marker *own = source_marker_at(source, construct->marker->start);
- const Marker *end = source->markers.items + source->markers.count;
- for (const Marker *inner = own + 1; inner < end && inner->start < construct->end; inner++) {
- inner->directive->offloaded = true;
- if (is_fission(inner->directive))
- own->request = arena_format(source->arena, "%s%sfission(+%d)", own->request ? own->request : "", own->request ? " " : "", inner->directive->at.line - own->directive->at.line);
- }
+    Marker *own = source_marker_at(source, construct->marker->start);
+    const Marker *end = source->markers.items + source->markers.count;
+    for (const Marker *inner = own + 1; inner < end && inner->start < construct->end; inner++) {
+        inner->directive->offloaded = true;
+        if (is_fission(inner->directive))
+            own->request = arena_format(source->arena, "%s%sfission(+%d)",
+                                        own->request ? own->request : "", own->request ? " " : "",
+                                        inner->directive->at.line - own->directive->at.line);
+    }
 }
 
 /* The length that an array parameter was declared with, as text that holds throughout its function;
@@ -189,16 +193,20 @@ static void complete_sections(const Walk *walk, const Item *item, unsigned at) {
     }
 }
 
-/* A reduction implies `copy`. The runtime infers that for objects, but not for a pointer's section. */
+/* A reduction implies `copy`. The runtime infers that for objects, but not for a pointer's section.
+ */
 static void copy_reduced_sections(Front *front, const Marker *marker) {
- Clause copy = {.kind = CLAUSE_COPY};
- vector_each(item, &marker->items) {
- bool is_wanted = item->clause->kind == CLAUSE_REDUCTION && item->written->is_pointer && item->length;
- vector_each(other, &marker->items)
- is_wanted &= other->root != item->root || !is_data_clause(other->clause->kind);
- if (is_wanted) vector_push(front->arena, &copy.items, *item->written);
- }
- if (copy.items.count) vector_push(front->arena, &marker->directive->clauses, copy);
+    Clause copy = {.kind = CLAUSE_COPY};
+    vector_each(item, &marker->items) {
+        bool is_wanted =
+            item->clause->kind == CLAUSE_REDUCTION && item->written->is_pointer && item->length;
+        vector_each(other, &marker->items)
+            is_wanted &= other->root != item->root || !is_data_clause(other->clause->kind);
+        if (is_wanted)
+            vector_push(front->arena, &copy.items, *item->written);
+    }
+    if (copy.items.count)
+        vector_push(front->arena, &marker->directive->clauses, copy);
 }
 
 static void complete_items(const Walk *walk, const Marker *marker) {
@@ -246,7 +254,7 @@ static bool walk_statement(void *context, const Stmt *statement) {
         walk_inside(walk, statement);
     } else {
         mark_offloaded(front->source, statement);
- copy_reduced_sections(front, statement->marker);
+        copy_reduced_sections(front, statement->marker);
         walk->surroundings.ordinal++;
         translate_region(front, statement, &walk->surroundings);
     }
@@ -284,9 +292,10 @@ static void translate_unit(Front *front) {
     vector_each(host, &walk.hosts)
         walk_function(&walk, *host);
     vector_each(marker, &front->source->markers)
- if (is_fission(marker->directive) && !marker->directive->offloaded)
- diagnose(front->source->diagnostics, SEVERITY_ERROR, marker->directive->at, "'fission' must stand inside a compute construct");
- export_routines(front);
+        if (is_fission(marker->directive) && !marker->directive->offloaded)
+            diagnose(front->source->diagnostics, SEVERITY_ERROR, marker->directive->at,
+                     "'fission' must stand inside a compute construct");
+    export_routines(front);
     lower_required_functions(front);
 }
 

@@ -23,8 +23,15 @@ typedef struct {
     VECTOR(const char *) assumptions;
 } RegionSite;
 
+/* The host statements of one launch unit. */
+typedef struct {
+    size_t start, end;
+    VECTOR(const char *) watched; /* variables that they read, and that a pointer may lead to */
+} UnitSite;
+
 typedef struct {
     IrModule *module;
+    VECTOR(UnitSite) units;   /* one for each unit of the module, in the order of the text */
     VECTOR(RegionSite) sites; /* one for each region of the module */
     /* Where `register` stands on variables whose address host code now takes; to be blanked. */
     VECTOR(size_t) register_keywords;

@@ -20,8 +20,8 @@ typedef struct {
     const FrontOptions *options;
     Translation *translation;
     Table functions, globals; /* by symbol */
-    Symbols definitions; /* of all functions */
- Symbols unlowered;        /* functions that are called, but not lowered yet */
+    Symbols definitions;      /* of all functions */
+    Symbols unlowered;        /* functions that are called, but not lowered yet */
 } Front;
 
 /* What a variable's name stands for. One of the first three is set. */

@@ -173,9 +173,9 @@ static const IrExpr *call_builtin(Body *body, Builtin builtin, IrExprs arguments
 
 const IrExpr *lower_call(Body *body, const Expr *call, bool is_used) {
     Expr bound = *call;
- bound.symbol = bound_function(body->front, call->symbol);
- call = &bound;
- Builtin builtin = find_builtin(call->symbol);
+    bound.symbol = bound_function(body->front, call->symbol);
+    call = &bound;
+    Builtin builtin = find_builtin(call->symbol);
     const IrExpr *value;
     if (builtin.kind == BUILTIN_NONE) {
         value = call_function(body, call, is_used);

@@ -1,7 +1,6 @@
 /* The clauses that loops and compute constructs share. */
 #include "front/lower.h"
 
-
 unsigned levels_of(const Directive *directive) {
     return (directive_clause(directive, CLAUSE_GANG) ? IR_GANG : 0U) |
            (directive_clause(directive, CLAUSE_WORKER) ? IR_WORKER : 0U) |
@@ -71,7 +70,8 @@ Binding declare_private(Body *body, const Item *item, const IrExpr *original) {
 }
 
 bool clause_names(const Marker *marker, const Symbol *symbol, ClauseKind kind) {
- vector_each(item, &marker->items)
- if (item->root == symbol && item->clause->kind == kind && as_variable(item->base)) return true;
- return false;
+    vector_each(item, &marker->items)
+        if (item->root == symbol && item->clause->kind == kind && as_variable(item->base))
+            return true;
+    return false;
 }

@@ -1,7 +1,6 @@
 /* Loops, with what a loop directive adds to them: order, levels, private copies and reductions. */
 #include "front/nest.h"
 
-
 void bind_inside(Body *body, LoopNest *nest, const Symbol *symbol, Binding binding) {
     vector_push(body->arena, &nest->hidden, (Hidden){symbol, bind_symbol(body, symbol, binding)});
 }
@@ -12,7 +11,6 @@ static bool is_index_of(const LoopNest *nest, const Symbol *symbol) {
             return true;
     return false;
 }
-
 
 static void declare_privates(Body *body, LoopNest *nest, const Uses *uses) {
     if (!nest->marker)
@@ -223,7 +221,7 @@ static void lower_nest(Body *body, LoopNest *nest, const Stmt *loop) {
     Target exit = {0};
     find_forms(body, nest, loop);
     if (nest->marker)
- hide_reductions(body, nest->marker);
+        hide_reductions(body, nest->marker);
     if (nest->marker && nest->loop.order == IR_INDEPENDENT && nest->forms.count) {
         add_reductions(body, nest);
     } else if (nest->marker) {
@@ -263,10 +261,12 @@ void lower_loop(Body *body, const Stmt *statement) {
     nest.loop.order = order_of(body, directive);
     nest.loop.levels = directive && nest.loop.order != IR_IN_ORDER ? levels_of(directive) : 0;
     /* Gangs have one dimension, which the outermost gang loop takes. */
- bool was_in_gang_loop = body->in_gang_loop;
- if (was_in_gang_loop && (nest.loop.levels & IR_GANG) && body->has_gang_dimensions) nest.loop.levels &= ~(unsigned)IR_GANG;
- body->has_gang_dimensions |= (nest.loop.levels & IR_GANG) && directive_clause(directive, CLAUSE_GANG)->word;
- body->in_gang_loop |= (nest.loop.levels & IR_GANG) != 0;
- lower_nest(body, &nest, statement);
- body->in_gang_loop = was_in_gang_loop;
+    bool was_in_gang_loop = body->in_gang_loop;
+    if (was_in_gang_loop && (nest.loop.levels & IR_GANG) && body->has_gang_dimensions)
+        nest.loop.levels &= ~(unsigned)IR_GANG;
+    body->has_gang_dimensions |=
+        (nest.loop.levels & IR_GANG) && directive_clause(directive, CLAUSE_GANG)->word;
+    body->in_gang_loop |= (nest.loop.levels & IR_GANG) != 0;
+    lower_nest(body, &nest, statement);
+    body->in_gang_loop = was_in_gang_loop;
 }

@@ -31,7 +31,9 @@ static CXCursor next_cursor(Arguments *arguments) {
 }
 
 static const Expr *next_expression(Arguments *arguments) {
-    return read_expression(arguments->reader, next_cursor(arguments));
+    const Expr *expr = read_expression(arguments->reader, next_cursor(arguments));
+    vector_push(arguments->reader->arena, &arguments->marker->expressions, expr);
+    return expr;
 }
 
 static const Expr *next_integer(Arguments *arguments, const char *written) {
@@ -61,7 +63,7 @@ static void read_item(Arguments *arguments, const Clause *clause, ClauseItem *wr
         const Expr *first = next_integer(arguments, section->first);
         const Expr *length = next_integer(arguments, section->length);
         if (!item.has_sections) {
- item.first = first;
+            item.first = first;
             item.length = length;
         }
         if (!type->element) {
@@ -75,7 +77,7 @@ static void read_item(Arguments *arguments, const Clause *clause, ClauseItem *wr
         if (!item.has_sections) {
             item.base = subscript(arguments->reader, item.base, first);
             item.name = arena_format(source->arena, "%s[%s]", item.name, section->first);
- item.first = item.length = NULL;
+            item.first = item.length = NULL;
         }
         type = type->element;
     }

@@ -325,8 +325,9 @@ static void add_gang_count(Body *body) {
     if (!clause || body->construct->kind != DIRECTIVE_PARALLEL)
         return;
     /* A device may use fewer gangs than asked for: one in each dimension but the highest. */
-    Capture capture = {
-        .name = "num_gangs", .kind = HEDDLE_ARGUMENT_VALUE, .value = clause->expressions.items[clause->expressions.count - 1]};
+    Capture capture = {.name = "num_gangs",
+                       .kind = HEDDLE_ARGUMENT_VALUE,
+                       .value = clause->expressions.items[clause->expressions.count - 1]};
     Capturing *capturing = body->capturing;
     capturing->region->gang_count = add_parameter(body, IR_I64, IR_BY_VALUE, capture);
     vector_push(
@@ -335,51 +336,60 @@ static void add_gang_count(Body *body) {
 }
 
 typedef struct {
- Body *body;
- const Item *item;
- bool found, has_loops;
+    Body *body;
+    const Item *item;
+    bool found, has_loops;
 } RedundantUse;
 
 static bool skip_parallel_loops(void *context, const Stmt *statement) {
- RedundantUse *search = context;
- const Directive *directive = statement->kind == STMT_DIRECTIVE ? statement->marker->directive : NULL;
- bool is_parallel = directive && is_loop_directive(directive) && order_of(search->body, directive) == IR_INDEPENDENT;
- search->has_loops |= is_parallel;
- return !is_parallel;
+    RedundantUse *search = context;
+    const Directive *directive =
+        statement->kind == STMT_DIRECTIVE ? statement->marker->directive : NULL;
+    bool is_parallel = directive && is_loop_directive(directive) &&
+                       order_of(search->body, directive) == IR_INDEPENDENT;
+    search->has_loops |= is_parallel;
+    return !is_parallel;
 }
 
 static bool note_redundant_use(void *context, const Expr *expr) {
- RedundantUse *search = context;
- search->found |= as_variable(expr) == search->item->root;
- return true;
+    RedundantUse *search = context;
+    search->found |= as_variable(expr) == search->item->root;
+    return true;
 }
 
 /* What is in memory gets no copy for each gang. The loops that use it reduce it in place. */
 static void leave_to_loops(Body *body, const Item *item) {
- RedundantUse search = {.body = body, .item = item};
- visit_statement(&(Visitor){skip_parallel_loops, note_redundant_use, &search}, body->capturing->construct->body);
- bool has_gangs = directive_clause(body->construct, CLAUSE_NUM_GANGS) || search.has_loops;
- if (search.found && has_gangs && body->construct->kind == DIRECTIVE_PARALLEL)
- refuse(body, item->base->at, "gangs can reduce '%s', which is in memory, only inside parallel loops", item->name);
+    RedundantUse search = {.body = body, .item = item};
+    visit_statement(&(Visitor){skip_parallel_loops, note_redundant_use, &search},
+                    body->capturing->construct->body);
+    bool has_gangs = directive_clause(body->construct, CLAUSE_NUM_GANGS) || search.has_loops;
+    if (search.found && has_gangs && body->construct->kind == DIRECTIVE_PARALLEL)
+        refuse(body, item->base->at,
+               "gangs can reduce '%s', which is in memory, only inside parallel loops", item->name);
 }
 
 static void add_gang_reduction(Body *body, const Item *item) {
- const Stmt *construct = body->capturing->construct;
- vector_push(body->arena, &body->reductions, item);
- if (own_item(construct->marker, item->root, CLAUSE_PRIVATE) || own_item(construct->marker, item->root, CLAUSE_FIRSTPRIVATE)) {
- refuse(body, item->base->at, "'%s' cannot be both private and reduced", item->root->name);
- return;
- }
- if (!reduces_scalar(item, construct) || (as_variable(item->base) && use_of(&body->uses, item->root).is_addressed)) {
- leave_to_loops(body, item);
- return;
- }
- IrReduction reduction = {0};
- if (!reduction_operator(body, item, item->base->type, &reduction.op)) return;
- reduction.variable = as_variable(item->base) ? binding_of(body, item->root, item->base->at)->variable : capture_reduction(body, item);
- if (!as_variable(item->base) && reduction.variable)
- vector_push(body->arena, &body->aliases, (Alias){item->base, reduction.variable});
- vector_push(body->arena, &body->capturing->region->reductions, reduction);
+    const Stmt *construct = body->capturing->construct;
+    vector_push(body->arena, &body->reductions, item);
+    if (own_item(construct->marker, item->root, CLAUSE_PRIVATE) ||
+        own_item(construct->marker, item->root, CLAUSE_FIRSTPRIVATE)) {
+        refuse(body, item->base->at, "'%s' cannot be both private and reduced", item->root->name);
+        return;
+    }
+    if (!reduces_scalar(item, construct) ||
+        (as_variable(item->base) && use_of(&body->uses, item->root).is_addressed)) {
+        leave_to_loops(body, item);
+        return;
+    }
+    IrReduction reduction = {0};
+    if (!reduction_operator(body, item, item->base->type, &reduction.op))
+        return;
+    reduction.variable = as_variable(item->base)
+                             ? binding_of(body, item->root, item->base->at)->variable
+                             : capture_reduction(body, item);
+    if (!as_variable(item->base) && reduction.variable)
+        vector_push(body->arena, &body->aliases, (Alias){item->base, reduction.variable});
+    vector_push(body->arena, &body->capturing->region->reductions, reduction);
 }
 
 static void lower_construct(Body *body, const Stmt *construct) {

@@ -18,7 +18,7 @@ static bool check_callee(Front *front, const Symbol *symbol, unsigned at) {
         problem = "it has neither a definition in this file nor a 'routine' directive";
     else if (function->is_variadic)
         problem = "it takes a variable number of arguments";
-    
+
     else if (function->result->kind == TYPE_UNSUPPORTED)
         problem = "the type of its result is not supported";
     if (problem)
@@ -59,32 +59,39 @@ const IrFunction *require_function(Front *front, Symbol *symbol, unsigned at) {
 }
 
 Symbol *bound_function(Front *front, Symbol *symbol) {
- Function *function = symbol->function;
- const Clause *bind = function->routine ? directive_clause(function->routine, CLAUSE_BIND) : NULL;
- if (!bind) return symbol;
- for (int k = 0; k < front->definitions.count && !function->bound; k++)
- if (strcmp(front->definitions.items[k]->name, bind->word) == 0) function->bound = front->definitions.items[k];
- if (!function->bound) { /* another file or the devices' library has it */
- Function *declared = arena_new(front->arena, Function);
- *declared = (Function){.result = function->result, .parameter_types = function->parameter_types, .has_prototype = true};
- function->bound = arena_copy(front->arena, symbol, sizeof *symbol);
- function->bound->name = bind->word;
- function->bound->function = declared;
- }
- Function *target = function->bound->function;
- if (!target->routine) {
- target->routine = function->routine;
- target->bound = function->bound;
- }
- return function->bound;
+    Function *function = symbol->function;
+    const Clause *bind =
+        function->routine ? directive_clause(function->routine, CLAUSE_BIND) : NULL;
+    if (!bind)
+        return symbol;
+    for (int k = 0; k < front->definitions.count && !function->bound; k++)
+        if (strcmp(front->definitions.items[k]->name, bind->word) == 0)
+            function->bound = front->definitions.items[k];
+    if (!function->bound) { /* another file or the devices' library has it */
+        Function *declared = arena_new(front->arena, Function);
+        *declared = (Function){.result = function->result,
+                               .parameter_types = function->parameter_types,
+                               .has_prototype = true};
+        function->bound = arena_copy(front->arena, symbol, sizeof *symbol);
+        function->bound->name = bind->word;
+        function->bound->function = declared;
+    }
+    Function *target = function->bound->function;
+    if (!target->routine) {
+        target->routine = function->routine;
+        target->bound = function->bound;
+    }
+    return function->bound;
 }
 
 void export_routines(Front *front) {
- vector_each(each, &front->definitions) {
- if (!(*each)->function->routine) continue;
- Symbol *symbol = bound_function(front, *each);
- if (symbol->function->is_exportable) require_function(front, symbol, symbol->at);
- }
+    vector_each(each, &front->definitions) {
+        if (!(*each)->function->routine)
+            continue;
+        Symbol *symbol = bound_function(front, *each);
+        if (symbol->function->is_exportable)
+            require_function(front, symbol, symbol->at);
+    }
 }
 
 static void bind_parameter(Body *body, Symbol *symbol, const IrVar *parameter) {

@@ -66,8 +66,8 @@ typedef struct {
     bool is_defined, is_from_system;
     bool is_exportable;       /* other files can link to this definition */
     const Directive *routine; /* or NULL */
-    Symbol *bound; /* what its `bind` clause names, once that is looked up */
- Symbols parameters;       /* from here on, set once the definition is read */
+    Symbol *bound;            /* what its `bind` clause names, once that is looked up */
+    Symbols parameters;       /* from here on, set once the definition is read */
     const Stmt *body;
     unsigned start, end;
 } Function;
@@ -160,7 +160,8 @@ typedef struct {
     VECTOR(Item) items;
     int count; /* the loops that it covers, or the count of an unroll directive */
     const Expr *gang_count;
-    const char *request; /* of a `#pragma heddle` before it */
+    VECTOR(const Expr *) expressions; /* all that its clauses hold */
+    const char *request;              /* of a `#pragma heddle` before it */
 } Marker;
 
 /* ---- Statements ---- */

@@ -11,7 +11,4 @@
  * the GPU's lock, which may be dropped meanwhile. */
 void reach_add_pieces(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature);
 
-/* The mapping that holds what was reached through `pointer`, or NULL. */
-Mapping *reach_find_mapping(const Scope *scope, const void *pointer);
-
 #endif

@@ -45,12 +45,11 @@ void loops(int n, double *a) {
 
 void reductions(int n, double *a) {
     double sums[2] = {0}, real = 0;
-    // CHECK: :[[@LINE+1]]:1: error: a reduction over the array 'sums' is not supported yet
-#pragma acc parallel loop reduction(+ : sums)
-    for (int i = 0; i < n; i++)
-        sums[i % 2] += a[i];
-        // CHECK: :[[@LINE+1]]:1: error: the code must spell 'a[0]' as its reduction does
-#pragma acc parallel loop reduction(+ : a[0])
+    // CHECK: :[[@LINE+1]]:1: error: gangs can reduce 'sums', which is in memory, only inside
+#pragma acc parallel num_gangs(4) reduction(+ : sums)
+    sums[1] += 1;
+    // CHECK: :[[@LINE+1]]:1: error: the reduction '+' does not apply to the type of 'a'
+#pragma acc parallel loop reduction(+ : a)
     for (int i = 0; i < n; i++)
         *a += i;
         // CHECK: :[[@LINE+1]]:1: error: the reduction '&' does not apply to the type of 'real'
