@@ -2,6 +2,8 @@
  * hands each compute construct to region.c with the data clauses around it. */
 #include "front/lower.h"
 
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -299,6 +301,38 @@ static void translate_unit(Front *front) {
     lower_required_functions(front);
 }
 
+typedef struct {
+    Front *front;
+    const char *text;
+    size_t length;
+    Directives *directives;
+} Job;
+
+static void *run_job(void *context) {
+    const Job *job = context;
+    Front *front = job->front;
+    if (source_parse(front->source, front->translation->module->file, job->text, job->length,
+                     job->directives, front->options))
+        translate_unit(front);
+    source_close(front->source);
+    return NULL;
+}
+
+/* Clang and the walks here recurse once for each term of a sum, so they get a large stack, of which
+ * only what is touched costs anything. The variable keeps libclang from moving to a small one. */
+static void run_with_deep_stack(Job *job) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    setenv("LIBCLANG_NOTHREADS", "1", 1);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, (size_t)512 << 20);
+    if (pthread_create(&thread, &attributes, run_job, job) == 0)
+        pthread_join(thread, NULL);
+    else
+        run_job(job);
+    pthread_attr_destroy(&attributes);
+}
+
 static bool has_gnu_inline(const FrontOptions *options) {
     static const char *const flags[] = {"-fgnu89-inline", "-ansi",      "-std=c89",
                                         "-std=c90",       "-std=gnu89", "-std=gnu90"};
@@ -334,8 +368,6 @@ bool front_translate(Arena *arena, const char *file, const char *text, size_t le
                    .translation = translation,
                    .functions = empty,
                    .globals = empty};
-    if (source_parse(&source, file, text, length, directives, options))
-        translate_unit(&front);
-    source_close(&source);
+    run_with_deep_stack(&(Job){&front, text, length, directives});
     return diagnostics->error_count == errors;
 }

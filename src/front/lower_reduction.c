@@ -256,6 +256,18 @@ static bool is_reduced_since(const Body *body, int first, const Item *item) {
     return false;
 }
 
+/* Gangs combine their results only when the region ends, too late for a routine. So each gang runs
+ * all of such a loop, which only a loop without other effects can ask for. */
+static void keep_within_gang(Body *body, LoopNest *nest) {
+    const Uses *uses = &nest->forms.items[0].uses;
+    if ((nest->loop.levels & IR_GANG) && (uses->calls || uses->stores_reals || uses->stores_others))
+        refuse(body, nest->marker->start,
+               "a gang loop in a routine cannot have both a reduction and other effects");
+    nest->loop.levels &= ~(unsigned)IR_GANG;
+    if (!nest->loop.levels)
+        nest->loop.levels = IR_WORKER | IR_VECTOR;
+}
+
 /* A loop that updates the variable of a reduction around it takes part, clause or not. */
 void add_reductions(Body *body, LoopNest *nest) {
     const LoopForm *form = &nest->forms.items[0];
@@ -274,4 +286,8 @@ void add_reductions(Body *body, LoopNest *nest) {
         if (takes_part && !is_reduced_since(body, around, item))
             add_reduction(body, nest, item);
     }
+    const Directive *routine = body->function ? body->function->routine : NULL;
+    if (routine && directive_clause(routine, CLAUSE_GANG) && body->parallel_depth == 0 &&
+        nest->loop.reductions.count)
+        keep_within_gang(body, nest);
 }

@@ -1,6 +1,8 @@
 /* Statements. Markers turn back into directives here. */
 #include "front/read.h"
 
+#include <string.h>
+
 static Stmt *new_statement(Reader *reader, StmtKind kind, CXCursor cursor) {
     Stmt *statement = arena_new(reader->arena, Stmt);
     CXSourceRange range = clang_getCursorExtent(cursor);
@@ -45,12 +47,25 @@ static const Stmt *read_rejected(Reader *reader, CXCursor cursor) {
     return statement;
 }
 
+static bool has_cleanup(Reader *reader, CXCursor variable) {
+    Cursors children =
+        clang_Cursor_hasAttrs(variable) ? children_of(reader, variable) : (Cursors){0};
+    vector_each(child, &children)
+        if (clang_isAttribute(child->kind) &&
+            (source_has_word(reader->source, start_of(*child), "cleanup") ||
+             source_has_word(reader->source, start_of(*child), "__cleanup__")))
+            return true;
+    return false;
+}
+
 /* NULL for a declaration that needs no code. */
 static const Stmt *read_declaration(Reader *reader, CXCursor cursor) {
     close_routine(reader, cursor);
     if (cursor.kind == CXCursor_VarDecl) {
         Stmt *statement = new_statement(reader, STMT_DECLARE, cursor);
         statement->symbol = read_variable(reader, cursor);
+        if (has_cleanup(reader, cursor))
+            return unsupported(reader, cursor, "the cleanup attribute");
         return statement->symbol->is_global ? NULL : statement;
     }
     if (cursor.kind != CXCursor_TypedefDecl)
@@ -188,7 +203,7 @@ static const Stmt *read_any(Reader *reader, CXCursor cursor) {
         statement->value = read_expression(reader, cursor);
         return statement;
     }
-    if (kind == CXCursor_NullStmt && reader->source->text[start_of(cursor)] != ';')
+    if (kind == CXCursor_NullStmt && !strchr(";:", reader->source->text[start_of(cursor)]))
         return read_rejected(reader, cursor);
     if (kind == CXCursor_CompoundStmt || kind == CXCursor_DeclStmt || kind == CXCursor_NullStmt)
         return read_block(reader, cursor, &children);

@@ -21,6 +21,8 @@ static const int *weights(void) {
     return table;
 }
 
+void release(int *);
+
 void run(int *a, int (*callback)(int), jmp_buf jump, __int128 *wide, Four *four) {
     a[0] = callback(elsewhere(next())) + count(1, 2) + (int)*wide;
 #pragma acc serial
@@ -45,7 +47,9 @@ void run(int *a, int (*callback)(int), jmp_buf jump, __int128 *wide, Four *four)
         a[6] = (long)next > 0;
         // CHECK: :[[@LINE+1]]:{{.*}} error: this expression is not supported
         a[7] = __atomic_fetch_add(a, 1, __ATOMIC_RELAXED);
-        a[8] = next() + *weights();
+        // CHECK: :[[@LINE+1]]:{{.*}} error: the cleanup attribute is not supported
+        int last __attribute__((cleanup(release))) = 0;
+        a[8] = last + next() + *weights();
     }
 }
 // CHECK: unsupported.c:15:{{.*}} error: the static variable 'calls' must be const

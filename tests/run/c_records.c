@@ -44,6 +44,10 @@ static Point turned(Point point) {
     return point;
 }
 
+static Shape named(char letter) {
+    return (Shape){.name = {'n', letter}};
+}
+
 static long digest(const int *values, int count) {
     long sum = 0;
     for (int k = 0; k < count; k++)
@@ -62,6 +66,7 @@ static void values(Notes *notes, int seed) {
     c = turned(c);
     NOTE(c.x * 100 + c.y);
     NOTE((seed > 3 ? turned(a) : c).x);
+    NOTE(named((char)seed).name[seed % 2]);
     memcpy(&c, &a, sizeof c);
     NOTE(c.x * 100 + c.y);
     memset(&c, 0, sizeof c);

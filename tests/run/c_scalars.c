@@ -67,6 +67,8 @@ static void reals(Notes *notes, int seed) {
     NOTE(wide);
     NOTE(DBL_MAX > wide && DBL_MIN > 0 && 1 + DBL_EPSILON > 1 && FLT_MAX < DBL_MAX);
     NOTE(0.1F == 0.1);
+    long double extended = seed + 0.1L;
+    NOTE(extended * 1000 + 0.5L);
     NOTE(0x1.8p3 * seed);
 }
 
