@@ -1,6 +1,7 @@
 #include "jit/dispatch.h"
 
 #include "base/log.h"
+#include "jit/observer.h"
 #include "jit/report.h"
 
 #include <pthread.h>
@@ -184,6 +185,8 @@ static DeviceError compile(const Guard *guard, Device *device, const Key *key,
     Diagnostics diagnostics = {.arena = arena};
     loaded->arena = arena;
     Variant *variant = &loaded->variant;
+    if (observer)
+        observer->compilation_begins();
     bool built = variant_build(arena, guard, key, situation, device_target(device), true, variant,
                                &diagnostics);
     if (built && log_enabled(LOG_PLAN)) {
@@ -193,9 +196,11 @@ static DeviceError compile(const Guard *guard, Device *device, const Key *key,
                  text_string(&schedule));
         variant_describe(guard, variant, NULL, &diagnostics);
     }
-    DeviceError error = report_diagnostics(&diagnostics);
+    DeviceError error = built ? device_load(device, &variant->source, &loaded->kernel) : NULL;
+    if (observer)
+        observer->compilation_ends(guard, built && !error ? variant : NULL, &diagnostics);
     if (!error)
-        error = device_load(device, &variant->source, &loaded->kernel);
+        error = report_diagnostics(&diagnostics);
     if (error) {
         arena_destroy(arena);
         return error;

@@ -2,6 +2,7 @@
 #include "jit/region.h"
 
 #include "base/log.h"
+#include "jit/observer.h"
 
 #include <string.h>
 
@@ -100,6 +101,9 @@ static DeviceError launch_variant(const IrKernel *kernel, const LoadedVariant *l
         log_launch(kernel, variant, grid);
     const int *threads = variant->plan.schedule.block;
     unsigned block[3] = {(unsigned)threads[0], (unsigned)threads[1], (unsigned)threads[2]};
+    if (observer)
+        return observer->kernel(&(ObservedKernel){kernel, variant, values, queue, loaded->kernel,
+                                                  grid, block, pointers});
     return device_launch(queue, loaded->kernel, grid, block, pointers);
 }
 

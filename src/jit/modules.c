@@ -3,6 +3,7 @@
 
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "jit/observer.h"
 #include "jit/report.h"
 
 #include <pthread.h>
@@ -178,4 +179,32 @@ DeviceError jit_region(HeddleModule *embedded, int index, JitRegion **region) {
 
 const JitSignature *jit_signature(const JitRegion *region) {
     return &region->signature;
+}
+
+DeviceError jit_steered(const JitRegion *region, const char *clauses, unsigned disabled,
+                        JitRegion **steered) {
+    Arena *arena = arena_create();
+    Diagnostics diagnostics = {.arena = arena};
+    const IrRegion *ir = region->signature.ir;
+    Schedule *request = arena_new(arena, Schedule);
+    disabled |= settings.disabled;
+    if (!schedule_request(arena, ir->request, settings.schedule_file, ir->at, ir->function,
+                          ir->ordinal, disabled, request, &diagnostics) ||
+        !schedule_parse(arena, clauses, ir->at, request, &diagnostics))
+        return report_diagnostics(&diagnostics);
+    JitRegion *copy = *steered = arena_copy(arena, region, sizeof *region);
+    copy->dispatchers = arena_array(arena, Dispatcher *, copy->prepared.kernels.count);
+    for (int k = 0; k < copy->prepared.kernels.count; k++) {
+        Guard guard = guard_for(arena, &copy->prepared, &copy->prepared.kernels.items[k], request,
+                                disabled, NULL);
+        copy->dispatchers[k] = dispatcher_create(&guard);
+    }
+    return NULL;
+}
+
+const IrFunction *jit_routine(const char *name) {
+    pthread_mutex_lock(&lock);
+    const IrFunction *routine = find_routine(name, NULL);
+    pthread_mutex_unlock(&lock);
+    return routine;
 }

@@ -7,6 +7,7 @@
 #include "runtime/arguments.h"
 #include "runtime/data.h"
 #include "runtime/host.h"
+#include "runtime/observed.h"
 
 #include <stdlib.h>
 
@@ -59,7 +60,10 @@ static void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *c
     pthread_mutex_unlock(&gpu->lock);
 
     DeviceQueue *queue = work_queue(work);
-    work_check(work, NULL, jit_launch(region, work->device, queue, arguments));
+    BoundRegion bound = {region, arguments};
+    work_check(work, NULL,
+               observer ? observed_launch(work, bound, &bound, 1)
+                        : jit_launch(region, work->device, queue, arguments));
     work_note_launch(work);
 
     for (int i = 0; i < signature->count; i++)
