@@ -26,14 +26,19 @@ void text_add(Text *text, const char *string) {
 }
 
 void text_format(Text *text, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    va_start(arguments, format);
-    vsnprintf(make_room(text, length), length + 1, format, arguments);
-    va_end(arguments);
-    text->length += length;
+    /* The first try nearly always fits; otherwise it has measured the second. */
+    for (size_t room = 64;;) {
+        char *end = make_room(text, room);
+        va_list arguments;
+        va_start(arguments, format);
+        size_t length = (size_t)vsnprintf(end, room + 1, format, arguments);
+        va_end(arguments);
+        if (length <= room) {
+            text->length += length;
+            return;
+        }
+        room = length;
+    }
 }
 
 void text_add_literal(Text *text, const char *bytes, size_t length) {

@@ -5,7 +5,7 @@
  *   2. each iteration's own statements keep their order, and
  *   3. each copy has its own variables, but for those that are equal in all.
  * A branch or loop that all copies take alike is entered once, with the copies inside it (jammed).
- * Other control flow runs copy after copy. */
+ * Other control flow runs copy after copy; a long branch as a loop over the copies that take it. */
 #include "pass/interleave.h"
 
 #include "analysis/effects.h"
@@ -14,8 +14,11 @@
 #include "ir/build.h"
 #include "ir/walk.h"
 
+enum { LONG_BRANCH_STATEMENTS = 32 };
+
 typedef struct {
     IrScope *scope;
+    const Nest *nest;
     int copies;
     IrRenaming *of_copy;
     VarSet varying; /* may differ between copies */
@@ -76,7 +79,7 @@ static void find_varying(Interleaving *state, const IrBlock *block) {
 }
 
 static Interleaving analyze(IrScope *scope, const Nest *nest) {
-    Interleaving state = {.scope = scope, .varying = set_new(scope)};
+    Interleaving state = {.scope = scope, .nest = nest, .varying = set_new(scope)};
     for (int k = 0; k < nest->depth; k++) {
         set_add(state.varying, nest->loops[k]->variable);
         vector_each(reduction, &nest->loops[k]->loop.reductions)
@@ -109,6 +112,85 @@ static void interleave_statement(const Interleaving *state, const IrBlock *unit,
     ir_append_all(state->scope->arena, out, &copies);
 }
 
+/* What the copy numbered `copy` has for `variable`. */
+static const IrExpr *value_in_copy(const Interleaving *state, const IrVar *variable,
+                                   const IrExpr *copy) {
+    const IrExpr *value = state->of_copy[0].values[variable->id];
+    for (int k = 1; k < state->copies; k++)
+        value = ir_select(state->scope, ir_binary_with(state->scope, IR_EQUAL, copy, k),
+                          state->of_copy[k].values[variable->id], value);
+    return value;
+}
+
+/* Lists the copies' own variables that the branch takes from outside. False if it hands one back,
+ * or uses a copy's slot. */
+static bool find_inputs(const Interleaving *state, IrStmt *branch, IrVars *inputs) {
+    IrScope *scope = state->scope;
+    IrBlock body = branch->body;
+    branch->body.count = 0;
+    VarSet read_outside = variables_read(scope, state->nest->body);
+    IrVars outside = list_assigned(scope, state->nest->body);
+    branch->body = body;
+    for (int k = 0; k < state->nest->depth; k++)
+        vector_push(scope->arena, &outside, state->nest->loops[k]->variable);
+    IrVars inside = list_assigned(scope, &body);
+    vector_each(variable, &inside) {
+        bool is_own = state->of_copy[0].values[(*variable)->id];
+        if (is_own && (set_has(read_outside, *variable) ||
+                       reduction_of(&state->nest->loops[0]->loop.reductions, *variable)))
+            return false;
+    }
+    VarSet read = variables_read(scope, &body);
+    vector_each(variable, &outside) {
+        if (!set_has(read, *variable) || !set_has(state->varying, *variable) ||
+            !state->of_copy[0].values[(*variable)->id])
+            continue;
+        if ((*variable)->storage != IR_SCALAR)
+            return false;
+        vector_push(scope->arena, inputs, *variable);
+    }
+    return true;
+}
+
+/* All conditions first, then one body in a loop: the code, and the time to compile it, stay small.
+ * The body must run at most once for each copy, so that it keeps nothing between runs. */
+static bool loop_over_takers(const Interleaving *state, const IrBlock *block, IrStmt *branch,
+                             IrBlock *out) {
+    IrScope *scope = state->scope;
+    IrVars inputs = {0};
+    if (branch->kind != IR_IF || branch->otherwise.count || block != state->nest->body ||
+        ir_count_statements(&branch->body) < LONG_BRANCH_STATEMENTS ||
+        !find_inputs(state, branch, &inputs))
+        return false;
+    IrBuilder builder = {scope, out, branch->at};
+    const IrExpr *takers = ir_integer(scope, IR_U64, 0);
+    for (int copy = 0; copy < state->copies; copy++) {
+        const IrExpr *takes =
+            ir_truth(scope, ir_substitute(&state->of_copy[copy], branch->operands.items[0]));
+        takers =
+            ir_binary(scope, IR_OR, takers,
+                      ir_binary_with(scope, IR_SHIFT_LEFT, ir_cast(scope, IR_U64, takes), copy));
+    }
+    takers = ir_hold(&builder, takers);
+    builder.block = &ir_if(&builder, ir_truth(scope, takers))->body;
+    const IrVar *copy = ir_new_scalar(scope, NULL, IR_U64);
+    IrStmt *loop = ir_for(&builder, copy, ir_integer(scope, IR_U64, 0),
+                          ir_integer(scope, IR_U64, state->copies), ir_integer(scope, IR_U64, 1));
+    loop->loop.unroll = IR_UNROLL_NEVER;
+    builder.block = &loop->body;
+    const IrExpr *takes = ir_binary_with(
+        scope, IR_AND, ir_binary(scope, IR_SHIFT_RIGHT, takers, ir_use(scope, copy)), 1);
+    builder.block = &ir_if(&builder, ir_truth(scope, takes))->body;
+    IrRenaming renaming = state->of_copy[0];
+    renaming.values =
+        arena_copy(scope->arena, renaming.values, (size_t)renaming.count * sizeof(IrExpr *));
+    vector_each(input, &inputs)
+        ir_assign(&builder, ir_rename(&renaming, *input),
+                  value_in_copy(state, *input, ir_use(scope, copy)));
+    ir_clone_into(&renaming, &branch->body, builder.block);
+    return true;
+}
+
 static void interleave_block(const Interleaving *state, const IrBlock *block, IrBlock *out) {
     const bool *crossed = boundaries_crossed(state->scope, block);
     for (int k = 0; k < block->count;) {
@@ -116,7 +198,8 @@ static void interleave_block(const Interleaving *state, const IrBlock *block, Ir
         const IrStmt *statement = unit.items[0];
         k += unit.count;
         if (!is_plain(state, &unit) || !runs_once(state, statement)) {
-            interleave_statement(state, &unit, out);
+            if (unit.count > 1 || !loop_over_takers(state, block, unit.items[0], out))
+                interleave_statement(state, &unit, out);
             continue;
         }
         IrStmt *shared = ir_clone_head(&state->of_copy[0], statement);

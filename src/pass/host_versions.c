@@ -150,6 +150,8 @@ HostVersions make_host_versions(const PreparedRegion *region, const IrKernel *ke
         count *= option->values.count + 1;
     HostVersions versions = {0};
     for (int64_t number = 0; number < count; number++)
-        vector_push(arena, &versions, make_version(&plain, &options, request, number, diagnostics));
+        vector_push(arena, &versions,
+                    make_version(&plain, &options, request, number,
+                                 number == count - 1 ? diagnostics : NULL));
     return versions;
 }

@@ -71,9 +71,9 @@ bool mirror_steering_loads(Arena *arena, PreparedRegion *prepared) {
                 count - state.first == MOST_MIRRORS)
                 continue;
             const char *object = prepared->parameters.items[wanted.source].name;
-            wanted.name = wanted.offset
-                              ? arena_format(arena, "%s+%lld", object, (long long)wanted.offset)
-                              : object;
+            wanted.name = wanted.offset ? arena_format(arena, "byte %lld of %s",
+                                                       (long long)wanted.offset, object)
+                                        : object;
             vector_push(arena, &prepared->parameters, wanted);
         }
     }

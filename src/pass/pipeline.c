@@ -19,11 +19,21 @@ static const Pass after_planning[] = {
     {"combine accesses", combine_accesses},     {"mark read-only", mark_read_only},
 };
 
+/* Verifying costs as much as a pass, so only the sanitizer build finds which one is at fault. */
+#ifdef __SANITIZE_ADDRESS__
+static const bool verifies_each_pass = true;
+#else
+static const bool verifies_each_pass = false;
+#endif
+
 static bool run_passes(PassContext *context, const Pass *passes, int count) {
     IrKernel *kernel = context->kernel;
     for (int k = 0; k < count; k++) {
         passes[k].run(context);
-        if (!ir_verify_body(&kernel->scope, &kernel->body, passes[k].name, context->diagnostics))
+        bool is_checked =
+            verifies_each_pass || &passes[k] == &after_planning[COUNT_OF(after_planning) - 1];
+        if (is_checked &&
+            !ir_verify_body(&kernel->scope, &kernel->body, passes[k].name, context->diagnostics))
             return false;
     }
     return true;

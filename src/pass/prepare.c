@@ -146,6 +146,7 @@ static void simplify_whole(Preparing *state) {
     VarSet live_at_end = shared_variables(state);
     set_merge(live_at_end, results_of(whole));
     simplify(&whole->scope, &whole->body, live_at_end);
+    read_tables_in_place(&whole->scope, &whole->body, whole->region);
     if (split_slots(&whole->scope, &whole->body).count)
         simplify(&whole->scope, &whole->body, live_at_end);
 }
@@ -235,7 +236,7 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
     IrKernel *whole = &state.whole;
     whole->scope.arena = arena;
     whole->body = ir_clone(&whole->scope, &region->body);
-    read_tables_in_place(&whole->scope, &whole->body, region);
+
     LinkedGlobals globals = {0};
     if (!inline_calls(&whole->scope, &whole->body, linker, &globals, diagnostics))
         return false;

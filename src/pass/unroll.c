@@ -19,6 +19,20 @@ static bool is_in_order(const IrStmt *statement) {
     return statement->kind == IR_FOR && statement->loop.order != IR_INDEPENDENT;
 }
 
+static void remark_on_request(const PassContext *context, const IrStmt *loop) {
+    int64_t trips;
+    int factor = loop->loop.unroll;
+    if (factor > 1)
+        diagnose(context->diagnostics, SEVERITY_REMARK, loop->at, "unrolled %d times, as asked",
+                 factor);
+    else if (factor == IR_UNROLL_FULLY && ir_evaluate_trips(loop, &(IrBindings){0}, &trips))
+        diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,
+                 "unrolled in full (%lld trips), as asked", (long long)trips);
+    else if (factor == IR_UNROLL_FULLY)
+        diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,
+                 "unrolled in full only where the trip count is compiled in, which here it is not");
+}
+
 static void apply_requests(const PassContext *context, const IrBlock *all) {
     int directive_line = context->kernel->region->at.line;
     vector_each(item, all) {
@@ -31,6 +45,21 @@ static void apply_requests(const PassContext *context, const IrBlock *all) {
         }
         if (context->disabled & OPTIMIZE_UNROLL)
             loop->loop.unroll = IR_UNROLL_OPEN;
+        if (is_in_order(loop))
+            remark_on_request(context, loop);
+    }
+    const IrRegion *region = context->kernel->region;
+    IrBlock written = ir_all_statements(context->kernel->scope.arena, &region->body);
+    vector_each(request, &context->schedule->unrolls) {
+        bool found = false;
+        vector_each(statement, &written)
+            found |= is_in_order(*statement) &&
+                     (*statement)->at.line == directive_line + request->line_offset;
+        if (!found)
+            diagnose(context->diagnostics, SEVERITY_WARNING, region->at,
+                     "unroll(+%d) is dropped: no sequential counted loop of the region starts on "
+                     "line %d",
+                     request->line_offset, directive_line + request->line_offset);
     }
 }
 
