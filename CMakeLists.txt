@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(heddle VERSION 0.1.0 LANGUAGES C)
+project(heddle VERSION 0.1.0 LANGUAGES C DESCRIPTION "An optimizing OpenACC compiler for C")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)
@@ -21,6 +21,12 @@ if(HEDDLE_SANITIZE)
     add_compile_definitions(HEDDLE_SANITIZE)
 endif()
 
+option(HEDDLE_FUZZ "With clang: link the targets of tests/fuzz to libFuzzer" OFF)
+if(HEDDLE_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link -Wno-error)
+    add_compile_definitions(__SANITIZE_ADDRESS__) # as GCC does by itself
+endif()
+
 # Where Debian puts LLVM 19; -DLLVM_ROOT=DIR names another place.
 set(LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "The prefix of libclang, lit and FileCheck")
 
@@ -31,11 +37,12 @@ function(heddle_folder name)
     target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(folder base ir schedule target analysis front pass plan emit emulator device jit compile
-               runtime cli)
+foreach(folder base ir schedule target analysis depend front pass plan emit emulator device jit
+               compile runtime tools cli)
     if(EXISTS ${CMAKE_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
         add_subdirectory(src/${folder})
     endif()
 endforeach()
 
+add_subdirectory(packaging)
 add_subdirectory(tests)

@@ -6,6 +6,8 @@
 #   make bench                time the workloads with and without the optimizer
 #   make bundle               build/bundle: the tests, ready to run on a node with no compiler
 #   make install PREFIX=DIR   a tree that can be moved
+#   make deb, make dist       a Debian package; a source archive of the last commit
+#   make fuzz                 fuzz each parser for FUZZ_SECONDS
 #   make lint, make format    check, or rewrite, the sources
 #   make clean
 #
@@ -13,16 +15,17 @@
 
 BUILD ?= build
 PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 600
 
-.PHONY: all configure demo test bench bundle install lint format clean
+.PHONY: all configure demo test bench bundle install deb dist fuzz lint format clean
 .NOTPARALLEL:
 
 all: configure
 	@cmake --build "$(BUILD)"
 
 # Everything that the goals need is installed in one go, before the first of them starts.
-NEEDS = build $(if $(filter test bench bundle,$(MAKECMDGOALS)),test) \
-	$(if $(filter lint format,$(MAKECMDGOALS)),lint)
+NEEDS = build $(filter test lint deb,$(MAKECMDGOALS)) \
+	$(if $(filter bench bundle,$(MAKECMDGOALS)),python)
 
 configure:
 	@scripts/setup.sh $(NEEDS)
@@ -44,6 +47,19 @@ bundle: all
 
 install: all
 	@cmake --install "$(BUILD)" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+deb: all
+	@cd "$(BUILD)" && cpack
+
+VERSION = $(shell sed -n 's/^project(heddle VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
+
+dist:
+	@mkdir -p "$(BUILD)"
+	git archive --prefix=heddle-$(VERSION)/ -o "$(BUILD)/heddle-$(VERSION).tar.gz" HEAD
+
+fuzz:
+	@scripts/setup.sh build fuzz
+	@scripts/fuzz.sh "$(BUILD)/fuzz" $(FUZZ_SECONDS)
 
 lint: configure
 	@python3 scripts/lint.py --build "$(BUILD)"

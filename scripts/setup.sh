@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that are missing, naming them first.
-# Usage: scripts/setup.sh [build] [test] [lint]
+# Usage: scripts/setup.sh GROUP...
 #
 # HEDDLE_SETUP=off skips this, for a machine whose tools come from somewhere else.
 set -eu
@@ -10,11 +10,17 @@ set -eu
 wanted=
 for group in "$@"; do
     case $group in
-    build) wanted="$wanted gcc libc6-dev cmake ninja-build libclang-19-dev libxxhash-dev libjansson-dev" ;;
-    test) wanted="$wanted libcmocka-dev llvm-19-tools python3" ;;
+    build)
+        wanted="$wanted gcc libc6-dev cmake ninja-build"
+        wanted="$wanted libclang-19-dev libisl-dev libjansson-dev libxxhash-dev"
+        ;;
+    test) wanted="$wanted libcmocka-dev llvm-19-tools python3 pkgconf libopenmpi-dev openmpi-bin" ;;
+    python) wanted="$wanted python3" ;;
+    deb) wanted="$wanted dpkg-dev file" ;;
+    fuzz) wanted="$wanted clang libclang-rt-dev" ;;
     lint) wanted="$wanted clang-format clang-tidy git libcmocka-dev python3 python3-venv" ;;
     *)
-        echo "usage: $0 [build] [test] [lint]" >&2
+        echo "usage: $0 build|test|python|lint|deb|fuzz..." >&2
         exit 2
         ;;
     esac

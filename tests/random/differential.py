@@ -56,7 +56,9 @@ class Trial:
 
     def __init__(self, options, tree, modes, reference_flags=()):
         self.failure, self.log, self.invalid = None, "", ""
-        source, sequential, program = (options.out / n for n in ("random.c", "sequential", "random"))
+        source, sequential, program = (
+            options.out / n for n in ("random.c", "sequential", "random")
+        )
         source.write_text(tree.text())
         flags = [f"-I{HERE / 'Inputs'}", source, "-lm", "-o"]
         done = call(options.cc, "-w", "-ffp-contract=off", *reference_flags, *flags, sequential)

@@ -82,7 +82,12 @@ class Case:
             if len(array.names) > 1 and random.random() < 0.6:
                 shift = f" + {random.choice([0, 1, 4])}" if array.shifted else ""
                 pointers[array.names[1]] = pointers[array.names[0]] + shift
-        scalars = [*self.sizes(), random.randint(0, 3), random.randint(1, 3), random.choice([0.5, 1.1])]
+        scalars = [
+            *self.sizes(),
+            random.randint(0, 3),
+            random.randint(1, 3),
+            random.choice([0.5, 1.1]),
+        ]
         arguments = ", ".join([*map(str, scalars), "counts", *pointers.values()])
         return Node(f"case_{self.number}({arguments});")
 

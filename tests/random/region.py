@@ -128,7 +128,9 @@ class Region:
             return choice(scope.readable + scope.readable[-9:] * 2)
         if chance < 0.4 and scope.tables:
             name, type, length = choice(scope.tables)
-            return read(f"{name}[({choice(scope.positions + scope.counters)} + 1) % {length}]", type)
+            return read(
+                f"{name}[({choice(scope.positions + scope.counters)} + 1) % {length}]", type
+            )
         if chance < 0.52:
             array, depth = choice(self.owned)
             if self.construct == "automatic" and self.random.random() < 0.25:
@@ -211,10 +213,13 @@ class Region:
             readable=(*scope.readable, Value(counter, "int")),
             jumps=("break", "continue"),
         )
-        unroll = choice(["", "", "", "#pragma unroll\n", "#pragma unroll 2\n", "#pragma nounroll\n"])
-        end = f"{counter}_end"
-        head = f"for (int {counter} = 0; {counter} < {end if trips == varying else trips}; {counter}++) {{"
-        head = (f"int {end} = {trips};\n" if trips == varying else "") + unroll + head
+        unroll = choice(
+            ["", "", "", "#pragma unroll\n", "#pragma unroll 2\n", "#pragma nounroll\n"]
+        )
+        head = ""
+        if trips == varying:
+            head, trips = f"int {counter}_end = {trips};\n", f"{counter}_end"
+        head += f"{unroll}for (int {counter} = 0; {counter} < {trips}; {counter}++) {{"
         return [Node(head, self.block(inside) + self.assign(replace(inside)), "}")]
 
     def table(self, scope):
@@ -225,7 +230,9 @@ class Region:
         index = f"{name}_i"
         value = self.values(replace(scope, readable=(Value(index, "int"),))).storable(type)
         directive = self.directive(scope.group, 1, ()) if shared else ""
-        fill = f"for (int {index} = 0; {index} < {length}; {index}++)\n    {name}[{index}] = {value};"
+        fill = (
+            f"for (int {index} = 0; {index} < {length}; {index}++)\n    {name}[{index}] = {value};"
+        )
         scope.tables += ((name, type, length),) * 2
         return [Node(f"{type} {name}[{length}];\n{directive}{fill}")]
 
@@ -263,7 +270,9 @@ class Region:
         if count > 1:
             tiled = group == 0 and len(self.ends) == 1 and self.levels[0] in ("", "gang vector")
             sizes = ", ".join(["8", "3", "*", "2"][:count])
-            words.append(f"tile({sizes})" if tiled and self.random.random() < 0.1 else f"collapse({count})")
+            words.append(
+                f"tile({sizes})" if tiled and self.random.random() < 0.1 else f"collapse({count})"
+            )
         words += [f"reduction({row[0]}:{name})" for name, row in reductions]
         return " ".join(filter(None, words))
 
@@ -316,7 +325,9 @@ class Region:
     def build(self, readable, reductions, queue):
         clauses = self.case.data_clause() + queue
         if self.construct == "parallel" and self.random.random() < 0.1:
-            clauses += self.random.choice([" num_gangs(3)", " vector_length(32)", " num_workers(2)"])
+            clauses += self.random.choice(
+                [" num_gangs(3)", " vector_length(32)", " num_workers(2)"]
+            )
         if self.construct == "automatic":
             directive = f"#pragma acc kernels{clauses}\n"
         else:

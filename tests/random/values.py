@@ -90,13 +90,20 @@ class Expressions:
         if chance < 0.85:
             if type not in UNSIGNED and a.bound * b.bound > 1e7:
                 a, b = tamed(a), tamed(b)
-            return Value(f"({a.text} * {b.text})", type, LIMIT if type in UNSIGNED else a.bound * b.bound)
+            return Value(
+                f"({a.text} * {b.text})", type, LIMIT if type in UNSIGNED else a.bound * b.bound
+            )
         return self.special(a, b, type)
 
     def special(self, a, b, type):
         suffix = "f" * (type == "float")
         if type in REAL:
-            forms = ["({a} / (fabs{f}({b}) + 1))", "sqrt{f}(fabs{f}({a}))", "floor{f}({a})", "(-{a})"]
+            forms = [
+                "({a} / (fabs{f}({b}) + 1))",
+                "sqrt{f}(fabs{f}({a}))",
+                "floor{f}({a})",
+                "(-{a})",
+            ]
         else:
             forms = ["({a} / ({b} | 1))", "({a} % ({b} | 1))", "({a} >> ({b} & 7))", "({a} ^ {b})"]
             forms += ["({a} & {b})", "(~{a})"]
