@@ -94,3 +94,7 @@ const IrOpInfo *ir_op_info(IrOp op) {
 bool ir_is_comparison(IrOp op) {
     return op >= IR_EQUAL && op <= IR_GREATER_EQUAL;
 }
+
+bool ir_is_lazy(IrOp op) {
+    return op == IR_SELECT || op == IR_LOGICAL_AND || op == IR_LOGICAL_OR;
+}

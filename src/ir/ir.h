@@ -319,5 +319,6 @@ typedef struct {
 
 const IrOpInfo *ir_op_info(IrOp op);
 bool ir_is_comparison(IrOp op);
+bool ir_is_lazy(IrOp op); /* operands after the first may go unevaluated */
 
 #endif

@@ -229,10 +229,10 @@ static const IrExpr *share_load(Combining *state, const IrExpr *load, bool certa
 static const IrExpr *share_loads(Combining *state, const IrExpr *expr, bool certain, Location at) {
     if (!expr->has_load)
         return expr;
-    bool is_lazy = expr->op == IR_SELECT || expr->op == IR_LOGICAL_AND || expr->op == IR_LOGICAL_OR;
+    
     const IrExpr *operands[IR_MAX_OPERANDS] = {0};
     for (int k = 0; k < expr->operand_count; k++)
-        operands[k] = share_loads(state, expr->operands[k], certain && (!is_lazy || k == 0), at);
+        operands[k] = share_loads(state, expr->operands[k], certain && (!ir_is_lazy(expr->op) || k == 0), at);
     expr = ir_with_operands(state->scope, expr, operands);
     return expr->op == IR_LOAD ? share_load(state, expr, certain, at) : expr;
 }

@@ -7,6 +7,7 @@
 #include "analysis/variables.h"
 #include "ir/walk.h"
 #include "pass/array_reductions.h"
+#include "pass/hoist.h"
 #include "pass/interleave.h"
 #include "pass/iteration.h"
 #include "pass/private_memory.h"
@@ -125,6 +126,8 @@ static void run_row(const Lowering *state, const IrBuilder *builder, const Nest 
     IrStmt *loop = nest->loops[nest->depth - 1];
     loop->loop.reductions = of_nest.reductions;
     Nest row = {1, {loop}, nest->body};
+    if (!of_nest.keeps_gang_state)
+        hoist_invariant_loads(builder, nest->body, loop->variable);
     if (gains_by_jamming(state, &row, of_nest))
         from = run_jammed(state, builder, &row, from, to);
     IrStmt *rest = ir_for(builder, loop->variable, index_at(scope, loop, from),

@@ -8,6 +8,7 @@
 #include "analysis/effects.h"
 #include "analysis/variables.h"
 #include "ir/walk.h"
+#include "pass/hoist.h"
 #include "pass/iteration.h"
 #include "pass/prepare.h"
 #include "pass/private_memory.h"
@@ -174,35 +175,14 @@ void unroll_into_registers(PassContext *context) {
 
 /* ---- In part ---- */
 
-typedef struct {
-    IrBuilder loads;
-    VarSet assigned;
-} Hoisting;
-
-static const IrExpr *hoist_loads(Hoisting *state, const IrExpr *expr) {
-    if (!expr->has_load)
-        return expr;
-    bool is_lazy = expr->op == IR_SELECT || expr->op == IR_LOGICAL_AND || expr->op == IR_LOGICAL_OR;
-    const IrExpr *operands[IR_MAX_OPERANDS] = {0};
-    for (int k = 0; k < expr->operand_count; k++)
-        operands[k] = is_lazy && k > 0 ? expr->operands[k] : hoist_loads(state, expr->operands[k]);
-    expr = ir_with_operands(state->loads.scope, expr, operands);
-    bool movable = expr->op == IR_LOAD && !(expr->flags & IR_VOLATILE) &&
-                   !expr_reads_any(expr, state->assigned);
-    return movable ? ir_hold(&state->loads, expr) : expr;
-}
-
 /* Legal where the body writes no memory and always runs to its end. */
 static void put_loads_first(IrScope *scope, IrStmt *loop) {
     if (has_effects(&loop->body, true) || ir_contains(&loop->body, IR_GOTO))
         return;
     IrBlock body = {0};
-    Hoisting state = {{scope, &body, loop->at}, variables_assigned(scope, &loop->body)};
-    vector_each(statement, &loop->body) {
-        state.loads.at = (*statement)->at;
-        vector_each(operand, &(*statement)->operands)
-            *operand = hoist_loads(&state, *operand);
-    }
+    VarSet assigned = variables_assigned(scope, &loop->body);
+    vector_each(statement, &loop->body)
+        hoist_loads(&(IrBuilder){scope, &body, loop->at}, *statement, assigned, 0);
     ir_append_all(scope->arena, &body, &loop->body);
     loop->body = body;
 }
