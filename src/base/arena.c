@@ -50,6 +50,9 @@ void arena_destroy(Arena *arena) {
 }
 
 void *arena_allocate(Arena *arena, size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__
+    return add_chunk(arena, bytes); /* alone, so that ASan sees where it ends */
+#endif
     const size_t unit = alignof(max_align_t);
     bytes = bytes ? (bytes + unit - 1) / unit * unit : unit;
     if (bytes > CHUNK_BYTES / 4)

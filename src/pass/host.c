@@ -15,8 +15,12 @@
 enum {
     JAMMED_COPIES = 16, /* a cache line of floats, and enough vectors to hide an add's latency */
     MOST_JAMMED_STATEMENTS = 12,
-    PARTIAL_BYTES = 32,  /* room for any scalar */
-    ASSUMED_TRIPS = 100, /* where a launch cannot know them */
+    /* Larger bodies run out of registers, and their copies take the host compiler seconds. */
+    MOST_JAMMED_ACCESSES = 8,
+    MOST_SIMD_ACCESSES = 64,
+    MOST_PEELED_TRIPS = 8, /* the host compiler unrolls such a loop in full */
+    PARTIAL_BYTES = 32,    /* room for any scalar */
+    ASSUMED_TRIPS = 100,   /* where a launch cannot know them */
 };
 
 typedef struct {
@@ -74,11 +78,32 @@ static bool has_only_plain_statements(Arena *arena, const IrBlock *body) {
     return true;
 }
 
-static IrLoop in_order_or_simd(Arena *arena, const IrStmt *loop, const IrBlock *body,
+/* Roughly the loads and stores that the host compiler will see once it has unrolled the short
+ * loops. */
+static int64_t count_accesses(IrScope *scope, const IrBlock *body) {
+    int64_t accesses = 0;
+    IrExprs exprs = ir_all_exprs(scope->arena, body);
+    vector_each(expr, &exprs)
+        accesses += (*expr)->op == IR_LOAD;
+    IrBlock statements = ir_all_statements(scope->arena, body);
+    vector_each(statement, &statements)
+        accesses += (*statement)->kind == IR_STORE;
+    vector_each(statement, &statements) {
+        if ((*statement)->kind != IR_FOR || accesses > MOST_SIMD_ACCESSES)
+            continue;
+        const IrExpr *trips = trip_count(scope, *statement, IR_I64);
+        for (int count = 2; count <= MOST_PEELED_TRIPS; count++)
+            accesses *= ir_is_constant(trips, count) ? count : 1;
+    }
+    return accesses;
+}
+
+static IrLoop in_order_or_simd(IrScope *scope, const IrStmt *loop, const IrBlock *body,
                                IrLoop of_nest) {
     IrLoop result = {.downward = loop->loop.downward, .unroll = loop->loop.unroll};
     result.simd = of_nest.order == IR_INDEPENDENT && !of_nest.keeps_gang_state &&
-                  is_straight(body) && has_only_plain_statements(arena, body) && !result.unroll;
+                  is_straight(body) && has_only_plain_statements(scope->arena, body) &&
+                  !result.unroll && count_accesses(scope, body) <= MOST_SIMD_ACCESSES;
     vector_each(reduction, &of_nest.reductions)
         result.simd &= reduction->variable->type <= IR_F64;
     if (result.simd)
@@ -90,6 +115,7 @@ static bool gains_by_jamming(const Lowering *state, const Nest *row, IrLoop of_n
     Arena *arena = state->scope->arena;
     return !of_nest.keeps_gang_state && nest_levels(row->body) == 0 &&
            ir_count_statements(row->body) <= MOST_JAMMED_STATEMENTS &&
+           count_accesses(state->scope, row->body) <= MOST_JAMMED_ACCESSES &&
            has_only_plain_statements(arena, row->body) && jams_a_loop(state->scope, row);
 }
 
@@ -133,7 +159,7 @@ static void run_row(const Lowering *state, const IrBuilder *builder, const Nest 
     IrStmt *rest = ir_for(builder, loop->variable, index_at(scope, loop, from),
                           index_at(scope, loop, to), loop->operands.items[IR_FOR_STEP]);
     rest->at = loop->at;
-    rest->loop = in_order_or_simd(scope->arena, loop, nest->body, of_nest);
+    rest->loop = in_order_or_simd(scope, loop, nest->body, of_nest);
     rest->body = *nest->body;
     lower_block(state, &rest->body);
 }
@@ -213,8 +239,7 @@ static void lower_block(const Lowering *state, IrBlock *block) {
         }
         if (statement->kind == IR_FOR) {
             IrLoop of_nest = statement->loop;
-            statement->loop =
-                in_order_or_simd(state->scope->arena, statement, &statement->body, of_nest);
+            statement->loop = in_order_or_simd(state->scope, statement, &statement->body, of_nest);
             /* A collapsed loop has its reductions from the loop around it. */
             vector_each(inner, &statement->body) {
                 if ((*inner)->kind == IR_FOR && (*inner)->loop.collapsed)
