@@ -188,7 +188,8 @@ const IrExpr *lower_call(Body *body, const Expr *call, bool is_used) {
             builtin.library ? builtin.library->is_variadic : builtin.kind == BUILTIN_FIRST_ARGUMENT;
         if (!check_count(body, call, argument_count(builtin), or_more))
             return NULL;
-        IrExprs arguments = {0};
+        int count = call->operands.count;
+        IrExprs arguments = {arena_array(body->arena, const IrExpr *, count), 0, count};
         vector_each(argument, &call->operands) {
             if ((*argument)->type->kind == TYPE_RECORD)
                 refuse(body, (*argument)->at, "'%s' takes no struct", call->symbol->name);

@@ -1,5 +1,6 @@
 /* Sequential loops mean what they mean in C, whether or not they can be counted: the same
  * iterations, and the same index afterwards. */
+// NO-TIDY: its loops are odd on purpose
 #include "c_probe.h"
 #include <limits.h>
 #include <stddef.h>
