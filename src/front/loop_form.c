@@ -140,6 +140,12 @@ static bool could_wrap(Body *body, const LoopForm *form, int64_t step) {
     if (wraps &&
         (form->comparison == IR_NOT_EQUAL || (!is_unit && (type < IR_I32 || form->downward))))
         return true;
+    /* An unsigned comparison also ends a loop that runs the other way, once it passes zero. */
+    bool is_unsigned = type != IR_POINTER && !ir_is_signed(form->bound->type->ir);
+    if ((wraps || is_unsigned) && !step && ir_is_signed(without_casts(form->step)->type->ir))
+        return true;
+    if (is_unsigned && ir_is_signed(type) && (type < IR_I32 || form->comparison == IR_NOT_EQUAL))
+        return true;
     if (!find_exit(form->loop->body, true))
         return false;
     if (!step || form->bound->type->ir != type || form->comparison == IR_NOT_EQUAL ||
@@ -220,14 +226,16 @@ static const IrExpr *integer_end(Body *body, const LoopForm *form, const IrExpr 
     const IrExpr *end = ir_is_real(bound->type) ? real_end(body, form, bound) : bound;
     if (is_inclusive(form))
         end = ir_binary_with(scope, form->downward ? IR_SUBTRACT : IR_ADD, end, 1);
-    if (end->type == first->type)
-        return end;
-    bool compares_unsigned = ir_is_signed(first->type) && !ir_is_signed(end->type);
-    end = narrowed(scope, end, first);
-    /* A negative index then counts as huge. */
-    return compares_unsigned && !form->downward
-               ? ir_select(scope, ir_binary_with(scope, IR_LESS, first, 0), first, end)
-               : end;
+    if (end->type == first->type || form->comparison == IR_NOT_EQUAL)
+        return ir_cast(scope, first->type, end);
+    if (!ir_is_signed(first->type) || ir_is_signed(end->type))
+        return narrowed(scope, end, first);
+    /* In an unsigned comparison a negative index counts as huge. */
+    const IrExpr *runs = ir_binary(scope, form->downward ? IR_GREATER : IR_LESS,
+                                   ir_cast(scope, end->type, first), end);
+    return ir_select(scope, ir_binary_with(scope, IR_LESS, first, 0),
+                     ir_select(scope, runs, ir_cast(scope, first->type, end), first),
+                     narrowed(scope, end, first));
 }
 
 /* Elements from `first` to the bound, negative for a loop that runs downward. */

@@ -21,6 +21,7 @@ static void counted(Notes *notes, int n) {
     RUN(for (int i = 2; i <= n; i -= -3));
     RUN(for (int i = 1; i < (long)n << 1; ++i));
     RUN(for (int i = n - 3; (size_t)i < sizeof(long); i++));
+    RUN(for (long i = -3; (size_t)i > (size_t)-n - 4; i -= 2));
     RUN(for (unsigned i = (unsigned)n; i >= 1; i--));
     RUN(for (unsigned i = 0; i < n - 4L; i++));
     RUN(for (short i = (short)-n; i < n; i++));
@@ -31,6 +32,8 @@ static void counted(Notes *notes, int n) {
 static void uncounted(Notes *notes, int n) {
     int end = n, limits[2] = {n, 0}, *alias = &end;
     RUN(for (size_t i = (size_t)n - 1; i < (size_t)n; i--));
+    RUN(for (size_t i = 5; i < 9; i += n % 2 ? 1 : -1));
+    RUN(for (int i = -n; i != 4U; i++));
     RUN(for (unsigned char i = 250; i != n; i++));
     RUN(for (unsigned char i = 200; i > 20 + n; i += 7));
     RUN(for (int i = 1; i < 50 * n; i *= 2));
