@@ -129,6 +129,11 @@ static bool is_inclusive(const LoopForm *form) {
     return form->comparison == IR_LESS_EQUAL || form->comparison == IR_GREATER_EQUAL;
 }
 
+static bool may_be_negative(const Expr *step) {
+    return ir_is_signed(step->type->ir) ||
+           (step->kind == EXPR_CAST && may_be_negative(operand(step, 0)));
+}
+
 /* `step` is 0 where it is no constant. */
 static bool could_wrap(Body *body, const LoopForm *form, int64_t step) {
     IrType type = form->index->type->ir;
@@ -142,7 +147,7 @@ static bool could_wrap(Body *body, const LoopForm *form, int64_t step) {
         return true;
     /* An unsigned comparison also ends a loop that runs the other way, once it passes zero. */
     bool is_unsigned = type != IR_POINTER && !ir_is_signed(form->bound->type->ir);
-    if ((wraps || is_unsigned) && !step && ir_is_signed(without_casts(form->step)->type->ir))
+    if ((wraps || is_unsigned) && !step && may_be_negative(form->step))
         return true;
     if (is_unsigned && ir_is_signed(type) && (type < IR_I32 || form->comparison == IR_NOT_EQUAL))
         return true;
