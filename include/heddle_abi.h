@@ -156,6 +156,16 @@ typedef struct {
 
 void heddle_launch(HeddleUnit *unit, const HeddleRegionCall *calls, long repeats);
 
+/* ---- What -gpu=managed links in place of the C library's functions ---- */
+
+void *heddle_managed_malloc(unsigned long bytes);
+void *heddle_managed_calloc(unsigned long count, unsigned long bytes);
+void *heddle_managed_realloc(void *memory, unsigned long bytes);
+void *heddle_managed_memalign(unsigned long alignment, unsigned long bytes);
+void *heddle_managed_aligned_alloc(unsigned long alignment, unsigned long bytes);
+int heddle_managed_posix_memalign(void **memory, unsigned long alignment, unsigned long bytes);
+void heddle_managed_free(void *memory);
+
 /* ---- For host regions ---- */
 
 /* Runs `gang` of `gangs`; `partial` is that gang's own room for reductions. */

@@ -64,8 +64,12 @@ int acc_wait_any_device(int count, int *queues, int number);
 int acc_get_default_async(void);
 void acc_set_default_async(int queue);
 
-/* The CUstream behind a queue; NULL on the host device. */
+/* ---- CUDA: a CUstream, a CUdevice and a CUcontext. On the host device each gives 0. ---- */
+
 void *acc_get_cuda_stream(int queue);
+int acc_set_cuda_stream(int queue, void *stream);
+void *acc_get_current_cuda_device(void);
+void *acc_get_current_cuda_context(void);
 
 /* ---- Data ---- */
 

@@ -63,6 +63,9 @@
     X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) \
     X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)
 
+#define CUDA_POINTER_ATTRIBUTES(X) \
+    X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)
+
 #define CUDA_LIMITS(X) \
     X(CU_LIMIT_STACK_SIZE, 0x00) \
     X(CU_LIMIT_PRINTF_FIFO_SIZE, 0x01) \
@@ -71,6 +74,9 @@
 #define CUDA_FLAGS(X) \
     X(CU_STREAM_DEFAULT, 0x0) \
     X(CU_STREAM_NON_BLOCKING, 0x1) \
+    X(CU_MEM_ATTACH_GLOBAL, 0x1) \
+    X(CU_MEMORYTYPE_HOST, 0x01) \
+    X(CU_MEMORYTYPE_DEVICE, 0x02) \
     X(CU_EVENT_DEFAULT, 0x0) \
     X(CU_EVENT_BLOCKING_SYNC, 0x1) \
     X(CU_EVENT_DISABLE_TIMING, 0x2)
@@ -99,6 +105,10 @@
     X(cuMemGetInfo, "cuMemGetInfo_v2", (size_t *free_bytes, size_t *total_bytes)) \
     X(cuMemAlloc, "cuMemAlloc_v2", (CUdeviceptr *address, size_t bytes)) \
     X(cuMemFree, "cuMemFree_v2", (CUdeviceptr address)) \
+    X(cuMemAllocManaged, "cuMemAllocManaged", \
+      (CUdeviceptr *address, size_t bytes, unsigned flags)) \
+    X(cuPointerGetAttribute, "cuPointerGetAttribute", \
+      (void *value, CUpointer_attribute attribute, CUdeviceptr address)) \
     X(cuMemAllocHost, "cuMemAllocHost_v2", (void **pointer, size_t bytes)) \
     X(cuMemFreeHost, "cuMemFreeHost", (void *pointer)) \
     X(cuMemcpyHtoD, "cuMemcpyHtoD_v2", (CUdeviceptr to, const void *from, size_t bytes)) \
@@ -143,6 +153,7 @@
 typedef enum { CUDA_RESULTS(CUDA_ENUMERATOR) } CUresult;
 typedef enum { CUDA_DEVICE_ATTRIBUTES(CUDA_ENUMERATOR) } CUdevice_attribute;
 typedef enum { CUDA_FUNCTION_ATTRIBUTES(CUDA_ENUMERATOR) } CUfunction_attribute;
+typedef enum { CUDA_POINTER_ATTRIBUTES(CUDA_ENUMERATOR) } CUpointer_attribute;
 typedef enum { CUDA_LIMITS(CUDA_ENUMERATOR) } CUlimit;
 enum { CUDA_FLAGS(CUDA_ENUMERATOR) };
 #undef CUDA_ENUMERATOR
@@ -154,6 +165,9 @@ typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
+
+/* Another name for the NULL stream. */
+#define CU_STREAM_LEGACY ((CUstream)0x1)
 
 /* A loaded driver. */
 typedef struct {

@@ -2,6 +2,7 @@
 #include "device/binary.h"
 
 #include "base/log.h"
+#include "base/setting.h"
 #include "device/cache.h"
 #include "device/internal.h"
 #include "emulator/emulator.h"
@@ -16,7 +17,7 @@ typedef struct Entry {
     Binary *binary;
 } Entry;
 
-enum { BUCKETS = 1024 };
+enum { BUCKETS = 1024, CACHE_BYTES = 1 << 30 };
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t table_changed = PTHREAD_COND_INITIALIZER;
@@ -69,6 +70,25 @@ static DeviceError compile(const Nvrtc *nvrtc, int architecture, const KernelSou
     return NULL;
 }
 
+static int64_t most_cache_bytes;
+
+static void read_cache_size(void) {
+    most_cache_bytes = setting_number("HEDDLE_CACHE_SIZE", CACHE_BYTES);
+}
+
+/* Listing the cache is slow on a shared file system. A process does so at its first entry, and then
+ * whenever it has added a sixteenth of the cap. */
+static void store(const char *directory, CacheKey key, const Text *contents) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static _Atomic int64_t allowance;
+    pthread_once(&once, read_cache_size);
+    cache_write(directory, key, contents->bytes, contents->length);
+    if ((allowance -= (int64_t)contents->length) >= 0)
+        return;
+    allowance = most_cache_bytes / 16;
+    cache_trim(directory, most_cache_bytes);
+}
+
 static DeviceError fetch(const Nvrtc *nvrtc, int architecture, const KernelSource *source,
                          CacheKey key, Text *contents) {
     const char *directory = cache_directory(contents->arena);
@@ -79,7 +99,7 @@ static DeviceError fetch(const Nvrtc *nvrtc, int architecture, const KernelSourc
     if (!cache_read(directory, key, contents)) { /* the lock's last holder may have made it */
         error = compile(nvrtc, architecture, source, contents);
         if (!error)
-            cache_write(directory, key, contents->bytes, contents->length);
+            store(directory, key, contents);
     }
     cache_unlock(directory, key, lock);
     return error;

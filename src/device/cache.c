@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -23,6 +24,7 @@ enum {
     FORMAT_VERSION = 1, /* part of every key */
     KEY_DIGITS = 32,
     LARGEST_ENTRY = 1 << 28,
+    FRESH_SECONDS = 3600, /* a file's time is that of its last use, to within this */
     LOCK_TRIES = 6000,
     LOCK_PAUSE_NANOSECONDS = 10000000,
 };
@@ -89,6 +91,8 @@ bool cache_read(const char *directory, CacheKey key, Text *contents) {
                 stored == checksum(key, bytes, length);
         if (found)
             text_add_bytes(contents, bytes, length);
+        if (found && time(NULL) - status.st_mtime > FRESH_SECONDS)
+            futimens(file, NULL);
     }
     close(file);
     return found;
@@ -99,6 +103,9 @@ void cache_write(const char *directory, CacheKey key, const void *bytes, size_t 
     char temporary[PATH_MAX];
     if (!name_file(path, directory, key, ".kernel") ||
         !name_file(temporary, directory, key, ".new-XXXXXX"))
+        return;
+    struct rlimit largest; /* writing past it would kill the program */
+    if (getrlimit(RLIMIT_FSIZE, &largest) == 0 && largest.rlim_cur < length + sizeof(uint64_t))
         return;
     make_directories_above(path);
     int file = mkostemp(temporary, O_CLOEXEC);
@@ -146,35 +153,84 @@ static const char *own_suffix(const char *name) {
     return known ? suffix : NULL;
 }
 
-static bool visit_files(const char *directory, bool removing, CacheSize *size) {
-    *size = (CacheSize){0};
+typedef struct {
+    const char *path;
+    int64_t bytes;
+    time_t used;
+    bool is_entry;
+} File;
+
+typedef VECTOR(File) Files;
+
+static bool list_files(Arena *arena, const char *directory, Files *files) {
     DIR *listing = directory ? opendir(directory) : NULL;
     if (!listing)
         return !directory || errno == ENOENT;
-    int failure = 0;
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
         const char *suffix = own_suffix(entry->d_name);
         struct stat status;
-        if (!suffix || fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-            continue;
-        if (removing && unlinkat(dirfd(listing), entry->d_name, 0) != 0) {
-            failure = errno == ENOENT ? failure : errno;
-            continue;
-        }
-        size->entries += strcmp(suffix, ".kernel") == 0;
-        size->bytes += status.st_size;
+        if (suffix && fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+            vector_push(arena, files,
+                        (File){arena_format(arena, "%s/%s", directory, entry->d_name),
+                               status.st_size, status.st_mtime, strcmp(suffix, ".kernel") == 0});
     }
     closedir(listing);
-    errno = failure;
-    return !failure;
+    return true;
+}
+
+static void count_file(CacheSize *size, const File *file) {
+    size->entries += file->is_entry;
+    size->bytes += file->bytes;
 }
 
 CacheSize cache_size(const char *directory) {
-    CacheSize size;
-    visit_files(directory, false, &size);
+    Arena *arena = arena_create();
+    Files files = {0};
+    CacheSize size = {0};
+    list_files(arena, directory, &files);
+    vector_each(file, &files)
+        count_file(&size, file);
+    arena_destroy(arena);
     return size;
 }
 
+static int by_last_use(const void *a, const void *b) {
+    time_t first = ((const File *)a)->used;
+    time_t second = ((const File *)b)->used;
+    return (first > second) - (first < second);
+}
+
+void cache_trim(const char *directory, int64_t most_bytes) {
+    Arena *arena = arena_create();
+    Files files = {0};
+    CacheSize size = {0};
+    list_files(arena, directory, &files);
+    vector_each(file, &files)
+        count_file(&size, file);
+    if (files.items && size.bytes > most_bytes) {
+        qsort(files.items, (size_t)files.count, sizeof(File), by_last_use);
+        vector_each(file, &files) {
+            if (size.bytes <= most_bytes - most_bytes / 4)
+                break;
+            unlink(file->path);
+            size.bytes -= file->bytes;
+        }
+    }
+    arena_destroy(arena);
+}
+
 bool cache_clear(const char *directory, CacheSize *removed) {
-    return visit_files(directory, true, removed);
+    Arena *arena = arena_create();
+    Files files = {0};
+    *removed = (CacheSize){0};
+    int failure = list_files(arena, directory, &files) ? 0 : errno;
+    vector_each(file, &files) {
+        if (unlink(file->path) == 0)
+            count_file(removed, file);
+        else if (errno != ENOENT)
+            failure = errno;
+    }
+    arena_destroy(arena);
+    errno = failure;
+    return !failure;
 }

@@ -36,6 +36,10 @@ typedef struct {
 
 CacheSize cache_size(const char *directory);
 
+/* If the cache holds more than `most_bytes`, removes the files that were used longest ago, until a
+ * quarter of that is free. */
+void cache_trim(const char *directory, int64_t most_bytes);
+
 /* Removes the cache's own files and no others. False, with errno set, if one stays. */
 bool cache_clear(const char *directory, CacheSize *removed);
 

@@ -76,8 +76,13 @@ enum { DEVICE_ASYNC_STREAMS = 64, DEVICE_SYNC_STREAM = DEVICE_ASYNC_STREAMS };
 DeviceError device_queue_open(Device *device, int stream, DeviceQueue **queue);
 void device_queue_close(DeviceQueue *queue);
 
-/* The CUstream. */
+/* The CUstream, CUcontext and CUdevice, for programs that also use CUDA themselves. */
 void *device_queue_handle(const DeviceQueue *queue);
+void *device_context_handle(const Device *device);
+int device_handle(const Device *device);
+
+/* From now on the queue's stream is the program's own CUstream. It waits for the old one. */
+DeviceError device_queue_adopt(DeviceQueue *queue, void *handle);
 
 /* Sets of asynchronous streams, a bit for each. */
 uint64_t device_open_streams(const Device *device);
@@ -86,6 +91,10 @@ uint64_t device_downloading_streams(const Device *device); /* that work writes h
 
 /* Whether a kernel has faulted, after which every call fails. It waits for all work. */
 bool device_has_faulted(Device *device);
+
+/* After a fault: the allocation that a kernel overran, and where. Only the emulated device knows.
+ */
+bool device_overrun(const Device *device, uintptr_t *allocation, int64_t *offset);
 
 bool device_is_busy(const Device *device, int stream);
 DeviceError device_wait(Device *device, int stream);
@@ -107,6 +116,11 @@ DeviceError device_release(DeviceQueue *queue, DeviceBlock *block);
 
 /* Like device_acquire, but straight from the driver, and straight back to it once released. */
 DeviceError device_allocate(Device *device, size_t bytes, DeviceBlock **block);
+
+/* Memory that the host and every GPU can reach, aligned to 256; NULL if there is too little. It
+ * outlasts the device. */
+DeviceError device_allocate_managed(Device *device, size_t bytes, void **memory);
+void device_free_managed(void *memory);
 
 /* Counts what the pool holds idle as free. */
 DeviceError device_free_memory(Device *device, size_t *bytes);

@@ -22,15 +22,27 @@ typedef struct {
 static Driver drivers[DEVICE_EMULATED + 1];
 
 DeviceError device_error(const char *format, ...) {
-    static _Thread_local char *message;
+    static _Thread_local char message[MESSAGE_BYTES];
     char fresh[MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fresh, sizeof fresh, format, arguments);
     va_end(arguments);
-    free(message);
-    message = strdup(fresh);
-    return message ? message : "out of memory";
+    return memcpy(message, fresh, strlen(fresh) + 1);
+}
+
+/* What the user can do about an error. */
+static const char *advice_for(CUresult result) {
+    if (result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
+        return "; try smaller blocks, with `#pragma heddle block(64)`, or HEDDLE_DISABLE=all";
+    if (result == CUDA_ERROR_NO_BINARY_FOR_GPU || result == CUDA_ERROR_INVALID_IMAGE)
+        return "; use an NVRTC no newer than the driver (see `heddle devices`)";
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        return "; keep less data on the GPU, or give each process its own with ACC_DEVICE_NUM";
+    if (result == CUDA_ERROR_ILLEGAL_ADDRESS ||
+        (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED))
+        return "; run a small case with ACC_DEVICE_TYPE=emulated to find the statement";
+    return "";
 }
 
 static DeviceError describe(const CudaDriver *calls, CUresult result, const char *action) {
@@ -40,7 +52,7 @@ static DeviceError describe(const CudaDriver *calls, CUresult result, const char
     const char *text = NULL;
     if (calls->cuGetErrorName(result, &name) || calls->cuGetErrorString(result, &text))
         return device_error("%s failed: CUDA error %d", action, (int)result);
-    return device_error("%s failed: %s (%s)", action, text, name);
+    return device_error("%s failed: %s (%s)%s", action, text, name, advice_for(result));
 }
 
 DeviceError device_result(const Device *device, CUresult result, const char *action) {
@@ -48,7 +60,7 @@ DeviceError device_result(const Device *device, CUresult result, const char *act
         return NULL;
     const char *fault = device->kind == DEVICE_EMULATED ? emulator_fault() : NULL;
     if (fault)
-        return device_error("%s failed: %s", action, fault);
+        return device_error("%s", fault);
     return describe(device->driver, result, action);
 }
 
@@ -214,8 +226,9 @@ void device_close(Device *device) {
         if (!device->streams[i].handle)
             continue;
         device_wait(device, i);
-        (void)DEVICE_CALL(device, cuStreamDestroy, device->streams[i].handle);
+        (void)DEVICE_CALL(device, cuStreamDestroy, device->streams[i].created);
     }
+    staging_close(device);
     pool_trim(device);
     while (device->kernels) {
         DeviceKernel *kernel = device->kernels;
@@ -243,4 +256,20 @@ const Target *device_target(const Device *device) {
 
 unsigned device_serial(const Device *device) {
     return device->serial;
+}
+
+void *device_context_handle(const Device *device) {
+    return device->context;
+}
+
+int device_handle(const Device *device) {
+    return device->handle;
+}
+
+bool device_overrun(const Device *device, uintptr_t *allocation, int64_t *offset) {
+    EmulatorOverrun overrun =
+        device->kind == DEVICE_EMULATED ? emulator_overrun() : (EmulatorOverrun){0};
+    *allocation = overrun.allocation;
+    *offset = overrun.offset;
+    return overrun.allocation != 0;
 }

@@ -19,6 +19,7 @@ struct DeviceBlock {
 /* Work is counted as it is enqueued, so that a wait knows what it has covered. */
 typedef struct {
     _Atomic(CUstream) handle;
+    CUstream created; /* `handle`, unless the program has put its own there */
     _Atomic uint64_t issued, finished, last_download;
     _Atomic(DeviceBlock *) retired; /* newest first */
     size_t retired_bytes, retired_count;
@@ -44,6 +45,14 @@ typedef struct {
     size_t bytes, count;
 } Pool;
 
+enum { MOST_LANES = 6 };
+
+/* What one thread of a staged copy uses: two pinned buffers, and when each was last on the bus. */
+typedef struct {
+    void *buffers;
+    CUevent used[2];
+} Lane;
+
 struct Device {
     const CudaDriver *driver;
     DeviceKind kind;
@@ -51,7 +60,9 @@ struct Device {
     CUcontext context;
     Target target;
     unsigned serial;
-    atomic_bool limit_raised[LIMIT_KINDS];
+    atomic_size_t limits[LIMIT_KINDS]; /* the most that has been asked for */
+    atomic_bool is_staging;            /* whoever sets it has the lanes */
+    Lane lanes[MOST_LANES];
     _Atomic uint64_t open_streams;
     Stream streams[DEVICE_SYNC_STREAM + 1];
 
@@ -79,6 +90,11 @@ CUresult device_enter(const Device *device);
 
 /* Counts one more piece of work on the queue's stream, if `result` says that it was enqueued. */
 DeviceError stream_issued(DeviceQueue *queue, CUresult result, const char *action);
+
+/* Does a large copy of pageable memory faster than the driver would. False if it declines. */
+bool staging_copy(DeviceQueue *queue, bool is_upload, void *to, const void *from, size_t bytes,
+                  CUresult *result);
+void staging_close(Device *device);
 
 /* Keeps a block until the work now on `queue` has ended. */
 DeviceError pool_retire(DeviceQueue *queue, DeviceBlock *block);

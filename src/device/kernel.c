@@ -1,6 +1,7 @@
 /* Measuring, loading and launching kernels. */
 #include "device/internal.h"
 
+#include "base/setting.h"
 #include "device/binary.h"
 
 #include <stdlib.h>
@@ -25,14 +26,14 @@ DeviceError device_measure(const Target *target, const KernelSource *source,
 /* A refusal is no error: the driver fixes the heap and the printf buffer once any kernel has used
  * them, and the program's own CUDA code may have. The limit that stands may well be enough. */
 static void raise_limit(Device *device, CUlimit limit, size_t wanted) {
-    if (device->limit_raised[limit])
+    if (wanted <= device->limits[limit])
         return;
+    device->limits[limit] = wanted;
     size_t current = 0;
     if (DEVICE_CALL(device, cuCtxGetLimit, &current, limit) == CUDA_SUCCESS)
         while (wanted > current &&
                device->driver->cuCtxSetLimit(limit, wanted) == CUDA_ERROR_OUT_OF_MEMORY)
             wanted /= 2;
-    device->limit_raised[limit] = true;
 }
 
 static size_t smaller(size_t a, size_t b) {
@@ -45,10 +46,14 @@ static void raise_limits(Device *device, const char *text, const KernelReport *r
     const GpuAttributes *gpu = &device->target.gpu;
     size_t share = (size_t)gpu->memory_bytes / 16;
     size_t threads = (size_t)gpu->sm_count * (size_t)gpu->threads_per_sm;
+    size_t stack = (size_t)report->resources.local_bytes + smaller(STACK_BYTES, share / threads);
     if (report->unbounded_stack || strstr(text, "heddle: recursive"))
-        raise_limit(device, CU_LIMIT_STACK_SIZE, smaller(STACK_BYTES, share / threads / 16 * 16));
+        raise_limit(device, CU_LIMIT_STACK_SIZE,
+                    (size_t)setting_number("NV_ACC_CUDA_STACKSIZE", (int64_t)stack));
     if (strstr(text, "malloc("))
-        raise_limit(device, CU_LIMIT_MALLOC_HEAP_SIZE, smaller(HEAP_BYTES, share));
+        raise_limit(
+            device, CU_LIMIT_MALLOC_HEAP_SIZE,
+            (size_t)setting_number("NV_ACC_CUDA_HEAPSIZE", (int64_t)smaller(HEAP_BYTES, share)));
     if (strstr(text, "printf("))
         raise_limit(device, CU_LIMIT_PRINTF_FIFO_SIZE, PRINTF_BYTES);
 }

@@ -102,9 +102,10 @@ const Nvrtc *nvrtc_find(int architecture, DeviceError *why) {
         if (!newer.major && older.major)
             nearest = &older;
     }
-    *why = device_error("no usable NVRTC (%s); put the CUDA toolkit's libraries on "
-                        "LD_LIBRARY_PATH, or name the file in HEDDLE_NVRTC",
-                        objection(nearest, architecture));
+    *why = device_error(
+        "no usable NVRTC (%s); put the libraries of a CUDA toolkit that knows this GPU on "
+        "LD_LIBRARY_PATH, or name the file in HEDDLE_NVRTC",
+        objection(nearest, architecture));
     return NULL;
 }
 

@@ -15,7 +15,9 @@ static DeviceError open_stream(Device *device, int index) {
     if (result)
         return device_result(device, result, "creating a queue");
     CUstream none = NULL;
-    if (!atomic_compare_exchange_strong(&stream->handle, &none, handle))
+    if (atomic_compare_exchange_strong(&stream->handle, &none, handle))
+        stream->created = handle;
+    else
         device->driver->cuStreamDestroy(handle); /* another thread was first */
     if (!is_sync)
         device->open_streams |= UINT64_C(1) << index;
@@ -52,6 +54,13 @@ void device_queue_close(DeviceQueue *queue) {
 
 void *device_queue_handle(const DeviceQueue *queue) {
     return queue->stream->handle;
+}
+
+DeviceError device_queue_adopt(DeviceQueue *queue, void *handle) {
+    DeviceError error = device_wait(queue->device, (int)(queue->stream - queue->device->streams));
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): CUDA's own constant */
+    queue->stream->handle = handle ? (CUstream)handle : CU_STREAM_LEGACY;
+    return error;
 }
 
 DeviceError stream_issued(DeviceQueue *queue, CUresult result, const char *action) {
@@ -143,8 +152,13 @@ DeviceError device_follow(DeviceQueue *queue, int stream) {
 /* ---- Copies ---- */
 
 DeviceError device_upload(DeviceQueue *queue, void *to, const void *from, size_t bytes) {
-    CUresult result = DEVICE_CALL(queue->device, cuMemcpyHtoDAsync, (uintptr_t)to, from, bytes,
-                                  queue->stream->handle);
+    CUresult result = CUDA_SUCCESS;
+    /* Staging reads the host at once, so it must not overtake a copy that is yet to land there. */
+    bool may_stage = queue->stream->last_download <= queue->stream->finished &&
+                     !device_downloading_streams(queue->device);
+    if (!may_stage || !staging_copy(queue, true, to, from, bytes, &result))
+        result = DEVICE_CALL(queue->device, cuMemcpyHtoDAsync, (uintptr_t)to, from, bytes,
+                             queue->stream->handle);
     return stream_issued(queue, result, "a copy to the device");
 }
 
@@ -161,8 +175,11 @@ DeviceError device_upload_now(DeviceQueue *queue, void *to, const void *from, si
 }
 
 DeviceError device_download(DeviceQueue *queue, void *to, const void *from, size_t bytes) {
-    CUresult result = DEVICE_CALL(queue->device, cuMemcpyDtoHAsync, to, (uintptr_t)from, bytes,
-                                  queue->stream->handle);
+    CUresult result = CUDA_SUCCESS;
+    if (staging_copy(queue, false, to, from, bytes, &result))
+        return stream_issued(queue, result, "a copy from the device");
+    result = DEVICE_CALL(queue->device, cuMemcpyDtoHAsync, to, (uintptr_t)from, bytes,
+                         queue->stream->handle);
     if (result)
         return device_result(queue->device, result, "a copy from the device");
     raise_to(&queue->stream->last_download, ++queue->stream->issued);

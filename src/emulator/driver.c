@@ -1,6 +1,7 @@
 /* Entry points for the driver itself, its devices and their contexts. */
 #include "emulator/driver.h"
 
+#include "base/setting.h"
 #include "emulator/emulator.h"
 #include "emulator/stream.h"
 
@@ -18,6 +19,8 @@ static struct {
     bool initialized;
     int device_count;
     Order order;
+    Refusal refusal;
+    size_t memory_bytes;
     Context contexts[MAX_DEVICES];
     char fault[FAULT_BYTES];
 } driver;
@@ -44,6 +47,14 @@ Order driver_order(void) {
     return driver.order;
 }
 
+size_t driver_memory_bytes(void) {
+    return driver.memory_bytes;
+}
+
+Refusal driver_refusal(void) {
+    return driver.refusal;
+}
+
 void driver_finish_all(void) {
     for (int device = 0; device < driver.device_count; device++)
         streams_finish(&driver.contexts[device]);
@@ -58,6 +69,11 @@ const char *emulator_fault(void) {
     DRIVER_LOCK;
     memcpy(copy, driver.fault, sizeof copy);
     return *copy ? copy : NULL;
+}
+
+EmulatorOverrun emulator_overrun(void) {
+    DRIVER_LOCK;
+    return *driver.fault ? memory_overrun() : (EmulatorOverrun){0};
 }
 
 void *emulator_symbol(const char *name) {
@@ -92,6 +108,16 @@ CUresult emulated_cuInit(unsigned flags) {
         driver.order = ORDER_REVERSE;
     else
         return refuse_setting("HEDDLE_EMULATED_ORDER", "forward, reverse or alternate");
+    const char *failing = getenv("HEDDLE_EMULATED_FAIL");
+    if (!failing || !*failing)
+        driver.refusal = REFUSE_NOTHING;
+    else if (strcmp(failing, "load") == 0)
+        driver.refusal = REFUSE_LOAD;
+    else if (strcmp(failing, "launch") == 0)
+        driver.refusal = REFUSE_LAUNCH;
+    else
+        return refuse_setting("HEDDLE_EMULATED_FAIL", "load or launch");
+    driver.memory_bytes = (size_t)setting_number("HEDDLE_EMULATED_MEMORY", DEVICE_MEMORY_BYTES);
     const char *devices = getenv("HEDDLE_EMULATED_DEVICES");
     char *end = NULL;
     long count = devices && *devices ? strtol(devices, &end, 10) : 1;
@@ -132,6 +158,7 @@ CUresult emulated_cuGetErrorString(CUresult error, const char **text) {
         {CUDA_ERROR_INVALID_VALUE, "invalid argument"},
         {CUDA_ERROR_OUT_OF_MEMORY, "out of memory"},
         {CUDA_ERROR_INVALID_IMAGE, "device kernel image is invalid"},
+        {CUDA_ERROR_NO_BINARY_FOR_GPU, "no kernel image is available for execution on the device"},
         {CUDA_ERROR_ILLEGAL_ADDRESS, "an illegal memory access was encountered"},
         {CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "too many resources requested for launch"},
         {CUDA_ERROR_ILLEGAL_INSTRUCTION, "an illegal instruction was encountered"},
@@ -175,8 +202,9 @@ CUresult emulated_cuDeviceGetName(char *name, int length, CUdevice device) {
 }
 
 CUresult emulated_cuDeviceTotalMem(size_t *bytes, CUdevice device) {
-    *bytes = DEVICE_MEMORY_BYTES;
-    return check_device(device);
+    CUresult result = check_device(device);
+    *bytes = driver.memory_bytes;
+    return result;
 }
 
 CUresult emulated_cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
@@ -304,7 +332,7 @@ CUresult emulated_cuCtxSetLimit(CUlimit limit, size_t value) {
     if ((limit == CU_LIMIT_STACK_SIZE && value > MAX_LOCAL_BYTES) ||
         (limit == CU_LIMIT_MALLOC_HEAP_SIZE && context->space.heap_used_bytes > 0))
         return CUDA_ERROR_INVALID_VALUE;
-    if (value > DEVICE_MEMORY_BYTES)
+    if (value > driver.memory_bytes)
         return CUDA_ERROR_OUT_OF_MEMORY;
     *setting = value;
     return context->error;

@@ -22,7 +22,7 @@ enum {
     MAX_SHARED_BYTES = 48 << 10,
     MAX_PARAMETER_BYTES = 32764,
 };
-#define DEVICE_MEMORY_BYTES ((size_t)80 << 30)
+#define DEVICE_MEMORY_BYTES ((size_t)80 << 30) /* unless HEDDLE_EMULATED_MEMORY says less */
 
 typedef enum { ORDER_ALTERNATE, ORDER_FORWARD, ORDER_REVERSE } Order;
 
@@ -62,6 +62,11 @@ void driver_unlock(const int *locked);
 
 CUresult driver_current(Context **context);
 Order driver_order(void);
+size_t driver_memory_bytes(void);
+
+/* What HEDDLE_EMULATED_FAIL asks for, to try a program's, and heddle's, handling of errors. */
+typedef enum { REFUSE_NOTHING, REFUSE_LOAD, REFUSE_LAUNCH } Refusal;
+Refusal driver_refusal(void);
 
 /* Runs the work of every context. */
 void driver_finish_all(void);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* The byte that fills fresh memory: a NaN as a float, -1 as an integer, a fault as a pointer. */
 #define EMULATOR_POISON 0xff
@@ -21,5 +22,13 @@ const char *emulator_compiler_identity(void);
 
 /* What went wrong behind the last error that a kernel caused, in one line; or NULL. */
 const char *emulator_fault(void);
+
+typedef struct {
+    uint64_t allocation; /* its address; 0 if there has been no overrun */
+    int64_t offset;
+} EmulatorOverrun;
+
+/* Where a kernel went outside an allocation, if that was the fault. */
+EmulatorOverrun emulator_overrun(void);
 
 #endif

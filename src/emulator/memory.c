@@ -16,7 +16,7 @@ enum {
     /* A number rests while this many others are freed, so that a stale pointer stays a fault. */
     QUARANTINE = 1 << 16,
     MAX_ALLOCATIONS = 1 << 24,
-    HOST_ALIGNMENT = 64,
+    HOST_ALIGNMENT = 256, /* what CUDA promises of managed memory */
     /* From this size on, memory is a copy-on-write view of poison, and costs nothing until used. */
     TILE_BYTES = 16 << 20,
 };
@@ -50,6 +50,7 @@ static struct {
     VECTOR(Pinned) pinned;
     int oldest_freed, newest_freed, freed_count;
     char fault[160];
+    EmulatorOverrun overrun;
 } memory;
 
 static Arena *tables(void) {
@@ -203,9 +204,16 @@ bool memory_free_pinned(void *pointer) {
 }
 
 bool memory_is_pinned(EmulatedAddress address, size_t bytes) {
-    vector_each(pinned, &memory.pinned)
-        if (range_holds((uintptr_t)pinned->start, pinned->bytes, address, bytes))
-            return true;
+    vector_each(pinned, &memory.pinned) {
+        if (!range_holds((uintptr_t)pinned->start, pinned->bytes, address, bytes))
+            continue;
+        /* Kernels ask at each access to managed memory, so those in use move to the front. */
+        Pinned *ahead = memory.pinned.items + (pinned - memory.pinned.items) / 2;
+        Pinned found = *pinned;
+        *pinned = *ahead;
+        *ahead = found;
+        return true;
+    }
     return false;
 }
 
@@ -267,6 +275,15 @@ static bool note_access(int number, Span span, EmulatedAccess kind) {
     return mark_bytes(allocation, span, kind);
 }
 
+static const char *note_overrun(EmulatedAddress start, EmulatedAddress offset) {
+    memory.overrun = (EmulatorOverrun){start, (int64_t)offset};
+    return "is out of bounds";
+}
+
+EmulatorOverrun memory_overrun(void) {
+    return memory.overrun;
+}
+
 char *memory_access(MemorySpace *space, EmulatedAddress address, size_t bytes, EmulatedAccess kind,
                     const char **fault) {
     int number = number_of(address);
@@ -278,7 +295,7 @@ char *memory_access(MemorySpace *space, EmulatedAddress address, size_t bytes, E
     else if (allocation->space != space)
         problem = "on another device";
     else if (!range_holds(0, allocation->bytes, offset, bytes))
-        problem = "is out of bounds";
+        problem = note_overrun(start_address(number), offset);
     else if (!note_access(number, (Span){offset, bytes}, kind))
         problem = "that this launch both writes and reads through the read-only cache";
     else

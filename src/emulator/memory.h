@@ -3,6 +3,7 @@
 #ifndef HEDDLE_EMULATOR_MEMORY_H
 #define HEDDLE_EMULATOR_MEMORY_H
 
+#include "emulator/emulator.h"
 #include "emulator/kernel_abi.h"
 
 #include <stdbool.h>
@@ -46,6 +47,9 @@ char *memory_resolve(EmulatedAddress address, size_t bytes);
  * kind skip it where it can. On a fault gives NULL, and words to follow "load of N bytes". */
 char *memory_access(MemorySpace *space, EmulatedAddress address, size_t bytes, EmulatedAccess kind,
                     const char **fault);
+
+/* The last access that memory_access found out of bounds. */
+EmulatorOverrun memory_overrun(void);
 
 /* Tells a kernel where the windows are; they move when memory is allocated. */
 void memory_show(EmulatedMachine *machine);

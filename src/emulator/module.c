@@ -32,6 +32,8 @@ CUresult emulated_cuModuleLoadData(CUmodule *module, const void *image) {
     DRIVER_ENTER(context);
     if (!image)
         return CUDA_ERROR_INVALID_VALUE;
+    if (driver_refusal() == REFUSE_LOAD)
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
     LoadedImage loaded = image_load(image);
     if (!loaded.kernel || parameter_bytes(loaded.kernel) > MAX_PARAMETER_BYTES) {
         image_unload(&loaded);
@@ -110,6 +112,8 @@ CUresult emulated_cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned 
         return CUDA_ERROR_INVALID_HANDLE;
     if (extra)
         return CUDA_ERROR_NOT_SUPPORTED;
+    if (driver_refusal() == REFUSE_LAUNCH)
+        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     const EmulatedKernel *kernel = module->image.kernel;
     Launch launch = {.image = &module->image,
                      .space = &context->space,

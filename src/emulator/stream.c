@@ -25,7 +25,8 @@ Stream *stream_create(Context *context, bool is_blocking) {
 
 /* A stream of any context. */
 static Stream *any_stream(Context *context, CUstream handle) {
-    return handle ? object_find(handle, OBJECT_STREAM) : context->streams;
+    return handle && handle != CU_STREAM_LEGACY ? object_find(handle, OBJECT_STREAM)
+                                                : context->streams;
 }
 
 Stream *stream_find(Context *context, CUstream handle) {

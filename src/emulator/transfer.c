@@ -6,8 +6,8 @@
 
 CUresult emulated_cuMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
     DRIVER_ENTER(context);
-    *free_bytes = DEVICE_MEMORY_BYTES - context->space.used_bytes;
-    *total_bytes = DEVICE_MEMORY_BYTES;
+    *free_bytes = driver_memory_bytes() - context->space.used_bytes;
+    *total_bytes = driver_memory_bytes();
     return CUDA_SUCCESS;
 }
 
@@ -15,7 +15,7 @@ CUresult emulated_cuMemAlloc(CUdeviceptr *address, size_t bytes) {
     DRIVER_ENTER(context);
     if (bytes == 0)
         return CUDA_ERROR_INVALID_VALUE;
-    bool fits = bytes <= DEVICE_MEMORY_BYTES - context->space.used_bytes;
+    bool fits = bytes <= driver_memory_bytes() - context->space.used_bytes;
     *address = fits ? memory_allocate(&context->space, MEMORY_GLOBAL, bytes) : 0;
     return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
@@ -25,7 +25,28 @@ CUresult emulated_cuMemFree(CUdeviceptr address) {
     if (!address)
         return CUDA_SUCCESS;
     driver_finish_all();
-    return memory_free(address, MEMORY_GLOBAL) ? context->error : CUDA_ERROR_INVALID_VALUE;
+    bool freed = memory_free(address, MEMORY_GLOBAL) || memory_free_pinned((void *)address);
+    return freed ? context->error : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* Like pinned memory, it is the host's and kernels can reach it. */
+CUresult emulated_cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags) {
+    if (bytes == 0 || flags != CU_MEM_ATTACH_GLOBAL)
+        return CUDA_ERROR_INVALID_VALUE;
+    void *pointer = NULL;
+    CUresult result = emulated_cuMemAllocHost(&pointer, bytes);
+    *address = (CUdeviceptr)pointer;
+    return result;
+}
+
+CUresult emulated_cuPointerGetAttribute(void *value, CUpointer_attribute attribute,
+                                        CUdeviceptr address) {
+    DRIVER_ENTER(context);
+    bool is_pinned = memory_is_pinned(address, 1);
+    if (attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE || !(is_pinned || memory_resolve(address, 1)))
+        return CUDA_ERROR_INVALID_VALUE;
+    *(unsigned *)value = is_pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+    return CUDA_SUCCESS;
 }
 
 CUresult emulated_cuMemAllocHost(void **pointer, size_t bytes) {
@@ -48,7 +69,8 @@ typedef struct {
 
 static End device_end(CUdeviceptr address, size_t bytes) {
     DRIVER_LOCK;
-    return (End){memory_resolve(address, bytes), false};
+    return (End){
+        memory_is_pinned(address, bytes) ? (char *)address : memory_resolve(address, bytes), false};
 }
 
 static End host_end(const void *pointer, size_t bytes) {

@@ -57,6 +57,17 @@ int acc_on_device(acc_device_t type) {
     return type == acc_device_host;
 }
 
+void *acc_get_current_cuda_device(void) {
+    Gpu *gpu = gpu_current();
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): OpenACC returns the integer as a pointer */
+    return gpu ? (void *)(intptr_t)device_handle(gpu_open(CALL_SITE, gpu)) : NULL;
+}
+
+void *acc_get_current_cuda_context(void) {
+    Gpu *gpu = gpu_current();
+    return gpu ? device_context_handle(gpu_open(CALL_SITE, gpu)) : NULL;
+}
+
 /* ---- Properties ---- */
 
 static bool exists(acc_device_t type, int number) {
@@ -122,8 +133,12 @@ const char *acc_get_property_string(int number, acc_device_t type, acc_device_pr
 static void start(HeddleSite site, acc_device_t type, int number) {
     Gpu *gpu = device_of(site, type, number);
     gpu_select(gpu);
-    if (gpu)
-        work_begin_declared(site, gpu, acc_async_sync);
+    if (!gpu)
+        return;
+    /* Opening a queue makes the context current, which the program's own CUDA calls then share. */
+    Work work = work_begin_declared(site, gpu, acc_async_sync);
+    work_queue(&work);
+    work_end(&work);
 }
 
 void acc_init(acc_device_t type) {

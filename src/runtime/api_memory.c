@@ -1,7 +1,7 @@
 /* The library routines that deal in device addresses. On the host device those are the host's. */
 #include "openacc.h"
 
-#include "runtime/mapping.h"
+#include "runtime/managed.h"
 #include "runtime/scope.h"
 
 #include <stdlib.h>
@@ -50,7 +50,8 @@ static bool free_on(HeddleSite site, Gpu *gpu, const void *device) {
     Work work = work_begin(site, gpu, acc_async_sync);
     pthread_mutex_lock(&gpu->lock);
     Allocation *allocation = allocation_find(gpu, device);
-    if (allocation && (allocation->mapping || allocation->range.start != (uintptr_t)device))
+    if (allocation &&
+        (allocation->mapping || !allocation->block || allocation->range.start != (uintptr_t)device))
         fail(site, "%p is device memory, but not an address that acc_malloc gave", device);
     if (allocation)
         range_remove(&gpu->allocations, &allocation->range);
@@ -78,6 +79,8 @@ void acc_map_data(void *host, void *device, size_t bytes) {
     Work work;
     if (!bytes || !begin(&work, CALL_SITE))
         return;
+    if (managed_find(host))
+        fail(work.site, "%p is managed memory, which is always present", host);
     if (!host || !device || bytes > PTRDIFF_MAX)
         fail(work.site, "%zu bytes at %p cannot be mapped to %p", bytes, host, device);
     const Mapping *present = mapping_find(work.gpu, host, bytes);
@@ -103,7 +106,7 @@ void acc_unmap_data(void *host) {
 
 void *acc_deviceptr(void *host) {
     Work work;
-    if (!begin(&work, CALL_SITE))
+    if (managed_find(host) || !begin(&work, CALL_SITE))
         return host;
     Mapping *mapping = mapping_find(work.gpu, host, 1);
     void *device = mapping ? mapping_translate(mapping, host) : NULL;
@@ -115,7 +118,7 @@ void *acc_deviceptr(void *host) {
 
 void *acc_hostptr(void *device) {
     Work work;
-    if (!begin(&work, CALL_SITE))
+    if (managed_find(device) || !begin(&work, CALL_SITE))
         return device;
     const Mapping *mapping = mapping_behind(work.gpu, device);
     void *host = mapping ? mapping->host + ((char *)device - mapping->device) : NULL;
@@ -125,7 +128,7 @@ void *acc_hostptr(void *device) {
 
 int acc_is_present(void *host, size_t bytes) {
     Work work;
-    if (!begin(&work, CALL_SITE))
+    if (managed_find(host) || !begin(&work, CALL_SITE))
         return 1;
     const Mapping *mapping = mapping_find(work.gpu, host, 1);
     bool is_present = mapping && mapping_covers(mapping, host, bytes);
@@ -175,6 +178,8 @@ void acc_memcpy_device_async(void *to, void *from, size_t bytes, int queue) {
 }
 
 static char *present_address(const Work *work, const char *name, const void *host, size_t bytes) {
+    if (managed_find(host))
+        return (char *)host;
     pthread_mutex_lock(&work->gpu->lock);
     Mapping *mapping = mapping_find(work->gpu, host, bytes);
     if (!mapping || !mapping_covers(mapping, host, bytes))

@@ -133,3 +133,12 @@ void *acc_get_cuda_stream(int queue) {
     Work work = work_begin(CALL_SITE, gpu, queue);
     return device_queue_handle(work_queue(&work));
 }
+
+int acc_set_cuda_stream(int queue, void *stream) {
+    Gpu *gpu = gpu_current();
+    if (!gpu)
+        return 0;
+    Work work = work_begin(CALL_SITE, gpu, queue);
+    work_check(&work, NULL, device_queue_adopt(work_queue(&work), stream));
+    return 1;
+}

@@ -126,7 +126,8 @@ static void bind_pointer(const Work *work, const HeddleArgument *argument, JitAr
         bind_mapped(work->gpu, mapping, bound, binding);
         return;
     }
-    describe_allocation(bound, allocation_find(work->gpu, value));
+    describe_allocation(bound,
+                        allocation_find(work->gpu, argument->anchor ? argument->anchor : value));
     if (bound->allocation || argument->kind == HEDDLE_ARGUMENT_OPTIONAL_POINTER ||
         empty_section_exists(work->gpu, value))
         return;

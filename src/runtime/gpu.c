@@ -52,6 +52,10 @@ static int read_number(const char *text) {
 static void read_settings(void) {
     wanted = read_type(getenv("ACC_DEVICE_TYPE"));
     default_number = read_number(getenv("ACC_DEVICE_NUM"));
+    const char *profiler = getenv("ACC_PROFLIB");
+    if (profiler && *profiler)
+        report(nowhere, "warning",
+               "ACC_PROFLIB is ignored: heddle lacks OpenACC's profiling interface");
     for (int i = 0; i < MOST_GPUS; i++) {
         gpus[i].number = i;
         pthread_mutex_init(&gpus[i].opening, NULL);
@@ -88,8 +92,7 @@ static Gpu *usable_gpu(HeddleSite site, const char *asker, int number) {
     if (count && number >= count)
         fail(site, "%s asks for GPU %d, but there %s only %d (numbered from 0)", asker, number,
              count == 1 ? "is" : "are", count);
-    if (count && !gpus[number].device)
-        why = device_check(gpu_kind(), number);
+    /* A missing compiler is reported by the first region, which can give its line. */
     if (why)
         fail(site, "%s asks for an NVIDIA GPU, but none can be used: %s", asker, why);
     return &gpus[number];

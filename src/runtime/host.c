@@ -2,7 +2,9 @@
  * program's own and obey OMP_NUM_THREADS. */
 #include "runtime/host.h"
 
+#include "base/setting.h"
 #include "runtime/error.h"
+#include "runtime/timing.h"
 #include "schedule/schedule.h"
 
 #include <omp.h>
@@ -12,14 +14,17 @@
 
 enum {
     CACHE_LINE = 128, /* two lines, since x86 fetches them in pairs */
+    MOST_CORES = 4096,
     STACK_PARTIAL_BYTES = 16384,
     OPERATIONS_PER_THREAD =
         16384, /* about 5 us: waking a thread for less costs more than it saves */
 };
 
 static unsigned disabled;
+static int cores; /* 0 leaves it to OpenMP */
+static bool is_timed;
 
-static void read_disabled(void) {
+static void read_settings(void) {
     Arena *arena = arena_create();
     Diagnostics diagnostics = {.arena = arena};
     bool valid = schedule_parse_disabled(getenv("HEDDLE_DISABLE"), &disabled, &diagnostics);
@@ -28,6 +33,9 @@ static void read_disabled(void) {
     if (!valid)
         stop_program();
     arena_destroy(arena);
+    int64_t wanted = setting_number("ACC_NUM_CORES", 0);
+    cores = wanted < MOST_CORES ? (int)wanted : MOST_CORES;
+    is_timed = timing_enabled();
 }
 
 static void *allocate_lines(size_t count, size_t bytes) {
@@ -39,7 +47,7 @@ static void *allocate_lines(size_t count, size_t bytes) {
 
 void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_disabled);
+    pthread_once(&once, read_settings);
     int count = call->argument_count;
     HeddleValue values[count + 1];
     void *copies[count + 1];
@@ -53,9 +61,16 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
         values[i].integer += (long)((uintptr_t)copy - (uintptr_t)argument->anchor);
         copies[copy_count++] = copy;
     }
+    double start = is_timed ? timing_now() : 0;
     module->host_regions[call->region](values, disabled);
+    if (is_timed)
+        timing_add(call->directive.site, TIMED_HOST_REGION, 0, start);
     while (copy_count)
         free(copies[--copy_count]);
+}
+
+static int team_size(void) {
+    return cores ? cores : omp_get_max_threads();
 }
 
 static int threads_for(double work) {
@@ -63,7 +78,7 @@ static int threads_for(double work) {
     /* Inside the program's own parallel region, the cores are taken. */
     if (useful < 2 || omp_in_parallel())
         return 1;
-    int most = omp_get_max_threads();
+    int most = team_size();
     return useful < most ? (int)useful : most;
 }
 
@@ -82,7 +97,7 @@ void heddle_host_run(HeddleHostGang *gang, HeddleHostFinish *finish, const Heddl
             gang(arguments, i, gangs, partials + (size_t)i * stride);
     } else {
         /* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(team_size())
         for (long i = 0; i < gangs; i++)
             gang(arguments, i, gangs, partials + (size_t)i * stride);
     }

@@ -2,6 +2,7 @@
 #include "runtime/mapping.h"
 
 #include "base/log.h"
+#include "runtime/managed.h"
 
 #include <stdlib.h>
 
@@ -62,7 +63,8 @@ Mapping *mapping_locate(Gpu *gpu, const void *pointer) {
 }
 
 Allocation *allocation_find(const Gpu *gpu, const void *address) {
-    return (Allocation *)range_find(&gpu->allocations, (uintptr_t)address, 1);
+    Allocation *own = (Allocation *)range_find(&gpu->allocations, (uintptr_t)address, 1);
+    return own ? own : managed_find(address);
 }
 
 Mapping *mapping_behind(const Gpu *gpu, const void *address) {
@@ -186,6 +188,16 @@ void mappings_clear(Work *work) {
         free(allocation);
     }
     free_nodes(&gpu->empties);
+}
+
+const Mapping *mapping_once_at(const Gpu *gpu, uintptr_t device) {
+    const Allocation *allocation = (Allocation *)range_find(&gpu->allocations, device, 1);
+    if (allocation)
+        return allocation->mapping;
+    const Mapping *mapping = gpu->spare_mappings;
+    while (mapping && (uintptr_t)mapping->device != device)
+        mapping = mapping->next_spare;
+    return mapping;
 }
 
 static void list_mappings(const Gpu *gpu, uintptr_t from, uintptr_t to) {

@@ -70,11 +70,14 @@ Mapping *mapping_find(Gpu *gpu, const void *start, size_t bytes);
  * whose end it is. */
 Mapping *mapping_locate(Gpu *gpu, const void *pointer);
 
-/* Heddle's own device memory that holds `address`, or NULL. */
+/* Heddle's own device memory, or the managed memory, that holds `address`, or NULL. */
 Allocation *allocation_find(const Gpu *gpu, const void *address);
 
 /* The mapping whose device copy holds `address`, or NULL. */
 Mapping *mapping_behind(const Gpu *gpu, const void *address);
+
+/* The mapping whose device copy starts at `device`, even if it has just been removed; or NULL. */
+const Mapping *mapping_once_at(const Gpu *gpu, uintptr_t device);
 
 void mapping_claim(Gpu *gpu, Mapping *mapping);
 void mapping_give_back(Gpu *gpu, Mapping *mapping);

@@ -3,7 +3,7 @@
 
 #include "openacc.h"
 #include "runtime/data.h"
-#include "runtime/mapping.h"
+#include "runtime/managed.h"
 
 #include <stdlib.h>
 
@@ -103,6 +103,22 @@ static Scope *take_scope(void) {
     return scope;
 }
 
+/* Managed memory is always present, and has no second copy. */
+static void drop_managed(Scope *scope) {
+    Pieces *pieces = &scope->clauses;
+    size_t kept = 0;
+    scope->reads_managed = false;
+    for (size_t i = 0; i < pieces->count; i++) {
+        int action = pieces->items[i].action;
+        if (managed_find(pieces->items[i].start))
+            scope->reads_managed |=
+                action == HEDDLE_COPY || action == HEDDLE_COPYOUT || action == HEDDLE_UPDATE_SELF;
+        else if (kept++ != i)
+            pieces->items[kept - 1] = pieces->items[i];
+    }
+    pieces->count = kept;
+}
+
 Scope *scope_open(Gpu *gpu, const HeddleDirective *directive) {
     Scope *scope = take_scope();
     scope->directive = directive;
@@ -112,10 +128,13 @@ Scope *scope_open(Gpu *gpu, const HeddleDirective *directive) {
         work_after(&scope->work, directive->wait_count, directive->waits);
     for (int i = 0; i < directive->data_count; i++)
         pieces_add_variable(&scope->clauses, directive->site, &directive->data[i]);
+    drop_managed(scope);
     return scope;
 }
 
 void scope_close(Scope *scope) {
+    if (scope->reads_managed) /* it waits as the copy would have */
+        work_queue(&scope->work);
     work_end(&scope->work);
     scope->next = spare_scopes;
     spare_scopes = scope;

@@ -10,7 +10,8 @@ typedef struct Scope {
     struct Scope *next;
     const HeddleDirective *directive;
     Work work;
-    unsigned serial; /* of the device, which a shutdown may close before the scope ends */
+    unsigned serial;    /* of the device, which a shutdown may close before the scope ends */
+    bool reads_managed; /* a clause would have copied out managed memory */
     Pieces clauses;
     Pieces implicit; /* what a region uses without a clause */
 } Scope;

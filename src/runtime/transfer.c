@@ -55,6 +55,7 @@ void transfer(Work *work, Mapping *mapping, Direction direction, const char *nam
     if (log_enabled(LOG_DATA))
         log_line(LOG_DATA, "data %s: %s %s, %zu bytes", site_text(work->site).text,
                  direction == TO_DEVICE ? "upload" : "download", name, bytes);
+    double began = work_clock(work);
     uintptr_t first = (uintptr_t)start;
     for (uintptr_t at = first, end = first + bytes; at < end;) {
         const RangeNode *attached = range_find(&mapping->attachments, at, end - at);
@@ -63,6 +64,7 @@ void transfer(Work *work, Mapping *mapping, Direction direction, const char *nam
             copy_run(work, mapping, direction, (char *)start + (at - first), stop - at);
         at = attached ? attached->end : end;
     }
+    work_time(work, direction == TO_DEVICE ? TIMED_UPLOAD : TIMED_DOWNLOAD, bytes, began);
     mapping_give_back(work->gpu, mapping);
 }
 

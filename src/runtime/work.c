@@ -2,7 +2,10 @@
 #include "runtime/work.h"
 
 #include "base/arena.h"
+#include "base/setting.h"
 #include "openacc.h"
+#include "runtime/mapping.h"
+#include "runtime/timing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +30,8 @@ static _Thread_local Seat *seats[MOST_GPUS];
 static _Thread_local int thread_default_async;
 static pthread_key_t thread_exit;
 static pid_t owner;
+static bool is_timed;
+static bool all_synchronous;
 
 int default_async(void) {
     return thread_default_async;
@@ -76,8 +81,10 @@ static void finish_at_exit(void) {
 }
 
 /* Runs after the driver has started, so that at exit this comes before the driver's own end. */
-static void watch_exits(void) {
+static void set_up(void) {
     owner = getpid();
+    is_timed = timing_enabled();
+    all_synchronous = setting_number("NV_ACC_SYNCHRONOUS", 0) != 0;
     pthread_key_create(&thread_exit, leave_seats);
     atexit(finish_at_exit);
 }
@@ -86,7 +93,7 @@ static Seat *seat_of(const Gpu *gpu, const Device *device) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     Seat **seat = &seats[gpu->number];
     if (!*seat) {
-        pthread_once(&once, watch_exits);
+        pthread_once(&once, set_up);
         *seat = allocate(sizeof **seat);
         pthread_setspecific(thread_exit, *seat);
     }
@@ -99,7 +106,9 @@ Work work_begin(HeddleSite site, Gpu *gpu, int async) {
     Device *device = gpu->device;
     if (!device)
         device = gpu_open(site, gpu);
-    return (Work){site, gpu, device, seat_of(gpu, device), stream_of(site, async), NULL};
+    Seat *seat = seat_of(gpu, device);
+    int stream = stream_of(site, async);
+    return (Work){site, gpu, device, seat, all_synchronous ? DEVICE_SYNC_STREAM : stream, NULL};
 }
 
 DeviceQueue *work_queue(Work *work) {
@@ -166,7 +175,7 @@ void work_after(Work *work, int count, const int *asyncs) {
         work_check(work, NULL, device_follow(work_queue(work), __builtin_ctzll(streams)));
 }
 
-void work_note_launch(const Work *work) {
+static void note_flight(const Work *work) {
     Seat *seat = work->seat;
     for (int i = 0; i < seat->flight_count; i++) {
         const Flight *flight = &seat->flights[i];
@@ -179,16 +188,60 @@ void work_note_launch(const Work *work) {
     seat->flights[seat->flight_count++] = (Flight){work->site, work->stream};
 }
 
-void work_fail(const Work *work, const char *subject, DeviceError error) {
+void work_note_launch(const Work *work) {
+    note_flight(work);
+    if (is_timed)
+        work_time(work, TIMED_LAUNCH, 0, timing_now());
+}
+
+double work_clock(Work *work) {
+    if (!is_timed)
+        return 0;
+    work_queue(work);
+    work_wait(work, work->stream);
+    return timing_now();
+}
+
+void work_time(const Work *work, Timed what, size_t bytes, double start) {
+    if (!is_timed)
+        return;
+    work_wait(work, work->stream);
+    timing_add(work->site, what, bytes, start);
+}
+
+/* The variable whose device copy a kernel went outside, where the device can tell; or NULL. */
+static const Mapping *overrun_mapping(const Work *work, int64_t *offset) {
+    uintptr_t allocation = 0;
+    if (!device_overrun(work->device, &allocation, offset))
+        return NULL;
+    pthread_mutex_lock(&work->gpu->lock); /* for good: the program is ending */
+    return mapping_once_at(work->gpu, allocation);
+}
+
+static _Noreturn void fail_in_kernel(const Work *work, DeviceError error) {
     const Seat *seat = work->seat;
     int count = seat->flight_count;
-    if (count && device_has_faulted(work->device)) {
-        report(seat->flights[0].site, "error", "%s: %s",
-               count == 1 ? "in this region" : "in this region or one queued after it", error);
-        for (int i = 1; i < count; i++)
-            report(seat->flights[i].site, "note", "this region was queued too");
-        stop_program();
+    const char *where = count == 1 ? "in this region" : "in this region or one queued after it";
+    int64_t offset = 0;
+    const Mapping *overrun = overrun_mapping(work, &offset);
+    if (overrun) {
+        report(seat->flights[0].site, "error",
+               "%s, an access is outside the section of '%s' that is on the device: %s", where,
+               overrun->name, error);
+        report(overrun->site, "note", "'%s' was made present here; %s", overrun->name,
+               offset < 0 ? "its section must start lower" : "its section must be longer");
+    } else {
+        report(seat->flights[0].site, "error", "%s: %s", where, error);
     }
+    for (int i = 1; i < count; i++)
+        report(seat->flights[i].site, "note",
+               "this region was queued too; NV_ACC_SYNCHRONOUS=1 tells which it was");
+    stop_program();
+}
+
+void work_fail(const Work *work, const char *subject, DeviceError error) {
+    if (work->seat->flight_count && device_has_faulted(work->device))
+        fail_in_kernel(work, error);
     if (subject)
         fail(work->site, "'%s': %s", subject, error);
     fail(work->site, "%s", error);

@@ -7,6 +7,7 @@
 #define HEDDLE_RUNTIME_WORK_H
 
 #include "runtime/gpu.h"
+#include "runtime/timing.h"
 
 typedef struct Seat Seat;
 
@@ -46,8 +47,12 @@ void work_after(Work *work, int count, const int *asyncs);
 /* Remembers that a kernel of the work's site is in flight, to name it if the device faults. */
 void work_note_launch(const Work *work);
 
+/* These two bracket a copy, for NV_ACC_TIME. Without it they do nothing. */
+double work_clock(Work *work);
+void work_time(const Work *work, Timed what, size_t bytes, double start);
+
 /* Reports a device's error, at the likely region if a kernel is behind it. `subject` is the
- * variable concerned, or NULL. */
+ * variable concerned, or NULL. The GPU's lock must not be held. */
 _Noreturn void work_fail(const Work *work, const char *subject, DeviceError error);
 
 static inline void work_check(const Work *work, const char *subject, DeviceError error) {

@@ -1,0 +1,165 @@
+/* Large copies of pageable memory, through pinned buffers.
+ *
+ * The driver stages such copies too, but on one thread, whose memcpy is several times slower than
+ * the bus. Here each of a few short-lived threads takes a slice, and fills one buffer of its own
+ * while the GPU drains the other. As with the driver, the host's memory is done with on return. */
+#include "device/internal.h"
+
+#include "base/arena.h"
+#include "base/setting.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 2 << 20, LEAST_SLICE_BYTES = 2 * CHUNK_BYTES };
+
+typedef struct {
+    const Device *device;
+    CUstream stream;
+    Lane *lane;
+    bool is_upload;
+    char *to;
+    const char *from;
+    size_t bytes;
+    CUresult result;
+} Slice;
+
+static int lane_limit;
+
+static void read_lane_limit(void) {
+    cpu_set_t allowed;
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    int64_t wanted = setting_number("HEDDLE_COPY_THREADS", cores);
+    lane_limit = wanted < MOST_LANES ? (int)wanted : MOST_LANES;
+}
+
+static CUresult prepare_lane(const Device *device, Lane *lane) {
+    CUresult result = device_enter(device);
+    if (!result && !lane->buffers)
+        result = device->driver->cuMemAllocHost(&lane->buffers, 2 * (size_t)CHUNK_BYTES);
+    for (int side = 0; side < 2; side++)
+        if (!result && !lane->used[side])
+            result = device->driver->cuEventCreate(&lane->used[side], CU_EVENT_DISABLE_TIMING);
+    return result;
+}
+
+static size_t chunk_bytes(const Slice *slice, size_t at) {
+    return slice->bytes - at < CHUNK_BYTES ? slice->bytes - at : CHUNK_BYTES;
+}
+
+static char *buffer_for(const Slice *slice, size_t at) {
+    return (char *)slice->lane->buffers + at % (2 * (size_t)CHUNK_BYTES);
+}
+
+static CUevent event_for(const Slice *slice, size_t at) {
+    return slice->lane->used[at / CHUNK_BYTES % 2];
+}
+
+/* Waits until the chunk's buffer is free, and queues its trip over the bus. */
+static CUresult send_chunk(const Slice *slice, size_t at) {
+    const CudaDriver *driver = slice->device->driver;
+    char *buffer = buffer_for(slice, at);
+    size_t bytes = chunk_bytes(slice, at);
+    CUresult result = driver->cuEventSynchronize(event_for(slice, at));
+    if (!result && slice->is_upload)
+        result = driver->cuMemcpyHtoDAsync((uintptr_t)slice->to + at,
+                                           memcpy(buffer, slice->from + at, bytes), bytes,
+                                           slice->stream);
+    else if (!result)
+        result =
+            driver->cuMemcpyDtoHAsync(buffer, (uintptr_t)slice->from + at, bytes, slice->stream);
+    return result ? result : driver->cuEventRecord(event_for(slice, at), slice->stream);
+}
+
+static CUresult receive_chunk(const Slice *slice, size_t at) {
+    CUresult result = slice->device->driver->cuEventSynchronize(event_for(slice, at));
+    if (!result)
+        memcpy(slice->to + at, buffer_for(slice, at), chunk_bytes(slice, at));
+    return result;
+}
+
+static void *copy_slice(void *argument) {
+    Slice *slice = argument;
+    CUresult result = device_enter(slice->device);
+    for (size_t at = 0; !result && at < slice->bytes + CHUNK_BYTES; at += CHUNK_BYTES) {
+        if (at < slice->bytes)
+            result = send_chunk(slice, at);
+        if (!result && !slice->is_upload && at > 0)
+            result = receive_chunk(slice, at - CHUNK_BYTES);
+    }
+    slice->result = result;
+    return NULL;
+}
+
+static CUresult copy_slices(Slice *slices, int count) {
+    pthread_t threads[MOST_LANES];
+    bool started[MOST_LANES] = {false};
+    sigset_t all;
+    sigset_t before; /* the program's signals are not for these threads */
+    sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    for (int i = 1; i < count; i++)
+        started[i] = pthread_create(&threads[i], NULL, copy_slice, &slices[i]) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    CUresult result = CUDA_SUCCESS;
+    for (int i = 0; i < count; i++) {
+        if (started[i])
+            pthread_join(threads[i], NULL);
+        else
+            copy_slice(&slices[i]);
+        result = result ? result : slices[i].result;
+    }
+    return result;
+}
+
+/* The driver knows nothing of pageable memory. */
+static bool is_pageable(const Device *device, const void *host) {
+    unsigned type = 0;
+    return DEVICE_CALL(device, cuPointerGetAttribute, &type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                       (uintptr_t)host) == CUDA_ERROR_INVALID_VALUE;
+}
+
+bool staging_copy(DeviceQueue *queue, bool is_upload, void *to, const void *from, size_t bytes,
+                  CUresult *result) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    Device *device = queue->device;
+    if (bytes < 2 * (size_t)LEAST_SLICE_BYTES)
+        return false;
+    pthread_once(&once, read_lane_limit);
+    if (lane_limit < 2 || !is_pageable(device, is_upload ? from : to) ||
+        atomic_exchange(&device->is_staging, true))
+        return false;
+    int count = 0;
+    while (count < lane_limit && (size_t)count < bytes / LEAST_SLICE_BYTES &&
+           prepare_lane(device, &device->lanes[count]) == CUDA_SUCCESS)
+        count++;
+    Slice slices[MOST_LANES];
+    for (int i = 0; i < count; i++) {
+        size_t share = bytes / (size_t)count / 4096 * 4096;
+        size_t first = (size_t)i * share;
+        slices[i] = (Slice){device,
+                            queue->stream->handle,
+                            &device->lanes[i],
+                            is_upload,
+                            (char *)to + first,
+                            (const char *)from + first,
+                            i == count - 1 ? bytes - first : share,
+                            CUDA_SUCCESS};
+    }
+    *result = copy_slices(slices, count);
+    device->is_staging = false;
+    return count > 0;
+}
+
+void staging_close(Device *device) {
+    for (const Lane *lane = device->lanes; lane < device->lanes + MOST_LANES; lane++) {
+        for (int side = 0; side < COUNT_OF(lane->used); side++)
+            if (lane->used[side])
+                (void)DEVICE_CALL(device, cuEventDestroy, lane->used[side]);
+        if (lane->buffers)
+            (void)DEVICE_CALL(device, cuMemFreeHost, lane->buffers);
+    }
+}

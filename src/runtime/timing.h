@@ -1,0 +1,22 @@
+/* NV_ACC_TIME: a table, at exit, of each directive's launches and copies.
+ *
+ * While it is on, each is waited for at once and timed by the host's clock. */
+#ifndef HEDDLE_RUNTIME_TIMING_H
+#define HEDDLE_RUNTIME_TIMING_H
+
+#include "heddle_abi.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum { TIMED_LAUNCH, TIMED_HOST_REGION, TIMED_UPLOAD, TIMED_DOWNLOAD } Timed;
+
+bool timing_enabled(void);
+
+/* In seconds. */
+double timing_now(void);
+
+/* Adds what began at `start` and has just ended. */
+void timing_add(HeddleSite site, Timed what, size_t bytes, double start);
+
+#endif
