@@ -90,6 +90,9 @@ void *heddle_use_device(const HeddleDirective *directive, const char *name, cons
 /* A region for the host device. Shared scalars come by address. `disabled` is HEDDLE_DISABLE. */
 typedef void HeddleHostRegion(const HeddleValue *arguments, unsigned disabled);
 
+/* One lap of a unit for the host device, with the arguments of each of its regions. */
+typedef void HeddleHostUnit(const HeddleValue *const *arguments, unsigned disabled);
+
 typedef struct {
     void *address;
     unsigned long bytes;
@@ -103,6 +106,7 @@ typedef struct {
     const HeddleGlobal *globals;           /* in the order of the IR's globals */
     const char *const *routines;           /* the names that it exports, then 0 */
     void *state;                           /* libheddle's; starts as 0 */
+    HeddleHostUnit *const *host_units;     /* in the order of the IR's units; 0 where none fuses */
 } HeddleModule;
 
 /* Called by a module's constructor and destructor. Neither touches a device. */
@@ -127,7 +131,9 @@ enum {
     HEDDLE_ARGUMENT_PRESENT_OBJECT,  /* the same, but an error unless present */
     /* The region gets `value`, moved to a fresh copy of the `bytes` at `anchor`. */
     HEDDLE_ARGUMENT_FIRSTPRIVATE,
-    HEDDLE_ARGUMENT_OPTIONAL_POINTER /* no_create: stays a host pointer if absent */
+    HEDDLE_ARGUMENT_OPTIONAL_POINTER, /* no_create: stays a host pointer if absent */
+    /* A constant object of at most 8 bytes that is not present, and may end with heddle_launch. */
+    HEDDLE_ARGUMENT_LOCAL_SCALAR
 };
 
 typedef struct {
@@ -155,6 +161,14 @@ typedef struct {
 } HeddleUnit;
 
 void heddle_launch(HeddleUnit *unit, const HeddleRegionCall *calls, long repeats);
+
+/* Between these two, a thread's launches are those of unit `index` of the IR, lap after lap, and
+ * may be held back until the end. A pair inside another counts for nothing. */
+void heddle_unit_begin(HeddleUnit *unit, int index);
+void heddle_unit_end(void);
+
+/* Host code in the unit reads this variable, so no region that may write it is held back. */
+void heddle_unit_watch(const void *variable, unsigned long bytes);
 
 /* ---- What -gpu=managed links in place of the C library's functions ---- */
 

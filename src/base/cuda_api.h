@@ -81,6 +81,15 @@
     X(CU_EVENT_BLOCKING_SYNC, 0x1) \
     X(CU_EVENT_DISABLE_TIMING, 0x2)
 
+/* X(type, name), in order. */
+#define CUDA_KERNEL_NODE_FIELDS(X) \
+    X(CUfunction, func) \
+    X(unsigned, gridDimX) X(unsigned, gridDimY) X(unsigned, gridDimZ) \
+    X(unsigned, blockDimX) X(unsigned, blockDimY) X(unsigned, blockDimZ) \
+    X(unsigned, sharedMemBytes) \
+    X(void **, kernelParams) X(void **, extra) \
+    X(struct CUkern_st *, kern) X(CUcontext, ctx)
+
 /* X(name, symbol, parameters); each returns a CUresult. The symbols are those that cuda.h 13.0 maps
  * the names to, but for cuEventElapsedTime, whose _v2 is missing from drivers before 12.8. */
 #define CUDA_ENTRY_POINTS(X) \
@@ -141,6 +150,15 @@
       (CUfunction *function, CUmodule module, const char *name)) \
     X(cuFuncGetAttribute, "cuFuncGetAttribute", \
       (int *value, CUfunction_attribute attribute, CUfunction function)) \
+    X(cuGraphCreate, "cuGraphCreate", (CUgraph *graph, unsigned flags)) \
+    X(cuGraphAddKernelNode, "cuGraphAddKernelNode_v2", \
+      (CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies, \
+       size_t dependency_count, const CUDA_KERNEL_NODE_PARAMS *parameters)) \
+    X(cuGraphInstantiate, "cuGraphInstantiateWithFlags", \
+      (CUgraphExec *executable, CUgraph graph, unsigned long long flags)) \
+    X(cuGraphLaunch, "cuGraphLaunch", (CUgraphExec executable, CUstream stream)) \
+    X(cuGraphDestroy, "cuGraphDestroy", (CUgraph graph)) \
+    X(cuGraphExecDestroy, "cuGraphExecDestroy", (CUgraphExec executable)) \
     X(cuLaunchKernel, "cuLaunchKernel", \
       (CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, \
        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, \
@@ -165,6 +183,15 @@ typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
+typedef struct CUgraph_st *CUgraph;
+typedef struct CUgraphNode_st *CUgraphNode;
+typedef struct CUgraphExec_st *CUgraphExec;
+
+typedef struct {
+#define CUDA_FIELD(type, name) type name;
+    CUDA_KERNEL_NODE_FIELDS(CUDA_FIELD)
+#undef CUDA_FIELD
+} CUDA_KERNEL_NODE_PARAMS;
 
 /* Another name for the NULL stream. */
 #define CU_STREAM_LEGACY ((CUstream)0x1)

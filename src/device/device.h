@@ -139,6 +139,19 @@ DeviceError device_fill(DeviceQueue *queue, void *to, unsigned char value, size_
 DeviceError device_launch(DeviceQueue *queue, DeviceKernel *kernel, const unsigned grid[3],
                           const unsigned block[3], void **arguments);
 
+/* A chain of launches that is queued in one call. One thread at a time may use it. */
+typedef struct DeviceGraph DeviceGraph;
+
+DeviceError device_graph_create(Device *device, DeviceGraph **graph);
+
+/* Like device_launch, after the one added before. Only before the graph's first launch. */
+DeviceError device_graph_add(DeviceGraph *graph, DeviceKernel *kernel, const unsigned grid[3],
+                             const unsigned block[3], void **arguments);
+DeviceError device_graph_launch(DeviceQueue *queue, DeviceGraph *graph);
+
+/* It may still be queued. device_close destroys those that are left. */
+void device_graph_destroy(DeviceGraph *graph);
+
 /* At least `bytes` of device memory for the next launch on `queue`, aligned to 256. Its first 256
  * bytes are zero, and each kernel leaves them so. It allocates only to grow. */
 DeviceError device_scratch(DeviceQueue *queue, size_t bytes, void **scratch);

@@ -228,6 +228,8 @@ void device_close(Device *device) {
         device_wait(device, i);
         (void)DEVICE_CALL(device, cuStreamDestroy, device->streams[i].created);
     }
+    while (device->graphs)
+        device_graph_destroy(device->graphs);
     staging_close(device);
     pool_trim(device);
     while (device->kernels) {

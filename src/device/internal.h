@@ -70,6 +70,7 @@ struct Device {
     Pool pool;
     DeviceQueue *queues;
     DeviceKernel *kernels;
+    DeviceGraph *graphs;
 };
 
 /* Formats the thread's message. An argument may be the previous message. */

@@ -276,6 +276,8 @@ CUresult emulated_cuDevicePrimaryCtxRelease(CUdevice device) {
     for (Object *object; (object = object_of_context(primary));)
         if (object->kind == OBJECT_MODULE)
             module_destroy(object);
+        else if (object->kind == OBJECT_GRAPH || object->kind == OBJECT_EXECUTABLE_GRAPH)
+            graph_destroy(object);
         else
             object_destroy(object);
     primary->streams = NULL;

@@ -37,7 +37,13 @@ typedef struct CUctx_st {
     Stream *streams; /* a list; see stream.h */
 } Context;
 
-typedef enum { OBJECT_STREAM, OBJECT_EVENT, OBJECT_MODULE } ObjectKind;
+typedef enum {
+    OBJECT_STREAM,
+    OBJECT_EVENT,
+    OBJECT_MODULE,
+    OBJECT_GRAPH,
+    OBJECT_EXECUTABLE_GRAPH
+} ObjectKind;
 
 /* The start of all that a handle stands for. */
 typedef struct {
@@ -86,5 +92,10 @@ Object *object_of_context(const Context *context);
 
 /* Unloads and destroys a module. */
 void module_destroy(Object *module);
+
+/* The kernel behind a function's handle, or NULL. */
+const EmulatedKernel *module_kernel(const Context *context, CUfunction function);
+
+void graph_destroy(Object *graph);
 
 #endif

@@ -19,6 +19,11 @@ void module_destroy(Object *module) {
     object_destroy(module);
 }
 
+const EmulatedKernel *module_kernel(const Context *context, CUfunction function) {
+    const Module *module = find_module(context, function);
+    return module ? module->image.kernel : NULL;
+}
+
 static size_t parameter_bytes(const EmulatedKernel *kernel) {
     size_t total = 0;
     for (int i = 0; i < kernel->parameter_count; i++) {

@@ -29,6 +29,7 @@ static const HeddleArgument *argument_at(const HeddleRegionCall *call,
 static bool is_object(const HeddleArgument *argument) {
     return argument->kind == HEDDLE_ARGUMENT_OBJECT ||
            argument->kind == HEDDLE_ARGUMENT_CONSTANT_OBJECT ||
+           argument->kind == HEDDLE_ARGUMENT_LOCAL_SCALAR ||
            argument->kind == HEDDLE_ARGUMENT_PRESENT_OBJECT;
 }
 

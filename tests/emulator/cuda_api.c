@@ -22,6 +22,15 @@ CUDA_FLAGS(SAME_VALUE)
 _Static_assert(__builtin_types_compatible_p(CUdeviceptr, unsigned long long), "CUdeviceptr");
 _Static_assert(__builtin_types_compatible_p(CUdevice, int), "CUdevice");
 
+#define FIELD(type, name) type name;
+typedef struct {
+    CUDA_KERNEL_NODE_FIELDS(FIELD)
+} Node;
+#define SAME_PLACE(type, name)                                                                     \
+    _Static_assert(offsetof(Node, name) == offsetof(CUDA_KERNEL_NODE_PARAMS, name), #name);
+CUDA_KERNEL_NODE_FIELDS(SAME_PLACE)
+_Static_assert(sizeof(Node) == sizeof(CUDA_KERNEL_NODE_PARAMS), "CUDA_KERNEL_NODE_PARAMS");
+
 #define SAME_PROTOTYPE(name, symbol, parameters) CUresult name parameters;
 CUDA_ENTRY_POINTS(SAME_PROTOTYPE)
 

@@ -1,0 +1,114 @@
+/* The device layer on the emulated driver: graphs, staged copies and the pool. */
+#include "device/device.h"
+#include "emulator/emulator.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static Device *device;
+static DeviceQueue *queue;
+
+#define assert_succeeds(call)                                                                      \
+    do {                                                                                           \
+        DeviceError error = (call);                                                                \
+        assert_string_equal(error ? error : "", "");                                               \
+    } while (0)
+
+static int open_device(void **state) {
+    (void)state;
+    return device_open(DEVICE_EMULATED, 0, &device) || device_queue_open(device, 0, &queue);
+}
+
+static int close_device(void **state) {
+    (void)state;
+    device_close(device);
+    return 0;
+}
+
+static void a_graph_replays_its_launches_in_order(void **state) {
+    (void)state;
+    KernelSource source = {"HD_KERNEL(1) void append(long *number, long digit) {\n"
+                           "    HD_STORE(long, number, 10 * HD_LOAD(long, number) + digit);\n"
+                           "}\n",
+                           "append", 0, "append"};
+    DeviceKernel *kernel = NULL;
+    DeviceBlock *block = NULL;
+    DeviceGraph *graph = NULL;
+    DeviceGraph *left_over = NULL;
+    assert_succeeds(device_load(device, &source, &kernel));
+    assert_succeeds(device_acquire(device, sizeof(long), &block));
+    assert_succeeds(device_graph_create(device, &graph));
+    assert_succeeds(device_graph_create(device, &left_over));
+    void *number = device_block_address(block);
+    const unsigned one[] = {1, 1, 1};
+    for (long digit = 1; digit <= 3; digit++)
+        assert_succeeds(device_graph_add(graph, kernel, one, one, (void *[]){&number, &digit}));
+
+    long result = 0;
+    assert_succeeds(device_fill(queue, number, 0, sizeof result));
+    assert_succeeds(device_graph_launch(queue, graph));
+    assert_succeeds(device_graph_launch(queue, graph));
+    device_graph_destroy(graph);
+    assert_succeeds(device_download(queue, &result, number, sizeof result));
+    assert_succeeds(device_release(queue, block));
+    assert_succeeds(device_wait(device, 0));
+    assert_int_equal(result, 123123);
+}
+
+/* The emulated driver reads a pinned buffer as late as it may, so one reused too soon shows. */
+static void a_staged_copy_keeps_every_byte(void **state) {
+    (void)state;
+    enum { BYTES = (21 << 20) + 12345 };
+    unsigned char *sent = malloc(BYTES);
+    unsigned char *received = calloc(BYTES + 2, 1);
+    for (unsigned i = 0; i < BYTES; i++)
+        sent[i] = (unsigned char)(i * 2654435761U >> 24);
+    DeviceBlock *block = NULL;
+    assert_succeeds(device_acquire(device, BYTES, &block));
+    assert_succeeds(device_upload(queue, device_block_address(block), sent, BYTES));
+    assert_succeeds(device_download(queue, received + 1, device_block_address(block), BYTES));
+    assert_false(device_downloading_streams(device)); /* the driver's own copy would count */
+    assert_int_equal(memcmp(sent, received + 1, BYTES), 0);
+    assert_int_equal(received[0] + received[BYTES + 1], 0);
+    assert_succeeds(device_release(queue, block));
+    free(sent);
+    free(received);
+}
+
+static void a_block_is_reused_only_after_its_queue_and_poisoned(void **state) {
+    (void)state;
+    DeviceBlock *first = NULL;
+    DeviceBlock *second = NULL;
+    DeviceBlock *third = NULL;
+    assert_succeeds(device_acquire(device, 1, &first));
+    assert_succeeds(device_fill(queue, device_block_address(first), 7, 1));
+    assert_succeeds(device_release(queue, first));
+    assert_succeeds(device_acquire(device, 1, &second));
+    assert_ptr_not_equal(second, first);
+    assert_succeeds(device_wait(device, 0));
+    assert_succeeds(device_acquire(device, 1, &third));
+    assert_ptr_equal(third, first);
+
+    unsigned char byte = 0;
+    assert_succeeds(device_download(queue, &byte, device_block_address(third), 1));
+    assert_int_equal(byte, EMULATOR_POISON);
+    assert_non_null(device_fill(queue, device_block_address(third), 0, 2));
+    assert_succeeds(device_release(queue, second));
+    assert_succeeds(device_release(queue, third));
+}
+
+#define TEST(function) cmocka_unit_test_setup_teardown(function, open_device, close_device)
+
+int main(void) {
+    setenv("HEDDLE_COPY_THREADS", "3", 1);
+    const struct CMUnitTest tests[] = {
+        TEST(a_graph_replays_its_launches_in_order),
+        TEST(a_staged_copy_keeps_every_byte),
+        TEST(a_block_is_reused_only_after_its_queue_and_poisoned),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
