@@ -99,7 +99,7 @@ static bool note_reductions(void *context, const Stmt *statement) {
 
 static const IrVar *add_parameter(Body *body, IrType type, IrSharing sharing, Capture capture) {
     Capturing *capturing = body->capturing;
-    IrParameter parameter = {ir_new_scalar(body->scope, capture.name, type), sharing};
+    IrParameter parameter = {ir_new_scalar(body->scope, capture.name, type), .sharing = sharing};
     capture.type = sharing == IR_BY_VALUE ? type : IR_POINTER;
     vector_push(body->arena, &capturing->region->parameters, parameter);
     vector_push(body->arena, &capturing->site.captures, capture);

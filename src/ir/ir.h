@@ -257,6 +257,8 @@ typedef enum {
 typedef struct {
     const IrVar *variable;
     IrSharing sharing;
+    bool is_dead_after; /* shared by default, and nothing reads the value that the region leaves */
+    bool is_exclusive;  /* a pointer: no memory that is written is reached through two such */
 } IrParameter;
 
 /* One compute construct. Its parameters are the arguments of a launch, in order. */

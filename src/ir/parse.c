@@ -296,8 +296,11 @@ static void parse_region(Parser *parser) {
         int sharing = take_one_of(parser, ir_sharing_words, COUNT_OF(ir_sharing_words));
         if (sharing < 0)
             ir_scan_fail(&parser->scanner, "unknown kind of parameter");
-        vector_push(parser->arena, &region->parameters,
-                    (IrParameter){variable, sharing < 0 ? IR_BY_VALUE : (IrSharing)sharing});
+        IrParameter parameter = {variable,
+                                 .sharing = sharing < 0 ? IR_BY_VALUE : (IrSharing)sharing};
+        parameter.is_dead_after = take(parser, "dead_after");
+        parameter.is_exclusive = take(parser, "exclusive");
+        vector_push(parser->arena, &region->parameters, parameter);
         end_line(parser);
     }
     if (take(parser, "gangs")) {

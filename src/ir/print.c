@@ -279,7 +279,10 @@ static void print_region(Printer *printer, const IrRegion *region) {
     vector_each(parameter, &region->parameters) {
         text_add(&uses, " parameter");
         print_variable(printer, parameter->variable);
-        text_format(&uses, " %s\n", ir_sharing_words[parameter->sharing]);
+        text_format(&uses, " %s", ir_sharing_words[parameter->sharing]);
+        print_flag(printer, "dead_after", parameter->is_dead_after);
+        print_flag(printer, "exclusive", parameter->is_exclusive);
+        text_add(&uses, "\n");
     }
     text_add(&uses, " gangs");
     if (region->gang_count)

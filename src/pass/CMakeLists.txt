@@ -1,1 +1,1 @@
-heddle_folder(pass analysis schedule)
+heddle_folder(pass depend schedule)

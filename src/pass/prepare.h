@@ -5,6 +5,7 @@
 
 #include "ir/kernel.h"
 #include "pass/inline.h"
+#include "pass/launch_program.h"
 
 /* Where a kernel parameter gets its value. */
 typedef enum {
@@ -14,6 +15,8 @@ typedef enum {
     FROM_MIRROR,        /* the integer `offset` bytes into what parameter `source` points to */
     FROM_MIRRORS_HOLD,  /* 1 if all of those could be read before the launch; else kernels load them
                          */
+    FROM_DISTINCT,      /* 1 if what is written through one parameter is reached through no other */
+    FROM_HOST_LOOP,     /* the index of a loop of the `program` */
 } ParameterOrigin;
 
 typedef struct {
@@ -27,8 +30,9 @@ typedef struct {
 } KernelParameter;
 
 typedef struct {
-    VECTOR(KernelParameter) parameters; /* the region's own, then globals, then mirrors */
+    VECTOR(KernelParameter) parameters; /* the region's own, globals, those of `program`, mirrors */
     VECTOR(IrKernel) kernels;           /* in the order of their launches */
+    LaunchSteps program;                /* empty if each kernel is launched once, in that order */
     bool stores_anywhere;               /* through a pointer that is no parameter's */
 } PreparedRegion;
 

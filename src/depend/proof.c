@@ -1,0 +1,242 @@
+#include "depend/proof.h"
+
+#include "depend/scalars.h"
+#include "ir/build.h"
+
+bool may_trap(const IrExpr *expr) {
+    bool divides = (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) && ir_is_integer(expr->type);
+    return expr->op == IR_LOAD || (divides && (expr->operands[1]->op != IR_CONSTANT ||
+                                               expr->operands[1]->constant.integer <= 0));
+}
+
+static VarSet root_varying(const Survey *survey) {
+    return survey->levels.items[0]->varying;
+}
+
+bool polynomial_reads_any(Polynomial value, VarSet variables) {
+    vector_each(term, &value.terms) {
+        for (int k = 0; k < term->degree; k++)
+            if (expr_reads_any(term->atoms[k], variables))
+                return true;
+    }
+    return false;
+}
+
+/* ---- Conditions ---- */
+
+void proof_add(Proof *proof, const IrExpr *clause) {
+    if (clause->op == IR_LOGICAL_AND) {
+        proof_add(proof, clause->operands[0]);
+        proof_add(proof, clause->operands[1]);
+        return;
+    }
+    if (clause->op == IR_CONSTANT) {
+        proof->algebra.failed |= !clause->constant.integer;
+        return;
+    }
+    vector_each(known, &proof->clauses) {
+        if (ir_expr_equal(*known, clause))
+            return;
+    }
+    vector_push(proof->algebra.arena, &proof->clauses, clause);
+}
+
+const IrExpr *proof_condition(const Proof *proof) {
+    IrScope *scope = proof->survey->scope;
+    const IrExpr *all = ir_integer(scope, IR_I32, !proof->algebra.failed);
+    for (int k = 0; k < proof->clauses.count && !proof->algebra.failed; k++)
+        all = k ? ir_binary(scope, IR_LOGICAL_AND, all, proof->clauses.items[k])
+                : proof->clauses.items[k];
+    return all;
+}
+
+Polynomial proof_use(Proof *proof, Form form) {
+    proof_add(proof, form.assumes);
+    return form.value;
+}
+
+static void require_entry(Proof *proof, const Level *level) {
+    if (!level)
+        return;
+    require_entry(proof, level->outer);
+    const IrExpr *const *bounds = level->loop->operands.items;
+    const IrExpr *enters =
+        ir_binary(proof->survey->scope, level->loop->loop.downward ? IR_GREATER : IR_LESS,
+                  bounds[IR_FOR_FIRST], bounds[IR_FOR_END]);
+    proof->algebra.failed |= expr_reads_any(enters, root_varying(proof->survey));
+    proof_add(proof, enters);
+}
+
+/* The test may load and divide only where the loop is sure to do the same. */
+static void require_safe(Proof *proof, const IrExpr *expr) {
+    if (!may_trap(expr)) {
+        for (int k = 0; k < expr->operand_count; k++)
+            require_safe(proof, expr->operands[k]);
+        return;
+    }
+    vector_each(evaluated, &proof->survey->evaluated) {
+        if (ir_expr_equal(evaluated->expr, expr)) {
+            require_entry(proof, evaluated->level);
+            return;
+        }
+    }
+    proof->algebra.failed = true;
+}
+
+const IrExpr *proof_expr(Proof *proof, Polynomial value) {
+    proof->algebra.failed |= polynomial_reads_any(value, root_varying(proof->survey));
+    vector_each(term, &value.terms) {
+        for (int k = 0; k < term->degree; k++)
+            require_safe(proof, term->atoms[k]);
+    }
+    return polynomial_expr(proof->survey->scope,
+                           proof->algebra.failed ? constant_polynomial(0) : value);
+}
+
+/* ---- Bounds ---- */
+
+static Polynomial operand_value(Proof *proof, const IrExpr *operand, const Level *level) {
+    return proof_use(proof, form_of(proof->survey, operand, level));
+}
+
+static Polynomial bound_of_index(Proof *proof, const IrExpr *index, const Level *level,
+                                 bool upper) {
+    while (level && !ir_expr_equal(level->index, index))
+        level = level->outer;
+    if (level && level->is_bounded)
+        return proof_use(proof, upper ? level->highest : level->lowest);
+    proof->algebra.failed = true;
+    return constant_polynomial(0);
+}
+
+static Polynomial bound_of_atom(Proof *proof, const IrExpr *atom, const Level *level,
+                                VarSet varying, bool upper) {
+    if (atom->op == IR_VARIABLE)
+        return bound_of_index(proof, atom, level, upper);
+    const IrExpr *a = atom->operands[0], *b = atom->operands[1];
+    IrOp op = atom->op == IR_SELECT ? extremum_of(atom) : atom->op;
+    if (atom->op == IR_SELECT) {
+        a = atom->operands[1];
+        b = atom->operands[2];
+    }
+    if (op == (upper ? IR_MIN : IR_MAX) && ir_is_signed(atom->type))
+        return operand_value(proof, expr_reads_any(a, varying) && !a->has_load ? a : b, level);
+    if (op == IR_AND && b->op == IR_CONSTANT && b->constant.integer >= 0)
+        return constant_polynomial(upper ? b->constant.integer : 0);
+    if (op != IR_REMAINDER && op != IR_DIVIDE) {
+        proof->algebra.failed = true;
+        return constant_polynomial(0);
+    }
+    Polynomial dividend = operand_value(proof, a, level);
+    Polynomial largest_rest = shifted(&proof->algebra, operand_value(proof, b, level), -1);
+    proof_require(proof, dividend, level);
+    proof_require(proof, largest_rest, level);
+    return !upper ? constant_polynomial(0) : op == IR_DIVIDE ? dividend : largest_rest;
+}
+
+/* Larger atoms come before the indices that they hold, and inner indices before outer ones. */
+static const IrExpr *next_atom(Polynomial value, const Level *level, VarSet varying,
+                               const IrExpr *kept) {
+    const IrExpr *next = NULL;
+    int best = INT32_MIN;
+    vector_each(term, &value.terms) {
+        for (int k = 0; k < term->degree; k++) {
+            const IrExpr *atom = term->atoms[k];
+            if (!expr_reads_any(atom, varying) || (kept && ir_expr_equal(atom, kept)))
+                continue;
+            int rank = atom->size - 1;
+            for (const Level *at = level; rank <= 0 && at && !ir_expr_equal(at->index, atom);
+                 at = at->outer)
+                rank--;
+            next = rank > best ? atom : next;
+            best = rank > best ? rank : best;
+        }
+    }
+    return next;
+}
+
+Polynomial proof_bound(Proof *proof, Polynomial value, const Level *level, const Level *over,
+                       bool keep_index, bool upper) {
+    Algebra *algebra = &proof->algebra;
+    const IrExpr *kept = keep_index ? over->index : NULL, *atom;
+    while (!algebra->failed && (atom = next_atom(value, level, over->varying, kept))) {
+        Polynomial coefficient = coefficient_of(algebra, value, atom);
+        bool falls = leads_negative(coefficient);
+        Polynomial bound = bound_of_atom(proof, atom, level, over->varying, upper != falls);
+        proof_require(proof, falls ? negated(algebra, coefficient) : coefficient, level);
+        value = substituted(algebra, value, atom, bound);
+    }
+    return value;
+}
+
+void proof_require(Proof *proof, Polynomial value, const Level *level) {
+    value = proof_bound(proof, value, level, proof->survey->levels.items[0], false, false);
+    if (!value.terms.count || proof->algebra.failed) {
+        proof->algebra.failed |= value.constant < 0;
+        return;
+    }
+    const IrExpr *least = proof_expr(proof, value);
+    proof_add(proof, ir_binary_with(proof->survey->scope, IR_GREATER_EQUAL, least, 0));
+}
+
+/* ---- Forms ---- */
+
+static bool is_word(IrType type) {
+    return ir_is_integer(type) && ir_type_bytes(type) >= 4;
+}
+
+static bool can_widen(const IrExpr *expr) {
+    IrOp op = expr->op;
+    const IrExpr *count = expr->operands[1];
+    if (op == IR_SHIFT_LEFT)
+        return is_word(expr->type) && count->op == IR_CONSTANT &&
+               (uint64_t)count->constant.integer < 31;
+    return is_word(expr->type) && (op == IR_ADD || op == IR_SUBTRACT || op == IR_MULTIPLY ||
+                                   (op == IR_CAST && is_word(expr->operands[0]->type)));
+}
+
+/* An I64 that has the same low 32 bits. */
+static const IrExpr *widened(IrScope *scope, const IrExpr *expr) {
+    if (!can_widen(expr))
+        return ir_cast(scope, IR_I64,
+                       expr->op == IR_CONSTANT ? ir_cast(scope, IR_I32, expr) : expr);
+    const IrExpr *left = widened(scope, expr->operands[0]), *right = expr->operands[1];
+    if (expr->op == IR_SHIFT_LEFT)
+        return ir_binary_with(scope, IR_MULTIPLY, left, INT64_C(1) << right->constant.integer);
+    return expr->op == IR_CAST ? left : ir_binary(scope, expr->op, left, widened(scope, right));
+}
+
+/* Puts the plain value of `atom` in its place, if it has one. */
+static void open_atom(const Survey *survey, Form *form, const IrExpr *atom, const Level *level) {
+    IrScope *scope = survey->scope;
+    Proof proof = proof_start(survey, survey->arena);
+    Algebra *algebra = &proof.algebra;
+    proof_add(&proof, form->assumes);
+    Polynomial plain;
+    if (ir_type_bytes(atom->type) == 8) {
+        if (atom->op != IR_SHIFT_LEFT)
+            return;
+        plain = times(algebra, operand_value(&proof, atom->operands[0], level),
+                      constant_polynomial(INT64_C(1) << atom->operands[1]->constant.integer));
+    } else {
+        plain = polynomial_of(survey->arena, widened(scope, atom));
+        int64_t lowest = atom->type == IR_I32 ? INT32_MIN : 0;
+        proof_require(&proof, shifted(algebra, plain, -lowest), level);
+        proof_require(&proof, shifted(algebra, negated(algebra, plain), lowest + UINT32_MAX),
+                      level);
+    }
+    Polynomial opened = substituted(algebra, form->value, atom, plain);
+    if (!algebra->failed)
+        *form = (Form){opened, proof_condition(&proof)};
+}
+
+Form form_of(const Survey *survey, const IrExpr *expr, const Level *level) {
+    Polynomial written = polynomial_of(survey->arena, expr);
+    Form form = {written, ir_integer(survey->scope, IR_I32, 1)};
+    vector_each(term, &written.terms) {
+        for (int k = 0; k < term->degree; k++)
+            if (can_widen(term->atoms[k]) && expr_reads_any(term->atoms[k], root_varying(survey)))
+                open_atom(survey, &form, term->atoms[k], level);
+    }
+    return form;
+}

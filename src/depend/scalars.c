@@ -1,0 +1,166 @@
+#include "depend/scalars.h"
+
+#include "ir/build.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+
+#include <string.h>
+
+/* Conversions between real types keep the order of values, as widening an integer does. */
+static bool keeps_order(const IrExpr *cast) {
+    IrType to = cast->type, from = cast->operands[0]->type;
+    if (ir_is_real(to) && ir_is_real(from))
+        return true;
+    return ir_is_integer(to) && ir_is_integer(from) && ir_type_bytes(to) > ir_type_bytes(from) &&
+           (ir_is_signed(to) || !ir_is_signed(from));
+}
+
+static const IrExpr *unconverted(const IrExpr *expr) {
+    while (expr->op == IR_CAST && keeps_order(expr))
+        expr = expr->operands[0];
+    return expr;
+}
+
+static bool is_just(const IrExpr *expr, const IrVar *variable) {
+    return expr->op == IR_VARIABLE && expr->variable->id == variable->id;
+}
+
+/* What taking `chosen` where `test` holds, and else `other`, comes to. */
+static IrOp choice_of(const IrExpr *test, const IrExpr *chosen, const IrExpr *other) {
+    if (test->op < IR_LESS || test->op > IR_GREATER_EQUAL)
+        return IR_CONSTANT;
+    bool greater = test->op >= IR_GREATER;
+    for (int side = 0; side < 2; side++)
+        if (ir_expr_equal(unconverted(test->operands[side]), unconverted(chosen)) &&
+            ir_expr_equal(unconverted(test->operands[!side]), unconverted(other)))
+            return greater == (side == 0) ? IR_MAX : IR_MIN;
+    return IR_CONSTANT;
+}
+
+IrOp extremum_of(const IrExpr *select) {
+    return choice_of(select->operands[0], select->operands[1], select->operands[2]);
+}
+
+static IrOp operator_of(const IrExpr *expr) {
+    IrOp op = expr->op;
+    const char *name = op == IR_MATH ? expr->library->name : "";
+    if (!strncmp(name, "fmin", 4) || !strncmp(name, "fmax", 4))
+        return name[2] == 'i' ? IR_MIN : IR_MAX;
+    if (op == IR_SELECT)
+        return extremum_of(expr);
+    if (op == IR_FMA || op == IR_SUBTRACT)
+        return IR_ADD;
+    bool is_associative = op == IR_ADD || op == IR_MULTIPLY || (op >= IR_AND && op <= IR_XOR) ||
+                          op == IR_MIN || op == IR_MAX || op == IR_LOGICAL_AND ||
+                          op == IR_LOGICAL_OR;
+    return is_associative ? op : IR_CONSTANT;
+}
+
+/* Whether the conversion, met on the way from `variable` to its new value, commutes with `op`. */
+static bool is_transparent(const IrExpr *expr, const IrVar *variable, IrOp op) {
+    if (op == IR_LOGICAL_AND || op == IR_LOGICAL_OR)
+        return (expr->op == IR_NOT_EQUAL && ir_is_constant(expr->operands[1], 0)) ||
+               (expr->op == IR_CAST && ir_is_integer(expr->type) &&
+                ir_is_integer(expr->operands[0]->type));
+    if (expr->op != IR_CAST)
+        return false;
+    IrType to = expr->type, from = expr->operands[0]->type;
+    if (keeps_order(expr) || (ir_is_complex(to) && ir_is_complex(from)))
+        return ir_type_bytes(to) >= ir_type_bytes(variable->type);
+    return op != IR_MIN && op != IR_MAX && ir_is_integer(to) && ir_is_integer(from) &&
+           ir_type_bytes(to) >= ir_type_bytes(variable->type);
+}
+
+static bool carries(const IrExpr *expr, const IrVar *variable, IrOp op) {
+    if (is_just(expr, variable))
+        return true;
+    if (is_transparent(expr, variable, op))
+        return carries(expr->operands[0], variable, op);
+    const IrExpr *const *operands = expr->operands;
+    if (expr->op == IR_SELECT && !ir_mentions(operands[0], variable))
+        return carries(operands[1], variable, op) && carries(operands[2], variable, op);
+    if (operator_of(expr) != op)
+        return false;
+    int first = expr->op == IR_SELECT, carrier = first, count = 0;
+    for (int k = first; k < expr->operand_count; k++)
+        if (ir_mentions(operands[k], variable)) {
+            carrier = k;
+            count++;
+        }
+    bool is_added = expr->op == IR_SUBTRACT ? carrier == 0 : expr->op != IR_FMA || carrier == 2;
+    return count == 1 && is_added && carries(operands[carrier], variable, op);
+}
+
+IrOp folding_of(const IrExpr *value, const IrVar *variable) {
+    static const IrOp operators[] = {IR_ADD, IR_MULTIPLY, IR_MIN,         IR_MAX,       IR_AND,
+                                     IR_OR,  IR_XOR,      IR_LOGICAL_AND, IR_LOGICAL_OR};
+    for (int k = 0; k < COUNT_OF(operators) && variable->type != IR_POINTER; k++)
+        if (carries(value, variable, operators[k]))
+            return operators[k];
+    return IR_CONSTANT;
+}
+
+/* `if (x > m) m = x;` and its kin. */
+static IrOp guarded_extremum(const IrStmt *branch, const IrVar *variable) {
+    const IrStmt *update = branch->body.count == 1 ? branch->body.items[0] : NULL;
+    const IrExpr *test = branch->operands.items[0];
+    if (!update || branch->otherwise.count || update->kind != IR_ASSIGN ||
+        update->variable->id != variable->id || variable->type == IR_POINTER ||
+        ir_mentions(update->operands.items[0], variable) || test->operand_count != 2)
+        return IR_CONSTANT;
+    const IrExpr *old = test->operands[ir_mentions(test->operands[1], variable)];
+    return is_just(unconverted(old), variable) ? choice_of(test, update->operands.items[0], old)
+                                               : IR_CONSTANT;
+}
+
+static bool reads(const IrStmt *statement, const IrVar *variable) {
+    vector_each(operand, &statement->operands) {
+        if (ir_mentions(*operand, variable))
+            return true;
+    }
+    return false;
+}
+
+static bool only_folds(const IrBlock *block, const IrVar *variable, IrOp *op) {
+    vector_each(item, block) {
+        const IrStmt *statement = *item;
+        bool assigns = statement->variable && statement->variable->id == variable->id;
+        if (!assigns && !reads(statement, variable)) {
+            if (!only_folds(&statement->body, variable, op) ||
+                !only_folds(&statement->otherwise, variable, op))
+                return false;
+            continue;
+        }
+        IrOp found = IR_CONSTANT;
+        if (statement->kind == IR_IF)
+            found = guarded_extremum(statement, variable);
+        else if (statement->kind == IR_ASSIGN && assigns)
+            found = folding_of(statement->operands.items[0], variable);
+        if (found == IR_CONSTANT || (*op != IR_CONSTANT && *op != found))
+            return false;
+        *op = found;
+    }
+    return true;
+}
+
+IrOp reduction_in(const IrBlock *body, const IrVar *variable) {
+    IrOp op = IR_CONSTANT;
+    return only_folds(body, variable, &op) ? op : IR_CONSTANT;
+}
+
+bool is_flag(Arena *arena, const IrBlock *body, const IrVar *variable) {
+    const IrExpr *value = NULL;
+    IrBlock all = ir_all_statements(arena, body);
+    vector_each(item, &all) {
+        const IrStmt *statement = *item;
+        if (reads(statement, variable))
+            return false;
+        if (!statement->variable || statement->variable->id != variable->id)
+            continue;
+        if (statement->kind != IR_ASSIGN || statement->operands.items[0]->op != IR_CONSTANT ||
+            (value && !ir_expr_equal(value, statement->operands.items[0])))
+            return false;
+        value = statement->operands.items[0];
+    }
+    return true;
+}

@@ -1,0 +1,199 @@
+#include "pass/launch_program.h"
+
+#include "analysis/effects.h"
+#include "analysis/liveness.h"
+#include "analysis/nest.h"
+#include "ir/build.h"
+#include "ir/walk.h"
+#include "pass/cut_region.h"
+
+typedef struct {
+    IrKernel *whole;
+    IrScope *scope;
+    VarSet in_memory, reduced;
+    const IrBlock *versions;
+} Planning;
+
+bool is_known_at_launch(const IrExpr *expr, VarSet parameters) {
+    if (expr->op == IR_VARIABLE)
+        return set_has(parameters, expr->variable);
+    if (!is_function_of_first(expr, INT32_MAX))
+        return false;
+    /* The evaluator gives up on a NaN, and on a real that no integer holds. */
+    for (int k = 0; k < expr->operand_count; k++)
+        if (!is_known_at_launch(expr->operands[k], parameters) ||
+            (ir_is_real(expr->operands[k]->type) && !ir_is_comparison(expr->op)))
+            return false;
+    return true;
+}
+
+static bool is_version(const Planning *state, const IrStmt *statement) {
+    vector_each(version, state->versions) {
+        if (*version == statement)
+            return true;
+    }
+    return false;
+}
+
+static bool host_can_run(const Planning *state, IrStmt *statement) {
+    IrBlock whole = ir_block_of(&statement);
+    bool is_control =
+        statement->kind == IR_IF || (statement->kind == IR_FOR && !ir_is_parallel_loop(statement));
+    if (!is_control || !nest_levels(&whole) || has_exit(state->scope, &statement->body) ||
+        has_exit(state->scope, &statement->otherwise) ||
+        (state->whole->region->redundant && !is_version(state, statement)))
+        return false;
+    VarSet parameters = set_new(state->scope);
+    vector_each(parameter, &state->whole->parameters)
+        set_add(parameters, *parameter);
+    vector_each(operand, &statement->operands) {
+        if (!is_known_at_launch(*operand, parameters))
+            return false;
+    }
+    return true;
+}
+
+/* Whether each iteration can start afresh from `before`: all that it needs is in shared memory, or
+ * computed there from the parameters. */
+static bool can_repeat(const Planning *state, const IrBlock *before, IrStmt *loop) {
+    IrScope *scope = state->scope;
+    IrBlock whole = ir_block_of(&loop);
+    VarSet needed = live_before(scope, &whole, state->in_memory, NULL, NULL);
+    IrVars assigned = list_assigned(scope, &loop->body);
+    vector_each(variable, &assigned) {
+        if (set_has(needed, *variable) && !set_has(state->in_memory, *variable))
+            return false;
+    }
+    vector_each(item, before) {
+        const IrStmt *statement = *item;
+        if ((statement->kind != IR_ASSIGN && statement->kind != IR_DECLARE) ||
+            (statement->variable->storage != IR_SCALAR && set_has(needed, statement->variable)))
+            return false;
+        vector_each(operand, &statement->operands) {
+            if ((*operand)->has_load || (*operand)->type == IR_POINTER ||
+                expr_reads_any(*operand, state->in_memory))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool has_grid(const LaunchSteps *steps) {
+    vector_each(step, steps) {
+        if (step->head || ir_is_parallel_loop(step->piece.items[step->piece.count - 1]))
+            return true;
+    }
+    return false;
+}
+
+static LaunchSteps plan_block(const Planning *state, IrBlock before, const IrBlock *block);
+
+static void substitute_in_place(IrScope *scope, const IrBlock *block, const IrVar *old,
+                                const IrVar *replacement) {
+    IrRenaming renaming = ir_new_renaming(scope, scope->variable_count);
+    renaming.values[old->id] = ir_use(scope, replacement);
+    IrBlock all = ir_all_statements(scope->arena, block);
+    vector_each(statement, &all) {
+        IrStmt *head = ir_clone_head(&renaming, *statement);
+        (*statement)->operands = head->operands;
+        if (head->kind == IR_FOR)
+            (*statement)->loop = head->loop;
+    }
+}
+
+/* Makes `step` the piece's last statement, if the host can run that and it pays. */
+static bool lift(const Planning *state, const IrBlock *piece, LaunchStep *step) {
+    IrScope *scope = state->scope;
+    IrStmt *last = piece->items[piece->count - 1];
+    IrBlock before = ir_slice(piece, 0, piece->count - 1);
+    VarSet assigned = variables_assigned(scope, &before);
+    if (!host_can_run(state, last) || has_effects(&before, false) || nest_levels(&before) ||
+        ir_contains(&before, IR_GOTO) || sets_meet(assigned, state->in_memory) ||
+        sets_meet(assigned, state->reduced) ||
+        (last->kind == IR_FOR && !can_repeat(state, &before, last)))
+        return false;
+    IrVars *parameters = &state->whole->parameters;
+    int parameter_count = parameters->count;
+    if (last->kind == IR_FOR) {
+        /* Another version of the loop may have the same index, and run on the device. */
+        const IrVar *index = ir_new_like(scope, last->variable);
+        substitute_in_place(scope, &last->body, last->variable, index);
+        last->variable = index;
+        vector_push(scope->arena, parameters, index);
+    }
+    *step = (LaunchStep){.head = ir_clone_head(&(IrRenaming){.scope = scope}, last),
+                         .is_versioning = is_version(state, last)};
+    step->body = plan_block(state, before, &last->body);
+    step->otherwise = plan_block(state, before, &last->otherwise);
+    if (last->kind == IR_IF || has_grid(&step->body))
+        return true;
+    parameters->count = parameter_count;
+    return false;
+}
+
+static LaunchSteps plan_block(const Planning *state, IrBlock before, const IrBlock *block) {
+    Arena *arena = state->scope->arena;
+    ir_append_all(arena, &before, block);
+    IrBlocks pieces = cut_region(state->scope, &before, state->in_memory, state->reduced);
+    LaunchSteps steps = {0};
+    vector_each(piece, &pieces) {
+        LaunchStep step;
+        if (!lift(state, piece, &step))
+            step = (LaunchStep){.piece = *piece};
+        vector_push(arena, &steps, step);
+    }
+    return steps;
+}
+
+LaunchSteps plan_launches(IrKernel *whole, VarSet in_memory, VarSet reduced,
+                          const IrBlock *versions) {
+    Planning state = {whole, &whole->scope, in_memory, reduced, versions};
+    return plan_block(&state, (IrBlock){0}, &whole->body);
+}
+
+const char *run_launches(const LaunchSteps *program, IrValue *values, int count,
+                         KernelLauncher *launch, void *context) {
+    const char *error = NULL;
+    for (int k = 0; k < program->count && !error; k++) {
+        const LaunchStep *step = &program->items[k];
+        const IrStmt *head = step->head;
+        if (!head) {
+            error = step->kernel < 0 ? NULL : launch(step->kernel, context);
+            continue;
+        }
+        IrValue operands[3] = {{0}};
+        for (int n = 0; n < head->operands.count; n++)
+            if (!ir_evaluate(head->operands.items[n], &(IrBindings){values, NULL, count},
+                             &operands[n]) &&
+                !step->is_versioning)
+                return "a loop bound or a condition divides by zero";
+        if (head->kind == IR_IF) {
+            error = run_launches(operands[0].integer ? &step->body : &step->otherwise, values,
+                                 count, launch, context);
+            continue;
+        }
+        int64_t first = operands[IR_FOR_FIRST].integer, stride = operands[IR_FOR_STEP].integer;
+        int64_t trips = ir_count_trips(head, first, operands[IR_FOR_END].integer, stride);
+        for (int64_t trip = 0; trip < trips && !error; trip++) {
+            values[head->variable->id].integer =
+                first + (head->loop.downward ? -trip : trip) * stride;
+            error = run_launches(&step->body, values, count, launch, context);
+        }
+    }
+    return error;
+}
+
+void predict_launches(const LaunchSteps *program, const IrBindings *values, bool *runs) {
+    vector_each(step, program) {
+        IrValue holds = {.integer = 1};
+        if (!step->head && step->kernel >= 0)
+            runs[step->kernel] = true;
+        bool is_settled =
+            step->head && step->head->kind == IR_IF &&
+            (ir_evaluate(step->head->operands.items[0], values, &holds) || step->is_versioning);
+        if (!is_settled || holds.integer)
+            predict_launches(&step->body, values, runs);
+        if (!is_settled || !holds.integer)
+            predict_launches(&step->otherwise, values, runs);
+    }
+}

@@ -1,0 +1,42 @@
+/* A region's launches as a small program for the host: the `if` and `for` statements around its
+ * parallel loops whose operands a launch can compute. Each kernel inside then has a whole grid. */
+#ifndef HEDDLE_PASS_LAUNCH_PROGRAM_H
+#define HEDDLE_PASS_LAUNCH_PROGRAM_H
+
+#include "analysis/variables.h"
+#include "ir/evaluate.h"
+#include "ir/kernel.h"
+
+typedef struct LaunchStep LaunchStep;
+typedef VECTOR(LaunchStep) LaunchSteps;
+
+struct LaunchStep {
+    /* An IR_IF or IR_FOR without bodies, whose variables are all parameters, the index too; or
+     * NULL for a launch. */
+    IrStmt *head;
+    bool is_versioning; /* both branches compute the same */
+    LaunchSteps body, otherwise;
+    IrBlock piece; /* the code of a launch, until it is a kernel */
+    int kernel;    /* its number then, or -1 if it does nothing */
+};
+
+/* Whether a launch can compute `expr` from the parameters. */
+bool is_known_at_launch(const IrExpr *expr, VarSet parameters);
+
+/* Cuts the body as cut_region does, and again inside each statement that the host can run. Their
+ * indices are added to the parameters. `versions` are the `if` statements that parallelize made. */
+LaunchSteps plan_launches(IrKernel *whole, VarSet in_memory, VarSet reduced,
+                          const IrBlock *versions);
+
+/* Gives NULL, or what went wrong. */
+typedef const char *KernelLauncher(int kernel, void *context);
+
+/* Runs the program, setting the indices among the `count` values. Allocates nothing. */
+const char *run_launches(const LaunchSteps *program, IrValue *values, int count,
+                         KernelLauncher *launch, void *context);
+
+/* Marks the kernels that a launch with these values would run. A test of overlaps that they do not
+ * settle is taken to pass. */
+void predict_launches(const LaunchSteps *program, const IrBindings *values, bool *runs);
+
+#endif

@@ -1,0 +1,49 @@
+/* What must become of the scalars that a loop assigns, if it is to run in parallel and still leave
+ * each with the value that sequential C gives. */
+#ifndef HEDDLE_PASS_LOOP_SCALARS_H
+#define HEDDLE_PASS_LOOP_SCALARS_H
+
+#include "analysis/variables.h"
+#include "base/text.h"
+#include "pass/privatize.h"
+
+typedef struct {
+    const IrStmt *loop;
+    VarSet live;
+} LiveAfter;
+
+typedef struct {
+    const IrScope *scope;
+    VECTOR(LiveAfter) loops;
+} LoopLiveness;
+
+LoopLiveness loop_liveness(const IrScope *scope, const IrBlock *body, VarSet live_at_end);
+
+/* For the loops inside `root`. Of `unpromised`, which may be NULL, those that no clause names have
+ * no defined value after it. */
+LoopLiveness liveness_inside(const IrScope *scope, IrStmt *root, const LoopLiveness *around,
+                             const SharedScalars *unpromised);
+
+/* Gives the loop's body variables of its own in place of the shared scalars that carry nothing into
+ * an iteration or out of the loop. */
+void unshare_temporaries(IrScope *scope, IrStmt *loop, const LoopLiveness *liveness,
+                         const SharedScalars *shared);
+
+typedef struct {
+    const char *reason;      /* why the loop must run in order, or NULL */
+    const IrExpr *condition; /* an I32 that must hold before it */
+    IrReductions reductions;
+    int own_reductions; /* those that the loop around it does not have */
+    IrVars last_values; /* shared scalars that keep what the last iteration gives them */
+    Text words;         /* " with reduction(+:s)" */
+} LoopScalars;
+
+/* `around` are the reductions of the parallel loop around it; NULL where there is no such loop. */
+LoopScalars sort_loop_scalars(IrScope *scope, IrStmt *loop, const LoopLiveness *liveness,
+                              const SharedScalars *shared, const IrReductions *around);
+
+/* Makes the `last_values` private, and has the last iteration copy them out. Statements of the
+ * body are changed in place. */
+void keep_last_values(IrScope *scope, IrStmt *loop, const LoopScalars *scalars);
+
+#endif

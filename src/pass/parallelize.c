@@ -1,0 +1,316 @@
+/* The outermost loop that can run in parallel is a root. The loops inside it are judged next, and
+ * the conditions of all are tested once, before the root. */
+#include "pass/parallelize.h"
+
+#include "analysis/effects.h"
+#include "analysis/nest.h"
+#include "analysis/reductions.h"
+#include "depend/mistakes.h"
+#include "depend/proof.h"
+#include "ir/build.h"
+#include "ir/walk.h"
+#include "pass/iteration.h"
+#include "pass/launch_program.h"
+#include "pass/loop_scalars.h"
+
+/* Inside a loop that runs in order, a shorter loop gains less than its launches cost. */
+enum { FEWEST_REPEATED_TRIPS = 32 };
+
+typedef struct {
+    IrKernel *whole;
+    IrScope *scope;
+    const SharedScalars *shared;
+    VarSet outlives;
+    const Incoming *incoming;
+    Diagnostics *diagnostics; /* NULL in a second version */
+    bool is_repeated;         /* a loop is around the place */
+    bool takes_no_risk;       /* loops inside a root may add no condition */
+    IrBlock *versions;
+} Place;
+
+typedef struct {
+    const Place *place;
+    Survey survey;
+    bool is_marked; /* by the user */
+    LoopLiveness liveness;
+    Proof proof;
+    bool inner_is_doubtful;
+} Root;
+
+static void settle(const IrBlock *block) {
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        if (statement->kind == IR_FOR && statement->loop.order == IR_AUTO)
+            make_in_order(statement);
+        settle(&statement->body);
+        settle(&statement->otherwise);
+    }
+}
+
+static bool has_auto_loop(const IrBlock *block) {
+    vector_each(statement, block) {
+        if (((*statement)->kind == IR_FOR && (*statement)->loop.order == IR_AUTO) ||
+            has_auto_loop(&(*statement)->body) || has_auto_loop(&(*statement)->otherwise))
+            return true;
+    }
+    return false;
+}
+
+static void leave_in_order(const Place *place, IrStmt *loop, const char *reason) {
+    if (reason)
+        diagnose(place->diagnostics, SEVERITY_REMARK, loop->at, "this loop runs in order: %s",
+                 reason);
+    make_in_order(loop);
+}
+
+static void make_parallel(const Place *place, IrStmt *loop, const LoopScalars *scalars,
+                          const Verdict *verdict) {
+    Text said = {.arena = place->scope->arena};
+    loop->loop.order = IR_INDEPENDENT;
+    loop->loop.collapsed = false;
+    loop->loop.reductions = scalars->reductions;
+    text_add(&said, text_string(&scalars->words));
+    if (verdict->unbounded)
+        text_format(&said,
+                    ", on a GPU only, and if %s are separate arrays; with 'restrict' on both it "
+                    "would on the host too",
+                    verdict->unbounded);
+    else if (verdict->condition->op != IR_CONSTANT)
+        text_add(&said, ", if a test at launch finds that its accesses do not overlap");
+    diagnose(place->diagnostics, SEVERITY_REMARK, loop->at, "this loop runs in parallel%s",
+             text_string(&said));
+}
+
+/* Whether the loop is all that the loop around it does. */
+static bool is_tight(const Level *level) {
+    vector_each(statement, &level->outer->loop->body) {
+        if (*statement != level->loop && (*statement)->kind != IR_DECLARE)
+            return false;
+    }
+    return ir_is_parallel_loop(level->outer->loop);
+}
+
+static void judge_inner(Root *root, const Level *level) {
+    const Place *place = root->place;
+    IrStmt *loop = level->loop;
+    int parallel_depth = 0;
+    unsigned levels_taken = 0;
+    const IrReductions *around = NULL;
+    for (const Level *outer = level->outer; outer; outer = outer->outer) {
+        bool is_parallel = ir_is_parallel_loop(outer->loop);
+        parallel_depth += is_parallel;
+        levels_taken |= outer->loop->loop.levels;
+        if (is_parallel && !around && !outer->loop->loop.collapsed)
+            around = &outer->loop->loop.reductions;
+    }
+    LoopScalars scalars =
+        sort_loop_scalars(place->scope, loop, &root->liveness, place->shared, around);
+    /* Further parallelism is worth nothing unless it joins the nest. */
+    bool joins = is_tight(level) && !scalars.own_reductions;
+    if (!joins &&
+        (parallel_depth > 1 || levels_taken & IR_VECTOR || place->whole->region->redundant)) {
+        leave_in_order(place, loop, NULL);
+        return;
+    }
+    Verdict verdict = {.reason = scalars.reason};
+    if (!verdict.reason)
+        verdict = judge_memory(&root->survey, level, place->incoming, !root->is_marked);
+    if (verdict.reason) {
+        leave_in_order(place, loop, verdict.reason);
+        return;
+    }
+    Proof proof = root->proof;
+    proof.clauses.capacity = proof.clauses.count;
+    proof_add(&proof, verdict.condition);
+    bool adds = proof.clauses.count > root->proof.clauses.count;
+    if (adds && (place->takes_no_risk ||
+                 (root->is_marked &&
+                  !is_known_at_launch(verdict.condition, place->incoming->parameters)))) {
+        leave_in_order(place, loop, "no test at launch can show that its accesses do not overlap");
+        return;
+    }
+    root->proof = proof;
+    root->inner_is_doubtful |= adds && verdict.is_doubtful;
+    make_parallel(place, loop, &scalars, &verdict);
+}
+
+static Survey survey_of(const Place *place, Arena *arena, IrStmt *loop) {
+    Pointers pointers = pointers_trace(place->scope, &place->whole->body);
+    return survey_loop(place->scope, arena, &pointers, loop);
+}
+
+/* Where every gang runs the code around a loop, only the region's one loop can have a grid, and so
+ * two versions, without changing how often the rest runs. */
+static bool is_alone(const Place *place, const IrStmt *loop) {
+    const IrBlock *body = &place->whole->body;
+    if (!place->whole->region->redundant)
+        return true;
+    IrBlock before = ir_slice(body, 0, body->count - 1);
+    return body->items[body->count - 1] == loop && !has_effects(&before, false) &&
+           !ir_contains(&before, IR_FOR) && !ir_contains(&before, IR_GOTO) &&
+           !sets_meet(variables_assigned(place->scope, &before), place->outlives);
+}
+
+static void visit_block(Place place, IrBlock *block);
+
+/* Judges the root itself. False if it stays in order. */
+static bool judge_root(Root *root, IrStmt *loop, Verdict *verdict) {
+    const Place *place = root->place;
+    const IrKernel *whole = place->whole;
+    LoopScalars scalars =
+        sort_loop_scalars(place->scope, loop, &root->liveness, place->shared, NULL);
+    int64_t trips = constant_trips(loop);
+    verdict->reason = scalars.reason;
+    if (!is_alone(place, loop))
+        verdict->reason = "every gang runs the code around it; say 'independent' if it is";
+    else if (place->is_repeated && trips >= 0 && trips < FEWEST_REPEATED_TRIPS &&
+             !ir_contains(&loop->body, IR_FOR))
+        verdict->reason = "it is too short to gain from more";
+    if (!verdict->reason)
+        *verdict =
+            judge_memory(&root->survey, root->survey.levels.items[0], place->incoming, false);
+    if (!verdict->reason) {
+        proof_add(&root->proof, verdict->condition);
+        proof_add(&root->proof, scalars.condition);
+    }
+    if (root->proof.clauses.count && whole->region->redundant && whole->gang_count)
+        verdict->reason = "with num_gangs, no test at launch can choose how it runs";
+    if (verdict->reason) {
+        leave_in_order(place, loop, verdict->reason);
+        return false;
+    }
+    make_parallel(place, loop, &scalars, verdict);
+    keep_last_values(place->scope, loop, &scalars);
+    return true;
+}
+
+/* A condition that only the device can evaluate: the first loop is empty unless it holds. The loop
+ * changes nothing that the condition reads, so the second test agrees with the first. */
+static void test_on_device(IrScope *scope, IrStmt *branch, IrBlock *out) {
+    const IrExpr *condition = branch->operands.items[0];
+    IrStmt *loop = branch->body.items[0];
+    const IrExpr **bounds = loop->operands.items;
+    bounds[IR_FOR_END] = ir_select(scope, condition, bounds[IR_FOR_END], bounds[IR_FOR_FIRST]);
+    vector_push(scope->arena, out, loop);
+    ir_if(&(IrBuilder){scope, out, loop->at}, ir_not(scope, condition))->body = branch->otherwise;
+}
+
+/* `loop` becomes the `if`. What stays parallel in `second` depends on which test may have failed.
+ */
+static void make_versions(const Root *root, IrStmt *loop, IrBlock second, bool has_own_condition,
+                          bool is_doubtful, IrBlock *out) {
+    Place place = *root->place;
+    IrScope *scope = place.scope;
+    const IrExpr *condition = proof_condition(&root->proof);
+    IrStmt *first = arena_copy(scope->arena, loop, sizeof *loop);
+    *loop = (IrStmt){.kind = IR_IF, .at = first->at, .otherwise = second};
+    vector_push(scope->arena, &loop->operands, condition);
+    vector_push(scope->arena, &loop->body, first);
+    place.diagnostics = NULL;
+    place.takes_no_risk = true;
+    bool on_host = is_known_at_launch(condition, place.incoming->parameters);
+    if (!has_own_condition || root->inner_is_doubtful) {
+        visit_block(place, &loop->otherwise);
+    } else if (is_doubtful && on_host) {
+        make_in_order(second.items[0]);
+        visit_block(place, &loop->otherwise);
+    }
+    settle(&loop->otherwise);
+    if (on_host || place.whole->region->redundant) {
+        vector_push(scope->arena, place.versions, loop);
+        vector_push(scope->arena, out, loop);
+    } else {
+        test_on_device(scope, loop, out);
+    }
+}
+
+static void visit_loop(Place place, IrStmt *loop, IrBlock *out) {
+    IrScope *scope = place.scope;
+    IrBlock whole = ir_block_of(&loop);
+    Root root = {&place, .is_marked = ir_is_parallel_loop(loop)};
+    root.liveness = loop_liveness(scope, &place.whole->body, place.outlives);
+    unshare_temporaries(scope, loop, &root.liveness, place.shared);
+    if (loop->loop.order == IR_IN_ORDER || !has_auto_loop(&whole)) {
+        place.is_repeated = true;
+        if (!root.is_marked)
+            visit_block(place, &loop->body);
+        vector_push(scope->arena, out, loop);
+        return;
+    }
+    Arena *arena = arena_create();
+    IrBlock second = ir_clone(scope, &whole);
+    root.liveness = loop_liveness(scope, &place.whole->body, place.outlives);
+    root.survey = survey_of(&place, arena, loop);
+    root.proof = proof_start(&root.survey, arena);
+    Verdict verdict = {0};
+    bool is_parallel = root.is_marked || judge_root(&root, loop, &verdict);
+    bool has_own_condition = root.proof.clauses.count > 0;
+    if (is_parallel) {
+        place.takes_no_risk |= !is_alone(&place, loop) || place.whole->gang_count;
+        root.liveness =
+            liveness_inside(scope, loop, &root.liveness, root.is_marked ? place.shared : NULL);
+        for (int k = 1; k < root.survey.levels.count; k++)
+            if (root.survey.levels.items[k]->loop->loop.order == IR_AUTO)
+                judge_inner(&root, root.survey.levels.items[k]);
+    }
+    if (is_parallel && root.proof.clauses.count)
+        make_versions(&root, loop, second, has_own_condition, verdict.is_doubtful, out);
+    else
+        vector_push(scope->arena, out, loop);
+    arena_destroy(arena);
+    place.is_repeated = true;
+    if (!is_parallel)
+        visit_block(place, &loop->body);
+}
+
+/* The whole body stays complete meanwhile, since liveness is taken from it. */
+static void visit_block(Place place, IrBlock *block) {
+    IrBlock out = {0};
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        if (statement->kind == IR_FOR) {
+            visit_loop(place, statement, &out);
+            continue;
+        }
+        Place inside = place;
+        inside.is_repeated |= statement->kind == IR_REPEAT;
+        visit_block(inside, &statement->body);
+        visit_block(inside, &statement->otherwise);
+        vector_push(place.scope->arena, &out, statement);
+    }
+    *block = out;
+}
+
+/* Warns of loops that the user calls independent, and that certainly are not. */
+static void check_promises(const Place *place, const IrBlock *block) {
+    const IrRegion *region = place->whole->region;
+    vector_each(item, block) {
+        if (!ir_is_parallel_loop(*item)) {
+            check_promises(place, &(*item)->body);
+            check_promises(place, &(*item)->otherwise);
+            continue;
+        }
+        Arena *arena = arena_create();
+        Survey survey = survey_of(place, arena, *item);
+        vector_each(level, &survey.levels) {
+            IrStmt *loop = (*level)->loop;
+            const char *found =
+                ir_is_parallel_loop(loop) ? certain_dependence(&survey, *level) : NULL;
+            if (found && !(region->gang_count && loop->loop.levels == IR_GANG))
+                diagnose(place->diagnostics, SEVERITY_WARNING, loop->at,
+                         "the iterations of this loop are not independent: %s", found);
+        }
+        arena_destroy(arena);
+    }
+}
+
+IrBlock parallelize(IrKernel *whole, const SharedScalars *shared, VarSet outlives,
+                    const Incoming *incoming, Diagnostics *diagnostics) {
+    IrBlock versions = {0};
+    Place place = {whole,       &whole->scope,        shared, outlives, incoming,
+                   diagnostics, .versions = &versions};
+    check_promises(&place, &whole->body);
+    if (shared->count || has_auto_loop(&whole->body))
+        visit_block(place, &whole->body);
+    return versions;
+}
