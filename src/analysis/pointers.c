@@ -48,6 +48,7 @@ static void note_uses(Pointers *pointers, const IrExpr *expr, bool followed) {
 }
 
 static void note_statement(Pointers *pointers, const IrStmt *statement) {
+    bool passes_pointer = false;
     for (int k = 0; k < statement->operands.count; k++) {
         const IrExpr *operand = statement->operands.items[k];
         bool writes = k == 0 && writes_first_operand(statement);
@@ -55,16 +56,19 @@ static void note_statement(Pointers *pointers, const IrStmt *statement) {
         const IrVar *base = writes || reads ? pointers_base(pointers, operand) : NULL;
         if (base && writes)
             set_add(pointers->written, base);
+        bool stores_real =
+            statement->kind == IR_STORE && ir_is_real(statement->operands.items[1]->type);
         pointers->writes_unknown |= writes && !base;
+        pointers->writes_unknown_integers |= writes && !base && !stores_real;
         pointers->reads_unknown |= reads && !base;
         bool kept = statement->kind == IR_ASSIGN && operand->type == IR_POINTER &&
                     pointers->base_of[statement->variable->id] != &anywhere;
         note_uses(pointers, operand, base || kept);
-        if (statement->kind == IR_CALL && operand->type == IR_POINTER && operand->op != IR_STRING)
-            pointers->reads_unknown = pointers->writes_unknown = true;
+        passes_pointer |= operand->type == IR_POINTER && operand->op != IR_STRING;
     }
-    if (statement->kind == IR_CALL && statement->callee.function)
-        pointers->reads_unknown = pointers->writes_unknown = true;
+    if (statement->kind == IR_CALL && (passes_pointer || statement->callee.function))
+        pointers->reads_unknown = pointers->writes_unknown = pointers->writes_unknown_integers =
+            true;
 }
 
 Pointers pointers_trace(const IrScope *scope, const IrBlock *block) {

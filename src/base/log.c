@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/arena.h"
+#include "base/setting.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -12,6 +13,9 @@ static unsigned topics;
 
 static void read_topics(void) {
     static const char *const names[] = {"plan", "launch", "data", "jit"};
+    /* nvc's bits: 1 is launches, 2 is copies and 16 is allocations. */
+    int64_t notify = setting_number("NV_ACC_NOTIFY", 0);
+    topics = (notify & 1 ? LOG_LAUNCH : 0) | (notify & 18 ? LOG_DATA : 0);
     const char *list = getenv("HEDDLE_LOG");
     while (list && *(list += strspn(list, ", "))) {
         size_t length = strcspn(list, ", ");
