@@ -78,6 +78,53 @@ static void write_version(Companion *companion, HostVersion *version, const char
                 is_last ? "" : "    else\n");
 }
 
+/* C for the value of `expr`, which uses the parameters that all kernels of a region have. */
+static const char *write_operand(Companion *companion, const IrKernel *kernel, const IrExpr *expr) {
+    Arena *arena = companion->arena;
+    IrFunction *function = arena_new(arena, IrFunction);
+    *function = (IrFunction){arena_format(arena, "heddle_operand%d", companion->functions.count),
+                             kernel->at,
+                             .is_defined = true,
+                             .result = expr->type,
+                             .parameters = kernel->parameters,
+                             .scope = kernel->scope};
+    ir_add(&(IrBuilder){&function->scope, &function->body, kernel->at}, IR_RETURN, NULL, expr, NULL,
+           NULL);
+    vector_push(arena, &companion->functions, function);
+    Text call = {.arena = arena};
+    write_call(&call, function, kernel, "");
+    return text_string(&call);
+}
+
+/* `kernel_runs` holds the statement that runs each kernel. */
+static void write_program(Companion *companion, const IrKernel *any, const LaunchSteps *steps,
+                          const Text *kernel_runs, Text *out) {
+    vector_each(step, steps) {
+        const IrStmt *head = step->head;
+        if (!head) {
+            text_add(out, step->kernel < 0 ? "" : text_string(&kernel_runs[step->kernel]));
+            continue;
+        }
+        const char *operands[3] = {0};
+        for (int k = 0; k < head->operands.count; k++)
+            operands[k] = write_operand(companion, any, head->operands.items[k]);
+        if (head->kind == IR_IF) {
+            text_format(out, "    if (%s) {\n", operands[0]);
+        } else {
+            int id = head->variable->id;
+            text_format(out, "    for (__int128 at%d = %s; at%d %c %s; at%d %c= %s) {\n", id,
+                        operands[IR_FOR_FIRST], id, head->loop.downward ? '>' : '<',
+                        operands[IR_FOR_END], id, head->loop.downward ? '-' : '+',
+                        operands[IR_FOR_STEP]);
+            text_format(out, "    values[%d].integer = (long)at%d;\n", id, id);
+        }
+        write_program(companion, any, &step->body, kernel_runs, out);
+        text_add(out, step->otherwise.count ? "    } else {\n" : "");
+        write_program(companion, any, &step->otherwise, kernel_runs, out);
+        text_add(out, "    }\n");
+    }
+}
+
 static void write_values(Companion *companion, const PreparedRegion *prepared) {
     Text *glue = &companion->glue;
     int count = prepared->parameters.count;
@@ -105,15 +152,19 @@ static void write_region(Companion *companion, const IrRegion *region, int numbe
                           region->ordinal, 0, &request, companion->diagnostics) ||
         !prepare_region(arena, region, &linker, &prepared, companion->diagnostics))
         return;
-    Text runs = {.arena = arena};
+    Text runs = {.arena = arena}, *kernel_runs = arena_array(arena, Text, prepared.kernels.count);
     for (int k = 0; k < prepared.kernels.count; k++) {
+        kernel_runs[k].arena = arena;
         HostVersions versions = make_host_versions(&prepared, &prepared.kernels.items[k], &request,
                                                    companion->diagnostics);
         for (int v = 0; v < versions.count; v++)
             write_version(companion, &versions.items[v],
                           arena_format(arena, "heddle_region%d_kernel%d_version%d", number, k, v),
-                          v == versions.count - 1, &runs);
+                          v == versions.count - 1,
+                          prepared.program.count ? &kernel_runs[k] : &runs);
     }
+    if (prepared.kernels.count)
+        write_program(companion, prepared.kernels.items, &prepared.program, kernel_runs, &runs);
     text_format(&companion->glue,
                 "static void heddle_region%d(const HeddleValue *arguments, unsigned disabled) {\n",
                 number);

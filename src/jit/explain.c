@@ -52,6 +52,8 @@ static Situation predict_situation(Arena *arena, const PreparedRegion *prepared,
         const ExplainSetting *setting = setting_of(settings, parameter->name);
         known[k] = setting && ir_is_integer(parameter->type);
         values[k].integer = known[k] ? ir_wrap(parameter->type, setting->value) : 0;
+        if (parameter->origin == FROM_DISTINCT)
+            values[k].integer = known[k] = true;
         mirrors_hold |= parameter->origin == FROM_MIRRORS_HOLD && !prepared->stores_anywhere;
     }
     for (int k = 0; k < count; k++)
@@ -153,7 +155,11 @@ static bool explain_region(Arena *arena, const IrModule *module, const IrRegion 
     remark_on_unseen_routines(region, &remarks);
     Settings settings = follow_origins(arena, region, &options->settings);
     Situation situation = predict_situation(arena, prepared, &settings);
+    bool *runs = arena_array(arena, bool, prepared->kernels.count);
+    predict_launches(&prepared->program, &situation.values, runs);
     for (int k = 0; done && k < prepared->kernels.count; k++) {
+        if (prepared->program.count && !runs[k])
+            continue;
         const IrKernel *kernel = &prepared->kernels.items[k];
         ExplainedKernel explained = {region, kernel->at, .remarks = remarks};
         Guard guard = guard_for(arena, prepared, kernel, &request, options->disabled,

@@ -62,9 +62,11 @@ Guard guard_for(Arena *arena, const PreparedRegion *region, const IrKernel *kern
         add_requested(arena, &guard, wanted, diagnostics);
     Steerings steerings = find_steering(&probe.scope, &probe);
     vector_each(steering, &steerings) {
-        Option *option = steering->value->op == IR_VARIABLE
-                             ? option_for(&guard, steering->value->variable->id)
-                             : NULL;
+        int parameter = steering->value->op == IR_VARIABLE ? steering->value->variable->id : -1;
+        Option *option =
+            parameter >= 0 && region->parameters.items[parameter].origin != FROM_HOST_LOOP
+                ? option_for(&guard, parameter)
+                : NULL;
         if (option)
             option->roles = steering->roles;
     }

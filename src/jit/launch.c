@@ -46,9 +46,12 @@ static bool read_mirrors(const JitRegion *region, const JitArgument *arguments, 
                          IrValue *values) {
     const PreparedRegion *prepared = &region->prepared;
     int last = prepared->parameters.count - 1;
-    bool hold = last >= region->signature.count && distinct && !prepared->stores_anywhere;
+    bool hold = last >= 0 && prepared->parameters.items[last].origin == FROM_MIRRORS_HOLD &&
+                distinct && !prepared->stores_anywhere;
     for (int k = region->signature.count; hold && k < last; k++) {
         const KernelParameter *mirror = &prepared->parameters.items[k];
+        if (mirror->origin != FROM_MIRROR)
+            continue;
         const JitArgument *source = &arguments[mirror->source];
         hold = source->mirror &&
                (size_t)(mirror->offset + ir_type_bytes(mirror->type)) <= source->bytes;
@@ -107,6 +110,23 @@ static DeviceError launch_variant(const IrKernel *kernel, const LoadedVariant *l
     return device_launch(queue, loaded->kernel, grid, block, pointers);
 }
 
+typedef struct {
+    JitRegion *region;
+    Device *device;
+    DeviceQueue *queue;
+    const Situation *situation;
+} Launching;
+
+static DeviceError launch_kernel(int kernel, void *context) {
+    const Launching *state = context;
+    const LoadedVariant *loaded;
+    DeviceError error =
+        dispatch(state->region->dispatchers[kernel], state->device, state->situation, &loaded);
+    return error ? error
+                 : launch_variant(&state->region->prepared.kernels.items[kernel], loaded,
+                                  state->queue, &state->situation->values);
+}
+
 DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
                        const JitArgument *arguments) {
     const PreparedRegion *prepared = &region->prepared;
@@ -122,16 +142,18 @@ DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
     Situation situation = {
         {values, known, count}, extent_bytes, .distinct = are_distinct(region, arguments)};
     situation.mirrors_hold = read_mirrors(region, arguments, situation.distinct, values);
-    for (int k = 0; k < count; k++)
-        known[k] = k < region->signature.count || situation.mirrors_hold;
-
-    for (int k = 0; k < prepared->kernels.count; k++) {
-        const LoadedVariant *loaded;
-        DeviceError error = dispatch(region->dispatchers[k], device, &situation, &loaded);
-        if (!error)
-            error = launch_variant(&prepared->kernels.items[k], loaded, queue, &situation.values);
-        if (error)
-            return error;
+    for (int k = 0; k < count; k++) {
+        ParameterOrigin origin = prepared->parameters.items[k].origin;
+        known[k] = (origin != FROM_MIRROR && origin != FROM_MIRRORS_HOLD) || situation.mirrors_hold;
+        if (origin == FROM_DISTINCT)
+            values[k].integer = situation.distinct;
     }
-    return NULL;
+
+    Launching launching = {region, device, queue, &situation};
+    if (prepared->program.count)
+        return run_launches(&prepared->program, values, count, launch_kernel, &launching);
+    DeviceError error = NULL;
+    for (int k = 0; k < prepared->kernels.count && !error; k++)
+        error = launch_kernel(k, &launching);
+    return error;
 }

@@ -13,8 +13,8 @@
 #include "pass/launch_program.h"
 #include "pass/loop_scalars.h"
 
-/* Inside a loop that runs in order, a shorter loop gains less than its launches cost. */
-enum { FEWEST_REPEATED_TRIPS = 32 };
+/* A shorter loop is better unrolled than launched again and again, or added to a user's nest. */
+enum { FEWEST_USEFUL_TRIPS = 32 };
 
 typedef struct {
     IrKernel *whole;
@@ -81,6 +81,11 @@ static void make_parallel(const Place *place, IrStmt *loop, const LoopScalars *s
              text_string(&said));
 }
 
+static bool is_short(const IrStmt *loop) {
+    int64_t trips = constant_trips(loop);
+    return trips >= 0 && trips < FEWEST_USEFUL_TRIPS;
+}
+
 /* Whether the loop is all that the loop around it does. */
 static bool is_tight(const Level *level) {
     vector_each(statement, &level->outer->loop->body) {
@@ -106,7 +111,8 @@ static void judge_inner(Root *root, const Level *level) {
     LoopScalars scalars =
         sort_loop_scalars(place->scope, loop, &root->liveness, place->shared, around);
     /* Further parallelism is worth nothing unless it joins the nest. */
-    bool joins = is_tight(level) && !scalars.own_reductions;
+    bool joins = is_tight(level) && !scalars.own_reductions &&
+                 !(root->is_marked && (scalars.reductions.count || is_short(loop)));
     if (!joins &&
         (parallel_depth > 1 || levels_taken & IR_VECTOR || place->whole->region->redundant)) {
         leave_in_order(place, loop, NULL);
@@ -159,12 +165,10 @@ static bool judge_root(Root *root, IrStmt *loop, Verdict *verdict) {
     const IrKernel *whole = place->whole;
     LoopScalars scalars =
         sort_loop_scalars(place->scope, loop, &root->liveness, place->shared, NULL);
-    int64_t trips = constant_trips(loop);
     verdict->reason = scalars.reason;
     if (!is_alone(place, loop))
         verdict->reason = "every gang runs the code around it; say 'independent' if it is";
-    else if (place->is_repeated && trips >= 0 && trips < FEWEST_REPEATED_TRIPS &&
-             !ir_contains(&loop->body, IR_FOR))
+    else if (place->is_repeated && is_short(loop) && !ir_contains(&loop->body, IR_FOR))
         verdict->reason = "it is too short to gain from more";
     if (!verdict->reason)
         *verdict =

@@ -6,9 +6,9 @@
 #include "ir/build.h"
 #include "ir/walk.h"
 #include "pass/array_reductions.h"
-#include "pass/cut_region.h"
 #include "pass/gangs.h"
 #include "pass/mirrors.h"
+#include "pass/parallelize.h"
 #include "pass/private_memory.h"
 #include "pass/privatize.h"
 #include "pass/simplify.h"
@@ -20,6 +20,8 @@ typedef struct {
     IrKernel whole;
     SharedScalars shared;
     PreparedRegion *prepared;
+    Diagnostics *diagnostics;
+    bool has_one_piece;
 } Preparing;
 
 IrKernel kernel_copy(Arena *arena, const IrKernel *kernel) {
@@ -141,10 +143,20 @@ static void lower_aliased_scalars(Preparing *state) {
         lower_shared_scalars(&state->whole, &aliased);
 }
 
+/* The scalars whose values matter after the region. */
+static VarSet outliving_variables(const Preparing *state) {
+    VarSet outlives = shared_variables(state);
+    vector_each(parameter, &state->whole.region->parameters) {
+        if (parameter->is_dead_after)
+            set_remove(outlives, parameter->variable);
+    }
+    set_merge(outlives, results_of(&state->whole));
+    return outlives;
+}
+
 static void simplify_whole(Preparing *state) {
     IrKernel *whole = &state->whole;
-    VarSet live_at_end = shared_variables(state);
-    set_merge(live_at_end, results_of(whole));
+    VarSet live_at_end = outliving_variables(state);
     simplify(&whole->scope, &whole->body, live_at_end);
     read_tables_in_place(&whole->scope, &whole->body, whole->region);
     if (split_slots(&whole->scope, &whole->body).count)
@@ -227,11 +239,72 @@ static void note_usage(PreparedRegion *prepared, const IrKernel *kernel) {
     }
 }
 
+/* Gives the `if` statements that choose between versions of a loop. */
+static IrBlock parallelize_whole(Preparing *state) {
+    IrKernel *whole = &state->whole;
+    IrScope *scope = &whole->scope;
+    const IrVar *distinct = ir_new_scalar(scope, NULL, IR_I32);
+    Incoming incoming = {set_new(scope), set_new(scope), ir_use(scope, distinct)};
+    set_add(incoming.parameters, distinct);
+    for (int k = 0; k < whole->parameters.count; k++) {
+        set_add(incoming.parameters, whole->parameters.items[k]);
+        if (k < whole->region->parameters.count && whole->region->parameters.items[k].is_exclusive)
+            set_add(incoming.exclusive, whole->parameters.items[k]);
+    }
+    IrBlock versions = parallelize(whole, &state->shared, outliving_variables(state), &incoming,
+                                   state->diagnostics);
+    if (set_has(variables_read(scope, &whole->body), distinct))
+        add_parameter(state, distinct, (KernelParameter){.origin = FROM_DISTINCT});
+    return versions;
+}
+
+/* Restates the step's head in parameters that have the ids that all kernels give them. */
+static void renumber_head(Preparing *state, LaunchStep *step) {
+    IrKernel holder = {.scope = state->whole.scope,
+                       .parameters = state->whole.parameters,
+                       .body = ir_block_of(&step->head)};
+    renumber(&holder);
+    note_usage(state->prepared, &holder);
+    step->head = holder.body.items[0];
+}
+
+static bool make_kernels(Preparing *state, const LaunchSteps *steps) {
+    PreparedRegion *prepared = state->prepared;
+    vector_each(step, steps) {
+        step->kernel = -1;
+        if (step->head) {
+            renumber_head(state, step);
+            if (!make_kernels(state, &step->body) || !make_kernels(state, &step->otherwise))
+                return false;
+            continue;
+        }
+        IrKernel kernel;
+        if (!make_kernel(state, &step->piece, &kernel, state->diagnostics))
+            return false;
+        if (!kernel.body.count)
+            continue;
+        const IrStmt *last = kernel.body.items[kernel.body.count - 1];
+        kernel.at = !state->has_one_piece && last->at.line ? last->at : state->whole.at;
+        renumber(&kernel);
+        note_usage(prepared, &kernel);
+        step->kernel = prepared->kernels.count;
+        vector_push(state->whole.scope.arena, &prepared->kernels, kernel);
+    }
+    return true;
+}
+
+/* Whether the steps are one launch, in whichever version. */
+static bool is_one_piece(const LaunchSteps *steps) {
+    const LaunchStep *only = steps->items;
+    return steps->count == 1 && (!only->head || (only->is_versioning && is_one_piece(&only->body)));
+}
+
 bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
                     PreparedRegion *prepared, Diagnostics *diagnostics) {
     *prepared = (PreparedRegion){0};
     Preparing state = {
         .prepared = prepared,
+        .diagnostics = diagnostics,
         .whole = {region, region->at, region->scope, .gang_count = region->gang_count}};
     IrKernel *whole = &state.whole;
     whole->scope.arena = arena;
@@ -245,19 +318,21 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
     lower_aliased_scalars(&state);
     simplify_whole(&state);
 
-    IrBlocks pieces =
-        cut_region(&whole->scope, &whole->body, shared_variables(&state), results_of(whole));
-    vector_each(piece, &pieces) {
-        IrKernel kernel;
-        if (!make_kernel(&state, piece, &kernel, diagnostics))
-            return false;
-        if (!kernel.body.count)
-            continue;
-        const IrStmt *last = kernel.body.items[kernel.body.count - 1];
-        kernel.at = pieces.count > 1 && last->at.line ? last->at : region->at;
-        renumber(&kernel);
-        note_usage(prepared, &kernel);
-        vector_push(arena, &prepared->kernels, kernel);
+    IrBlock versions = parallelize_whole(&state);
+    LaunchSteps steps =
+        plan_launches(whole, shared_variables(&state), results_of(whole), &versions);
+    for (int k = prepared->parameters.count; k < whole->parameters.count; k++) {
+        const IrVar *index = whole->parameters.items[k];
+        vector_push(arena, &prepared->parameters,
+                    (KernelParameter){index->name ? index->name : "", index->type,
+                                      .origin = FROM_HOST_LOOP});
+    }
+    state.has_one_piece = is_one_piece(&steps);
+    if (!make_kernels(&state, &steps))
+        return false;
+    vector_each(step, &steps) {
+        if (step->head)
+            prepared->program = steps;
     }
     if (mirror_steering_loads(arena, prepared))
         vector_each(kernel, &prepared->kernels)
