@@ -27,3 +27,35 @@ if(heddle_sources)
     target_link_libraries(heddle jit plan device jansson)
     install(TARGETS heddle DESTINATION bin)
 endif()
+
+# For Makefiles that go by the compiler's name; the user may put this folder on the PATH.
+set(aliases ${CMAKE_BINARY_DIR}/libexec/heddle/nvc)
+file(MAKE_DIRECTORY ${aliases})
+foreach(alias nvc pgcc)
+    file(CREATE_LINK ../../../bin/heddlecc ${aliases}/${alias} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${aliases} DESTINATION libexec/heddle)
+
+# What -gpu=managed links.
+add_library(managed STATIC heddlecc_managed.c)
+set_target_properties(managed PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/heddle
+                                         C_VISIBILITY_PRESET hidden)
+install(TARGETS managed DESTINATION lib/heddle)
+
+# What -static-libheddle links: one object, whose inner names cannot clash with a program's. The
+# linker takes from each folder's library only what the runtime needs.
+file(GLOB folders RELATIVE ${CMAKE_SOURCE_DIR}/src ${CMAKE_SOURCE_DIR}/src/*)
+foreach(folder ${folders})
+    if(TARGET ${folder})
+        list(APPEND archives $<TARGET_FILE:${folder}>)
+    endif()
+endforeach()
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib/heddle)
+set(runtime_object ${CMAKE_BINARY_DIR}/lib/heddle/runtime.o)
+add_custom_command(OUTPUT ${runtime_object} DEPENDS ${archives} VERBATIM
+    COMMAND ${CMAKE_LINKER} -r -S -o whole_runtime.o --whole-archive $<TARGET_FILE:runtime>
+            --no-whole-archive --start-group ${archives} --end-group
+    COMMAND ${CMAKE_OBJCOPY} --wildcard -G acc_* -G heddle_* whole_runtime.o ${runtime_object})
+add_custom_target(static_runtime DEPENDS ${runtime_object})
+add_dependencies(heddlecc static_runtime managed)
+install(FILES ${runtime_object} DESTINATION lib/heddle)

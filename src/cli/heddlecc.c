@@ -18,6 +18,8 @@ static const char usage[] =
     "  -acc, -fopenacc       honour them (the default)\n"
     "  -acc=multicore        make the host the default device\n"
     "  -gpu=nofma            form no fused multiply-adds in offloaded code\n"
+    "  -gpu=managed          when linking: malloc gives memory that the GPU can use as it is\n"
+    "  -static-libheddle     when linking: put heddle's runtime into the program\n"
     "  -Minfo                say what was offloaded, and how it would run on an H100\n"
     "  -mp, -fast, -c99      the same as -fopenmp, -O3, -std=gnu99\n"
     "  -v, -###              print the commands; -### runs none\n"
@@ -131,6 +133,9 @@ static bool check_inputs(const Arguments *arguments) {
     }
     if (arguments->stage == STAGE_IR && (sources != 1 || arguments->no_openacc))
         return toolchain_error("--heddle-emit-ir needs one C file, and OpenACC on");
+    /* The linker would give libheddle's own allocations to the managed heap too. */
+    if (arguments->managed_memory && (arguments->static_runtime || arguments->is_static))
+        return toolchain_error("-gpu=managed needs the shared libheddle");
     bool one_each = arguments->stage == STAGE_OBJECT || arguments->stage == STAGE_ASSEMBLY;
     return !one_each || !arguments->output || sources < 2 ||
            toolchain_error("cannot specify '-o' with '-c' or '-S' and several files");
@@ -151,27 +156,47 @@ static void add_remaining_arguments(const Arguments *arguments, Words *command) 
 
 /* libheddle comes before all else, since libgomp exports acc_* too. For the same reason it stays
  * even if only some shared library of the program's uses it. */
-static Words final_command(const Toolchain *toolchain, const Arguments *arguments) {
+static void add_leading_libraries(const Toolchain *toolchain, const Arguments *arguments,
+                                  Words *command) {
     Arena *arena = toolchain->arena;
-    bool links =
-        arguments->stage == STAGE_LINK && arguments->links_something && !arguments->is_partial_link;
-    bool links_runtime = links && !arguments->is_static;
-    Words command = toolchain_host_command(toolchain, &(Words){0});
-    if (links_runtime && !arguments->no_openacc)
-        words_add(arena, &command, "-Wl,--push-state,--no-as-needed", "-lheddle",
-                  "-Wl,--pop-state");
-    add_remaining_arguments(arguments, &command);
-    if (links_runtime && arguments->no_openacc)
-        words_add(arena, &command, "-Wl,--push-state,--as-needed", "-lheddle", "-Wl,--pop-state");
-    if (links_runtime) {
-        words_add(arena, &command, "-L", toolchain->library_directory, "-Xlinker", "-rpath",
-                  "-Xlinker", toolchain->library_directory);
-#ifdef HEDDLE_SANITIZE
-        words_add(arena, &command, "-fsanitize=address,undefined");
-#endif
+    if (arguments->static_runtime)
+        words_add(arena, command,
+                  arena_format(arena, "%s/heddle/runtime.o", toolchain->library_directory));
+    else if (!arguments->no_openacc)
+        words_add(arena, command, "-Wl,--push-state,--no-as-needed", "-lheddle", "-Wl,--pop-state");
+}
+
+static void add_trailing_libraries(const Toolchain *toolchain, const Arguments *arguments,
+                                   Words *command) {
+    Arena *arena = toolchain->arena;
+    const char *folder = toolchain->library_directory;
+    if (arguments->managed_memory)
+        words_add(arena, command, "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free",
+                  "-Wl,--wrap=memalign,--wrap=aligned_alloc,--wrap=posix_memalign", "-Xlinker",
+                  arena_format(arena, "%s/heddle/libmanaged.a", folder));
+    if (arguments->static_runtime) {
+        words_add(arena, command, "-l:libgomp.so.1", "-pthread", "-ldl");
+    } else {
+        if (arguments->no_openacc)
+            words_add(arena, command, "-Wl,--push-state,--as-needed", "-lheddle", "-Wl,--pop-state");
+        words_add(arena, command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder);
     }
+#ifdef HEDDLE_SANITIZE
+    words_add(arena, command, "-fsanitize=address,undefined");
+#endif
+}
+
+static Words final_command(const Toolchain *toolchain, const Arguments *arguments) {
+    bool links = arguments->stage == STAGE_LINK && arguments->links_something &&
+                 !arguments->is_partial_link;
+    Words command = toolchain_host_command(toolchain, &(Words){0});
+    if (links && !arguments->is_static)
+        add_leading_libraries(toolchain, arguments, &command);
+    add_remaining_arguments(arguments, &command);
+    if (links && !arguments->is_static)
+        add_trailing_libraries(toolchain, arguments, &command);
     if (links)
-        words_add(arena, &command, "-lm");
+        words_add(toolchain->arena, &command, "-lm");
     return command;
 }
 
@@ -231,7 +256,9 @@ static int run(Toolchain *toolchain, Arena *arena, int count, char **given) {
     for (int i = 1; i < count; i++)
         if (!response_expand(arena, given[i], &words))
             return EXIT_FAILURE;
-    Arguments arguments = {.arena = arena};
+    /* Makefiles rely on nvc to build their sequential version when there is no -acc. */
+    Arguments arguments = {.arena = arena,
+ .no_openacc = word_matches(base_name(given[0]), "nvc pgcc")};
     if (!arguments_parse(&arguments, words))
         return EXIT_FAILURE;
     if (arguments.wants_help)

@@ -61,6 +61,7 @@ static void note_switches(Arguments *arguments, const char *text) {
         {"-MT* -MQ*", "", &arguments->names_target},
         {"-l*", "", &arguments->links_something},
         {"-static -static-pie", "", &arguments->is_static},
+        {"-static-libheddle", "", &arguments->static_runtime},
         {"-r", "", &arguments->is_partial_link},
         {"-v --verbose -###", "", &arguments->verbose},
         {"-###", "", &arguments->dry_run},
@@ -84,7 +85,7 @@ void arguments_add_flag(Arguments *arguments, const char *text, const char *valu
         arguments->output = text + strlen("--output=");
     else if (starts_with(text, "-MF"))
         arguments->dependency_file = value_of(text, value, "-MF");
-    if (word_matches(text, "-### --heddle-emit-ir"))
+    if (word_matches(text, "-### --heddle-emit-ir -static-libheddle"))
         return;
     Role role = ROLE_FLAG;
     if (word_matches(text, final_only))

@@ -39,7 +39,7 @@ typedef struct {
     bool names_target;        /* -MT, -MQ */
     bool no_openacc, openmp, no_fma, wrap_signed, prefer_host;
     bool no_warnings, warnings_are_errors, remarks;
-    bool is_static, is_partial_link;
+    bool is_static, is_partial_link, static_runtime, managed_memory;
     bool verbose, dry_run, wants_help, wants_version;
 } Arguments;
 

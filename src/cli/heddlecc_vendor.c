@@ -44,8 +44,8 @@ static const char tuning[] =
 static const char target_hints[] =
     "cc* sm_* compute_* cuda* tesla nvidia gpu fermi* kepler* maxwell pascal volta fastmath "
     "nofastmath fma lineinfo nolineinfo debug nodebug keep* ptxinfo maxregcount* pinned nopinned "
-    "rdc nordc loadcache L1 L2 unroll nounroll llvm nollvm lto nolto time noflushz nomanaged "
-    "nounified mem separate pinnedalloc nopinnedalloc safecache autocollapse noautocollapse "
+    "rdc nordc loadcache L1 L2 unroll nounroll llvm nollvm lto nolto time noflushz "
+    "nounified mem pinnedalloc nopinnedalloc safecache autocollapse noautocollapse "
     "implicitsections noimplicitsections autopar noautopar legacy strict verystrict routineseq "
     "noroutineseq required norequired wait";
 
@@ -65,8 +65,10 @@ static VendorResult take_target_list(Arguments *arguments, const char *flag) {
             names_host = true;
         else if (strcmp(word, "nofma") == 0)
             arguments->no_fma = true;
-        else if (word_matches(word, "managed unified"))
-            return refuse(flag, ": heddle has no managed memory yet, so data needs data clauses");
+        else if (word_matches(word, "managed nomanaged separate"))
+            arguments->managed_memory = strcmp(word, "managed") == 0;
+        else if (strcmp(word, "unified") == 0)
+            return refuse(flag, "; -gpu=managed covers the heap, and other data needs data clauses");
         else if (!isdigit((unsigned char)*word) && !word_matches(word, target_hints))
             return refuse(flag, arena_format(arguments->arena, ", because of '%s'", word));
     }
