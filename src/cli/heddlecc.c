@@ -175,20 +175,23 @@ static void add_trailing_libraries(const Toolchain *toolchain, const Arguments *
                   "-Wl,--wrap=memalign,--wrap=aligned_alloc,--wrap=posix_memalign", "-Xlinker",
                   arena_format(arena, "%s/heddle/libmanaged.a", folder));
     if (arguments->static_runtime) {
-        words_add(arena, command, "-l:libgomp.so.1", "-pthread", "-ldl");
+        words_add(arena, command, "-pthread", "-ldl");
     } else {
         if (arguments->no_openacc)
-            words_add(arena, command, "-Wl,--push-state,--as-needed", "-lheddle", "-Wl,--pop-state");
+            words_add(arena, command, "-Wl,--push-state,--as-needed", "-lheddle",
+                      "-Wl,--pop-state");
         words_add(arena, command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder);
     }
+    /* nvc links its OpenMP library always, and programs time themselves with omp_get_wtime. */
+    words_add(arena, command, "-Wl,--push-state,--as-needed,-l:libgomp.so.1,--pop-state");
 #ifdef HEDDLE_SANITIZE
     words_add(arena, command, "-fsanitize=address,undefined");
 #endif
 }
 
 static Words final_command(const Toolchain *toolchain, const Arguments *arguments) {
-    bool links = arguments->stage == STAGE_LINK && arguments->links_something &&
-                 !arguments->is_partial_link;
+    bool links =
+        arguments->stage == STAGE_LINK && arguments->links_something && !arguments->is_partial_link;
     Words command = toolchain_host_command(toolchain, &(Words){0});
     if (links && !arguments->is_static)
         add_leading_libraries(toolchain, arguments, &command);
@@ -258,7 +261,7 @@ static int run(Toolchain *toolchain, Arena *arena, int count, char **given) {
             return EXIT_FAILURE;
     /* Makefiles rely on nvc to build their sequential version when there is no -acc. */
     Arguments arguments = {.arena = arena,
- .no_openacc = word_matches(base_name(given[0]), "nvc pgcc")};
+                           .no_openacc = word_matches(base_name(given[0]), "nvc pgcc")};
     if (!arguments_parse(&arguments, words))
         return EXIT_FAILURE;
     if (arguments.wants_help)

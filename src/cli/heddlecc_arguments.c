@@ -62,6 +62,7 @@ static void note_switches(Arguments *arguments, const char *text) {
         {"-l*", "", &arguments->links_something},
         {"-static -static-pie", "", &arguments->is_static},
         {"-static-libheddle", "", &arguments->static_runtime},
+        {"-O3 -O4 -Ofast", "-O*", &arguments->optimizes_fully},
         {"-r", "", &arguments->is_partial_link},
         {"-v --verbose -###", "", &arguments->verbose},
         {"-###", "", &arguments->dry_run},
@@ -106,7 +107,8 @@ bool arguments_parse(Arguments *arguments, Words words) {
             arguments->links_something = true;
             continue;
         }
-        if (word_matches(text, takes_next_word)) {
+        if (word_matches(text, takes_next_word) ||
+            (i + 1 < words.count && vendor_takes_word(text, words.items[i + 1]))) {
             if (++i == words.count)
                 return toolchain_error("missing argument to '%s'", text);
             value = words.items[i];
@@ -122,6 +124,7 @@ bool arguments_parse(Arguments *arguments, Words words) {
         if (vendor == VENDOR_NOT_ONE)
             arguments_add_flag(arguments, text, value);
     }
+    vendor_add_cuda(arguments);
     return true;
 }
 
@@ -145,6 +148,9 @@ CompileOptions arguments_compile_options(const Arguments *arguments) {
         if (word_matches(argument->text, changes_dialect))
             argument_append(arena, &options.translator_flags, argument);
     }
+    /* Peeling nests of short loops in full can treble the compile time. */
+    if (!arguments->optimizes_fully)
+        words_add(arena, &options.companion_flags, "--param=max-completely-peeled-insns=60");
     const struct {
         bool on;
         const char *flag;

@@ -40,6 +40,9 @@ typedef struct {
     bool no_openacc, openmp, no_fma, wrap_signed, prefer_host;
     bool no_warnings, warnings_are_errors, remarks;
     bool is_static, is_partial_link, static_runtime, managed_memory;
+    bool optimizes_fully; /* -O3 or above */
+    bool uses_cuda;       /* -cuda or -cudalib */
+    Words cuda_libraries;
     bool verbose, dry_run, wants_help, wants_version;
 } Arguments;
 
@@ -63,6 +66,12 @@ bool response_expand(Arena *arena, const char *word, Words *words);
 /* ---- heddlecc_vendor.c ---- */
 
 typedef enum { VENDOR_NOT_ONE, VENDOR_TAKEN, VENDOR_REFUSED } VendorResult;
+
+/* Is `word` an option of `flag` that pgcc lets stand apart, as in `-acc verystrict`? */
+bool vendor_takes_word(const char *flag, const char *word);
+
+/* Adds the CUDA toolkit's headers and libraries, if any flag asked for them. */
+void vendor_add_cuda(Arguments *arguments);
 
 /* Takes a flag that only nvc, pgcc or gcc's own OpenACC has. `value` may be NULL. */
 VendorResult vendor_take_flag(Arguments *arguments, const char *flag, const char *value);

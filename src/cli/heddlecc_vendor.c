@@ -3,7 +3,10 @@
 #include "cli/heddlecc_arguments.h"
 
 #include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *const translations[][2] = {
     {"-fast -fastsse", "-O3"},
@@ -68,7 +71,8 @@ static VendorResult take_target_list(Arguments *arguments, const char *flag) {
         else if (word_matches(word, "managed nomanaged separate"))
             arguments->managed_memory = strcmp(word, "managed") == 0;
         else if (strcmp(word, "unified") == 0)
-            return refuse(flag, "; -gpu=managed covers the heap, and other data needs data clauses");
+            return refuse(flag,
+                          "; -gpu=managed covers the heap, and other data needs data clauses");
         else if (!isdigit((unsigned char)*word) && !word_matches(word, target_hints))
             return refuse(flag, arena_format(arguments->arena, ", because of '%s'", word));
     }
@@ -77,8 +81,44 @@ static VendorResult take_target_list(Arguments *arguments, const char *flag) {
     return VENDOR_TAKEN;
 }
 
+static VendorResult take_cuda_libraries(Arguments *arguments, const char *flag) {
+    char *rest = NULL, *list = arena_string(arguments->arena, strchr(flag, '=') + 1);
+    for (const char *name; (name = strtok_r(list, ",", &rest)); list = NULL) {
+        if (!word_matches(name, "cublas cufft cufftw curand cusolver cusparse cutensor nccl"))
+            return refuse(flag, arena_format(arguments->arena, ", because of '%s'", name));
+        words_add(arguments->arena, &arguments->cuda_libraries,
+                  arena_format(arguments->arena, "-l%s", name));
+    }
+    return VENDOR_TAKEN;
+}
+
+/* Many Makefiles pass -Mcuda and use nothing of CUDA, so the toolkit need not be there. */
+void vendor_add_cuda(Arguments *arguments) {
+    Arena *arena = arguments->arena;
+    const char *home = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");
+    home = home ? home : "/usr/local/cuda";
+    const char *folder = arena_format(arena, "%s/lib64", home);
+    bool found =
+        arguments->uses_cuda && access(arena_format(arena, "%s/libcudart.so", folder), F_OK) == 0;
+    if (found)
+        arguments_add_flag(arguments, "-idirafter", arena_format(arena, "%s/include", home));
+    if (arguments->stage != STAGE_LINK || !arguments->links_something)
+        return;
+    vector_each(library, &arguments->cuda_libraries)
+        arguments_add_flag(arguments, *library, NULL);
+    if (!found)
+        return;
+    arguments_add_flag(arguments, "-L", folder);
+    arguments_add_flag(arguments, "-Xlinker", arena_format(arena, "-rpath=%s", folder));
+    arguments_add_flag(arguments, "-Wl,--push-state,--as-needed,-lcudart,--pop-state", NULL);
+}
+
+bool vendor_takes_word(const char *flag, const char *word) {
+    return strcmp(flag, "-acc") == 0 && word_matches(word, "strict verystrict autopar noautopar");
+}
+
 VendorResult vendor_take_flag(Arguments *arguments, const char *flag, const char *value) {
-    if (value && word_matches(flag, "-tp -ta"))
+    if (value && word_matches(flag, "-tp -ta -acc"))
         flag = arena_format(arguments->arena, "%s=%s", flag, value);
     for (int i = 0; i < COUNT_OF(translations); i++) {
         if (word_matches(flag, translations[i][0])) {
@@ -88,6 +128,7 @@ VendorResult vendor_take_flag(Arguments *arguments, const char *flag, const char
     }
     if (word_matches(flag, "-acc -acc=* -ta=* -fopenacc -noacc -fno-openacc"))
         arguments->no_openacc = word_matches(flag, "-noacc -fno-openacc");
+    arguments->uses_cuda |= word_matches(flag, "-cuda -Mcuda* -cudalib*");
     if (word_matches(flag, "-acc=* -ta=* -gpu=* -Mcuda=*"))
         return take_target_list(arguments, flag);
     if (word_matches(flag, "-acc -fopenacc -noacc -fno-openacc") || word_matches(flag, dropped))
@@ -96,8 +137,17 @@ VendorResult vendor_take_flag(Arguments *arguments, const char *flag, const char
         arguments->remarks = strcmp(flag, "-Mnoinfo") != 0;
         return VENDOR_TAKEN;
     }
-    if (word_matches(flag, "-cudalib* -Mcudalib*"))
-        return refuse(flag, "; name the CUDA libraries with -L and -l");
+    if (word_matches(flag, "-cudalib=* -Mcudalib=*"))
+        return take_cuda_libraries(arguments, flag);
+    if (word_matches(flag, "-cudalib -Mcudalib"))
+        return refuse(flag, " without a list, such as -cudalib=cublas");
+    if (word_matches(flag, "-Mbounds -Mchkptr -Mchkstk")) {
+        (void)fprintf(stderr,
+                      "heddlecc: warning: '%s' is ignored; ACC_DEVICE_TYPE=emulated checks the "
+                      "accesses of offloaded code\n",
+                      flag);
+        return VENDOR_TAKEN;
+    }
     if (word_matches(flag, "-mp=* -stdpar* -Ktrap=*"))
         return refuse(flag, "");
     /* gcc's own -M flags go on with a capital. */
