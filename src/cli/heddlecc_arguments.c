@@ -3,6 +3,7 @@
 #include "cli/heddlecc_arguments.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static const char takes_next_word[] =
     "-o -x -I -D -U -L -l -A -B -T -u -e -z -MF -MT -MQ -MJ -include -imacros -isystem -iquote "
@@ -96,10 +97,18 @@ void arguments_add_flag(Arguments *arguments, const char *text, const char *valu
     vector_push(arguments->arena, &arguments->list, (Argument){role, text, value, NULL});
 }
 
+/* A flag pasted from slides often starts with an en dash. */
+static const char *with_plain_dash(Arena *arena, const char *word) {
+    static const char en_dash[] = "\xE2\x80\x93";
+    if (!starts_with(word, en_dash) || access(word, F_OK) == 0)
+        return word;
+    return arena_format(arena, "-%s", word + strlen(en_dash));
+}
+
 bool arguments_parse(Arguments *arguments, Words words) {
     const char *language = NULL;
     for (int i = 0; i < words.count; i++) {
-        const char *text = words.items[i], *value = NULL;
+        const char *text = with_plain_dash(arguments->arena, words.items[i]), *value = NULL;
         if (text[0] != '-' || !text[1]) {
             vector_push(arguments->arena, &arguments->list,
                         (Argument){ROLE_INPUT, text, NULL, language});
