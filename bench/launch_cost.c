@@ -1,6 +1,7 @@
 /* What a launch costs on the host once its kernel is compiled. launch_cost.py runs it against a
  * driver that does nothing, so the kernels never run and the time is all heddle's.
  * It prints the median and the best of its batches. */
+#include <openacc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -28,6 +29,24 @@ static void dot(int n, double *a, const double *b, const double *c) {
     for (int i = 0; i < n; i++)
         sum += b[i] * c[i];
     a[0] = sum;
+}
+
+static int turn;
+
+static void many_options(int n, double *a, const double *b, const double *c) {
+    int option = turn++ % 64;
+#pragma heddle specialize(option: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63)
+#pragma acc parallel loop present(a[0:n], b[0:n], c[0:n])
+    for (int i = 0; i < n; i++)
+        a[i] = option & 1 ? b[i] : option * c[i];
+}
+
+static void one_option(int n, double *a, const double *b, const double *c) {
+    int option = turn++ < 0;
+#pragma heddle specialize(option: 0)
+#pragma acc parallel loop present(a[0:n], b[0:n], c[0:n])
+    for (int i = 0; i < n; i++)
+        a[i] = option & 1 ? b[i] : option * c[i];
 }
 
 static double nanoseconds(void) {
@@ -60,6 +79,26 @@ static void measure(const char *name, void (*region)(int, double *, const double
            times[BATCHES / 2], times[0], allocations, launches);
 }
 
+/* The present table with many mappings, met in a scattered order. */
+static void measure_table(int count) {
+    enum { BYTES = 1024, STEP = 7919 };
+    char *memory = malloc((size_t)count * BYTES);
+    double start = nanoseconds();
+    for (long i = 0; i < count; i++)
+        acc_create_async(memory + i * STEP % count * BYTES, BYTES, acc_async_sync);
+    double created = nanoseconds();
+    int found = 0;
+    for (long i = 0; i < count; i++)
+        found += acc_is_present(memory + i * STEP % count * BYTES, BYTES);
+    double searched = nanoseconds();
+    for (long i = 0; i < count; i++)
+        acc_delete(memory + i * STEP % count * BYTES, BYTES);
+    printf("%6d mappings: %4.0f ns to create, %4.0f to find, %4.0f to delete\n", found,
+           (created - start) / count, (searched - created) / count,
+           (nanoseconds() - searched) / count);
+    free(memory);
+}
+
 int main(int argc, char **argv) {
     int calls = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 2000;
     /* A real code's present table holds more than the arrays of one region. */
@@ -72,5 +111,9 @@ int main(int argc, char **argv) {
     measure("present", triad, calls, arrays);
     measure("async", queued_triad, calls, arrays);
     measure("reduction", dot, calls, arrays);
+    measure("1 option", one_option, calls, arrays);
+    measure("64 options", many_options, calls, arrays);
+    for (int count = 1000; count <= 100000; count *= 10)
+        measure_table(count);
     return 0;
 }

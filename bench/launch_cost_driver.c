@@ -11,6 +11,13 @@
  * the names and parameters are those of other libraries. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+#ifndef GPUS
+#define GPUS 1
+#endif
+#ifndef GENERATION
+#define GENERATION 9
+#endif
+
 static atomic_long allocations, launches;
 
 long stand_in_allocations(void) {
@@ -58,7 +65,7 @@ CUresult cuDriverGetVersion(int *version) {
 }
 
 CUresult cuDeviceGetCount(int *count) {
-    return give(count, 1);
+    return give(count, GPUS);
 }
 
 CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
@@ -73,7 +80,7 @@ CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
     static const int values[] = {
-        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 9,
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = GENERATION,
         [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 132,
         [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1980000,
         [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 2048,

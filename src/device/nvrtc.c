@@ -122,6 +122,7 @@ static int list_options(Arena *arena, int architecture, int register_cap, const 
     options[count++] = arena_format(arena, "--gpu-architecture=sm_%d", architecture);
     options[count++] = "--fmad=false"; /* the text says where to fuse */
     options[count++] = "--ptxas-options=-v";
+    options[count++] = "--generate-line-info"; /* for Nsight and compute-sanitizer */
     if (register_cap)
         options[count++] = arena_format(arena, "--maxrregcount=%d", register_cap);
     return count;

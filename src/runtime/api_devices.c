@@ -1,6 +1,7 @@
 /* The library routines that choose, describe, start and stop devices. */
 #include "openacc.h"
 
+#include "jit/observer.h"
 #include "runtime/mapping.h"
 #include "runtime/scope.h"
 
@@ -160,6 +161,8 @@ static void shut_down(HeddleSite site, Gpu *gpu) {
         mappings_clear(&work);
         pthread_mutex_unlock(&gpu->lock);
         work_end(&work);
+        if (observer)
+            observer->device_closes(work.device);
         gpu->device = NULL;
         gpu->declared = 0;
         device_close(work.device);

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "ir/ir.h"
 #include "runtime/data.h"
+#include "runtime/reach.h"
 #include "runtime/transfer.h"
 
 #include <string.h>
@@ -85,6 +86,7 @@ void arguments_enter(Scope *scope, const HeddleRegionCall *call, const JitSignat
         if (signature->parameters[i].passing == JIT_AS_GIVEN && is_object(argument))
             enter_object(scope, argument, &signature->parameters[i]);
     }
+    reach_add_pieces(scope, call, signature);
     Pieces *pieces = &scope->implicit;
     if (!pieces->count)
         return;

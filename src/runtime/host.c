@@ -3,6 +3,7 @@
 #include "runtime/host.h"
 
 #include "base/setting.h"
+#include "jit/observer.h"
 #include "runtime/error.h"
 #include "runtime/timing.h"
 #include "schedule/schedule.h"
@@ -62,7 +63,10 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
         copies[copy_count++] = copy;
     }
     double start = is_timed ? timing_now() : 0;
-    module->host_regions[call->region](values, disabled);
+    if (observer)
+        observer->host_region(&(ObservedHostRegion){module, call, values, disabled});
+    else
+        module->host_regions[call->region](values, disabled);
     if (is_timed)
         timing_add(call->directive.site, TIMED_HOST_REGION, 0, start);
     while (copy_count)

@@ -38,7 +38,8 @@ static bool is_absent(const Scope *scope, const HeddleArgument *argument) {
     const char *pointer = argument->value.pointer;
     return argument->kind == HEDDLE_ARGUMENT_POINTER && pointer &&
            !(argument->anchor && mapping_find(gpu, argument->anchor, 1)) &&
-           !mapping_locate(gpu, pointer) && !allocation_find(gpu, pointer) &&
+           !mapping_locate(gpu, pointer) &&
+           !allocation_find(gpu, argument->anchor ? argument->anchor : pointer) &&
            !empty_section_exists(gpu, pointer);
 }
 

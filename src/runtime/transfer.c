@@ -3,6 +3,7 @@
 #include "runtime/transfer.h"
 
 #include "base/log.h"
+#include "jit/observer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,11 @@ void transfer(Work *work, Mapping *mapping, Direction direction, const char *nam
         log_line(LOG_DATA, "data %s: %s %s, %zu bytes", site_text(work->site).text,
                  direction == TO_DEVICE ? "upload" : "download", name, bytes);
     double began = work_clock(work);
+    ObservedTransfer observed = {work->site, name, NULL, direction == TO_DEVICE, start, bytes};
+    if (observer) {
+        observed.queue = work_queue(work);
+        observer->transfer_begins(&observed);
+    }
     uintptr_t first = (uintptr_t)start;
     for (uintptr_t at = first, end = first + bytes; at < end;) {
         const RangeNode *attached = range_find(&mapping->attachments, at, end - at);
@@ -65,6 +71,8 @@ void transfer(Work *work, Mapping *mapping, Direction direction, const char *nam
         at = attached ? attached->end : end;
     }
     work_time(work, direction == TO_DEVICE ? TIMED_UPLOAD : TIMED_DOWNLOAD, bytes, began);
+    if (observer)
+        observer->transfer_ends(&observed);
     mapping_give_back(work->gpu, mapping);
 }
 

@@ -16,9 +16,17 @@
 
 static double field[100];
 
+/* How far it reaches cannot be known beforehand. */
+static void follow(double *target) {
+    // POINTER: errors.c:[[@LINE+1]]: error: 'target' points to {{.*}} add copy(target[0:LENGTH])
+#pragma acc serial
+    while (*target != 0)
+        target += (int)*target;
+}
+
 static void fill(double *target, int n) {
-    // POINTER: errors.c:[[@LINE+2]]: error: 'target' points to {{.*}} add copy(target[0:LENGTH])
-    // FAULT: errors.c:[[@LINE+1]]: error: in this region
+    // FAULT: errors.c:[[@LINE+2]]: error: in this region, an access is outside the section of 'field'
+    // FAULT-SAME: errors.c:[[@LINE+3]]: store of 8 bytes at offset 400
 #pragma acc parallel loop async(1)
     for (int i = 0; i < n; i++)
         target[i] = i;
@@ -29,6 +37,7 @@ int main(int argc, char **argv) {
     double other[8];
     double *pointer = other;
     long length = !strcmp(mistake, "negative") ? -3 : !strcmp(mistake, "huge") ? 1L << 40 : 8;
+    // FAULT: errors.c:[[@LINE+1]]: note: 'field' was made present here; its section must be longer
 #pragma acc enter data create(field[0:50])
     if (!strcmp(mistake, "partly")) {
         // PARTLY: errors.c:[[@LINE+2]]: error: 'field' (160 bytes at {{.*}}) is only partly present
@@ -36,7 +45,7 @@ int main(int argc, char **argv) {
 #pragma acc enter data copyin(field[40:20])
     }
     if (!strcmp(mistake, "pointer"))
-        fill(other, 8);
+        follow(other);
     if (!strcmp(mistake, "update")) {
         // UPDATE: errors.c:[[@LINE+1]]: error: 'other' (64 bytes {{.*}} cannot be updated
 #pragma acc update self(other)

@@ -20,6 +20,9 @@ static void *on_first(void *unused) {
     acc_set_device_num(0, acc_device_nvidia);
     CHECK(acc_is_present(values, sizeof values), 0);
     acc_copyin(values, sizeof values);
+    CHECK(acc_get_current_cuda_device() == NULL && acc_get_current_cuda_context() != NULL, 1);
+    CHECK(acc_set_cuda_stream(1, acc_get_cuda_stream(2)), 1);
+    CHECK(acc_get_cuda_stream(1) == acc_get_cuda_stream(2), 1);
     add(1);
     return unused;
 }

@@ -4,13 +4,17 @@
 
 #include <inttypes.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include <cmocka.h>
 
@@ -136,6 +140,58 @@ static void clears_only_its_own_files(void **state) {
     assert_int_equal(access(stranger, F_OK), 0);
 }
 
+static void gives_up_the_entries_used_longest_ago(void **state) {
+    (void)state;
+    enum { ENTRIES = 8, ENTRY_BYTES = sizeof contents + sizeof(uint64_t) };
+    CacheKey keys[ENTRIES];
+    for (int i = 0; i < ENTRIES; i++) {
+        keys[i] = cache_key("compiler", arena_format(arena, "%d", i));
+        cache_write(directory, keys[i], contents, sizeof contents);
+        assert_int_equal(utime(path_of(keys[i]), &(struct utimbuf){i, i}), 0);
+    }
+    assert_true(holds(directory, keys[0])); /* which is a use */
+    cache_trim(directory, (int64_t)ENTRIES * ENTRY_BYTES);
+    assert_int_equal(cache_size(directory).entries, ENTRIES);
+    cache_trim(directory, (int64_t)4 * ENTRY_BYTES);
+    for (int i = 0; i < ENTRIES; i++)
+        assert_int_equal(holds(directory, keys[i]), i == 0 || i >= ENTRIES - 2);
+}
+
+static void leaves_nothing_on_a_full_disk(void **state) {
+    (void)state;
+    if (fork() == 0) {
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){10, 10});
+        cache_write(directory, key, contents, sizeof contents);
+        _exit(0);
+    }
+    int status = -1;
+    wait(&status);
+    assert_int_equal(status, 0);
+    assert_int_equal(cache_size(directory).bytes, 0);
+}
+
+/* Whenever it dies, the entry is whole and the lock is free. */
+static void survives_a_killed_writer(void **state) {
+    (void)state;
+    cache_write(directory, key, contents, sizeof contents);
+    for (useconds_t round = 0; round < 20; round++) {
+        pid_t writer = fork();
+        assert_true(writer >= 0);
+        if (writer == 0) {
+            cache_lock(directory, key);
+            for (;;)
+                cache_write(directory, key, contents, sizeof contents);
+        }
+        usleep(200 * round);
+        kill(writer, SIGKILL);
+        waitpid(writer, NULL, 0);
+        int lock = cache_lock(directory, key);
+        assert_int_equal(flock(lock, LOCK_EX | LOCK_NB), 0);
+        cache_unlock(directory, key, lock);
+        assert_true(holds(directory, key));
+    }
+}
+
 static void follows_the_environment(void **state) {
     (void)state;
     setenv("HEDDLE_CACHE_DIR", "chosen", 1);
@@ -156,7 +212,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(keeps_an_entry_privately),        TEST(misses_a_damaged_entry),
         TEST(does_without_a_usable_directory), TEST(many_processes_make_an_entry_once),
-        TEST(clears_only_its_own_files),       TEST(follows_the_environment),
+        TEST(clears_only_its_own_files),       TEST(gives_up_the_entries_used_longest_ago),
+        TEST(leaves_nothing_on_a_full_disk),   TEST(survives_a_killed_writer),
+        TEST(follows_the_environment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

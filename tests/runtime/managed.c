@@ -1,0 +1,61 @@
+/* Managed memory needs no clause at any depth, ignores those that it has, and outlasts a shutdown.
+ * The allocator is called by its own names here; -gpu=managed only links it in malloc's place. */
+// RUN: %heddlecc %s -o %t
+// RUN: %host %t
+// RUN: %emulated %t
+#include "../check.h"
+#include <heddle_abi.h>
+#include <openacc.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct Node {
+    struct Node *next;
+    int count, *values;
+} Node;
+
+static void add_everywhere(Node *list) {
+#pragma acc serial async(1)
+    for (Node *node = list; node; node = node->next)
+        for (int i = 0; i < node->count; i++)
+            node->values[i] += node->count;
+}
+
+static void allocator(void) {
+    void *aligned = NULL;
+    CHECK(heddle_managed_posix_memalign(&aligned, 4096, 10), 0);
+    CHECK((uintptr_t)aligned % 4096, 0);
+    CHECK(heddle_managed_posix_memalign(&aligned, 24, 10) != 0, 1);
+    heddle_managed_free(aligned);
+    heddle_managed_free(heddle_managed_realloc(strdup("the C library's"), 100));
+}
+
+int main(void) {
+    Node *list = NULL;
+    for (int count = 1; count <= 100000; count *= 10) {
+        Node *node = heddle_managed_malloc(sizeof *node);
+        *node = (Node){list, count, heddle_managed_calloc(count, sizeof(int))};
+        list = node;
+    }
+    add_everywhere(list);
+#pragma acc update self(list->values[0:1])
+    CHECK(list->values[0], 100000);
+    CHECK(acc_deviceptr(list) == list && acc_is_present(list, sizeof *list), 1);
+
+    acc_shutdown(acc_get_device_type());
+    list->values = heddle_managed_realloc(list->values, 20 * sizeof(int));
+    list->count = 20;
+#pragma acc data copyout(list[0:1])
+    add_everywhere(list);
+    CHECK(list->values[19], 100020);
+    while (list) {
+        Node *next = list->next;
+        if (next)
+            CHECK(next->values[next->count - 1], 2 * next->count);
+        heddle_managed_free(list->values);
+        heddle_managed_free(list);
+        list = next;
+    }
+    allocator();
+    return 0;
+}
