@@ -20,8 +20,8 @@ static double field[100];
 static void follow(double *target) {
     // POINTER: errors.c:[[@LINE+1]]: error: 'target' points to {{.*}} add copy(target[0:LENGTH])
 #pragma acc serial
-    while (*target != 0)
-        target += (int)*target;
+    for (; *target != 0; target += (int)*target)
+        target[1] = 0;
 }
 
 static void fill(double *target, int n) {

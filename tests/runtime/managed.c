@@ -4,7 +4,6 @@
 // RUN: %host %t
 // RUN: %emulated %t
 #include "../check.h"
-#include <heddle_abi.h>
 #include <openacc.h>
 #include <stdint.h>
 #include <string.h>
