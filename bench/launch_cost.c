@@ -49,9 +49,10 @@ static void one_option(int n, double *a, const double *b, const double *c) {
         a[i] = option & 1 ? b[i] : option * c[i];
 }
 
+/* Of this thread's own running, so that other work on the machine counts for little. */
 static double nanoseconds(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
 }
 
