@@ -83,7 +83,8 @@ static void store(const char *directory, CacheKey key, const Text *contents) {
     static _Atomic int64_t allowance;
     pthread_once(&once, read_cache_size);
     cache_write(directory, key, contents->bytes, contents->length);
-    if ((allowance -= (int64_t)contents->length) >= 0)
+    int64_t bytes = (int64_t)contents->length;
+    if (atomic_fetch_sub(&allowance, bytes) >= bytes)
         return;
     allowance = most_cache_bytes / 16;
     cache_trim(directory, most_cache_bytes);
