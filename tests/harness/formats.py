@@ -94,11 +94,6 @@ class ForEachWorkload(Scripted):
     def sources(self):
         return sorted(path for name in self.folders for path in WORKLOADS.glob(f"{name}/*.c"))
 
-    def getTestsForPath(self, suite, path, lit_config, config):
-        for source in self.sources():
-            if source.name == path[-1]:
-                yield BorrowedTest(suite, path, config, source)
-
     def getTestsInDirectory(self, suite, path, lit_config, config):
         for source in self.sources():
             yield BorrowedTest(suite, (*path, source.name), config, source)

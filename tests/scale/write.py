@@ -38,7 +38,8 @@ def nest(depth):
 
 
 def terms(count):
-    return program(f"a[i] = 1{' + i' * count};")
+    total = "".join(f" + x * {n}.5" for n in range(count))
+    return program(f"a[i] = 1{total};", before="double x = argc - 1;")
 
 
 def branches(count):
