@@ -32,6 +32,8 @@ SIGNS = {
     "order": r"plan .*order\(",
     "specialize": r"specializ",
     "unroll": r"unroll",
+    "fuse": r"(?<!not )fused",
+    "fission": r"fission|cut in",
 }
 
 

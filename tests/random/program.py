@@ -66,7 +66,7 @@ class Case:
             count = 0 if queue else random.choice([0, 0, 0, 1, 2])
             reductions = tuple((self.name("r"), random.choice(REDUCTIONS)) for _ in range(count))
             nodes += [Node(f"{row[1]} {name} = {row[2]};") for name, row in reductions]
-            nodes.append(Region(self, shape).build(readable, reductions, queue))
+            nodes.append(Region(self, shape).build(readable, reductions, queue, not nodes))
             for name, row in reductions:
                 nodes.append(Node(f'print_hash("{self.number} {name}", &{name}, sizeof {name});'))
                 readable += (Value(name, row[1], 1e8),)

@@ -259,6 +259,8 @@ class Region:
         if count is not None:
             if scope.group < len(self.ends):
                 nodes += self.inner(scope)
+            if nodes and scope.group == 1 and self.random.random() < 0.2 * self.case.steering:
+                nodes.append(Node("#pragma heddle fission\n{", self.store(scope), "}"))
             nodes += self.accumulate(scope) + self.store(scope)
         return nodes
 
@@ -304,7 +306,7 @@ class Region:
         body = self.block(inside, self.random.choice([0, 0, 1, 2, 3, 4]))
         return Node(directive + "\n".join(headers) + " {", body, "}", needed=scope.group == 0)
 
-    def schedule(self):
+    def schedule(self, first):
         random, indices = self.random, self.outer_indices
         factors = [random.choice([1, 2, 2, 3, 4, 4, 5, 7, 8]), *random.choices([1, 1, 2, 3], k=2)]
         chunks = ", ".join(f"{name}: {random.choice([1, 2, 7])}" for name in indices[:2])
@@ -314,6 +316,7 @@ class Region:
             (0.6, f"block({random.choice(BLOCKS if len(self.ends) == 1 else BLOCKS[:3])})"),
             (0.6 * (len(self.ends) > 1), f"lanes({random.choice([1, 2, 4, 8, 16, 32])})"),
             (0.2 * (len(indices) > 1), f"order({', '.join(random.sample(indices, len(indices)))})"),
+            (0.4 * (not first), random.choice(["fuse", "fuse", "fuse", "nofuse"])),
             (0.1, f"split({chunks})"),
             (0.15, f"specialize({random.choice(['p', 'q', 'p: 0, 1, 2'])})"),
         ]
@@ -322,7 +325,7 @@ class Region:
             node.needed = True
         return Node("#pragma heddle \\", chosen, " ") if chosen else Node("")
 
-    def build(self, readable, reductions, queue):
+    def build(self, readable, reductions, queue, first):
         clauses = self.case.data_clause() + queue
         if self.construct == "parallel" and self.random.random() < 0.1:
             clauses += self.random.choice(
@@ -335,4 +338,4 @@ class Region:
             directive = f"#pragma acc {self.construct} loop {loop}{clauses}\n"
         nest = self.nest(Scope(0, readable=readable, reductions=reductions), directive)
         steered = self.construct != "serial" and self.random.random() < self.case.steering
-        return Node("", [self.schedule(), nest] if steered else [nest])
+        return Node("", [self.schedule(first), nest] if steered else [nest])

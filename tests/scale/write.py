@@ -50,7 +50,7 @@ def branches(count):
 
 def private_bytes(count):
     fill = "for (int k = 0; k < 9; k++) w[k * argc] = k;"
-    return program(f"{{ char w[{count}l]; {fill} a[i] = w[argc]; }}", "gang vector")
+    return program(f"{{ char w[argc * {count}l]; {fill} a[i] = w[argc]; }}", "gang vector")
 
 
 def unrolled(count):
