@@ -23,15 +23,15 @@ MODES = {
     "unoptimized": {"ACC_DEVICE_TYPE": "emulated", "HEDDLE_DISABLE": "all"},
     "nvidia": {"ACC_DEVICE_TYPE": "nvidia"},
 }
-# What HEDDLE_LOG shows when an optimization has fired.
+# What HEDDLE_LOG shows when a launch, or its plan, has an optimization.
 SIGNS = {
     "coarsen": r"launch .* coarsen\((?!1, 1, 1)",
     "adjacent": r"launch .* layout\(adjacent",
     "lanes": r"launch .* lanes\((?!1\))",
     "split": r"plan .*split\(",
     "order": r"plan .*order\(",
-    "specialize": r"specializ",
-    "unroll": r"unroll",
+    "specialize": r"plan .*specialize\(",
+    "unroll": r"plan .*(inner_unroll\((?!1\))| unroll\()",
     "fuse": r"(?<!not )fused",
     "fission": r"fission|cut in",
 }
@@ -139,7 +139,7 @@ def main():
         fired.update(name for name, sign in SIGNS.items() if re.search(sign, trial.log))
         if count % 10 == 0 or count == options.programs:
             shares = ", ".join(f"{name} {fired[name]}" for name in SIGNS)
-            print(f"{count} programs, {failed} failed; fired in: {shares}", flush=True)
+            print(f"{count} programs, {failed} failed; planned in: {shares}", flush=True)
     return failed > 0
 
 
