@@ -90,8 +90,9 @@ void *heddle_use_device(const HeddleDirective *directive, const char *name, cons
 /* A region for the host device. Shared scalars come by address. `disabled` is HEDDLE_DISABLE. */
 typedef void HeddleHostRegion(const HeddleValue *arguments, unsigned disabled);
 
-/* One lap of a unit for the host device, with the arguments of each of its regions. */
-typedef void HeddleHostUnit(const HeddleValue *const *arguments, unsigned disabled);
+/* One lap of a unit for the host device, with the arguments of each of its regions. It gives 0
+ * where it has done nothing, and they must run one by one. */
+typedef int HeddleHostUnit(const HeddleValue *const *arguments, unsigned disabled);
 
 typedef struct {
     void *address;

@@ -87,6 +87,13 @@ static json_t *remarks_of(Arena *arena, const Diagnostics *remarks) {
     return list;
 }
 
+static json_t *lines_of(const ExplainedKernel *kernel) {
+    json_t *list = json_array();
+    vector_each(line, &kernel->lines)
+        json_array_append_new(list, json_integer(*line));
+    return list;
+}
+
 static json_t *kernel_object(const Report *report, const ExplainedKernel *kernel) {
     Arena *arena = report->arena;
     const IrRegion *region = kernel->region;
@@ -100,10 +107,11 @@ static json_t *kernel_object(const Report *report, const ExplainedKernel *kernel
         {"function", string_of(arena, region->function)},
         {"file", string_of(arena, region->at.file ? region->at.file : report->file)},
         {"ordinal", json_integer(region->ordinal)},
-        {"lines", json_pack("[i]", region->at.line)},
+        {"lines", lines_of(kernel)},
         {"grid", kernel->grid_known ? triple(grid[0], grid[1], grid[2]) : json_null()},
         {"block", triple(schedule->block[0], schedule->block[1], schedule->block[2])},
-        {"coarsen", triple(schedule->coarsen[0], schedule->coarsen[1], schedule->coarsen[2])},
+        {"coarsen", triple(kernel->gathered ? kernel->gathered : schedule->coarsen[0],
+                           schedule->coarsen[1], schedule->coarsen[2])},
         {"layout", json_string(schedule_layout_name(schedule->layout))},
         {"lanes", json_integer(schedule->lanes)},
         {"inner_unroll", json_integer(schedule->unroll)},

@@ -1,5 +1,6 @@
 #include "compile/companion.h"
 
+#include "compile/companion_parts.h"
 #include "emit/emit.h"
 #include "ir/build.h"
 #include "ir/text.h"
@@ -8,14 +9,6 @@
 #include "pass/iteration.h"
 
 #include <string.h>
-
-typedef struct {
-    Arena *arena;
-    const char *tag;
-    Diagnostics *diagnostics;
-    IrFunctions functions;
-    Text glue; /* C that calls them */
-} Companion;
 
 static const char *value_field(IrType type) {
     return type == IR_POINTER ? "pointer" : ir_is_integer(type) ? "integer" : "real";
@@ -78,8 +71,7 @@ static void write_version(Companion *companion, HostVersion *version, const char
                 is_last ? "" : "    else\n");
 }
 
-/* C for the value of `expr`, which uses the parameters that all kernels of a region have. */
-static const char *write_operand(Companion *companion, const IrKernel *kernel, const IrExpr *expr) {
+const char *write_operand(Companion *companion, const IrKernel *kernel, const IrExpr *expr) {
     Arena *arena = companion->arena;
     IrFunction *function = arena_new(arena, IrFunction);
     *function = (IrFunction){arena_format(arena, "heddle_operand%d", companion->functions.count),
@@ -96,9 +88,8 @@ static const char *write_operand(Companion *companion, const IrKernel *kernel, c
     return text_string(&call);
 }
 
-/* `kernel_runs` holds the statement that runs each kernel. */
-static void write_program(Companion *companion, const IrKernel *any, const LaunchSteps *steps,
-                          const Text *kernel_runs, Text *out) {
+void write_program(Companion *companion, const IrKernel *any, const LaunchSteps *steps,
+                   const Text *kernel_runs, Text *out) {
     vector_each(step, steps) {
         const IrStmt *head = step->head;
         if (!head) {
@@ -125,11 +116,10 @@ static void write_program(Companion *companion, const IrKernel *any, const Launc
     }
 }
 
-static void write_values(Companion *companion, const PreparedRegion *prepared) {
-    Text *glue = &companion->glue;
+static const char *write_fills(const Companion *companion, const PreparedRegion *prepared) {
+    Text fills = {.arena = companion->arena}, *glue = &fills;
     int count = prepared->parameters.count;
-    text_format(glue, "    HeddleValue values[%d] = {0};\n    values[%d].integer = disabled;\n",
-                count + 1, count);
+    text_format(glue, "    values[%d].integer = disabled;\n", count);
     for (int k = 0; k < count; k++) {
         const KernelParameter *parameter = &prepared->parameters.items[k];
         if (parameter->origin == FROM_ARGUMENT)
@@ -141,35 +131,64 @@ static void write_values(Companion *companion, const PreparedRegion *prepared) {
             text_format(glue, "    values[%d].pointer = heddle_globals_%s[%d].address;\n", k,
                         companion->tag, parameter->global->index);
     }
+    return text_string(glue);
+}
+
+Text companion_kernel(Companion *companion, const PreparedRegion *prepared, const IrKernel *kernel,
+                      const Schedule *request, const char *name) {
+    Text run = {.arena = companion->arena};
+    HostVersions versions = make_host_versions(prepared, kernel, request, companion->diagnostics);
+    for (int k = 0; k < versions.count; k++)
+        write_version(companion, &versions.items[k],
+                      arena_format(companion->arena, "%s_version%d", name, k),
+                      k == versions.count - 1, &run);
+    return run;
 }
 
 static void write_region(Companion *companion, const IrRegion *region, int number) {
     Arena *arena = companion->arena;
     Linker linker = {.prefix = arena_format(arena, "heddle_region%d_callee", number)};
-    PreparedRegion prepared;
-    Schedule request = {0};
+    HostRegion *host = &companion->regions[number];
+    const PreparedRegion *prepared = &host->prepared;
     if (!schedule_request(arena, region->request, NULL, region->at, region->function,
-                          region->ordinal, 0, &request, companion->diagnostics) ||
-        !prepare_region(arena, region, &linker, &prepared, companion->diagnostics))
+                          region->ordinal, 0, &host->request, companion->diagnostics) ||
+        !prepare_region(arena, region, &linker, &host->prepared, companion->diagnostics))
         return;
-    Text runs = {.arena = arena}, *kernel_runs = arena_array(arena, Text, prepared.kernels.count);
-    for (int k = 0; k < prepared.kernels.count; k++) {
-        kernel_runs[k].arena = arena;
-        HostVersions versions = make_host_versions(&prepared, &prepared.kernels.items[k], &request,
-                                                   companion->diagnostics);
-        for (int v = 0; v < versions.count; v++)
-            write_version(companion, &versions.items[v],
-                          arena_format(arena, "heddle_region%d_kernel%d_version%d", number, k, v),
-                          v == versions.count - 1,
-                          prepared.program.count ? &kernel_runs[k] : &runs);
+    host->fills = write_fills(companion, prepared);
+    host->kernel_runs = arena_array(arena, Text, prepared->kernels.count);
+    Text runs = {.arena = arena};
+    for (int k = 0; k < prepared->kernels.count; k++) {
+        host->kernel_runs[k] =
+            companion_kernel(companion, prepared, &prepared->kernels.items[k], &host->request,
+                             arena_format(arena, "heddle_region%d_kernel%d", number, k));
+        text_add(&runs, prepared->program.count ? "" : text_string(&host->kernel_runs[k]));
     }
-    if (prepared.kernels.count)
-        write_program(companion, prepared.kernels.items, &prepared.program, kernel_runs, &runs);
+    if (prepared->kernels.count)
+        write_program(companion, prepared->kernels.items, &prepared->program, host->kernel_runs,
+                      &runs);
+    const char *fused = arena_format(arena, "heddle_region%d_loops", number);
+    bool fuses =
+        companion_fuse(companion, &(IrUnit){{&(IrUnitMember){.region = number}, 1, 1}}, fused);
     text_format(&companion->glue,
                 "static void heddle_region%d(const HeddleValue *arguments, unsigned disabled) {\n",
                 number);
-    write_values(companion, &prepared);
-    text_format(&companion->glue, "%s}\n", text_string(&runs));
+    if (fuses)
+        text_format(&companion->glue, "    if (%s(&arguments, disabled))\n        return;\n",
+                    fused);
+    text_format(&companion->glue, "    HeddleValue values[%d] = {0};\n%s%s}\n",
+                prepared->parameters.count + 1, host->fills, text_string(&runs));
+}
+
+static void write_units(Companion *companion, const IrModule *module) {
+    Text table = {.arena = companion->arena};
+    for (int k = 0; k < module->units.count; k++) {
+        const IrUnit *unit = &module->units.items[k];
+        const char *name = arena_format(companion->arena, "heddle_unit%d", k);
+        bool fuses = unit->members.count > 1 && companion_fuse(companion, unit, name);
+        text_format(&table, "%s, ", fuses ? name : "0");
+    }
+    text_format(&companion->glue, "static HeddleHostUnit *const heddle_units[] = {%s0};\n",
+                text_string(&table));
 }
 
 /* The routine as other modules' host regions call it: whole, and on one thread. */
@@ -227,7 +246,7 @@ static void write_module(Text *text, const IrModule *module, const char *tag) {
     Text ir = {.arena = text->arena};
     ir_print_module(&ir, module);
     write_lines(text, text_string(&ir));
-    text_format(text, "    , heddle_regions, %s%s, heddle_routines, 0};\n",
+    text_format(text, "    , heddle_regions, %s%s, heddle_routines, 0, heddle_units};\n",
                 module->globals.count ? "heddle_globals_" : "0", module->globals.count ? tag : "");
     /* Ahead of the program's own constructors, which may launch regions. */
     text_format(text,
@@ -240,7 +259,8 @@ static void write_module(Text *text, const IrModule *module, const char *tag) {
 
 bool companion_write(Text *text, const IrModule *module, const char *tag,
                      Diagnostics *diagnostics) {
-    Companion companion = {text->arena, tag, diagnostics, .glue = {.arena = text->arena}};
+    Companion companion = {text->arena, tag, diagnostics, .glue = {.arena = text->arena},
+                           .regions = arena_array(text->arena, HostRegion, module->regions.count)};
     int errors_before = diagnostics->error_count;
     for (int k = 0; k < module->regions.count; k++)
         write_region(&companion, module->regions.items[k], k);
@@ -250,6 +270,7 @@ bool companion_write(Text *text, const IrModule *module, const char *tag,
     }
     if (diagnostics->error_count > errors_before)
         return false;
+    write_units(&companion, module);
 
     text_add(text, "#include <heddle_abi.h>\n");
     if (module->globals.count)

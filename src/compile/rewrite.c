@@ -22,6 +22,8 @@ typedef struct {
     LineReader line;
     VECTOR(OpenConstruct) open;
     int next_site;
+    int next_unit;
+    int unit_depth; /* 1 + the constructs that were open where the unit began; 0 outside one */
     size_t offloaded_end; /* just past the last compute construct seen */
     Text ending;          /* definitions for the end of the file */
 } Walk;
@@ -226,25 +228,66 @@ static bool write_directive(Walk *walk) {
 
 /* ---- The walk ---- */
 
-/* Copies the text from `start` to the line's end, and closes the constructs that end there. */
+/* What it adds is C89, and takes no line. The inner braces keep indentation from misleading. */
+static void open_unit(Walk *walk) {
+    const RewriteInput *input = walk->rewriter.input;
+    Text *output = walk->rewriter.output;
+    int index = walk->next_unit;
+    text_format(output,
+                "{ static HeddleUnit heddle_run_%d = {&heddle_module_%s, %d, 0}; "
+                "heddle_unit_begin(&heddle_run_%d, %d); ",
+                index, input->tag, input->translation->module->units.items[index].members.count,
+                index, index);
+    vector_each(name, &input->translation->units.items[index].watched)
+        text_format(output, "heddle_unit_watch((const void *)&%s, sizeof(__typeof__(%s))); ", *name,
+                    *name);
+    text_add(output, "{");
+    walk->unit_depth = walk->open.count + 1;
+}
+
+static void close_construct(Walk *walk) {
+    const OpenConstruct *construct = &walk->open.items[--walk->open.count];
+    Rewriter closing = walk->rewriter;
+    closing.directive = construct->directive;
+    closing.number = construct->number;
+    if (construct->directive->kind == DIRECTIVE_HOST_DATA)
+        rewrite_host_data_end(&closing, construct->output_start);
+    text_add(closing.output, construct->directive->kind == DIRECTIVE_DATA ? "}" : "}}");
+}
+
+static size_t next_unit_start(const Walk *walk) {
+    const Translation *translation = walk->rewriter.input->translation;
+    return walk->unit_depth || walk->next_unit == translation->units.count
+               ? SIZE_MAX
+               : translation->units.items[walk->next_unit].start;
+}
+
+/* Copies the text from `start` to the line's end, with the ends of constructs and units there. */
 static void copy_rest_of_line(Walk *walk, size_t start) {
     Text *output = walk->rewriter.output;
-    while (walk->open.count) {
-        const OpenConstruct *construct = &walk->open.items[walk->open.count - 1];
-        size_t end = construct->directive->statement_end;
-        if (end > walk->line.end)
+    for (;;) {
+        bool unit_ends = walk->unit_depth == walk->open.count + 1;
+        size_t end = SIZE_MAX, unit_start = next_unit_start(walk);
+        if (unit_ends)
+            end = walk->rewriter.input->translation->units.items[walk->next_unit].end;
+        else if (walk->open.count)
+            end = walk->open.items[walk->open.count - 1].directive->statement_end;
+        size_t stop = unit_start < end ? unit_start : end;
+        if (stop > walk->line.end)
             break;
-        if (end > start) {
-            text_add_bytes(output, walk->text + start, end - start);
-            start = end;
+        if (stop > start) {
+            text_add_bytes(output, walk->text + start, stop - start);
+            start = stop;
         }
-        Rewriter closing = walk->rewriter;
-        closing.directive = construct->directive;
-        closing.number = construct->number;
-        if (construct->directive->kind == DIRECTIVE_HOST_DATA)
-            rewrite_host_data_end(&closing, construct->output_start);
-        text_add(output, construct->directive->kind == DIRECTIVE_DATA ? "}" : "}}");
-        walk->open.count--;
+        if (unit_start < end) {
+            open_unit(walk);
+        } else if (unit_ends) {
+            text_add(output, "} heddle_unit_end(); }");
+            walk->unit_depth = 0;
+            walk->next_unit++;
+        } else {
+            close_construct(walk);
+        }
     }
     text_add_bytes(output, walk->text + start, walk->line.end - start);
     text_add(output, "\n");
@@ -259,6 +302,8 @@ static void replace_directive(Walk *walk, const Directive *directive) {
     Rewriter *rewriter = &walk->rewriter;
     rewriter->directive = directive;
     rewriter->number++;
+    if (next_unit_start(walk) == directive->start)
+        open_unit(walk);
     if (directive->start >= walk->offloaded_end) {
         if (write_directive(walk))
             vector_push(rewriter->arena, &walk->open,

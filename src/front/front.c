@@ -1,6 +1,7 @@
 /* The walk over host code: reads the functions that hold directives, completes the directives, and
  * hands each compute construct to region.c with the data clauses around it. */
 #include "front/lower.h"
+#include "front/units.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -299,6 +300,8 @@ static void translate_unit(Front *front) {
                      "'fission' must stand inside a compute construct");
     export_routines(front);
     lower_required_functions(front);
+    if (diagnostics->error_count == errors)
+        find_units(front, &front->definitions);
 }
 
 typedef struct {

@@ -55,6 +55,11 @@ Dispatcher *dispatcher_create(const Guard *guard) {
     return dispatcher;
 }
 
+double dispatcher_iterations(const Dispatcher *dispatcher, const Situation *situation) {
+    Key key;
+    return key_of(&dispatcher->guard, situation, 0, &key);
+}
+
 static Table *table_for(Dispatcher *dispatcher, unsigned device) {
     Table *table = dispatcher->tables;
     while (table && table->device != device)
@@ -158,7 +163,8 @@ static Need decide(Dispatcher *dispatcher, Table *table, const Situation *situat
         *chosen = entry->runs;
         if (entry->is_own || table->earned == MOST_EARNED_VARIANTS)
             return COMPILE_NOTHING;
-        entry->owed_us += *iterations * entry->runs->us_per_iteration;
+        entry->owed_us +=
+            *iterations * entry->runs->us_per_iteration * (situation->laps ? situation->laps : 1);
         if (entry->owed_us < compilation_us)
             return COMPILE_NOTHING;
         entry->is_own = true; /* other threads go on with the stand-in meanwhile */

@@ -21,6 +21,9 @@ typedef struct Dispatcher Dispatcher;
 
 Dispatcher *dispatcher_create(const Guard *guard);
 
+/* Of the kernel's nest, roughly. */
+double dispatcher_iterations(const Dispatcher *dispatcher, const Situation *situation);
+
 DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *situation,
                      const LoadedVariant **chosen);
 

@@ -2,9 +2,11 @@
 
 #include "analysis/steering.h"
 #include "ir/walk.h"
-#include "jit/variant.h"
+#include "jit/partition.h"
 
 #include <string.h>
+
+enum { FEWEST_COMPILED_AHEAD = 4 };
 
 typedef __typeof__(((ExplainOptions *)0)->settings) Settings;
 
@@ -43,13 +45,15 @@ static Settings follow_origins(Arena *arena, const IrRegion *region, const Setti
 }
 
 static Situation predict_situation(Arena *arena, const PreparedRegion *prepared,
-                                   const Settings *settings) {
+                                   const IrUnitMember *in_unit, const Settings *settings) {
     int count = prepared->parameters.count;
     IrValue *values = arena_array(arena, IrValue, count);
     bool *known = arena_array(arena, bool, count), mirrors_hold = false;
     for (int k = 0; k < count; k++) {
         const KernelParameter *parameter = &prepared->parameters.items[k];
         const ExplainSetting *setting = setting_of(settings, parameter->name);
+        if (!setting && k < in_unit->keys.count)
+            setting = setting_of(settings, in_unit->keys.items[k]);
         known[k] = setting && ir_is_integer(parameter->type);
         values[k].integer = known[k] ? ir_wrap(parameter->type, setting->value) : 0;
         if (parameter->origin == FROM_DISTINCT)
@@ -141,37 +145,117 @@ static void remark_on_unseen_routines(const IrRegion *region, Diagnostics *remar
     }
 }
 
-static bool explain_region(Arena *arena, const IrModule *module, const IrRegion *region,
-                           const ExplainOptions *options, ExplainedKernels *kernels,
-                           Diagnostics *diagnostics) {
-    Diagnostics remarks = {.arena = arena};
-    Linker linker = {stand_in_routine, (void *)module, "callee"};
+/* One run of regions. */
+typedef struct {
+    Arena *arena;
+    const IrModule *module;
+    const ExplainOptions *options;
+    ChainMember *members;
+    Situation *situations;
+    Diagnostics *remarks; /* by member, until one of its kernels takes them */
+} Explaining;
+
+static void move_remarks(Diagnostics *to, Diagnostics *from) {
+    vector_each(said, &from->list)
+        diagnose(to, said->severity, said->at, "%s", said->message);
+    from->list.count = 0;
+}
+
+static bool prepare_member(const Explaining *state, const IrUnitMember *in_unit, int number) {
+    Arena *arena = state->arena;
+    const ExplainOptions *options = state->options;
+    const IrRegion *region = state->module->regions.items[in_unit->region];
+    Diagnostics *remarks = &state->remarks[number];
+    Linker linker = {stand_in_routine, (void *)state->module, "callee"};
     PreparedRegion *prepared = arena_new(arena, PreparedRegion);
-    Schedule request = {0};
-    bool done = schedule_request(arena, region->request, options->schedule_file, region->at,
-                                 region->function, region->ordinal, options->disabled, &request,
-                                 &remarks) &&
-                prepare_region(arena, region, &linker, prepared, &remarks);
-    remark_on_unseen_routines(region, &remarks);
+    Schedule *request = arena_new(arena, Schedule);
+    remarks->arena = arena;
+    if (!schedule_request(arena, region->request, options->schedule_file, region->at,
+                          region->function, region->ordinal, options->disabled, request, remarks) ||
+        !prepare_region(arena, region, &linker, prepared, remarks))
+        return false;
+    remark_on_unseen_routines(region, remarks);
+    warn_of_lone_fuse(state->module, in_unit->region, request, remarks);
+    if (prepared->kernels.count)
+        guard_for(arena, prepared, prepared->kernels.items, request, options->disabled, remarks);
     Settings settings = follow_origins(arena, region, &options->settings);
-    Situation situation = predict_situation(arena, prepared, &settings);
-    bool *runs = arena_array(arena, bool, prepared->kernels.count);
-    predict_launches(&prepared->program, &situation.values, runs);
-    for (int k = 0; done && k < prepared->kernels.count; k++) {
-        if (prepared->program.count && !runs[k])
-            continue;
-        const IrKernel *kernel = &prepared->kernels.items[k];
-        ExplainedKernel explained = {region, kernel->at, .remarks = remarks};
-        Guard guard = guard_for(arena, prepared, kernel, &request, options->disabled,
-                                k == 0 ? &explained.remarks : NULL);
-        done = explain_kernel(arena, &guard, &situation, options, &explained);
-        remarks = done ? (Diagnostics){.arena = arena} : explained.remarks;
-        if (done)
-            vector_push(arena, kernels, explained);
+    Situation situation = predict_situation(arena, prepared, in_unit, &settings);
+    state->situations[number] = situation;
+    state->members[number] =
+        chain_member(arena, prepared, request, in_unit, situation.values, situation.mirrors_hold);
+    return true;
+}
+
+static bool explain_stage(const Explaining *state, const Link *links, Stage *stage,
+                          ExplainedKernels *kernels) {
+    vector_each(part, &stage->kernels) {
+        const Guard *guard = &part->trial->guard;
+        ExplainedKernel explained = {guard->kernel->region, guard->kernel->at,
+                                     .gathered = part->gathered, .remarks.arena = state->arena};
+        for (const Link *link = links; link < links + stage->count; link++) {
+            if (link == links || link[-1].member != link->member)
+                vector_push(state->arena, &explained.lines, link->original->region->at.line);
+            move_remarks(&explained.remarks, &state->remarks[link->member]);
+        }
+        move_remarks(&explained.remarks, &stage->remarks);
+        if (!explain_kernel(state->arena, guard, &part->trial->situation, state->options,
+                            &explained)) {
+            move_remarks(&state->remarks[links->member], &explained.remarks);
+            return false;
+        }
+        vector_push(state->arena, kernels, explained);
     }
-    vector_each(said, &remarks.list)
-        diagnose(diagnostics, said->severity, said->at, "%s", said->message);
+    return true;
+}
+
+/* Compiles many kernels side by side, so that each finds its own in the cache. */
+static void compile_ahead(const Explaining *state, const Stages *stages) {
+    Trials trials = {0};
+    vector_each(stage, stages)
+        vector_each(part, &stage->kernels)
+            vector_push(state->arena, &trials, part->trial);
+    if (trials.count >= FEWEST_COMPILED_AHEAD && trial_threads() > 1 && !state->options->skip_nvrtc)
+        run_trials(&trials, state->options->target, true);
+}
+
+static bool explain_unit(Arena *arena, const IrModule *module, const IrUnit *unit,
+                         const ExplainOptions *options, ExplainedKernels *kernels,
+                         Diagnostics *diagnostics) {
+    int count = unit->members.count;
+    Explaining state = {arena,
+                        module,
+                        options,
+                        arena_array(arena, ChainMember, count),
+                        arena_array(arena, Situation, count),
+                        arena_array(arena, Diagnostics, count)};
+    bool done = true;
+    for (int k = 0; done && k < count; k++)
+        done = prepare_member(&state, &unit->members.items[k], k);
+    if (done) {
+        PartitionInput input = {state.members,   state.situations,  count,
+                                options->target, options->disabled, !options->skip_nvrtc};
+        Partition partition = partition_run(arena, &input);
+        compile_ahead(&state, &partition.stages);
+        vector_each(stage, &partition.stages)
+            done = done && explain_stage(&state, &partition.chain.links.items[stage->first], stage,
+                                         kernels);
+    }
+    for (int k = 0; k < count; k++)
+        move_remarks(diagnostics, &state.remarks[k]);
     return done;
+}
+
+/* By region: the longest unit that holds it, or NULL. A caller's unit thus stands for its callees'.
+ */
+static const IrUnit **longest_units(Arena *arena, const IrModule *module) {
+    const IrUnit **longest = arena_array(arena, const IrUnit *, module->regions.count);
+    vector_each(unit, &module->units)
+        vector_each(member, &unit->members) {
+            const IrUnit **known = &longest[member->region];
+            if (!*known || (*known)->members.count < unit->members.count)
+                *known = unit;
+        }
+    return longest;
 }
 
 bool explain_module(Arena *arena, const IrModule *module, const ExplainOptions *options,
@@ -187,9 +271,17 @@ bool explain_module(Arena *arena, const IrModule *module, const ExplainOptions *
             return false;
         }
     }
-    vector_each(region, &module->regions) {
-        if (!explain_region(arena, module, *region, options, kernels, diagnostics))
+    const IrUnit **longest = longest_units(arena, module);
+    bool *is_shown = arena_array(arena, bool, module->regions.count);
+    for (int k = 0; k < module->regions.count; k++) {
+        IrUnit alone = {{&(IrUnitMember){.region = k}, 1, 1}};
+        const IrUnit *unit = longest[k] ? longest[k] : &alone;
+        if (is_shown[k])
+            continue;
+        if (!explain_unit(arena, module, unit, options, kernels, diagnostics))
             return false;
+        vector_each(member, &unit->members)
+            is_shown[member->region] = true;
     }
     return true;
 }

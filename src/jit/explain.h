@@ -22,6 +22,8 @@ typedef struct {
 typedef struct {
     const IrRegion *region;
     Location at;
+    VECTOR(int) lines; /* of the directives that it came from; `region` is the first */
+    int gathered;      /* iterations whose condition one thread tests at once; or 0 */
     Plan plan;
     bool grid_known; /* false where it depends on a value that was not set */
     unsigned grid[3];

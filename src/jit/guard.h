@@ -35,6 +35,7 @@ typedef struct {
     const int64_t *extent_bytes;
     bool distinct, mirrors_hold;
     bool is_prediction; /* sizes that are unknown are taken as large, and pointers as aligned */
+    int laps;           /* the launches that it stands for, if more than one */
 } Situation;
 
 /* All zeros is the key of the generic variant, which assumes nothing. */

@@ -10,6 +10,7 @@
 #include "ir/ir.h"
 
 typedef struct JitRegion JitRegion;
+typedef struct JitUnit JitUnit;
 
 typedef enum {
     JIT_UNUSED,       /* no kernel needs it, so it need not be present */
@@ -46,6 +47,11 @@ typedef struct {
     const void *mirror;
 } JitArgument;
 
+typedef struct {
+    JitRegion *region;
+    const JitArgument *arguments;
+} BoundRegion;
+
 void jit_register(HeddleModule *module);
 void jit_unregister(HeddleModule *module);
 
@@ -58,5 +64,26 @@ HeddleValue jit_read_scalar(const JitParameter *parameter, const void *bytes);
  * Calls for one queue must not overlap, since they share its scratch memory. */
 DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
                        const JitArgument *arguments);
+
+/* ---- Units ---- */
+
+/* Like jit_region, for a unit of the module and all of its regions. */
+DeviceError jit_unit(HeddleModule *module, int index, JitUnit **unit);
+JitRegion *jit_member(const JitUnit *unit, int member);
+unsigned jit_disabled(const JitUnit *unit); /* OPTIMIZE_* */
+
+/* How many members from `first` on are linked by loops that may fuse; at least 1. */
+int jit_span(const JitUnit *unit, int first);
+
+/* Up to `count` of those as one region, whose arguments are theirs, one after another. Sets `count`
+ * to how many it took. */
+JitRegion *jit_run(JitUnit *unit, int first, int *count);
+
+enum { JIT_GRAPH_LAPS = 32 };
+
+/* Launches the `count` regions of a lap `laps` times; as a graph if that is JIT_GRAPH_LAPS, and the
+ * same launches have been asked for before. */
+DeviceError jit_repeat(JitUnit *unit, Device *device, DeviceQueue *queue, const BoundRegion *lap,
+                       int count, int laps);
 
 #endif

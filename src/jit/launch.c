@@ -61,7 +61,7 @@ static bool read_mirrors(const JitRegion *region, const JitArgument *arguments, 
     return hold;
 }
 
-static void log_launch(const IrKernel *kernel, const Variant *variant, const unsigned grid[3]) {
+void log_launch(const IrKernel *kernel, const Variant *variant, const unsigned grid[3]) {
     const Schedule *plan = &variant->plan.schedule;
     log_line(
         LOG_LAUNCH,
@@ -71,8 +71,9 @@ static void log_launch(const IrKernel *kernel, const Variant *variant, const uns
         schedule_layout_name(plan->layout), plan->lanes);
 }
 
-static DeviceError launch_variant(const IrKernel *kernel, const LoadedVariant *loaded,
-                                  DeviceQueue *queue, const IrBindings *values) {
+static DeviceError launch_variant(const Launcher *launcher, const IrKernel *kernel,
+                                  const LoadedVariant *loaded, const IrBindings *values) {
+    DeviceQueue *queue = launcher->queue;
     const Variant *variant = &loaded->variant;
     unsigned grid[3];
     size_t scratch_bytes;
@@ -90,6 +91,7 @@ static DeviceError launch_variant(const IrKernel *kernel, const LoadedVariant *l
     for (int k = 0; k < variant->parameters.count; k++) {
         const IrVar *parameter = variant->parameters.items[k];
         pointers[k] = &packed[k];
+        packed[k].bits = 0;
         if (parameter == variant->launch.scratch) {
             DeviceError error = device_scratch(queue, scratch_bytes, &packed[k].pointer);
             if (error)
@@ -99,6 +101,10 @@ static DeviceError launch_variant(const IrKernel *kernel, const LoadedVariant *l
         } else {
             packed[k].bits = values->values[parameter->id].integer;
         }
+    }
+    if (launcher->recording) {
+        record_launch(launcher->recording, kernel, loaded, grid, &packed[0].bits);
+        return NULL;
     }
     if (log_enabled(LOG_LAUNCH))
         log_launch(kernel, variant, grid);
@@ -110,30 +116,17 @@ static DeviceError launch_variant(const IrKernel *kernel, const LoadedVariant *l
     return device_launch(queue, loaded->kernel, grid, block, pointers);
 }
 
-typedef struct {
-    JitRegion *region;
-    Device *device;
-    DeviceQueue *queue;
-    const Situation *situation;
-} Launching;
-
-static DeviceError launch_kernel(int kernel, void *context) {
-    const Launching *state = context;
+DeviceError launch_kernel(const Launcher *launcher, Dispatcher *dispatcher, const IrKernel *kernel,
+                          const Situation *situation) {
     const LoadedVariant *loaded;
-    DeviceError error =
-        dispatch(state->region->dispatchers[kernel], state->device, state->situation, &loaded);
-    return error ? error
-                 : launch_variant(&state->region->prepared.kernels.items[kernel], loaded,
-                                  state->queue, &state->situation->values);
+    DeviceError error = dispatch(dispatcher, launcher->device, situation, &loaded);
+    return error ? error : launch_variant(launcher, kernel, loaded, &situation->values);
 }
 
-DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
-                       const JitArgument *arguments) {
+Situation situation_of(const JitRegion *region, const JitArgument *arguments, IrValue *values,
+                       bool *known, int64_t *extent_bytes) {
     const PreparedRegion *prepared = &region->prepared;
     int count = prepared->parameters.count;
-    IrValue values[count + 1];
-    bool known[count + 1];
-    int64_t extent_bytes[count + 1];
     for (int k = 0; k < count; k++) {
         bool given = k < region->signature.count && prepared->parameters.items[k].used;
         values[k].integer = given ? arguments[k].value.integer : 0;
@@ -148,12 +141,54 @@ DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
         if (origin == FROM_DISTINCT)
             values[k].integer = situation.distinct;
     }
+    return situation;
+}
 
-    Launching launching = {region, device, queue, &situation};
+DeviceError each_kernel(const JitRegion *region, const Situation *situation, KernelLauncher *visit,
+                        void *context) {
+    const PreparedRegion *prepared = &region->prepared;
     if (prepared->program.count)
-        return run_launches(&prepared->program, values, count, launch_kernel, &launching);
+        return run_launches(&prepared->program, (IrValue *)situation->values.values,
+                            situation->values.count, visit, context);
     DeviceError error = NULL;
-    for (int k = 0; k < prepared->kernels.count && !error; k++)
-        error = launch_kernel(k, &launching);
+    for (int k = 0; !error && k < prepared->kernels.count; k++)
+        error = visit(k, context);
     return error;
+}
+
+typedef struct {
+    const Launcher *launcher;
+    const JitRegion *region;
+    const Situation *situation;
+} Launching;
+
+static DeviceError launch_own_kernel(int kernel, void *context) {
+    const Launching *state = context;
+    return launch_kernel(state->launcher, state->region->dispatchers[kernel],
+                         &state->region->prepared.kernels.items[kernel], state->situation);
+}
+
+DeviceError launch_plainly(const Launcher *launcher, const JitRegion *region,
+                           const Situation *situation) {
+    return each_kernel(region, situation, launch_own_kernel,
+                       &(Launching){launcher, region, situation});
+}
+
+DeviceError launch_region(const Launcher *launcher, JitRegion *region,
+                          const JitArgument *arguments) {
+    if (region->has_choices)
+        return launch_in_stages(launcher, region, arguments);
+    const PreparedRegion *prepared = &region->prepared;
+    int count = prepared->parameters.count;
+    IrValue values[count + 1];
+    bool known[count + 1];
+    int64_t extent_bytes[count + 1];
+    Situation situation = situation_of(region, arguments, values, known, extent_bytes);
+    situation.laps = launcher->laps;
+    return launch_plainly(launcher, region, &situation);
+}
+
+DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
+                       const JitArgument *arguments) {
+    return launch_region(&(Launcher){device, queue, .laps = 1}, region, arguments);
 }

@@ -4,6 +4,7 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "jit/observer.h"
+#include "jit/partition.h"
 #include "jit/report.h"
 
 #include <pthread.h>
@@ -17,6 +18,7 @@ typedef struct Module {
     Arena *arena;
     const IrModule *ir;
     JitRegion **regions;
+    JitUnit **units;
 } Module;
 
 /* Preparing takes about a millisecond and waits for nothing, so one lock serves. */
@@ -65,6 +67,7 @@ static const IrModule *parsed(Module *module, const HeddleModule *embedded,
     if (!ir || !ir_verify_module(ir, diagnostics))
         return NULL;
     module->regions = arena_array(module->arena, JitRegion *, ir->regions.count);
+    module->units = arena_array(module->arena, JitUnit *, ir->units.count);
     return module->ir = ir;
 }
 
@@ -133,6 +136,22 @@ static bool read_settings(Diagnostics *diagnostics) {
     return settings.ready = true;
 }
 
+/* Gives a prepared region its request, and no variants yet. */
+static void steer(Arena *arena, JitRegion *region, const Schedule *request, unsigned disabled,
+                  Diagnostics *diagnostics) {
+    const PreparedRegion *prepared = &region->prepared;
+    region->request = request;
+    region->disabled = disabled;
+    region->has_choices = has_choices(arena, prepared, request, disabled);
+    region->stagings = NULL;
+    region->dispatchers = arena_array(arena, Dispatcher *, prepared->kernels.count);
+    for (int k = 0; k < prepared->kernels.count; k++) {
+        Guard guard = guard_for(arena, prepared, &prepared->kernels.items[k], request, disabled,
+                                k == 0 ? diagnostics : NULL);
+        region->dispatchers[k] = dispatcher_create(&guard);
+    }
+}
+
 static JitRegion *prepare(Arena *arena, const IrRegion *ir, Diagnostics *diagnostics) {
     JitRegion *region = arena_new(arena, JitRegion);
     Schedule *request = arena_new(arena, Schedule);
@@ -149,32 +168,60 @@ static JitRegion *prepare(Arena *arena, const IrRegion *ir, Diagnostics *diagnos
                           ir->ordinal, settings.disabled, request, diagnostics))
         return NULL;
     region->signature = signature_of(arena, ir, &region->prepared);
-    region->dispatchers = arena_array(arena, Dispatcher *, region->prepared.kernels.count);
-    for (int k = 0; k < region->prepared.kernels.count; k++) {
-        Guard guard = guard_for(arena, &region->prepared, &region->prepared.kernels.items[k],
-                                request, settings.disabled, k == 0 ? diagnostics : NULL);
-        region->dispatchers[k] = dispatcher_create(&guard);
-    }
+    steer(arena, region, request, settings.disabled, diagnostics);
     return region;
 }
 
-DeviceError jit_region(HeddleModule *embedded, int index, JitRegion **region) {
+static JitRegion *region_at(Module *module, int index, Diagnostics *diagnostics) {
+    JitRegion **region = &module->regions[index];
+    if (*region)
+        return *region;
+    *region = prepare(module->arena, module->ir->regions.items[index], diagnostics);
+    if (*region)
+        warn_of_lone_fuse(module->ir, index, (*region)->request, diagnostics);
+    return *region;
+}
+
+static JitUnit *unit_at(Module *module, int index, Diagnostics *diagnostics) {
+    const IrUnit *ir = &module->ir->units.items[index];
+    if (module->units[index])
+        return module->units[index];
+    JitRegion **regions = arena_array(module->arena, JitRegion *, ir->members.count);
+    for (int k = 0; k < ir->members.count; k++) {
+        regions[k] = region_at(module, ir->members.items[k].region, diagnostics);
+        if (!regions[k])
+            return NULL;
+    }
+    return module->units[index] = unit_create(module->arena, ir, regions);
+}
+
+/* Sets whichever of `region` and `unit` is given. */
+static DeviceError look_up(HeddleModule *embedded, int index, JitRegion **region, JitUnit **unit) {
     Arena *arena = arena_create();
     Diagnostics diagnostics = {.arena = arena};
     pthread_mutex_lock(&lock);
     Module *module = module_of(embedded);
     const IrModule *ir =
         read_settings(&diagnostics) ? parsed(module, embedded, &diagnostics) : NULL;
-    if (ir && (index < 0 || index >= ir->regions.count))
+    if (ir && (index < 0 || index >= (region ? ir->regions.count : ir->units.count)))
         diagnose(&diagnostics, SEVERITY_ERROR, (Location){0},
-                 "the object is damaged: its IR has no region %d", index);
-    else if (ir && !module->regions[index])
-        module->regions[index] = prepare(module->arena, ir->regions.items[index], &diagnostics);
-    *region = diagnostics.error_count ? NULL : module->regions[index];
+                 "the object is damaged: its IR has no %s %d", region ? "region" : "unit", index);
+    else if (ir && region)
+        *region = region_at(module, index, &diagnostics);
+    else if (ir)
+        *unit = unit_at(module, index, &diagnostics);
     pthread_mutex_unlock(&lock);
     DeviceError error = report_diagnostics(&diagnostics);
     arena_destroy(arena);
     return error;
+}
+
+DeviceError jit_region(HeddleModule *embedded, int index, JitRegion **region) {
+    return look_up(embedded, index, region, NULL);
+}
+
+DeviceError jit_unit(HeddleModule *embedded, int index, JitUnit **unit) {
+    return look_up(embedded, index, NULL, unit);
 }
 
 const JitSignature *jit_signature(const JitRegion *region) {
@@ -193,13 +240,14 @@ DeviceError jit_steered(const JitRegion *region, const char *clauses, unsigned d
         !schedule_parse(arena, clauses, ir->at, request, &diagnostics))
         return report_diagnostics(&diagnostics);
     JitRegion *copy = *steered = arena_copy(arena, region, sizeof *region);
-    copy->dispatchers = arena_array(arena, Dispatcher *, copy->prepared.kernels.count);
-    for (int k = 0; k < copy->prepared.kernels.count; k++) {
-        Guard guard = guard_for(arena, &copy->prepared, &copy->prepared.kernels.items[k], request,
-                                disabled, NULL);
-        copy->dispatchers[k] = dispatcher_create(&guard);
-    }
-    return NULL;
+    steer(arena, copy, request, disabled, NULL);
+    copy->has_choices |= region->parts.count > 0;
+    copy->parts.items = arena_array(arena, JitRegion *, region->parts.count);
+    DeviceError error = NULL;
+    for (int k = 0; !error && k < region->parts.count; k++)
+        error =
+            jit_steered(region->parts.items[k], k ? "" : clauses, disabled, &copy->parts.items[k]);
+    return error;
 }
 
 const IrFunction *jit_routine(const char *name) {

@@ -7,11 +7,6 @@
 #include "jit/variant.h"
 
 typedef struct {
-    JitRegion *region;
-    const JitArgument *arguments;
-} BoundRegion;
-
-typedef struct {
     uintptr_t start, end;
     const char *name; /* of the host's variable, or NULL */
     bool is_private;  /* a launch's copy of a firstprivate array */

@@ -1,14 +1,77 @@
-/* A region as the JIT keeps it between launches. */
+/* A region as the JIT keeps it between launches, and what the files that launch it share. */
 #ifndef HEDDLE_JIT_REGION_H
 #define HEDDLE_JIT_REGION_H
 
 #include "jit/dispatch.h"
 #include "jit/jit.h"
 
+typedef struct Staging Staging;
+typedef struct Recording Recording;
+typedef struct Replay Replay;
+
+/* One region, or a run of them that may fuse. A run has no kernels of its own, and its signature is
+ * those of its parts, one after another. */
 struct JitRegion {
     PreparedRegion prepared;
     JitSignature signature;
     Dispatcher **dispatchers; /* one for each kernel */
+    const Schedule *request;
+    unsigned disabled;
+
+    VECTOR(JitRegion *) parts;
+    const IrUnitMember *members; /* by part */
+
+    bool has_choices; /* of fusion or fission */
+    _Atomic(Staging *) stagings;
 };
+
+struct JitUnit {
+    const IrUnit *ir;
+    JitRegion **regions; /* by member */
+    int *spans;          /* by member: how many from it on are linked by loops that may fuse */
+    struct KnownRun *_Atomic *runs; /* by first member */
+    Replay *replays;
+};
+
+/* Where launches go: to the queue, or if there is a `recording`, into that. */
+typedef struct {
+    Device *device;
+    DeviceQueue *queue;
+    Recording *recording;
+    int laps; /* that the recording will stand for */
+} Launcher;
+
+/* ---- launch.c ---- */
+
+/* Fills the arrays, which have room for the prepared region's parameters. */
+Situation situation_of(const JitRegion *region, const JitArgument *arguments, IrValue *values,
+                       bool *known, int64_t *extent_bytes);
+
+DeviceError launch_kernel(const Launcher *launcher, Dispatcher *dispatcher, const IrKernel *kernel,
+                          const Situation *situation);
+/* Passes `visit` the kernels that a launch runs, in order, until it gives an error. It sets the
+ * indices of the region's own loops among the situation's values. */
+DeviceError each_kernel(const JitRegion *region, const Situation *situation, KernelLauncher *visit,
+                        void *context);
+DeviceError launch_plainly(const Launcher *launcher, const JitRegion *region,
+                           const Situation *situation);
+DeviceError launch_region(const Launcher *launcher, JitRegion *region,
+                          const JitArgument *arguments);
+void log_launch(const IrKernel *kernel, const Variant *variant, const unsigned grid[3]);
+
+/* ---- stages.c ---- */
+
+/* For a region that `has_choices`. */
+DeviceError launch_in_stages(const Launcher *launcher, JitRegion *region,
+                             const JitArgument *arguments);
+
+/* ---- units.c ---- */
+
+JitUnit *unit_create(Arena *arena, const IrUnit *ir, JitRegion **regions);
+
+/* ---- replay.c ---- */
+
+void record_launch(Recording *recording, const IrKernel *kernel, const LoadedVariant *loaded,
+                   const unsigned grid[3], const int64_t *arguments);
 
 #endif

@@ -3,6 +3,7 @@
 #include "heddle_abi.h"
 
 #include "runtime/data.h"
+#include "runtime/launch.h"
 #include "runtime/mapping.h"
 #include "runtime/scope.h"
 
@@ -38,6 +39,7 @@ void heddle_data_begin(const HeddleDirective *directive) {
 }
 
 void heddle_data_end(const HeddleDirective *directive) {
+    unit_before_data_end(directive);
     Scope **link = &open_constructs;
     while (*link && (*link)->directive != directive)
         link = &(*link)->next;

@@ -21,6 +21,7 @@ enum {
         16384, /* about 5 us: waking a thread for less costs more than it saves */
 };
 
+static pthread_once_t settings_once = PTHREAD_ONCE_INIT;
 static unsigned disabled;
 static int cores; /* 0 leaves it to OpenMP */
 static bool is_timed;
@@ -47,8 +48,7 @@ static void *allocate_lines(size_t count, size_t bytes) {
 }
 
 void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_settings);
+    pthread_once(&settings_once, read_settings);
     int count = call->argument_count;
     HeddleValue values[count + 1];
     void *copies[count + 1];
@@ -71,6 +71,27 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
         timing_add(call->directive.site, TIMED_HOST_REGION, 0, start);
     while (copy_count)
         free(copies[--copy_count]);
+}
+
+bool host_launch_unit(const HeddleModule *module, int unit, const HeddleRegionCall *calls,
+                      int count) {
+    pthread_once(&settings_once, read_settings);
+    if (!module->host_units[unit] || is_timed)
+        return false;
+    int room = 1;
+    for (int k = 0; k < count; k++)
+        room += calls[k].argument_count;
+    HeddleValue values[room], *next = values;
+    const HeddleValue *arguments[count];
+    for (int k = 0; k < count; k++) {
+        arguments[k] = next;
+        for (int i = 0; i < calls[k].argument_count; i++) {
+            if (calls[k].arguments[i].kind == HEDDLE_ARGUMENT_FIRSTPRIVATE)
+                return false;
+            *next++ = calls[k].arguments[i].value;
+        }
+    }
+    return module->host_units[unit](arguments, disabled);
 }
 
 static int team_size(void) {

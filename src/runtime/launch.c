@@ -1,10 +1,9 @@
 /* Compute constructs: data clauses, arguments, kernels, exit actions, and the wait.
  *
  * This is the hot path. With its data present and its variant known, it allocates nothing. */
-#include "heddle_abi.h"
+#include "runtime/launch.h"
 
 #include "openacc.h"
-#include "runtime/arguments.h"
 #include "runtime/data.h"
 #include "runtime/host.h"
 #include "runtime/observed.h"
@@ -45,6 +44,28 @@ static JitRegion *region_of(HeddleUnit *unit, const HeddleRegionCall *calls, int
     return region;
 }
 
+void launch_enter(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature,
+                  JitArgument *arguments, Binding *bindings) {
+    data_enter(&scope->work, &scope->clauses, STRUCTURED);
+    arguments_enter(scope, call, signature);
+    data_attach(&scope->work, &scope->clauses);
+    arguments_bind(scope, call, signature, arguments, bindings);
+}
+
+uint64_t launch_exit(Scope *scope, const Binding *bindings, int count) {
+    Work *work = &scope->work;
+    for (int i = 0; i < count; i++)
+        if (bindings[i].private_copy)
+            work_check(work, NULL, device_release(work_queue(work), bindings[i].private_copy));
+    pthread_mutex_lock(&work->gpu->lock);
+    if (scope->implicit.count)
+        data_exit(work, &scope->implicit, STRUCTURED);
+    data_exit(work, &scope->clauses, STRUCTURED);
+    uint64_t changes = work->gpu->changes;
+    pthread_mutex_unlock(&work->gpu->lock);
+    return changes;
+}
+
 static void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call) {
     const JitSignature *signature = jit_signature(region);
     JitArgument arguments[signature->count + 1];
@@ -53,10 +74,7 @@ static void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *c
     Scope *scope = scope_open(gpu, &call->directive);
     Work *work = &scope->work;
     pthread_mutex_lock(&gpu->lock);
-    data_enter(work, &scope->clauses, STRUCTURED);
-    arguments_enter(scope, call, signature);
-    data_attach(work, &scope->clauses);
-    arguments_bind(scope, call, signature, arguments, bindings);
+    launch_enter(scope, call, signature, arguments, bindings);
     pthread_mutex_unlock(&gpu->lock);
 
     DeviceQueue *queue = work_queue(work);
@@ -65,36 +83,31 @@ static void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *c
                observer ? observed_launch(work, bound, &bound, 1)
                         : jit_launch(region, work->device, queue, arguments));
     work_note_launch(work);
-
-    for (int i = 0; i < signature->count; i++)
-        if (bindings[i].private_copy)
-            work_check(work, NULL, device_release(queue, bindings[i].private_copy));
-    pthread_mutex_lock(&gpu->lock);
-    if (scope->implicit.count)
-        data_exit(work, &scope->implicit, STRUCTURED);
-    data_exit(work, &scope->clauses, STRUCTURED);
-    pthread_mutex_unlock(&gpu->lock);
+    launch_exit(scope, bindings, signature->count);
     scope_close(scope);
 }
 
 /* A region that `if` keeps on the host still comes after the queues that it names, and its own. */
-static void wait_on_host(Gpu *gpu, const HeddleDirective *directive) {
-    Work work = work_begin(directive->site, gpu, acc_async_sync);
-    work_after(&work, directive->wait_count, directive->waits);
-    work_after(&work, 1, &directive->queue);
+void launch_on_host(Gpu *gpu, const HeddleModule *module, const HeddleRegionCall *call) {
+    const HeddleDirective *directive = &call->directive;
+    if (gpu && gpu->device) {
+        Work work = work_begin(directive->site, gpu, acc_async_sync);
+        work_after(&work, directive->wait_count, directive->waits);
+        work_after(&work, 1, &directive->queue);
+    }
+    host_launch(module, call);
 }
 
 void heddle_launch(HeddleUnit *unit, const HeddleRegionCall *calls, long repeats) {
     Gpu *gpu = gpu_current();
     for (long repeat = 0; repeat < repeats; repeat++) {
         for (const HeddleRegionCall *call = calls; call < calls + unit->count; call++) {
-            if (gpu && call->directive.enabled) {
-                launch_on_gpu(gpu, region_of(unit, calls, (int)(call - calls)), call);
+            if (unit_holds_back(call))
                 continue;
-            }
-            if (gpu && gpu->device)
-                wait_on_host(gpu, &call->directive);
-            host_launch(unit->module, call);
+            if (gpu && call->directive.enabled)
+                launch_on_gpu(gpu, region_of(unit, calls, (int)(call - calls)), call);
+            else
+                launch_on_host(gpu, unit->module, call);
         }
     }
 }

@@ -1,0 +1,212 @@
+/* Fusion for the host device, under the guards that a GPU launch checks. Here it saves passes over
+ * memory, and nothing else, so only loops that share an array and stay simple are fused. */
+#include "compile/companion_parts.h"
+
+#include "ir/build.h"
+#include "ir/walk.h"
+#include "pass/fuse.h"
+
+/* More streams than this defeat the prefetchers. */
+enum { MOST_HOST_ARRAYS = 16 };
+
+typedef struct {
+    Companion *companion;
+    const IrUnit *unit;
+    Chain chain;
+    Text body;
+} Writing;
+
+static const HostRegion *region_of(const Writing *state, int member) {
+    return &state->companion->regions[state->unit->members.items[member].region];
+}
+
+/* ---- Which links ---- */
+
+/* Every range must be known: the host has no table of allocations to tell arrays apart. */
+static bool has_known_ranges(const Link *link) {
+    vector_each(access, &link->accesses)
+        if (!access->offset)
+            return false;
+    return true;
+}
+
+/* A mask or an inner loop would cost the vector code of all the rest. */
+static bool stays_simple(Arena *arena, const Link *first, const Link *link) {
+    int64_t difference = 0;
+    for (int axis = 0; axis < link->nest.depth; axis++)
+        for (int side = IR_FOR_FIRST; side <= IR_FOR_END && !difference; side++)
+            differ_by_constant(arena, first->nest.loops[axis]->operands.items[side],
+                               link->nest.loops[axis]->operands.items[side], &difference);
+    return !difference && !ir_contains(link->nest.body, IR_FOR) &&
+           !ir_contains(link->nest.body, IR_REPEAT);
+}
+
+/* Gives how many of the link's arrays are new. */
+static int add_arrays(const Link *link, VarSet arrays) {
+    int added = 0;
+    vector_each(access, &link->accesses) {
+        added += !set_has(arrays, access->base);
+        set_add(arrays, access->base);
+    }
+    return added;
+}
+
+static int count_worth_fusing(const Writing *state, int first) {
+    Arena *arena = state->companion->arena;
+    const Link *links = &state->chain.links.items[first];
+    if (links->obstacle || !has_known_ranges(links))
+        return 1;
+    const char *why_not;
+    int legal = chain_fusible(arena, &state->chain, first, &why_not), best = 1;
+    VarSet arrays = set_new(&state->chain.scope);
+    int count = add_arrays(links, arrays);
+    for (int k = 1; k < legal && has_known_ranges(&links[k]); k++) {
+        bool is_asked = chain_request(&state->chain, first + k) == FUSION_ASKED;
+        int own = add_arrays(&links[k], set_new(&state->chain.scope));
+        int added = add_arrays(&links[k], arrays);
+        count += added;
+        if (!is_asked && (count > MOST_HOST_ARRAYS || !stays_simple(arena, links, links) ||
+                          !stays_simple(arena, links, &links[k])))
+            break;
+        best = is_asked || added < own ? k + 1 : best;
+    }
+    return best;
+}
+
+/* ---- Text ---- */
+
+static void write_links(Writing *state, int first, int count) {
+    for (const Link *link = &state->chain.links.items[first]; count--; link++) {
+        if (state->chain.members[link->member].is_straight)
+            text_format(&state->body, "    { HeddleValue *values = values%d;\n%s    }\n",
+                        link->member,
+                        text_string(&region_of(state, link->member)->kernel_runs[link->number]));
+        else if (link == state->chain.links.items || link[-1].member != link->member)
+            text_format(&state->body, "    heddle_region%d(all[%d], disabled);\n",
+                        state->unit->members.items[link->member].region, link->member);
+    }
+}
+
+static const IrExpr *address_at(IrKernel *kernel, const FusedRange *range, const IrExpr *offset) {
+    IrScope *scope = &kernel->scope;
+    return ir_binary(
+        scope, IR_ADD,
+        ir_cast(scope, IR_U64, ir_use(scope, kernel->parameters.items[range->parameter])),
+        ir_cast(scope, IR_U64, offset));
+}
+
+/* Statements that clear `fits` where the guard fails. */
+static void write_guard(Writing *state, const FusedKernel *fused) {
+    Companion *companion = state->companion;
+    IrKernel kernel = fused->prepared.kernels.items[0];
+    Text *body = &state->body;
+    bool *is_set = arena_array(companion->arena, bool, kernel.parameters.count);
+    vector_each(source, &fused->sources) {
+        text_format(body,
+                    is_set[source->target]
+                        ? "    fits &= values[%d].integer == values%d[%d].integer;\n"
+                        : "    values[%d] = values%d[%d];\n",
+                    source->target, source->member, source->parameter);
+        is_set[source->target] = true;
+    }
+    vector_each(condition, &fused->conditions)
+        text_format(body, "    fits &= %s;\n", write_operand(companion, &kernel, *condition));
+    text_add(body, "    const unsigned long ranges[][3] = {\n");
+    vector_each(range, &fused->ranges) {
+        const char *low = write_operand(companion, &kernel, address_at(&kernel, range, range->low));
+        const char *high =
+            write_operand(companion, &kernel, address_at(&kernel, range, range->high));
+        text_format(body, "        {%s, %s, %d},\n", low, high, range->written);
+    }
+    text_format(
+        body,
+        "        {0}};\n"
+        "    for (int a = 1; a < %d; a++)\n"
+        "        for (int b = 0; b < a; b++)\n"
+        "            fits &= !((ranges[a][2] | ranges[b][2]) && ranges[a][0] < ranges[b][1] &&\n"
+        "                      ranges[b][0] < ranges[a][1]);\n",
+        fused->ranges.count);
+}
+
+static void write_fused(Writing *state, int first, int count, const char *name) {
+    Companion *companion = state->companion;
+    const Link *links = &state->chain.links.items[first];
+    const FusedKernel *fused = fuse_links(companion->arena, &state->chain, first, count);
+    int parameters = fused->prepared.parameters.count;
+    Diagnostics *diagnostics = companion->diagnostics;
+    companion->diagnostics = NULL; /* the loops have had their remarks one by one */
+    Text run = companion_kernel(companion, &fused->prepared, fused->prepared.kernels.items,
+                                &region_of(state, links->member)->request,
+                                arena_format(companion->arena, "%s_fused%d", name, first));
+    companion->diagnostics = diagnostics;
+    text_format(
+        &state->body,
+        "    { HeddleValue values[%d];\n    int fits = 1;\n    values[%d].integer = disabled;\n",
+        parameters + 1, parameters);
+    write_guard(state, fused);
+    text_format(&state->body, "    if (fits) {\n%s    } else {\n", text_string(&run));
+    write_links(state, first, count);
+    text_add(&state->body, "    } }\n");
+    diagnose(diagnostics, SEVERITY_REMARK, links->original->at,
+             "on the host, the %d loops from here to line %d are fused", count,
+             links[count - 1].original->at.line);
+}
+
+/* No region of a unit changes a scalar that a later one reads, so all can be read first. */
+static void write_values(const Writing *state, int member, Text *text) {
+    const HostRegion *region = region_of(state, member);
+    const PreparedRegion *prepared = &region->prepared;
+    const bool *runs = state->chain.members[member].runs;
+    text_format(
+        text,
+        "    HeddleValue values%d[%d] = {0};\n"
+        "    { HeddleValue *values = values%d;\n    const HeddleValue *arguments = all[%d];\n%s",
+        member, prepared->parameters.count + 1, member, member, region->fills);
+    if (prepared->program.count && prepared->kernels.count) {
+        Text *tests = arena_array(text->arena, Text, prepared->kernels.count);
+        int expected = 0;
+        for (int k = 0; k < prepared->kernels.count; k++) {
+            tests[k].arena = text->arena;
+            text_add(&tests[k], runs[k] ? "    count++;\n" : "    return 0;\n");
+            expected += runs[k];
+        }
+        text_add(text, "    int count = 0;\n");
+        write_program(state->companion, prepared->kernels.items, &prepared->program, tests, text);
+        text_format(text, "    if (count != %d)\n        return 0;\n", expected);
+    }
+    text_add(text, "    }\n");
+}
+
+bool companion_fuse(Companion *companion, const IrUnit *unit, const char *name) {
+    Arena *arena = companion->arena;
+    int count = unit->members.count;
+    Writing state = {companion, unit, .body.arena = arena};
+    if (count == 1 && region_of(&state, 0)->prepared.kernels.count < 2)
+        return false;
+    ChainMember *members = arena_array(arena, ChainMember, count);
+    for (int k = 0; k < count; k++)
+        members[k] =
+            chain_member(arena, &region_of(&state, k)->prepared, &region_of(&state, k)->request,
+                         &unit->members.items[k], (IrBindings){0}, false);
+    state.chain = chain_of(arena, members, count);
+    bool fuses = false;
+    for (int first = 0, length; first < state.chain.links.count; first += length) {
+        length = count_worth_fusing(&state, first);
+        fuses |= length > 1;
+        if (length > 1)
+            write_fused(&state, first, length, name);
+        else
+            write_links(&state, first, 1);
+    }
+    if (!fuses)
+        return false;
+    Text start = {.arena = arena};
+    for (int k = 0; k < count; k++)
+        if (members[k].is_straight)
+            write_values(&state, k, &start);
+    text_format(&companion->glue,
+                "static int %s(const HeddleValue *const *all, unsigned disabled) {\n"
+                "    if (disabled & %d)\n        return 0;\n%s%s    return 1;\n}\n",
+                name, OPTIMIZE_FUSE, text_string(&start), text_string(&state.body));
+    return true;
+}

@@ -1,0 +1,46 @@
+/* What the files that write the companion share. */
+#ifndef HEDDLE_COMPILE_COMPANION_PARTS_H
+#define HEDDLE_COMPILE_COMPANION_PARTS_H
+
+#include "base/text.h"
+#include "pass/prepare.h"
+#include "schedule/schedule.h"
+
+/* The C here reads the variables `values` and `disabled`. */
+typedef struct {
+    PreparedRegion prepared;
+    Schedule request;
+    Text *kernel_runs; /* by kernel: the statement that runs it */
+    const char *fills; /* the statements that set `values` from `arguments` */
+} HostRegion;
+
+typedef struct {
+    Arena *arena;
+    const char *tag;
+    Diagnostics *diagnostics;
+    IrFunctions functions;
+    Text glue;           /* C that calls them */
+    HostRegion *regions; /* as in the module */
+} Companion;
+
+/* ---- companion.c ---- */
+
+/* Adds the functions of the kernel's versions, whose names start with `name`, and gives the
+ * statement that runs it. */
+Text companion_kernel(Companion *companion, const PreparedRegion *prepared, const IrKernel *kernel,
+                      const Schedule *request, const char *name);
+
+/* C for the value of `expr`, which uses the kernel's parameters. */
+const char *write_operand(Companion *companion, const IrKernel *kernel, const IrExpr *expr);
+
+/* `kernel_runs` holds the statement that runs each kernel. */
+void write_program(Companion *companion, const IrKernel *any, const LaunchSteps *steps,
+                   const Text *kernel_runs, Text *out);
+
+/* ---- companion_fuse.c ---- */
+
+/* If some loops of the unit fuse, defines `int NAME(const HeddleValue *const *, unsigned)`, which
+ * gives 0 where it has done nothing, and its regions must run one by one. */
+bool companion_fuse(Companion *companion, const IrUnit *unit, const char *name);
+
+#endif

@@ -1,0 +1,53 @@
+/* One decision for fusion and fission: which kernels a run of regions becomes, for the least
+ * predicted time with real register counts. A launch and `heddle explain` both get it from here. */
+#ifndef HEDDLE_JIT_PARTITION_H
+#define HEDDLE_JIT_PARTITION_H
+
+#include "jit/trial.h"
+#include "pass/fuse.h"
+
+typedef struct {
+    const ChainMember *members;
+    const Situation *situations; /* by member */
+    int count;
+    const Target *target;
+    unsigned disabled;
+    bool measure;
+} PartitionInput;
+
+typedef struct {
+    Trial *trial; /* has its guard, and the situation that it was planned in */
+    int gathered; /* the factor of gather_conditions, or 0 */
+} StageKernel;
+
+/* What is launched in place of `count` links: one fused kernel, the parts of one link, or, where
+ * `is_plain`, that link as it is. */
+typedef struct {
+    int first, count;
+    bool is_plain;
+    const FusedKernel *fused;
+    bool needs_distinct; /* of parts */
+    VECTOR(StageKernel) kernels;
+    double us;
+    Diagnostics remarks;
+} Stage;
+typedef VECTOR(Stage) Stages;
+
+typedef struct {
+    Chain chain;
+    Stages stages;
+} Partition;
+
+/* It keeps pointers into `input`. */
+Partition partition_run(Arena *arena, const PartitionInput *input);
+
+/* Whether a region by itself could become anything but its own kernels. */
+bool has_choices(Arena *arena, const PreparedRegion *region, const Schedule *request,
+                 unsigned disabled);
+
+/* The situation of a fused kernel, in arrays with room for its parameters. False where it would not
+ * be right, overlaps aside. Allocates nothing. */
+bool fused_situation(const FusedKernel *fused, const Situation *situations, IrValue *values,
+                     bool *known, int64_t *extent_bytes, Situation *situation);
+
+#endif

@@ -1,0 +1,287 @@
+/* Where to cut one kernel: where the user says, or else around the statement that needs the
+ * registers. A part that is one rare, heavy branch has its conditions gathered. */
+#include "jit/partition_parts.h"
+
+#include "analysis/effects.h"
+#include "ir/walk.h"
+#include "pass/fission.h"
+
+#include <math.h>
+
+enum {
+    HEAVY_NODES = 300,    /* of expressions; or any loop */
+    HEAVY_REGISTERS = 80, /* below this, cutting frees too few threads to repay a launch */
+    MOST_CUTS_TRIED = 3,
+    LEAST_GATHERED = 2,
+    GATHERED_BLOCKS_PER_SM = 8,
+};
+static const double least_gain = 0.03, shortest_light_us = 8;
+
+typedef struct {
+    Arena *arena;
+    const PartitionInput *input;
+    const Link *link;
+    const ChainMember *member;
+} Cutting;
+
+static int weight_of(Arena *arena, const IrBlock *block) {
+    IrBlock all = ir_all_statements(arena, block);
+    int weight = 0;
+    vector_each(item, &all) {
+        const IrStmt *statement = *item;
+        if (statement->kind == IR_FOR || statement->kind == IR_REPEAT)
+            weight += HEAVY_NODES;
+        vector_each(operand, &statement->operands)
+            weight += (*operand)->size < HEAVY_NODES ? (*operand)->size : HEAVY_NODES;
+    }
+    return weight;
+}
+
+bool may_be_heavy(Arena *arena, const IrKernel *kernel) {
+    Nest nest = nest_of_kernel(kernel, true);
+    return weight_of(arena, nest.depth ? nest.body : &kernel->body) >= HEAVY_NODES;
+}
+
+static bool may_gather(const Schedule *request, unsigned disabled) {
+    return !(disabled & OPTIMIZE_COARSEN) && !request->coarsen[0] && !request->block[0] &&
+           !request->order.count && !request->splits.count && !request->lanes;
+}
+
+/* Where the body's heaviest statement begins and ends, and its middle by weight. */
+static int list_cuts(Arena *arena, const IrKernel *kernel, int cuts[MOST_CUTS_TRIED]) {
+    const IrBlock *body = nest_of_kernel(kernel, true).body;
+    int total = weight_of(arena, body), before = 0, most = 0, heaviest = 0, middle = 0, count = 0;
+    int first_work = body->count, last_work = -1;
+    for (int k = 0; k < body->count; k++) {
+        IrBlock one = ir_slice(body, k, 1);
+        int weight = weight_of(arena, &one);
+        if (weight > most)
+            most = weight, heaviest = k;
+        before += weight;
+        if (!has_effects(&one, false))
+            continue;
+        first_work = k < first_work ? k : first_work;
+        last_work = k;
+        middle = !middle && 2 * before >= total - most ? k + 1 : middle;
+    }
+    /* A part starts just after an effect, so that it has the statements that lead up to its own. */
+    int start = heaviest, end = heaviest;
+    for (IrBlock one; start > 0 && (one = ir_slice(body, start - 1, 1), !has_effects(&one, false));)
+        start--;
+    for (IrBlock one;
+         end < body->count && (one = ir_slice(body, end, 1), !has_effects(&one, false));)
+        end++;
+    int wanted[MOST_CUTS_TRIED] = {start, end + 1, middle};
+    for (int k = 0; k < MOST_CUTS_TRIED; k++)
+        if (wanted[k] > first_work && wanted[k] <= last_work &&
+            (k < 2 || (middle != start && middle != end + 1)))
+            cuts[count++] = wanted[k];
+    return count;
+}
+
+bool is_open_to_fission(Arena *arena, const IrKernel *kernel, const Schedule *request,
+                        unsigned disabled) {
+    Nest nest = nest_of_kernel(kernel, true);
+    int cuts[MOST_CUTS_TRIED];
+    if (disabled & OPTIMIZE_FISSION || request->registers || request->coarsen[0] ||
+        request->block[0] || request->splits.count || nest_obstacle(kernel, &nest) ||
+        !may_be_heavy(arena, kernel))
+        return false;
+    return list_cuts(arena, kernel, cuts) > 0 ||
+           (sole_branch(&nest) && may_gather(request, disabled));
+}
+
+static Trial *new_trial(const Cutting *state, const IrKernel *kernel, const Schedule *request) {
+    Arena *arena = state->arena;
+    Trial *trial = arena_new(arena, Trial);
+    *trial =
+        (Trial){guard_for(arena, state->member->region, arena_copy(arena, kernel, sizeof *kernel),
+                          request, state->input->disabled, NULL),
+                .situation = state->input->situations[state->link->member]};
+    return trial;
+}
+
+static void try_stage(const Cutting *state, Stage *stage) {
+    Trials trials = {0};
+    vector_each(kernel, &stage->kernels)
+        vector_push(state->arena, &trials, kernel->trial);
+    run_trials(&trials, state->input->target, state->input->measure);
+    stage->us = 0;
+    vector_each(trial, &trials)
+        stage->us += (*trial)->us;
+}
+
+/* As many as fill a row, and still leave blocks for every SM. */
+static int gathering_factor(const Cutting *state, const Nest *nest) {
+    const IrBindings *values = &state->input->situations[state->link->member].values;
+    double iterations = 1;
+    int64_t trips = 0;
+    for (int k = 0; k < nest->depth; k++) {
+        if (!ir_evaluate_trips(nest->loops[k], values, &trips))
+            trips = state->input->situations->is_prediction ? 1 << 28 / nest->depth : 0;
+        iterations *= (double)trips;
+    }
+    double blocks = (double)state->input->target->gpu.sm_count * GATHERED_BLOCKS_PER_SM;
+    int factor = MOST_GATHERED;
+    while (factor >= LEAST_GATHERED && (trips < (int64_t)factor * GATHERED_THREADS ||
+                                        iterations < blocks * factor * GATHERED_THREADS))
+        factor /= 2;
+    return factor >= LEAST_GATHERED ? factor : 0;
+}
+
+/* How often a branch is taken is not known. Gathering costs little if it always is, and saves most
+ * of the kernel's time if it seldom is, so it needs no price. */
+static void gather_if_heavy(const Cutting *state, Stage *stage, StageKernel *part) {
+    const IrKernel *kernel = part->trial->guard.kernel;
+    Nest nest = nest_of_kernel(kernel, true);
+    if (part->trial->registers <= HEAVY_REGISTERS || !sole_branch(&nest) ||
+        !may_gather(state->member->request, state->input->disabled))
+        return;
+    int factor = gathering_factor(state, &nest);
+    if (!factor)
+        return;
+    Schedule *request = arena_copy(state->arena, state->member->request, sizeof *request);
+    request->block[0] = GATHERED_THREADS;
+    request->block[1] = request->block[2] = 1;
+    request->coarsen[0] = request->coarsen[1] = request->coarsen[2] = 1;
+    IrKernel gathered = gather_conditions(state->arena, kernel, factor);
+    Trial *trial = new_trial(state, &gathered, request);
+    run_trials(&(Trials){&trial, 1, 1}, state->input->target, state->input->measure);
+    if (!isfinite(trial->us) || trial->local_bytes > part->trial->local_bytes + GATHERED_THREADS)
+        return;
+    *part = (StageKernel){trial, factor};
+    stage->is_plain = false;
+    diagnose(&stage->remarks, SEVERITY_REMARK, kernel->at,
+             "each thread tests %d iterations at once, and runs the branch (%s) only for those "
+             "that take it",
+             factor, registers_text(state->arena, trial));
+}
+
+/* Cuts the stage's last kernel. */
+static const char *cut_last(const Cutting *state, Stage *stage, int at) {
+    Fission fission;
+    const IrKernel *last = stage->kernels.items[stage->kernels.count - 1].trial->guard.kernel;
+    const char *obstacle = cut_kernel(state->arena, last, at, &fission);
+    if (obstacle)
+        return obstacle;
+    stage->kernels.capacity = --stage->kernels.count; /* a copy of the stage keeps its own */
+    for (int k = 0; k < 2; k++)
+        vector_push(
+            state->arena, &stage->kernels,
+            (StageKernel){.trial = new_trial(state, &fission.parts[k], state->member->request)});
+    stage->is_plain = false;
+    stage->needs_distinct |= fission.needs_distinct;
+    return NULL;
+}
+
+/* The body's first statement at or after `line`; -1 where that lies inside one, or before all. */
+static int statement_at(Arena *arena, const IrBlock *body, int line) {
+    int at = body->count;
+    for (int k = body->count - 1; k >= 0; k--) {
+        IrBlock one = ir_slice(body, k, 1), all = ir_all_statements(arena, &one);
+        bool reaches = false;
+        vector_each(statement, &all)
+            reaches |= (*statement)->at.line >= line;
+        if (reaches && body->items[k]->at.line >= line)
+            at = k;
+    }
+    return at;
+}
+
+/* Whether no other kernel of the launch starts between the link's and `line`. */
+static bool spans_line(const Cutting *state, int line) {
+    const PreparedRegion *region = state->member->region;
+    int owner = -1;
+    for (int k = 0; k < region->kernels.count; k++)
+        if (state->member->runs[k] && (owner < 0 || region->kernels.items[k].at.line <= line))
+            owner = k;
+    return owner == state->link->number;
+}
+
+static void cut_as_asked(const Cutting *state, Stage *stage) {
+    vector_each(offset, &state->member->request->fissions) {
+        Location at = state->link->original->region->at;
+        at.line += *offset;
+        if (!spans_line(state, at.line))
+            continue;
+        const IrKernel *last = stage->kernels.items[stage->kernels.count - 1].trial->guard.kernel;
+        Nest nest = nest_of_kernel(last, true);
+        const char *obstacle =
+            cut_last(state, stage, nest.depth ? statement_at(state->arena, nest.body, at.line) : 0);
+        if (obstacle)
+            diagnose(&stage->remarks, SEVERITY_WARNING, at, "'fission' is dropped: %s", obstacle);
+        else
+            diagnose(&stage->remarks, SEVERITY_REMARK, at, "the kernel is cut here, as asked");
+    }
+    try_stage(state, stage);
+}
+
+/* The model cannot know how often a branch is taken. If a heavy one is rare, the light work beside
+ * it runs far below the memory's speed for lack of threads; if not, a cut costs at most that work's
+ * time, which is then small beside the branch's. */
+static bool frees_light_part(const Stage *cut, const Trial *whole) {
+    bool has_light = false, has_branch = false;
+    vector_each(part, &cut->kernels) {
+        const Trial *trial = part->trial;
+        Nest nest = nest_of_kernel(trial->guard.kernel, true);
+        if (2 * trial->registers <= whole->registers)
+            has_light = trial->us >= shortest_light_us && trial->us <= whole->us / 2;
+        else
+            has_branch = sole_branch(&nest) && trial->us <= (1 + least_gain) * whole->us;
+    }
+    return has_light && has_branch;
+}
+
+static void cut_where_it_pays(const Cutting *state, Stage *stage) {
+    const Trial *whole = stage->kernels.items[0].trial;
+    int cuts[MOST_CUTS_TRIED], count = list_cuts(state->arena, state->link->original, cuts);
+    Stage plain = *stage;
+    const char *obstacle = NULL;
+    for (int k = 0; k < count; k++) {
+        Stage cut = plain;
+        const char *why = cut_last(state, &cut, cuts[k]);
+        obstacle = why ? why : obstacle;
+        if (why)
+            continue;
+        try_stage(state, &cut);
+        if (cut.us < (1 - least_gain) * stage->us ||
+            (stage->is_plain && frees_light_part(&cut, whole)))
+            *stage = cut;
+        else
+            obstacle = arena_format(
+                state->arena, "its parts would take %d and %d, and be no faster",
+                cut.kernels.items[0].trial->registers, cut.kernels.items[1].trial->registers);
+    }
+    const char *registers = registers_text(state->arena, whole);
+    if (!stage->is_plain)
+        diagnose(&stage->remarks, SEVERITY_REMARK, stage->kernels.items[1].trial->guard.kernel->at,
+                 "the kernel is cut here: whole it takes %s, its parts %d and %d", registers,
+                 stage->kernels.items[0].trial->registers,
+                 stage->kernels.items[1].trial->registers);
+    else if (obstacle)
+        diagnose(&stage->remarks, SEVERITY_REMARK, state->link->original->at,
+                 "not cut in two, though it takes %s: %s", registers, obstacle);
+}
+
+void consider_fission(Arena *arena, const PartitionInput *input, const Link *link, Stage *stage) {
+    Cutting state = {arena, input, link, &input->members[link->member]};
+    const Schedule *request = state.member->request;
+    if (!state.member->is_straight) {
+        if (request->fissions.count)
+            diagnose(&stage->remarks, SEVERITY_WARNING, link->original->at,
+                     "'fission' is dropped: %s", link->obstacle);
+        return;
+    }
+    if (request->fissions.count) {
+        cut_as_asked(&state, stage);
+    } else if (is_open_to_fission(arena, link->original, request, input->disabled)) {
+        try_stage(&state, stage);
+        const Trial *whole = stage->kernels.items[0].trial;
+        if (whole->registers > HEAVY_REGISTERS || whole->local_bytes)
+            cut_where_it_pays(&state, stage);
+    } else {
+        return;
+    }
+    vector_each(part, &stage->kernels)
+        gather_if_heavy(&state, stage, part);
+}

@@ -1,0 +1,20 @@
+/* What the two halves of the partition share. */
+#ifndef HEDDLE_JIT_PARTITION_PARTS_H
+#define HEDDLE_JIT_PARTITION_PARTS_H
+
+#include "jit/partition.h"
+
+/* Whether a kernel has so much arithmetic that its registers are worth a trial. */
+bool may_be_heavy(Arena *arena, const IrKernel *kernel);
+
+/* Whether the link's kernel may be cut, or its conditions gathered, unasked. */
+bool is_open_to_fission(Arena *arena, const IrKernel *kernel, const Schedule *request,
+                        unsigned disabled);
+
+/* Turns the plain `stage` into parts, if the user asks for that or it pays. */
+void consider_fission(Arena *arena, const PartitionInput *input, const Link *link, Stage *stage);
+
+/* "255 registers and 96 bytes of local memory" */
+const char *registers_text(Arena *arena, const Trial *trial);
+
+#endif

@@ -1,0 +1,160 @@
+/* Repeats the launches of one lap. They are worked out once and recorded; a recording that comes
+ * again is made into a CUDA graph, which is right for as long as a new recording equals it. */
+#include "jit/region.h"
+
+#include "base/log.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { MOST_REPLAYS = 4, MOST_GRAPH_NODES = 2048 };
+
+typedef struct {
+    const IrKernel *kernel;
+    const LoadedVariant *loaded;
+    unsigned grid[3];
+    int first_argument;
+} Recorded;
+
+struct Recording {
+    Arena *arena;
+    VECTOR(Recorded) launches;
+    VECTOR(int64_t) arguments;
+};
+
+struct Replay {
+    Replay *next; /* the most recently made first */
+    unsigned device;
+    Recording recording;
+    DeviceGraph *graph; /* of JIT_GRAPH_LAPS; NULL until it has come twice */
+    bool is_busy;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all units' lists */
+
+void record_launch(Recording *recording, const IrKernel *kernel, const LoadedVariant *loaded,
+                   const unsigned grid[3], const int64_t *arguments) {
+    vector_push(
+        recording->arena, &recording->launches,
+        (Recorded){kernel, loaded, {grid[0], grid[1], grid[2]}, recording->arguments.count});
+    for (int k = 0; k < loaded->variant.parameters.count; k++)
+        vector_push(recording->arena, &recording->arguments, arguments[k]);
+}
+
+static bool are_equal(const Recording *a, const Recording *b) {
+    return a->launches.count == b->launches.count && a->arguments.count == b->arguments.count &&
+           memcmp(a->launches.items, b->launches.items,
+                  (size_t)a->launches.count * sizeof(Recorded)) == 0 &&
+           (!a->arguments.count || memcmp(a->arguments.items, b->arguments.items,
+                                          (size_t)a->arguments.count * sizeof(int64_t)) == 0);
+}
+
+/* Into `graph` if there is one, else onto the queue. */
+static DeviceError issue(const Recording *recording, const Recorded *launch, DeviceQueue *queue,
+                         DeviceGraph *graph) {
+    const Variant *variant = &launch->loaded->variant;
+    const int *threads = variant->plan.schedule.block;
+    unsigned block[3] = {(unsigned)threads[0], (unsigned)threads[1], (unsigned)threads[2]};
+    void *pointers[variant->parameters.count + 1];
+    for (int k = 0; k < variant->parameters.count; k++)
+        pointers[k] = &recording->arguments.items[launch->first_argument + k];
+    DeviceKernel *kernel = launch->loaded->kernel;
+    return graph ? device_graph_add(graph, kernel, launch->grid, block, pointers)
+                 : device_launch(queue, kernel, launch->grid, block, pointers);
+}
+
+static DeviceError issue_laps(const Recording *recording, int laps, DeviceQueue *queue,
+                              DeviceGraph *graph) {
+    DeviceError error = NULL;
+    for (int lap = 0; lap < laps; lap++)
+        vector_each(launch, &recording->launches)
+            error = error ? error : issue(recording, launch, queue, graph);
+    return error;
+}
+
+/* The replay that equals `recording`, for this thread alone until it is no longer busy; or NULL,
+ * and then the recording is kept for next time, and has no arena any more. */
+static Replay *claim_replay(JitUnit *unit, Device *device, Recording *recording) {
+    Replay **oldest = NULL, *found = NULL;
+    int count = 0;
+    pthread_mutex_lock(&lock);
+    for (Replay **link = &unit->replays; *link && !found; link = &(*link)->next) {
+        if ((*link)->device != device_serial(device) || (*link)->is_busy)
+            continue;
+        found = are_equal(&(*link)->recording, recording) ? *link : NULL;
+        oldest = link;
+        count++;
+    }
+    Replay *dropped = !found && count >= MOST_REPLAYS ? *oldest : NULL;
+    if (dropped)
+        *oldest = dropped->next;
+    Replay *replay = found ? found : arena_new(recording->arena, Replay);
+    if (!found) {
+        *replay = (Replay){unit->replays, device_serial(device), .recording = *recording};
+        unit->replays = replay;
+    }
+    replay->is_busy = true;
+    pthread_mutex_unlock(&lock);
+    if (dropped && dropped->graph)
+        device_graph_destroy(dropped->graph);
+    if (dropped)
+        arena_destroy(dropped->recording.arena);
+    return replay;
+}
+
+static DeviceError launch_as_graph(JitUnit *unit, const Launcher *launcher, Recording *recording) {
+    Replay *replay = claim_replay(unit, launcher->device, recording);
+    DeviceError error = NULL;
+    if (replay->recording.arena == recording->arena) {
+        recording->arena = NULL;
+        error = issue_laps(recording, JIT_GRAPH_LAPS, launcher->queue, NULL);
+    } else {
+        bool is_new = !replay->graph;
+        if (is_new)
+            error = device_graph_create(launcher->device, &replay->graph);
+        if (is_new && !error)
+            error = issue_laps(recording, JIT_GRAPH_LAPS, NULL, replay->graph);
+        if (!error)
+            error = device_graph_launch(launcher->queue, replay->graph);
+        log_line(LOG_LAUNCH, "graph of the last %d launches, %s",
+                 JIT_GRAPH_LAPS * recording->launches.count, is_new ? "new" : "replayed");
+    }
+    pthread_mutex_lock(&lock);
+    replay->is_busy = false;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+static DeviceError record_lap(const Launcher *launcher, const BoundRegion *lap, int count) {
+    Recording *recording = launcher->recording;
+    DeviceError error = NULL;
+    bool uses_scratch = true;
+    /* Scratch memory moves when it grows, and has its full size only after one round. */
+    for (int round = 0; round < 2 && uses_scratch; round++) {
+        recording->launches.count = recording->arguments.count = 0;
+        for (int k = 0; !error && k < count; k++)
+            error = launch_region(launcher, lap[k].region, lap[k].arguments);
+        uses_scratch = false;
+        vector_each(launch, &recording->launches)
+            uses_scratch |= launch->loaded->variant.launch.scratch != NULL;
+    }
+    return error;
+}
+
+DeviceError jit_repeat(JitUnit *unit, Device *device, DeviceQueue *queue, const BoundRegion *lap,
+                       int count, int laps) {
+    Recording recording = {.arena = arena_create()};
+    Launcher launcher = {device, queue, &recording, laps};
+    DeviceError error = record_lap(&launcher, lap, count);
+    for (int k = 0; !error && k < laps && log_enabled(LOG_LAUNCH); k++)
+        vector_each(launch, &recording.launches)
+            log_launch(launch->kernel, &launch->loaded->variant, launch->grid);
+    int nodes = laps * recording.launches.count;
+    if (!error)
+        error = laps == JIT_GRAPH_LAPS && nodes > 0 && nodes <= MOST_GRAPH_NODES
+                    ? launch_as_graph(unit, &launcher, &recording)
+                    : issue_laps(&recording, laps, queue, NULL);
+    if (recording.arena)
+        arena_destroy(recording.arena);
+    return error;
+}

@@ -1,0 +1,223 @@
+/* Launches a region or run as its partition says, wherever this launch's guards allow. */
+#include "jit/region.h"
+
+#include "jit/partition.h"
+#include "jit/report.h"
+
+#include <stdatomic.h>
+
+/* Below this a kernel cannot fill a GPU, and its launch is most of its time. */
+static const double large_iterations = 1 << 17;
+
+/* A partition for one device, and for small or large launches. */
+struct Staging {
+    Staging *next;
+    unsigned device;
+    bool is_large;
+    Partition partition;
+    Dispatcher ***dispatchers; /* by stage and kernel */
+    Arena *arena;
+};
+
+/* One launch. A region by itself is its own one part. */
+typedef struct {
+    JitRegion *const *parts;
+    int count;
+    const JitArgument **arguments;
+    Situation *situations;
+} Launch;
+
+static Situation keep_situation(Arena *arena, Situation situation) {
+    size_t count = (size_t)situation.values.count;
+    situation.values.values = arena_copy(arena, situation.values.values, count * sizeof(IrValue));
+    situation.values.known = arena_copy(arena, situation.values.known, count * sizeof(bool));
+    situation.extent_bytes = arena_copy(arena, situation.extent_bytes, count * sizeof(int64_t));
+    return situation;
+}
+
+static PartitionInput *input_of(Arena *arena, const JitRegion *region, const Launch *launch,
+                                const Target *target) {
+    ChainMember *members = arena_array(arena, ChainMember, launch->count);
+    Situation *situations = arena_array(arena, Situation, launch->count);
+    for (int k = 0; k < launch->count; k++) {
+        situations[k] = keep_situation(arena, launch->situations[k]);
+        members[k] = chain_member(arena, &launch->parts[k]->prepared, launch->parts[k]->request,
+                                  region->members ? &region->members[k] : NULL,
+                                  situations[k].values, situations[k].mirrors_hold);
+    }
+    PartitionInput *input = arena_new(arena, PartitionInput);
+    *input = (PartitionInput){members, situations, launch->count, target, region->disabled, true};
+    return input;
+}
+
+static Staging *make_staging(const JitRegion *region, const Launch *launch, Device *device) {
+    Arena *arena = arena_create();
+    Staging *staging = arena_new(arena, Staging);
+    staging->arena = arena;
+    staging->device = device_serial(device);
+    staging->partition =
+        partition_run(arena, input_of(arena, region, launch, device_target(device)));
+    const Stages *stages = &staging->partition.stages;
+    staging->dispatchers = arena_array(arena, Dispatcher **, stages->count);
+    for (int k = 0; k < stages->count; k++) {
+        const Stage *stage = &stages->items[k];
+        staging->dispatchers[k] = arena_array(arena, Dispatcher *, stage->kernels.count);
+        for (int part = 0; !stage->is_plain && part < stage->kernels.count; part++)
+            staging->dispatchers[k][part] =
+                dispatcher_create(&stage->kernels.items[part].trial->guard);
+        report_diagnostics(&stage->remarks);
+    }
+    return staging;
+}
+
+static bool is_large(const Launch *launch) {
+    const JitRegion *first = launch->parts[0];
+    for (int k = 0; k < first->prepared.kernels.count; k++)
+        if (dispatcher_iterations(first->dispatchers[k], launch->situations) >= large_iterations)
+            return true;
+    return false;
+}
+
+/* Two threads may both make one; the later hides the earlier. */
+static const Staging *staging_for(JitRegion *region, const Launch *launch, Device *device) {
+    bool large = is_large(launch);
+    Staging *staging = region->stagings;
+    while (staging && (staging->device != device_serial(device) || staging->is_large != large))
+        staging = staging->next;
+    if (staging)
+        return staging;
+    staging = make_staging(region, launch, device);
+    staging->is_large = large;
+    staging->next = region->stagings;
+    while (!atomic_compare_exchange_weak(&region->stagings, &staging->next, staging))
+        continue;
+    return staging;
+}
+
+/* ---- Guards ---- */
+
+typedef struct {
+    const Link *next, *end;
+    int member;
+} Following;
+
+static const char *follow_link(int kernel, void *context) {
+    Following *state = context;
+    bool is_next = state->next < state->end && state->next->member == state->member &&
+                   state->next->number == kernel;
+    state->next += is_next;
+    return is_next ? NULL : "another kernel";
+}
+
+/* Whether the launch comes to the very kernels that the partition was made for. */
+static bool follows_chain(const Launch *launch, const Chain *chain) {
+    Following state = {chain->links.items, chain->links.items + chain->links.count, 0};
+    for (; state.member < launch->count; state.member++)
+        if (!chain->members[state.member].is_straight ||
+            each_kernel(launch->parts[state.member], &launch->situations[state.member], follow_link,
+                        &state))
+            return false;
+    return state.next == state.end;
+}
+
+static bool locate_range(const FusedRange *range, const IrBindings *values, uint64_t bytes[2]) {
+    IrValue low, high;
+    if (!range->low || !ir_evaluate(range->low, values, &low) ||
+        !ir_evaluate(range->high, values, &high))
+        return false;
+    bytes[0] = (uint64_t)values->values[range->parameter].integer + (uint64_t)low.integer;
+    bytes[1] = (uint64_t)values->values[range->parameter].integer + (uint64_t)high.integer;
+    return true;
+}
+
+static bool ranges_are_apart(const FusedKernel *fused, const IrBindings *values,
+                             const uintptr_t *allocations) {
+    vector_each(a, &fused->ranges)
+        for (const FusedRange *b = fused->ranges.items; b < a; b++) {
+            uintptr_t one = allocations[a->parameter], other = allocations[b->parameter];
+            uint64_t mine[2], theirs[2];
+            if ((!a->written && !b->written) || (one && other && one != other))
+                continue;
+            if (!locate_range(a, values, mine) || !locate_range(b, values, theirs) ||
+                (mine[0] < theirs[1] && theirs[0] < mine[1]))
+                return false;
+        }
+    return true;
+}
+
+/* ---- Launching ---- */
+
+static DeviceError launch_links(const Launcher *launcher, const Launch *launch, const Link *links,
+                                int count) {
+    DeviceError error = NULL;
+    for (const Link *link = links; !error && link < links + count; link++)
+        error = launch_kernel(launcher, launch->parts[link->member]->dispatchers[link->number],
+                              link->original, &launch->situations[link->member]);
+    return error;
+}
+
+static DeviceError launch_fused(const Launcher *launcher, const Launch *launch, const Stage *stage,
+                                const Link *links, Dispatcher *dispatcher) {
+    const FusedKernel *fused = stage->fused;
+    int count = fused->prepared.parameters.count;
+    IrValue values[count + 1];
+    bool known[count + 1];
+    int64_t extent_bytes[count + 1];
+    uintptr_t allocations[count + 1];
+    vector_each(source, &fused->sources)
+        allocations[source->target] =
+            source->parameter < launch->parts[source->member]->signature.count
+                ? launch->arguments[source->member][source->parameter].allocation
+                : 0;
+    Situation situation;
+    if (fused_situation(fused, launch->situations, values, known, extent_bytes, &situation) &&
+        ranges_are_apart(fused, &situation.values, allocations))
+        return launch_kernel(launcher, dispatcher, fused->prepared.kernels.items, &situation);
+    return launch_links(launcher, launch, links, stage->count);
+}
+
+static DeviceError launch_stage(const Launcher *launcher, const Launch *launch,
+                                const Staging *staging, int number) {
+    const Stage *stage = &staging->partition.stages.items[number];
+    const Link *link = &staging->partition.chain.links.items[stage->first];
+    const Situation *situation = &launch->situations[link->member];
+    if (stage->fused)
+        return launch_fused(launcher, launch, stage, link, staging->dispatchers[number][0]);
+    if (stage->is_plain || (stage->needs_distinct && !situation->distinct))
+        return launch_links(launcher, launch, link, 1);
+    DeviceError error = NULL;
+    for (int k = 0; !error && k < stage->kernels.count; k++)
+        error = launch_kernel(launcher, staging->dispatchers[number][k],
+                              stage->kernels.items[k].trial->guard.kernel, situation);
+    return error;
+}
+
+DeviceError launch_in_stages(const Launcher *launcher, JitRegion *region,
+                             const JitArgument *arguments) {
+    JitRegion *const *parts = region->parts.count ? region->parts.items : &region;
+    int count = region->parts.count ? region->parts.count : 1, room = 1;
+    for (int k = 0; k < count; k++)
+        room += parts[k]->prepared.parameters.count;
+    IrValue values[room];
+    bool known[room];
+    int64_t extent_bytes[room];
+    Situation situations[count];
+    const JitArgument *own[count];
+    for (int k = 0, used = 0; k < count; k++) {
+        own[k] = arguments;
+        situations[k] =
+            situation_of(parts[k], arguments, values + used, known + used, extent_bytes + used);
+        situations[k].laps = launcher->laps;
+        arguments += parts[k]->signature.count;
+        used += parts[k]->prepared.parameters.count;
+    }
+    Launch launch = {parts, count, own, situations};
+    const Staging *staging = staging_for(region, &launch, launcher->device);
+    DeviceError error = NULL;
+    bool follows = follows_chain(&launch, &staging->partition.chain);
+    for (int k = 0; !error && follows && k < staging->partition.stages.count; k++)
+        error = launch_stage(launcher, &launch, staging, k);
+    for (int k = 0; !error && !follows && k < count; k++)
+        error = launch_plainly(launcher, parts[k], &situations[k]);
+    return error;
+}

@@ -1,0 +1,94 @@
+/* Launch units: which of their regions are launched together, as one run. */
+#include "jit/region.h"
+
+#include "pass/fuse.h"
+
+#include <stdatomic.h>
+
+typedef struct KnownRun {
+    struct KnownRun *next;
+    JitRegion run;
+    Arena *arena;
+} KnownRun;
+
+/* Sizes are not known yet, so this is only the most that a launch can fuse. */
+static void find_spans(JitUnit *unit) {
+    int count = unit->ir->members.count;
+    Arena *arena = arena_create();
+    ChainMember *members = arena_array(arena, ChainMember, count);
+    for (int k = 0; k < count; k++)
+        members[k] = chain_member(arena, &unit->regions[k]->prepared, unit->regions[k]->request,
+                                  &unit->ir->members.items[k], (IrBindings){0}, true);
+    Chain chain = chain_of(arena, members, count);
+    bool *joins = arena_array(arena, bool, count + 1);
+    for (int first = 0, length; first < chain.links.count; first += length) {
+        const char *why_not;
+        length = chain_fusible(arena, &chain, first, &why_not);
+        const Link *links = &chain.links.items[first];
+        for (int member = links->member + 1; member <= links[length - 1].member; member++)
+            joins[member] = true;
+        /* So that the partition can say why not. */
+        joins[links->member] |= chain_request(&chain, first) == FUSION_ASKED;
+    }
+    for (int k = count - 1; k >= 0; k--)
+        unit->spans[k] = joins[k + 1] ? unit->spans[k + 1] + 1 : 1;
+    arena_destroy(arena);
+}
+
+JitUnit *unit_create(Arena *arena, const IrUnit *ir, JitRegion **regions) {
+    int count = ir->members.count;
+    JitUnit *unit = arena_new(arena, JitUnit);
+    *unit = (JitUnit){ir, regions, arena_array(arena, int, count),
+                      .runs = arena_allocate(arena, (size_t)count * sizeof *unit->runs)};
+    if (count > 1 && !(regions[0]->disabled & OPTIMIZE_FUSE))
+        find_spans(unit);
+    return unit;
+}
+
+JitRegion *jit_member(const JitUnit *unit, int member) {
+    return unit->regions[member];
+}
+
+unsigned jit_disabled(const JitUnit *unit) {
+    return unit->regions[0]->disabled;
+}
+
+int jit_span(const JitUnit *unit, int first) {
+    return unit->spans[first] ? unit->spans[first] : 1;
+}
+
+static KnownRun *make_run(const JitUnit *unit, int first, int count) {
+    Arena *arena = arena_create();
+    KnownRun *known = arena_new(arena, KnownRun);
+    VECTOR(JitParameter) parameters = {0};
+    for (int k = first; k < first + count; k++)
+        for (int i = 0; i < unit->regions[k]->signature.count; i++)
+            vector_push(arena, &parameters, unit->regions[k]->signature.parameters[i]);
+    const JitRegion *leader = unit->regions[first];
+    known->arena = arena;
+    known->run = (JitRegion){
+        .signature = {parameters.count, parameters.count, parameters.items, leader->signature.ir},
+        .disabled = leader->disabled,
+        .parts = {unit->regions + first, count, count},
+        .members = &unit->ir->members.items[first],
+        .has_choices = true};
+    return known;
+}
+
+JitRegion *jit_run(JitUnit *unit, int first, int *count) {
+    *count = *count < unit->spans[first] ? *count : unit->spans[first];
+    if (*count <= 1) {
+        *count = 1;
+        return unit->regions[first];
+    }
+    KnownRun *known = unit->runs[first];
+    while (known && known->run.parts.count != *count)
+        known = known->next;
+    if (known)
+        return &known->run;
+    known = make_run(unit, first, *count);
+    known->next = unit->runs[first];
+    while (!atomic_compare_exchange_weak(&unit->runs[first], &known->next, known))
+        continue;
+    return &known->run;
+}

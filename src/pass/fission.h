@@ -1,0 +1,32 @@
+/* Fission: one nest becomes two that run one after the other, each with a part of the body.
+ *
+ * Its iterations are independent and each keeps its order, so memory never forbids that. Private
+ * values that cross the cut must be computed again, or loaded from where the first part left them.
+ */
+#ifndef HEDDLE_PASS_FISSION_H
+#define HEDDLE_PASS_FISSION_H
+
+#include "analysis/nest.h"
+
+/* NULL, or why the kernel's `nest` can be neither cut nor fused. */
+const char *nest_obstacle(const IrKernel *kernel, const Nest *nest);
+
+typedef struct {
+    IrKernel parts[2];
+    bool needs_distinct; /* what one parameter writes must be reached through no other */
+} Fission;
+
+/* Cuts before statement `at` of the nest's body. NULL, or why it cannot. */
+const char *cut_kernel(Arena *arena, const IrKernel *kernel, int at, Fission *fission);
+
+/* The branch that holds all the work of the nest's body, if it tests memory; or NULL. */
+IrStmt *sole_branch(const Nest *nest);
+
+enum { GATHERED_THREADS = 128, MOST_GATHERED = 16 };
+
+/* Coarsens a kernel that has a sole branch: each thread tests `factor` iterations at once, and then
+ * loops over one copy of the branch. Idle iterations then need few threads, and so few registers.
+ */
+IrKernel gather_conditions(Arena *arena, const IrKernel *kernel, int factor);
+
+#endif

@@ -1,0 +1,93 @@
+/* Fusion: the nests of consecutive kernels become one, which runs their bodies in order.
+ *
+ * Legal where accesses through one pointer, of which one writes, meet only in the same iteration,
+ * and different pointers reach different memory. A launch checks what cannot be proved here, and
+ * runs the kernels one by one if that fails. */
+#ifndef HEDDLE_PASS_FUSE_H
+#define HEDDLE_PASS_FUSE_H
+
+#include "pass/fuse_accesses.h"
+#include "pass/prepare.h"
+#include "schedule/schedule.h"
+
+enum { MOST_FUSED_LINKS = 32 };
+
+/* One region of a run. */
+typedef struct {
+    const PreparedRegion *region;
+    const Schedule *request;
+    const IrUnitMember *in_unit; /* may be NULL for a region by itself */
+    IrBindings values;           /* of its parameters, as far as they are known */
+    bool mirrors_hold;
+    const bool *runs; /* by kernel: a launch with those values runs it */
+    bool is_straight; /* and runs just those, once and in order */
+} ChainMember;
+
+ChainMember chain_member(Arena *arena, const PreparedRegion *region, const Schedule *request,
+                         const IrUnitMember *in_unit, IrBindings values, bool mirrors_hold);
+
+/* One kernel, over the chain's parameters. */
+typedef struct {
+    int member, number; /* which kernel of which member it is */
+    const IrKernel *original;
+    const char *obstacle; /* why it fuses with nothing; or NULL, and then the rest is set */
+    IrKernel kernel;
+    Nest nest;
+    Accesses accesses;
+    const IrVar **parameters; /* by the member's: the chain's, or NULL if it does not use that */
+} Link;
+
+/* The kernels of a run of regions. Parameters with one key are one. */
+typedef struct {
+    const ChainMember *members;
+    VECTOR(Link) links;
+    IrScope scope;
+    VECTOR(KernelParameter) parameters;
+    IrBindings known, sample;
+} Chain;
+
+Chain chain_of(Arena *arena, const ChainMember *members, int count);
+
+/* Whether the user asked to fuse the link with the one before, or not to. */
+Fusion chain_request(const Chain *chain, int link);
+
+/* How many links from `first` on may become one kernel; at least 1. `why_not` is set to what keeps
+ * the next out, and to NULL at the chain's end. */
+int chain_fusible(Arena *arena, const Chain *chain, int first, const char **why_not);
+
+/* NULL, or the accesses that keep `a` and the later `b` apart. Adds what a launch must check. */
+const char *links_conflict(IrScope *scope, const Chain *chain, const Link *a, const Link *b,
+                           IrExprs *conditions);
+
+typedef struct {
+    int member, parameter;
+    int target; /* the fused kernel's; all sources of one must be equal */
+} FusedSource;
+
+/* What is reached through one parameter. It must overlap no other if either is written. */
+typedef struct {
+    int parameter;
+    bool written;
+    const IrExpr *low, *high; /* I64 offsets of the first byte and past the last; NULL: unknown */
+} FusedRange;
+
+typedef struct {
+    PreparedRegion prepared; /* with one kernel */
+    VECTOR(FusedSource) sources;
+    VECTOR(FusedRange) ranges;
+    IrExprs conditions; /* I32 functions of the parameters, which must all hold */
+    bool is_masked;     /* some bodies run on less than the whole nest */
+} FusedKernel;
+
+/* The links must lie within a run that chain_fusible gave. */
+const FusedKernel *fuse_links(Arena *arena, const Chain *chain, int first, int count);
+
+/* Warns if `request` asks for fusion where no unit has a region before this one. */
+void warn_of_lone_fuse(const IrModule *module, int region, const Schedule *request,
+                       Diagnostics *diagnostics);
+
+/* In the body of the kernel's nest, passes stored values on in variables, loads each once, and
+ * drops stores that are overwritten. What one parameter writes must be reached through no other. */
+void forward_values(IrKernel *kernel);
+
+#endif
