@@ -1,5 +1,6 @@
 #include "depend/memory.h"
 
+#include "depend/likely.h"
 #include "depend/proof.h"
 #include "depend/subscripts.h"
 #include "ir/build.h"
@@ -46,23 +47,29 @@ static bool is_stencil_offset(Algebra *algebra, const Level *level, const Access
     return is_stencil_offset(algebra, level, access, is_near ? rest : difference, inner->outer);
 }
 
-int64_t distance_between(const Survey *survey, const Level *level, const Access *a, const Access *b,
-                         bool exact) {
-    Algebra algebra = {survey->arena, false};
-    if (a->level != b->level || a->bytes != b->bytes || !is_within(a->level, level))
-        return 0;
-    Polynomial difference = minus(&algebra, a->address.value, b->address.value), trips;
+static int64_t distance_in(Algebra *algebra, const Level *level, const Access *a, const Access *b,
+                           bool exact) {
+    Polynomial difference = minus(algebra, a->address.value, b->address.value), trips;
     if (is_zero(difference) || polynomial_reads_any(difference, level->varying))
         return 0;
-    Polynomial stride = times(&algebra, coefficient_of(&algebra, a->address.value, level->index),
-                              level->step.value);
-    Polynomial rest = reduced(&algebra, difference, stride, &trips);
-    bool lands = exact ? is_zero(rest) : is_stencil_offset(&algebra, level, a, rest, a->level);
+    Polynomial stride =
+        times(algebra, coefficient_of(algebra, a->address.value, level->index), level->step.value);
+    Polynomial rest = reduced(algebra, difference, stride, &trips);
+    bool lands = exact ? is_zero(rest) : is_stencil_offset(algebra, level, a, rest, a->level);
     int64_t count = constant_trips(level->loop);
-    if (algebra.failed || !lands || trips.terms.count ||
+    if (algebra->failed || !lands || trips.terms.count ||
         (count >= 0 && llabs(trips.constant) >= count))
         return 0;
     return level->loop->loop.downward ? -trips.constant : trips.constant;
+}
+
+int64_t distance_between(const Level *level, const Access *a, const Access *b, bool exact) {
+    if (a->level != b->level || a->bytes != b->bytes || !is_within(a->level, level))
+        return 0;
+    Algebra algebra = {arena_create(), false};
+    int64_t distance = distance_in(&algebra, level, a, b, exact);
+    arena_destroy(algebra.arena);
+    return distance;
 }
 
 static void refuse(Judging *state, const char *reason) {
@@ -78,7 +85,7 @@ static void judge_pair(Judging *state, const Access *write, const Access *other)
         write->bytes == other->bytes)
         return;
     const char *verb = other->writes ? "writes" : "reads";
-    int64_t distance = distance_between(survey, state->level, write, other, false);
+    int64_t distance = distance_between(state->level, write, other, false);
     if (distance && llabs(distance) <= WIDEST_STENCIL) {
         refuse(state, arena_format(arena,
                                    "what it writes to %s at line %d, it %s at line %d, %d "
@@ -89,6 +96,10 @@ static void judge_pair(Judging *state, const Access *write, const Access *other)
         return;
     }
     const IrExpr *condition = never_meet(survey, state->level, write, other);
+    if (condition->op != IR_CONSTANT &&
+        !may_well_hold(survey, condition,
+                       is_within(other->level, write->level) ? other->level : write->level))
+        condition = ir_integer(survey->scope, IR_I32, 0);
     if (ir_is_constant(condition, 0) && write == other)
         refuse(state, arena_format(arena, "two iterations may write one element of %s, at line %d",
                                    access_name(arena, write), write->at.line));

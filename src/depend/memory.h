@@ -25,8 +25,7 @@ Verdict judge_memory(const Survey *survey, const Level *level, const Incoming *i
 
 /* The constant number of iterations, not 0, after which `b` comes to the address of `a`; or 0.
  * Unless it must be `exact`, the loops inside may make up a small difference. */
-int64_t distance_between(const Survey *survey, const Level *level, const Access *a, const Access *b,
-                         bool exact);
+int64_t distance_between(const Level *level, const Access *a, const Access *b, bool exact);
 
 /* -1 unless it is a constant. */
 int64_t constant_trips(const IrStmt *loop);

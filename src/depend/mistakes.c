@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* A warning is not worth a slow compile. */
+enum { MOST_PAIRS = 4096 };
+
 /* Whether each iteration of `level` makes the access at the same offsets from its own place. */
 static bool is_regular(const Access *access, const Level *level) {
     if (!access->is_certain || !is_within(access->level, level) || !access->origin ||
@@ -29,14 +32,17 @@ static bool is_regular(const Access *access, const Level *level) {
 }
 
 const char *certain_dependence(const Survey *survey, const Level *level) {
+    int pairs = 0;
     vector_each(write, &survey->accesses) {
         if (!write->writes || write->atomic_op != IR_CONSTANT || !is_regular(write, level))
             continue;
         vector_each(read, &survey->accesses) {
             if (read->writes || !same_object(write, read) || !is_regular(read, level))
                 continue;
+            if (++pairs > MOST_PAIRS)
+                return NULL;
             /* A loop of unknown length may be meant to stay shorter than any greater distance. */
-            int64_t distance = distance_between(survey, level, write, read, true);
+            int64_t distance = distance_between(level, write, read, true);
             if (distance && (llabs(distance) == 1 || constant_trips(level->loop) > 0))
                 return arena_format(
                     survey->arena, "an iteration reads an element of %s that %s one writes",

@@ -25,6 +25,7 @@ typedef struct {
     Diagnostics *diagnostics; /* NULL in a second version */
     bool is_repeated;         /* a loop is around the place */
     bool takes_no_risk;       /* loops inside a root may add no condition */
+    VarSet on_host;           /* the parameters, and the indices of the loops around the place */
     IrBlock *versions;
 } Place;
 
@@ -130,8 +131,7 @@ static void judge_inner(Root *root, const Level *level) {
     proof_add(&proof, verdict.condition);
     bool adds = proof.clauses.count > root->proof.clauses.count;
     if (adds && (place->takes_no_risk ||
-                 (root->is_marked &&
-                  !is_known_at_launch(verdict.condition, place->incoming->parameters)))) {
+                 (root->is_marked && !is_known_at_launch(verdict.condition, place->on_host)))) {
         leave_in_order(place, loop, "no test at launch can show that its accesses do not overlap");
         return;
     }
@@ -212,7 +212,7 @@ static void make_versions(const Root *root, IrStmt *loop, IrBlock second, bool h
     vector_push(scope->arena, &loop->body, first);
     place.diagnostics = NULL;
     place.takes_no_risk = true;
-    bool on_host = is_known_at_launch(condition, place.incoming->parameters);
+    bool on_host = is_known_at_launch(condition, place.on_host);
     if (!has_own_condition || root->inner_is_doubtful) {
         visit_block(place, &loop->otherwise);
     } else if (is_doubtful && on_host) {
@@ -228,6 +228,13 @@ static void make_versions(const Root *root, IrStmt *loop, IrBlock second, bool h
     }
 }
 
+static void visit_repeated(Place place, IrStmt *loop) {
+    place.is_repeated = true;
+    place.on_host = set_copy(place.scope, place.on_host);
+    set_add(place.on_host, loop->variable);
+    visit_block(place, &loop->body);
+}
+
 static void visit_loop(Place place, IrStmt *loop, IrBlock *out) {
     IrScope *scope = place.scope;
     IrBlock whole = ir_block_of(&loop);
@@ -235,9 +242,8 @@ static void visit_loop(Place place, IrStmt *loop, IrBlock *out) {
     root.liveness = loop_liveness(scope, &place.whole->body, place.outlives);
     unshare_temporaries(scope, loop, &root.liveness, place.shared);
     if (loop->loop.order == IR_IN_ORDER || !has_auto_loop(&whole)) {
-        place.is_repeated = true;
         if (!root.is_marked)
-            visit_block(place, &loop->body);
+            visit_repeated(place, loop);
         vector_push(scope->arena, out, loop);
         return;
     }
@@ -262,9 +268,8 @@ static void visit_loop(Place place, IrStmt *loop, IrBlock *out) {
     else
         vector_push(scope->arena, out, loop);
     arena_destroy(arena);
-    place.is_repeated = true;
     if (!is_parallel)
-        visit_block(place, &loop->body);
+        visit_repeated(place, loop);
 }
 
 /* The whole body stays complete meanwhile, since liveness is taken from it. */
@@ -285,7 +290,8 @@ static void visit_block(Place place, IrBlock *block) {
     *block = out;
 }
 
-/* Warns of loops that the user calls independent, and that certainly are not. */
+/* Finds loops that are marked independent, and certainly are not. In `kernels`, naming a level
+ * promises nothing, so there such a nest goes to the analysis. */
 static void check_promises(const Place *place, const IrBlock *block) {
     const IrRegion *region = place->whole->region;
     vector_each(item, block) {
@@ -296,13 +302,24 @@ static void check_promises(const Place *place, const IrBlock *block) {
         }
         Arena *arena = arena_create();
         Survey survey = survey_of(place, arena, *item);
+        bool is_broken = false;
         vector_each(level, &survey.levels) {
-            IrStmt *loop = (*level)->loop;
+            const IrStmt *loop = (*level)->loop;
             const char *found =
                 ir_is_parallel_loop(loop) ? certain_dependence(&survey, *level) : NULL;
-            if (found && !(region->gang_count && loop->loop.levels == IR_GANG))
+            bool may_be_meant = region->redundant
+                                    ? region->gang_count && loop->loop.levels == IR_GANG
+                                    : loop->loop.levels != 0;
+            if (found && !may_be_meant)
                 diagnose(place->diagnostics, SEVERITY_WARNING, loop->at,
                          "the iterations of this loop are not independent: %s", found);
+            is_broken |= found && !region->redundant;
+        }
+        vector_each(level, &survey.levels) {
+            if (is_broken && ir_is_parallel_loop((*level)->loop)) {
+                make_in_order((*level)->loop);
+                (*level)->loop->loop.order = IR_AUTO;
+            }
         }
         arena_destroy(arena);
     }
@@ -311,8 +328,14 @@ static void check_promises(const Place *place, const IrBlock *block) {
 IrBlock parallelize(IrKernel *whole, const SharedScalars *shared, VarSet outlives,
                     const Incoming *incoming, Diagnostics *diagnostics) {
     IrBlock versions = {0};
-    Place place = {whole,       &whole->scope,        shared, outlives, incoming,
-                   diagnostics, .versions = &versions};
+    Place place = {whole,
+                   &whole->scope,
+                   shared,
+                   outlives,
+                   incoming,
+                   diagnostics,
+                   .on_host = incoming->parameters,
+                   .versions = &versions};
     check_promises(&place, &whole->body);
     if (shared->count || has_auto_loop(&whole->body))
         visit_block(place, &whole->body);

@@ -223,7 +223,7 @@ static void note_usage(PreparedRegion *prepared, const IrKernel *kernel) {
         set_add(read, result->home);
         set_add(pointers.written, result->home);
     }
-    prepared->stores_anywhere |= pointers.writes_unknown;
+    prepared->stores_anywhere |= pointers.writes_unknown_integers;
     vector_each(result, &kernel->array_results) {
         set_add(read, result->home);
         set_add(pointers.written, result->home);

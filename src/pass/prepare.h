@@ -33,7 +33,7 @@ typedef struct {
     VECTOR(KernelParameter) parameters; /* the region's own, globals, those of `program`, mirrors */
     VECTOR(IrKernel) kernels;           /* in the order of their launches */
     LaunchSteps program;                /* empty if each kernel is launched once, in that order */
-    bool stores_anywhere;               /* through a pointer that is no parameter's */
+    bool stores_anywhere;               /* an integer, through a pointer that is no parameter's */
 } PreparedRegion;
 
 /* False after an error. */

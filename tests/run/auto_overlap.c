@@ -6,7 +6,7 @@ static int data[TOTAL], expected[TOTAL];
 
 typedef struct {
     int *from, *to;
-    int count;
+    long count;
 } Pair;
 
 /* Defines a function twice: as plain C, and with its loops in a `kernels` region. */
@@ -28,7 +28,7 @@ TWICE(rows, for (int i = 0; i < 20; i++) for (int j = 0; j < n; j++) a[i * k + j
 TWICE(gather, for (int i = 0; i < n; i++) a[i] = b[b[i] % 101] + k;)
 
 static void through_struct(Pair *pair) {
-    #pragma acc kernels
+    #pragma acc kernels loop
     for (int i = 0; i < pair->count; i++)
         pair->to[i] = pair->from[i] + 1;
 }
