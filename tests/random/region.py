@@ -260,7 +260,7 @@ class Region:
             if scope.group < len(self.ends):
                 nodes += self.inner(scope)
             if nodes and scope.group == 1 and self.random.random() < 0.2 * self.case.steering:
-                nodes.append(Node("#pragma heddle fission\n{", self.store(scope), "}"))
+                nodes.append(Node("#pragma heddle fission\n{", self.store(replace(scope)), "}"))
             nodes += self.accumulate(scope) + self.store(scope)
         return nodes
 
