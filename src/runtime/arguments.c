@@ -62,8 +62,7 @@ static void enter_object(Scope *scope, const HeddleArgument *argument,
     if (!mapping && argument->kind == HEDDLE_ARGUMENT_PRESENT_OBJECT && argument->bytes)
         fail_absent(&scope->work, argument->name, start, argument->bytes,
                     ", though default(present) says that it is");
-    /* An array that a clause gave a zero-length section has been asked to stay on the host. */
-    if (!mapping && (!argument->bytes || empty_section_exists(scope->work.gpu, start)))
+    if (!mapping && !argument->bytes)
         return;
     bool comes_back = parameter->written && argument->kind == HEDDLE_ARGUMENT_OBJECT;
     Piece *piece = pieces_add(&scope->implicit);

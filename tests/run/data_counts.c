@@ -67,6 +67,16 @@ static void nothing_to_map(int none) {
     free(a);
 }
 
+/* A zero-length section that is never left does not keep its array off the device. */
+static void once_empty(int none) {
+    static int a[N];
+#pragma acc enter data copyin(a[0:none])
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++)
+        a[i] = i;
+    CHECK(a[N - 1], N - 1);
+}
+
 static void swapped_inside(void) {
     int first[N] = {0};
     int second[N] = {0};
@@ -86,6 +96,7 @@ int main(int argc, char **argv) {
     two_clauses();
     pointers_outside();
     nothing_to_map(argc - 1);
+    once_empty(argc - 1);
     swapped_inside();
     return 0;
 }
