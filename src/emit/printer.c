@@ -110,6 +110,15 @@ static void indent(Printer *printer) {
     text_format(printer->text, "%*s", 2 * depth, "");
 }
 
+/* NVRTC copies the name into PTX without escapes, so what would end a string there becomes '_'. */
+static void put_file_name(Printer *printer, const char *file) {
+    char *name = arena_string(printer->text->arena, file);
+    for (char *letter = name; *letter; letter++)
+        if (*letter == '"' || *letter == '\\' || (unsigned char)*letter < ' ')
+            *letter = '_';
+    text_add_literal(printer->text, name, strlen(name));
+}
+
 void begin_line(Printer *printer) {
     Location at = printer->at, implied = printer->implied;
     if (at.file && at.line > 0) {
@@ -117,7 +126,7 @@ void begin_line(Printer *printer) {
         if (!same_file || at.line != implied.line) {
             put(printer, same_file ? "#line %d" : "#line %d ", at.line);
             if (!same_file)
-                text_add_literal(printer->text, at.file, strlen(at.file));
+                put_file_name(printer, at.file);
             put(printer, "\n");
         }
         printer->implied = at;
