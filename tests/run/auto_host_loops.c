@@ -1,5 +1,5 @@
 /* Loops and branches that run in order around the parallel loops of one `kernels` region. */
-#include "check.h"
+#include "../check.h"
 
 #include <string.h>
 

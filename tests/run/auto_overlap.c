@@ -1,5 +1,5 @@
 /* Loops in `kernels` give the results of sequential C, however their arguments overlap. */
-#include "check.h"
+#include "../check.h"
 
 enum { N = 600, TOTAL = 4 * N };
 static int data[TOTAL], expected[TOTAL];

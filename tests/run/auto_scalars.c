@@ -1,5 +1,5 @@
 /* A loop that `kernels` parallelizes leaves every scalar as sequential C does. */
-#include "check.h"
+#include "../check.h"
 
 #include <math.h>
 
