@@ -111,6 +111,9 @@ void initialize_place(Body *body, Place place, const Expr *initializer);
 
 const IrExpr *convert(Body *body, const Type *type, const IrExpr *value);
 IrType common_type(IrType a, IrType b);
+/* The selection as IR_MIN or IR_MAX, which the passes know as reductions; NULL if it is neither. */
+const IrExpr *as_extreme(IrScope *scope, const IrExpr *condition, const IrExpr *if_true,
+                         const IrExpr *if_false);
 const IrExpr *conjugate(Body *body, const IrExpr *value);
 /* What `update` gives its target, whose value is `old`. */
 const IrExpr *updated_value(Body *body, const Expr *update, const IrExpr *old, const IrExpr *right);
@@ -166,6 +169,11 @@ const IrExpr *capture_extent(Body *body, const Extent *extent);
 const IrVar *capture_reduction(Body *body, const Item *item);
 /* Host code is about to take the variable's address. */
 void release_register(Front *front, const Symbol *symbol);
+
+/* ---- implicit_reduction.c ---- */
+
+/* Does the region only accumulate into `variable`, and only in parallel loops? Warns if so. */
+bool infer_reduction(Body *body, const IrRegion *region, const IrVar *variable);
 
 /* ---- origins.c ---- */
 

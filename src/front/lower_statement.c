@@ -88,6 +88,18 @@ static void lower_if(Body *body, const Stmt *statement) {
     lower_into(body, &branch->body, statement->body);
     if (statement->otherwise)
         lower_into(body, &branch->otherwise, statement->otherwise);
+    IrStmt *only =
+        branch->body.count == 1 && !branch->otherwise.count ? branch->body.items[0] : NULL;
+    if (!only || only->kind != IR_ASSIGN)
+        return;
+    /* `if (x > largest) largest = x;` */
+    const IrExpr *extreme =
+        as_extreme(body->scope, branch->operands.items[0], only->operands.items[0],
+                   ir_use(body->scope, only->variable));
+    if (extreme) {
+        only->operands.items[0] = extreme;
+        *branch = *only;
+    }
 }
 
 void lower_statement(Body *body, const Stmt *statement) {

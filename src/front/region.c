@@ -413,6 +413,29 @@ static void lower_construct(Body *body, const Stmt *construct) {
     add_gang_count(body);
 }
 
+/* A scalar that turns out to be reduced is shared after all. */
+static void share_accumulators(Body *body) {
+    Capturing *capturing = body->capturing;
+    IrRegion *region = capturing->region;
+    vector_each(symbol, &body->uses.symbols) {
+        const Binding *binding = table_get(&body->bindings, *symbol);
+        if (!binding || !use_of(&body->uses, *symbol).assignments ||
+            (*symbol)->type->kind != TYPE_NUMBER ||
+            own_item(capturing->construct->marker, *symbol, CLAUSE_FIRSTPRIVATE))
+            continue;
+        for (int k = 0; k < region->parameters.count; k++) {
+            IrParameter *parameter = &region->parameters.items[k];
+            if (parameter->variable != binding->variable || parameter->sharing != IR_BY_VALUE ||
+                !infer_reduction(body, region, parameter->variable))
+                continue;
+            parameter->sharing = IR_SHARED;
+            capturing->site.captures.items[k] =
+                object_capture(body, *symbol, HEDDLE_ARGUMENT_OBJECT);
+            capturing->site.captures.items[k].type = IR_POINTER;
+        }
+    }
+}
+
 void translate_region(Front *front, const Stmt *construct, const Surroundings *surroundings) {
     if (!source_check(front->source, construct->start, construct->end))
         return;
@@ -439,6 +462,8 @@ void translate_region(Front *front, const Stmt *construct, const Surroundings *s
     region->body = capturing.prologue;
     vector_each(statement, &block)
         vector_push(arena, &region->body, *statement);
+    if (region->redundant)
+        share_accumulators(&body);
     body.out.at = region->at;
     if (front->options->for_explain)
         vector_each(each, &capturing.traceable)

@@ -13,6 +13,11 @@ static void classes(Notes *notes, int seed) {
     const double samples[] = {0.0, -0.0, 1.5, -DBL_MIN / 4, HUGE_VAL, -INFINITY, NAN};
     double x = samples[seed % 7];
     NOTE(!!isnan(x) + 2 * !!isinf(x) + 4 * !!isfinite(x) + 8 * !!isnormal(x) + 16 * !!signbit(x));
+    double y = samples[(seed + 5) % 7], kept = y;
+    if (x < kept)
+        kept = x;
+    NOTE(fpclassify(x > y ? x : y) + 10 * fpclassify(x > y ? y : x) + 100 * fpclassify(kept));
+    NOTE(isnan(x) ? 0 : !!signbit(x < -x ? x : -x) + 2 * !!signbit(x >= -x ? x : -x));
     NOTE(fpclassify(x));
     NOTE(fpclassify((float)x));
     NOTE(isgreater(x, 1) + 2 * islessequal(x, 0.0F) + 4 * islessgreater(x, 0) +
