@@ -35,6 +35,18 @@ fuzz_target(schedule_file schedule)
 fuzz_target(ir_text ir)
 fuzz_target(cache_entry device)
 
+# For the tests in tools/: the tuner's search alone, and a libheddle with a clock and a fault put in.
+add_executable(replay_search EXCLUDE_FROM_ALL tools/Inputs/replay.c)
+target_link_libraries(replay_search tools)
+add_library(heddle_rigged SHARED EXCLUDE_FROM_ALL tools/Inputs/rigged.c $<TARGET_OBJECTS:runtime>)
+target_link_libraries(heddle_rigged PRIVATE $<TARGET_PROPERTY:heddle_runtime,LINK_LIBRARIES>)
+target_link_options(heddle_rigged PRIVATE $<TARGET_PROPERTY:heddle_runtime,LINK_OPTIONS>
+    LINKER:--wrap=device_launch,--wrap=device_event_elapsed,--wrap=coarsen)
+set_target_properties(heddle_rigged PROPERTIES OUTPUT_NAME heddle SOVERSION 0
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit/rigged)
+set_target_properties(replay_search PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
+add_dependencies(unit_tests replay_search heddle_rigged)
+
 # What lit.cfg.py and scripts/test.py need to know of this build. The tools need not exist yet.
 find_program(LIT NAMES lit.py lit PATHS ${LLVM_ROOT}/build/utils/lit NO_CACHE)
 if(EXISTS ${LLVM_ROOT}/build/utils/lit/lit.py OR NOT LIT)

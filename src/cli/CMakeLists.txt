@@ -24,7 +24,10 @@ install(FILES ${headers} DESTINATION include/heddle)
 file(GLOB heddle_sources CONFIGURE_DEPENDS heddle_*.c)
 if(heddle_sources)
     add_executable(heddle ${heddle_sources})
-    target_link_libraries(heddle jit plan device jansson)
+    target_link_libraries(heddle tools jit plan device jansson)
+    set_source_files_properties(heddle_profile_page.c PROPERTIES
+        COMPILE_DEFINITIONS PAGE_TEMPLATE="${CMAKE_CURRENT_SOURCE_DIR}/heddle_profile.html"
+        OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/heddle_profile.html)
     install(TARGETS heddle DESTINATION bin)
 endif()
 

@@ -9,6 +9,9 @@ enum { STATUS_SUCCESS, STATUS_FAILURE, STATUS_USAGE };
 
 int command_explain(Arena *arena, char **arguments);
 int command_devices(Arena *arena, char **arguments);
+int command_profile(Arena *arena, char **arguments);
+int command_verify(Arena *arena, char **arguments);
+int command_tune(Arena *arena, char **arguments);
 int command_cache(Arena *arena, char **arguments);
 
 /* Prints "heddle: error: TEXT", and gives `status` back. */

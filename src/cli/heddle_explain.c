@@ -12,13 +12,14 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef enum { SHOW_TEXT, SHOW_JSON, SHOW_IR, SHOW_CUDA } Show;
+typedef enum { SHOW_TEXT, SHOW_JSON, SHOW_IR, SHOW_CUDA, SHOW_SCHEDULE } Show;
 
 typedef struct {
     Arena *arena;
     const char *file;
     VECTOR(const char *) flags; /* for heddlecc */
     Show show;
+    bool all_alternatives;
     Target target;
     ExplainOptions options;
 } Explain;
@@ -70,14 +71,17 @@ static int read_setting(Explain *explain, const char *setting) {
 
 static int choose_show(Explain *explain, Show show) {
     if (explain->show != SHOW_TEXT && explain->show != show)
-        return command_error(STATUS_USAGE, "give only one of --json, --emit ir and --emit cuda");
+        return command_error(STATUS_USAGE, "give only one of --json and the kinds of --emit");
     explain->show = show;
     return STATUS_SUCCESS;
 }
 
 static int read_emit(Explain *explain, const char *what) {
+    if (strcmp(what, "schedule") == 0)
+        return choose_show(explain, SHOW_SCHEDULE);
     if (strcmp(what, "ir") != 0 && strcmp(what, "cuda") != 0)
-        return command_error(STATUS_USAGE, "--emit takes 'ir' or 'cuda', not '%s'", what);
+        return command_error(STATUS_USAGE, "--emit takes 'ir', 'cuda' or 'schedule', not '%s'",
+                             what);
     return choose_show(explain, what[0] == 'i' ? SHOW_IR : SHOW_CUDA);
 }
 
@@ -109,6 +113,10 @@ static int read_argument(Explain *explain, char ***cursor) {
     }
     if (strcmp(word, "--json") == 0)
         return choose_show(explain, SHOW_JSON);
+    if (strcmp(word, "--alternatives") == 0) {
+        explain->all_alternatives = true;
+        return STATUS_SUCCESS;
+    }
     const char *extension = strrchr(word, '.');
     if (word[0] != '-' && extension && (!strcmp(extension, ".c") || !strcmp(extension, ".i"))) {
         if (explain->file)
@@ -156,16 +164,33 @@ static bool compile_to_ir(const Explain *explain, Text *ir) {
     return status == 0;
 }
 
+static void check_schedule_file(const Explain *explain, const IrModule *module,
+                                Diagnostics *diagnostics) {
+    VECTOR(RegionName) names = {0};
+    vector_each(region, &module->regions)
+        vector_push(explain->arena, &names,
+                    (RegionName){(*region)->at.file, (*region)->function, (*region)->ordinal});
+    schedule_file_check(explain->options.schedule_file, names.items, names.count, explain->file,
+                        diagnostics);
+}
+
 static bool plan_and_report(const Explain *explain, const char *ir, Diagnostics *diagnostics) {
-    Report report = {.arena = explain->arena, .file = explain->file, .target = &explain->target};
+    Report report = {.arena = explain->arena,
+                     .file = explain->file,
+                     .target = &explain->target,
+                     .all_alternatives = explain->all_alternatives};
     const IrModule *module = ir_parse_module(explain->arena, ir, diagnostics);
     if (!module || !ir_verify_module(module, diagnostics) ||
         !explain_module(explain->arena, module, &explain->options, &report.kernels, diagnostics))
         return false;
+    if (explain->options.schedule_file)
+        check_schedule_file(explain, module, diagnostics);
     vector_each(kernel, &report.kernels)
         diagnostics_print(stderr, &kernel->remarks, true, false);
     if (explain->show == SHOW_JSON)
         report_json(&report);
+    else if (explain->show == SHOW_SCHEDULE)
+        report_schedule(&report);
     else if (explain->show == SHOW_CUDA)
         report_cuda(&report);
     else

@@ -1,5 +1,6 @@
 /* The `heddle` program: picks a command. */
 #include "cli/heddle_commands.h"
+#include "cli/heddle_output.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -8,7 +9,7 @@
 
 typedef struct {
     const char *name, *summary;
-    int (*run)(Arena *, char **); /* NULL for one that is planned */
+    int (*run)(Arena *, char **);
     const char *help;
 } Command;
 
@@ -23,9 +24,15 @@ static const Command commands[] = {
      "                    this machine's first GPU\n"
      "  --set NAME=VALUE  give an integer parameter or variable a value; may be repeated\n"
      "  --json            print one JSON object\n"
+     "  --alternatives    list every shape that was priced, and why it lost\n"
      "  --emit ir|cuda    print the IR, or the kernels, and no plan\n"
+     "  --emit schedule   print the choices as a schedule file\n"
      "\n"
-     "HEDDLE_DISABLE and HEDDLE_SCHEDULE apply as they do to a running program.\n"},
+     "HEDDLE_DISABLE and HEDDLE_SCHEDULE apply as they do to a running program.\n"
+     "\n"
+     "examples:\n"
+     "  heddle explain heat.c --set n=8192 -DNDEBUG\n"
+     "  heddle explain heat.c --emit schedule > heat.schedule\n"},
     {"devices", "list the devices found, and the GPUs that can be planned for", command_devices,
      "usage: heddle devices [--check | --calibrate]\n"
      "\n"
@@ -39,15 +46,52 @@ static const Command commands[] = {
      "Prints where compiled kernels are kept, and their size. HEDDLE_CACHE_DIR moves them.\n"
      "\n"
      "  --clear  remove them\n"},
-    {"tune", NULL, NULL, NULL},
-    {"profile", NULL, NULL, NULL},
-    {"verify", NULL, NULL, NULL},
+    {"profile", "time a program's kernels and transfers", command_profile,
+     "usage: heddle profile [options] -- PROGRAM [arguments]\n"
+     "\n"
+     "Runs the program, and then prints a table of its kernels and transfers to\n"
+     "standard error. The emulated device gives predictions, and no times.\n"
+     "\n"
+     "  --json FILE   also write the figures as JSON\n"
+     "  --trace FILE  also write a timeline that Perfetto opens\n"
+     "  --html FILE   also write a page with a timeline, a roofline and the source\n"
+     "\n"
+     "examples:\n"
+     "  heddle profile --html heat.html -- ./heat 4096\n"
+     "  mpirun -n 4 heddle profile --json run.json -- ./solver  # run.rank0.json ...\n"},
+    {"verify", "check each region against its sequential C", command_verify,
+     "usage: heddle verify [options] -- PROGRAM [arguments]\n"
+     "\n"
+     "Runs each launch both on the device and as sequential C, from the same inputs.\n"
+     "Stops at the first difference or race, and says whose fault it is. It is slow:\n"
+     "use a small problem. It needs the host's C compiler.\n"
+     "\n"
+     "  --tolerance X  the relative difference allowed between floating-point results\n"
+     "                 (by default 1e-4 for float and 1e-9 for double, and more for sums)\n"
+     "  --launches N   check only the first N launches of each region\n"
+     "\n"
+     "examples:\n"
+     "  heddle verify -- ./heat 64\n"
+     "  ACC_DEVICE_TYPE=emulated heddle verify --launches 3 -- ./solver small.in\n"},
+    {"tune", "measure other schedules inside a program, and keep the best", command_tune,
+     "usage: heddle tune [options] -- PROGRAM [arguments]\n"
+     "\n"
+     "Runs the program on a GPU. At each region's first launch it times other\n"
+     "schedules on the real data, and keeps those that win by more than the noise.\n"
+     "The program's results stay the same. Ctrl-C keeps the best so far.\n"
+     "\n"
+     "  -o FILE           the schedule file to write (default: heddle.schedule)\n"
+     "  --budget SECONDS  the time to spend on tuning (default: 45)\n"
+     "\n"
+     "examples:\n"
+     "  heddle tune -- ./heat 8192\n"
+     "  HEDDLE_SCHEDULE=heddle.schedule ./heat 8192\n"},
 };
 
 int command_error(int status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fputs("heddle: error: ", stderr);
+    fprintf(stderr, "heddle: %serror:%s ", style(stderr, STYLE_ERROR), style(stderr, STYLE_PLAIN));
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
@@ -57,8 +101,7 @@ int command_error(int status, const char *format, ...) {
 static void print_help(FILE *stream) {
     fputs("usage: heddle COMMAND [arguments]\n\n", stream);
     for (int k = 0; k < COUNT_OF(commands); k++)
-        if (commands[k].run)
-            fprintf(stream, "  %-8s %s\n", commands[k].name, commands[k].summary);
+        fprintf(stream, "  %-8s %s\n", commands[k].name, commands[k].summary);
     fputs("\n'heddle COMMAND --help' says more, and 'heddle --version' gives the version.\n"
           "Programs are compiled with heddlecc.\n",
           stream);
@@ -69,9 +112,7 @@ static bool asks_for_help(const char *word) {
 }
 
 static int run_command(const Command *command, char **arguments) {
-    if (!command->run)
-        return command_error(STATUS_FAILURE, "'heddle %s' is not available yet", command->name);
-    for (char **word = arguments; *word; word++)
+    for (char **word = arguments; *word && strcmp(*word, "--") != 0; word++)
         if (asks_for_help(*word)) {
             fputs(command->help, stdout);
             return STATUS_SUCCESS;

@@ -1,24 +1,58 @@
 /* Prints plans for people and, as JSON, for programs. */
 #include "cli/heddle_report.h"
 
-#include <jansson.h>
+#include "cli/heddle_output.h"
+
 #include <libgen.h>
 #include <math.h>
 #include <string.h>
 
-static const char *schedule_text(Arena *arena, const ExplainedKernel *kernel) {
+enum { ALTERNATIVES_SHOWN = 4 };
+
+static const char *clauses_of(Arena *arena, const Schedule *schedule) {
     Text text = {.arena = arena};
-    schedule_print(&text, &kernel->plan.as_request);
+    schedule_print(&text, schedule);
     return text_string(&text);
 }
 
+static const char *schedule_text(Arena *arena, const ExplainedKernel *kernel) {
+    return clauses_of(arena, &kernel->plan.as_request);
+}
+
 /* ---- Text ---- */
+
+/* Whether a better shape differs from this one only in its block. */
+static bool has_better_block(const Plan *plan, const Alternative *alternative) {
+    const Schedule *own = &alternative->request;
+    for (const Alternative *other = plan->alternatives.items; other < alternative; other++)
+        if (memcmp(other->request.coarsen, own->coarsen, sizeof own->coarsen) == 0 &&
+            other->request.lanes == own->lanes && other->request.layout == own->layout)
+            return true;
+    return false;
+}
+
+static void print_alternatives(const Report *report, const Plan *plan) {
+    int shown = 0;
+    vector_each(other, &plan->alternatives) {
+        if (plan_chose(plan, other) ||
+            (!report->all_alternatives &&
+             (shown == ALTERNATIVES_SHOWN || has_better_block(plan, other))))
+            continue;
+        printf("  %-10s %s: %.1f us; %s\n", shown++ ? "" : "lost",
+               clauses_of(report->arena, &other->request), other->predicted_us,
+               plan_why_lost(report->arena, plan, other));
+    }
+    if (shown + 1 < plan->alternatives.count)
+        printf("  %-10s %d other shapes, which --alternatives lists\n", shown ? "" : "lost",
+               plan->alternatives.count - shown - 1);
+}
 
 static void print_kernel(const Report *report, const ExplainedKernel *kernel) {
     const IrRegion *region = kernel->region;
     const int *block = kernel->plan.schedule.block;
     const char *file = region->at.file ? region->at.file : report->file;
-    printf("\n%s:%d: in %s\n", file, kernel->at.line, region->function);
+    printf("\n%s%s:%d: in %s%s\n", style(stdout, STYLE_BOLD), file, kernel->at.line,
+           region->function, style(stdout, STYLE_PLAIN));
     printf("  schedule   %s:%s:%d %s\n", basename(arena_string(report->arena, file)),
            region->function, region->ordinal, schedule_text(report->arena, kernel));
     int threads = block[0] * block[1] * block[2];
@@ -34,6 +68,7 @@ static void print_kernel(const Report *report, const ExplainedKernel *kernel) {
     else
         printf("  registers  about %d (an estimate, without NVRTC)\n", kernel->plan.registers);
     printf("  predicted  %.1f us\n", kernel->plan.predicted_us);
+    print_alternatives(report, &kernel->plan);
     vector_each(remark, &kernel->remarks.list)
         if (remark->severity != SEVERITY_WARNING)
             diagnostic_print(stdout, remark);
@@ -54,21 +89,32 @@ void report_cuda(const Report *report) {
                kernel->cuda);
 }
 
-/* ---- JSON ---- */
-
-/* JSON holds only Unicode, so bytes that are not UTF-8 are read as Latin-1. */
-static json_t *string_of(Arena *arena, const char *bytes) {
-    json_t *string = json_string(bytes);
-    if (string)
-        return string;
-    Text text = {.arena = arena};
-    for (const unsigned char *byte = (const unsigned char *)bytes; *byte; byte++)
-        if (*byte < 0x80)
-            text_format(&text, "%c", *byte);
-        else
-            text_format(&text, "%c%c", 0xc0 | *byte >> 6, 0x80 | (*byte & 0x3f));
-    return json_string(text_string(&text));
+/* A line asks the same of all its region's kernels, so where they differ the model chooses again.
+ */
+void report_schedule(const Report *report) {
+    Arena *arena = report->arena;
+    Text version = {.arena = arena};
+    schedule_print_version(&version);
+    printf("%s# The model's choices for %s\n", text_string(&version), report->target->gpu.name);
+    const ExplainedKernel *kernels = report->kernels.items;
+    for (int first = 0, end = 0; first < report->kernels.count; first = end) {
+        const IrRegion *region = kernels[first].region;
+        const char *clauses = schedule_text(arena, &kernels[first]);
+        bool agree = true;
+        for (; end < report->kernels.count && kernels[end].region->at.line == region->at.line &&
+               kernels[end].region->ordinal == region->ordinal;
+             end++)
+            agree &= strcmp(clauses, schedule_text(arena, &kernels[end])) == 0;
+        for (int k = first; k < end && !agree; k++)
+            printf("# line %d: %s\n", kernels[k].at.line, schedule_text(arena, &kernels[k]));
+        printf("%s%s%s\n",
+               region_name(arena, region->at.file ? region->at.file : report->file,
+                           region->function, region->ordinal),
+               agree ? " " : "", agree ? clauses : "");
+    }
 }
+
+/* ---- JSON ---- */
 
 static json_t *triple(json_int_t x, json_int_t y, json_int_t z) {
     return json_pack("[III]", x, y, z);
@@ -83,7 +129,25 @@ static json_t *remarks_of(Arena *arena, const Diagnostics *remarks) {
     vector_each(remark, &remarks->list)
         json_array_append_new(
             list, json_pack("{s:s, s:i, s:o}", "severity", severity_name(remark->severity), "line",
-                            remark->at.line, "message", string_of(arena, remark->message)));
+                            remark->at.line, "message", json_text(arena, remark->message)));
+    return list;
+}
+
+static json_t *alternatives_of(const Report *report, const Plan *plan) {
+    json_t *list = json_array();
+    vector_each(other, &plan->alternatives) {
+        const Schedule *shape = &other->request;
+        bool is_chosen = plan_chose(plan, other);
+        json_array_append_new(
+            list,
+            json_pack("{s:s, s:o, s:o, s:s, s:f, s:f, s:b, s:s?}", "schedule",
+                      clauses_of(report->arena, shape), "block",
+                      triple(shape->block[0], shape->block[1], shape->block[2]), "coarsen",
+                      triple(shape->coarsen[0], shape->coarsen[1], shape->coarsen[2]), "layout",
+                      schedule_layout_name(shape->layout), "predicted_us", other->predicted_us,
+                      "score", other->score, "chosen", is_chosen, "reason",
+                      is_chosen ? NULL : plan_why_lost(report->arena, plan, other)));
+    }
     return list;
 }
 
@@ -104,8 +168,8 @@ static json_t *kernel_object(const Report *report, const ExplainedKernel *kernel
         const char *name;
         json_t *value;
     } fields[] = {
-        {"function", string_of(arena, region->function)},
-        {"file", string_of(arena, region->at.file ? region->at.file : report->file)},
+        {"function", json_text(arena, region->function)},
+        {"file", json_text(arena, region->at.file ? region->at.file : report->file)},
         {"ordinal", json_integer(region->ordinal)},
         {"lines", lines_of(kernel)},
         {"grid", kernel->grid_known ? triple(grid[0], grid[1], grid[2]) : json_null()},
@@ -115,7 +179,7 @@ static json_t *kernel_object(const Report *report, const ExplainedKernel *kernel
         {"layout", json_string(schedule_layout_name(schedule->layout))},
         {"lanes", json_integer(schedule->lanes)},
         {"inner_unroll", json_integer(schedule->unroll)},
-        {"schedule", string_of(arena, schedule_text(arena, kernel))},
+        {"schedule", json_text(arena, schedule_text(arena, kernel))},
         {"registers", resources->known ? json_integer(resources->registers) : json_null()},
         {"local_bytes", resources->known ? json_integer(resources->local_bytes) : json_null()},
         {"predicted_us", microseconds(kernel->plan.predicted_us)},
@@ -126,6 +190,8 @@ static json_t *kernel_object(const Report *report, const ExplainedKernel *kernel
     json_t *object = json_object();
     for (int k = 0; k < COUNT_OF(fields); k++)
         json_object_set_new(object, fields[k].name, fields[k].value);
+    if (report->all_alternatives)
+        json_object_set_new(object, "alternatives", alternatives_of(report, &kernel->plan));
     return object;
 }
 
@@ -133,7 +199,7 @@ void report_json(const Report *report) {
     json_t *kernels = json_array();
     vector_each(kernel, &report->kernels)
         json_array_append_new(kernels, kernel_object(report, kernel));
-    json_t *root = json_pack("{s:o, s:s, s:o}", "file", string_of(report->arena, report->file),
+    json_t *root = json_pack("{s:o, s:s, s:o}", "file", json_text(report->arena, report->file),
                              "device", report->target->key, "kernels", kernels);
     json_dumpf(root, stdout, JSON_REAL_PRECISION(12));
     putchar('\n');

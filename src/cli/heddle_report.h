@@ -9,10 +9,12 @@ typedef struct {
     const char *file;
     const Target *target;
     ExplainedKernels kernels;
+    bool all_alternatives;
 } Report;
 
 void report_text(const Report *report);
 void report_json(const Report *report);
 void report_cuda(const Report *report);
+void report_schedule(const Report *report);
 
 #endif

@@ -6,6 +6,7 @@
 #include "plan/order.h"
 #include "plan/remarks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A second compilation must promise this much of the time, and this many microseconds a launch. */
@@ -24,7 +25,7 @@ static Plan plan_of(const PlanInput *input, const Profile *profile, Schedule sch
     schedule.layout = shape->adjacent || wide ? LAYOUT_ADJACENT : LAYOUT_STRIDED;
     schedule.lanes = shape->lanes;
     schedule.unroll = shape->unroll;
-    Plan plan = {schedule, choice->price.registers, choice->price.us, schedule};
+    Plan plan = {schedule, choice->price.registers, choice->price.us, .as_request = schedule};
     if (!profile->has_shared_loops)
         plan.as_request.lanes = 0;
     if (profile->scopes.count == 1)
@@ -42,8 +43,8 @@ static Shape shape_of(const Schedule *schedule) {
     return shape;
 }
 
-static Choice revise(Model *model, const Constraints *constraints, const Plan *first, int registers,
-                     int local_bytes) {
+static Choice revise(Arena *arena, Model *model, const Constraints *constraints, const Plan *first,
+                     int registers, int local_bytes, Choices *priced) {
     Shape shape = shape_of(&first->schedule);
     /* Private arrays are in local memory by design, and the profile has counted their traffic. */
     int64_t spilled = local_bytes - model->profile->private_bytes * shape_copies(&shape);
@@ -54,9 +55,38 @@ static Choice revise(Model *model, const Constraints *constraints, const Plan *f
     Choice kept = {shape, model_price(model, &shape), .compiled = true};
     if (registers <= estimate && spilled <= 0)
         return kept;
-    Choice other = search_shapes(model, constraints);
+    Choice other = search_shapes(arena, model, constraints, priced);
     double gain = kept.price.us - other.price.us;
     return gain >= revision_share * kept.price.us && gain >= revision_us ? other : kept;
+}
+
+static int compare_scores(const void *a, const void *b) {
+    const Choice *x = a, *y = b;
+    return x->score != y->score ? (x->score > y->score) - (x->score < y->score)
+                                : memcmp(x->shape.block, y->shape.block, sizeof x->shape.block);
+}
+
+static void list_alternatives(const PlanInput *input, const Profile *profile, Choices *priced,
+                              Plan *made) {
+    if (priced->count)
+        qsort(priced->items, (size_t)priced->count, sizeof(Choice), compare_scores);
+    made->alternatives.items = arena_array(input->arena, Alternative, priced->count);
+    made->alternatives.capacity = priced->count;
+    vector_each(choice, priced) {
+        /* Fitting blocks to short rows may give a usual one again. */
+        if (choice > priced->items &&
+            memcmp(choice->shape.coarsen, choice[-1].shape.coarsen, sizeof choice->shape.coarsen) ==
+                0 &&
+            choice->shape.adjacent == choice[-1].shape.adjacent &&
+            compare_scores(choice, choice - 1) == 0)
+            continue;
+        Schedule request = plan_of(input, profile, (Schedule){0}, choice).as_request;
+        request.unroll = 0;
+        const Price *price = &choice->price;
+        vector_push(input->arena, &made->alternatives,
+                    (Alternative){request, price->us, choice->score, price->registers,
+                                  limit_name(price->limit), price->busy});
+    }
 }
 
 static Plan plan(const PlanInput *input, const Plan *first, int registers, int local_bytes) {
@@ -65,10 +95,23 @@ static Plan plan(const PlanInput *input, const Plan *first, int registers, int l
     profile_group(input->arena, input->facts, &profile);
     Model model = model_start(&profile, input->target);
     Constraints constraints = constraints_of(input, &profile);
-    Choice choice = first ? revise(&model, &constraints, first, registers, local_bytes)
-                          : search_shapes(&model, &constraints);
+    Arena *scratch = arena_create();
+    Choices priced = {0};
+    Choice choice =
+        first ? revise(scratch, &model, &constraints, first, registers, local_bytes, &priced)
+              : search_shapes(scratch, &model, &constraints, &priced);
     remark_on_choice(input, &model, &choice);
-    return plan_of(input, &profile, schedule, &choice);
+    Plan made = plan_of(input, &profile, schedule, &choice);
+    made.footprint_bytes = model.footprint_bytes;
+    made.flops = profile.flops;
+    for (int axis = 0; axis < NEST_MAX_DEPTH; axis++)
+        made.flops *= profile.trips[axis];
+    if (first && !priced.count)
+        made.alternatives = first->alternatives;
+    else
+        list_alternatives(input, &profile, &priced, &made);
+    arena_destroy(scratch);
+    return made;
 }
 
 Plan plan_kernel(const PlanInput *input) {

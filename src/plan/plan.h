@@ -6,6 +6,16 @@
 #include "schedule/schedule.h"
 #include "target/target.h"
 
+/* A shape that was priced. */
+typedef struct {
+    Schedule request; /* that asks for it; unrolling is chosen afterwards, and left open */
+    double predicted_us;
+    double score; /* that time, with the margins by which a bolder shape must win */
+    int registers;
+    const char *limit; /* what holds it back */
+    double busy;       /* the share of its lanes that have work */
+} Alternative;
+
 typedef struct {
     Schedule schedule; /* block, coarsen, layout and lanes are all decided, and can be launched */
     int registers;     /* per thread, as priced */
@@ -13,6 +23,8 @@ typedef struct {
     /* The request that repeats this plan. It leaves `lanes` open where no inner loop is shared,
      * since asking for them would keep nested loops from merging. */
     Schedule as_request;
+    double footprint_bytes, flops;    /* the least traffic, and the arithmetic: estimates */
+    VECTOR(Alternative) alternatives; /* by score, with the chosen shape among them */
 } Plan;
 
 typedef struct {
@@ -26,6 +38,11 @@ typedef struct {
 } PlanInput;
 
 Plan plan_kernel(const PlanInput *input);
+
+bool plan_chose(const Plan *plan, const Alternative *alternative);
+
+/* Why one of the plan's other alternatives was not chosen. */
+const char *plan_why_lost(Arena *arena, const Plan *plan, const Alternative *alternative);
 
 /* Plans again, knowing what `first` really compiled to. Gives the same schedule, priced anew,
  * unless another is better by enough to repay a second compilation. Its remarks and warnings

@@ -86,6 +86,7 @@ typedef struct {
     int lead_in;                         /* masked iterations that align the tiles of axis 0 */
     bool reduces;                        /* the kernel has results */
     bool has_shared_loops;               /* the body holds independent loops */
+    double flops;                        /* in one iteration; a library function counts as one */
     int held_words;                      /* most registers that one iteration keeps at once */
     int64_t private_bytes;               /* of its slots; INT32_MAX where one has no fixed size */
     VECTOR(Scope) scopes;

@@ -10,6 +10,13 @@ double profile_extent_bytes(const Facts *facts, int base) {
     return facts->extent_bytes && base >= 0 ? (double)facts->extent_bytes[base] : 0;
 }
 
+static int flops_of(const IrExpr *expr) {
+    bool computes = (expr->op >= IR_ADD && expr->op <= IR_MAX) || expr->op == IR_MATH;
+    if (ir_is_complex(expr->type) && computes)
+        return expr->op == IR_ADD || expr->op == IR_SUBTRACT ? 2 : 6;
+    return !ir_is_real(expr->type) ? 0 : expr->op == IR_FMA ? 2 : computes;
+}
+
 /* The scope that has to compute a value which varies along these axes. */
 static int home_scope(const Walk *walk, unsigned varies) {
     int scope = walk->scope;
@@ -108,6 +115,7 @@ Sample walk_value(Walk *walk, const IrExpr *expr, bool in_address) {
     for (int k = 0; k < expr->operand_count; k++)
         operands[k] = walk_value(walk, expr->operands[k], in_address);
     Sample result = sample_combine(expr, operands);
+    walk->profile->flops += flops_of(expr) * scope_at(walk, walk->scope)->runs * walk->probability;
     bool linear = expr->op == IR_OFFSET || expr->op == IR_CAST ||
                   (expr->op >= IR_ADD && expr->op <= IR_MULTIPLY);
     if (!in_address || !linear || ir_is_real(expr->type)) {

@@ -40,6 +40,8 @@ typedef struct {
     const Constraints *constraints;
     Choice best;
     double best_score;
+    Arena *arena;
+    Choices *priced;
 } Search;
 
 static bool is_power_of_two(int value) {
@@ -71,6 +73,8 @@ static void consider(Search *search, const Shape *shape) {
         return;
     Price price = model_price(search->model, shape);
     double value = score(search, shape, &price);
+    if (isfinite(value))
+        vector_push(search->arena, search->priced, (Choice){*shape, price, .score = value});
     if (value < search->best_score || search->best.shape.lanes == 0) {
         search->best = (Choice){.shape = *shape, .price = price};
         search->best_score = value;
@@ -229,8 +233,13 @@ static Choice choose_unrolling(const Model *model, Choice choice) {
     return choice;
 }
 
-Choice search_shapes(const Model *model, const Constraints *constraints) {
-    Search search = {.model = model, .profile = model->profile, .constraints = constraints};
+Choice search_shapes(Arena *arena, const Model *model, const Constraints *constraints,
+                     Choices *priced) {
+    Search search = {.model = model,
+                     .profile = model->profile,
+                     .constraints = constraints,
+                     .arena = arena,
+                     .priced = priced};
     consider_lanes(&search, (Shape){.unroll = constraints->unroll ? constraints->unroll : 1,
                                     .register_cap = constraints->register_cap});
     return constraints->unroll ? search.best : choose_unrolling(model, search.best);

@@ -19,8 +19,12 @@ typedef struct {
     Shape shape;
     Price price;
     bool compiled; /* so that its registers are real */
+    double score;  /* its time, with the margins by which a bolder shape must win */
 } Choice;
+typedef VECTOR(Choice) Choices;
 
-Choice search_shapes(const Model *model, const Constraints *constraints);
+/* Adds every shape that can be launched to `priced`. */
+Choice search_shapes(Arena *arena, const Model *model, const Constraints *constraints,
+                     Choices *priced);
 
 #endif

@@ -1,9 +1,9 @@
-heddle_folder(runtime jit device schedule gomp)
+heddle_folder(runtime tools jit device schedule gomp)
 target_compile_options(runtime PRIVATE -fopenmp)
 
 # libheddle. It stays loaded once it is, because threads and exit call back into it.
 add_library(heddle_runtime SHARED $<TARGET_OBJECTS:runtime>)
-target_link_libraries(heddle_runtime PRIVATE jit device schedule gomp)
+target_link_libraries(heddle_runtime PRIVATE tools jit device schedule gomp)
 target_link_options(heddle_runtime PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:-Bsymbolic-functions LINKER:-z,nodelete LINKER:--no-undefined)

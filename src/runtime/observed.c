@@ -1,6 +1,12 @@
 #include "runtime/observed.h"
 
 #include "runtime/mapping.h"
+#include "tools/tools.h"
+
+/* A library's constructors run before those of the programs that use it. */
+__attribute__((constructor)) static void start_tools(void) {
+    tools_start();
+}
 
 static bool span_from(void *context, uintptr_t address, DeviceSpan *span) {
     Gpu *gpu = context;

@@ -169,6 +169,26 @@ static bool entry_matches(const Entry *entry, const char *source, const char *fu
            (path_ends_with(source, entry->file) || path_ends_with(entry->file, source));
 }
 
+void schedule_file_check(const ScheduleFile *file, const RegionName *regions, int count,
+                         const char *source, Diagnostics *diagnostics) {
+    vector_each(entry, &file->entries) {
+        bool matches =
+            source && !entry_matches(entry, source, entry->function, (int)entry->ordinal);
+        for (int k = 0; k < count && !matches; k++)
+            matches = regions[k].file && entry_matches(entry, regions[k].file, regions[k].function,
+                                                       regions[k].ordinal);
+        if (!matches)
+            diagnose(diagnostics, SEVERITY_WARNING, entry->at,
+                     "'%s:%s:%ld' matches no region; 'heddle explain --emit schedule' lists a "
+                     "file's regions",
+                     entry->file, entry->function, entry->ordinal);
+    }
+}
+
+void schedule_print_version(Text *text) {
+    text_format(text, "%s %d\n", version_word, FORMAT_VERSION);
+}
+
 static void remove_disabled(Schedule *request, unsigned disabled) {
     if (disabled & OPTIMIZE_COARSEN) {
         memset(request->coarsen, 0, sizeof request->coarsen);

@@ -89,6 +89,19 @@ typedef struct ScheduleFile ScheduleFile;
  * components. Lines for one region add up, in order. NULL after an error. */
 const ScheduleFile *schedule_file_read(Arena *arena, const char *path, Diagnostics *diagnostics);
 
+typedef struct {
+    const char *file, *function;
+    int ordinal;
+} RegionName;
+
+/* Warns of each line that names none of `regions`. Unless `source` is NULL, lines for other files
+ * than that are passed over. */
+void schedule_file_check(const ScheduleFile *file, const RegionName *regions, int count,
+                         const char *source, Diagnostics *diagnostics);
+
+/* The line that starts a schedule file. */
+void schedule_print_version(Text *text);
+
 /* What is asked of one region: its pragma's clauses (or NULL), then its line in `file` (or NULL),
  * less what `disabled` rules out. */
 bool schedule_request(Arena *arena, const char *pragma, const ScheduleFile *file, Location region,

@@ -1,34 +1,10 @@
 """Scores the planner's choices against the recorded H100 sweep, and fails below the goals.
 Usage: score.py HEDDLE. A choice that was not measured counts as the nearest one that was."""
 
-import csv
-import json
-import re
-import subprocess
 import sys
-from math import log2
-from pathlib import Path
 from statistics import geometric_mean, median
 
-BENCH = Path(__file__).resolve().parents[3] / "bench"
-
-
-def choice_for(heddle, source):
-    command = [heddle, "explain", source, f"-I{BENCH}/workloads", "--device", "h100", "--json"]
-    for name, size in re.findall(r"(\w+) = full \? (\d+)", source.read_text()):
-        command += ["--set", f"{name}={size}"]
-    return json.loads(subprocess.check_output(command))["kernels"][0]
-
-
-def doublings_between(row, choice):
-    factors = zip([row[f"factor_{axis}"] for axis in "xyz"], choice["coarsen"], strict=True)
-    block = zip([row["block_x"], row["block_y"]], choice["block"][:2], strict=True)
-    adjacent = choice["layout"] == "adjacent" and choice["coarsen"][0] > 1
-    return (
-        sum(4 * abs(log2(int(a) / b)) for a, b in factors)
-        + sum(abs(log2(int(a) / b)) for a, b in block)
-        + 2 * (adjacent != (row["layout"] == "adjacent"))
-    )
+from sweep_table import choice_for, doublings_between, read_sweep
 
 
 def judge(rows, choice):
@@ -44,12 +20,9 @@ def judge(rows, choice):
 
 
 def main(heddle):
-    sweep = {}
-    for row in csv.DictReader((BENCH / "data/h100-sweep.csv").read_text().splitlines()):
-        sweep.setdefault(row["kernel"], []).append(row)
     results = []
-    for name, rows in sorted(sweep.items()):
-        choice = choice_for(heddle, BENCH / f"workloads/kernels/{name}.c")
+    for name, rows in read_sweep().items():
+        choice = choice_for(heddle, name)
         results.append(judge(rows, choice))
         print(f"{name:16} {results[-1]['share']:4.0%} of best  {choice['schedule']}")
     shares, gains, errors, outside = zip(*(result.values() for result in results), strict=True)

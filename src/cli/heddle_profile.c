@@ -1,0 +1,144 @@
+/* `heddle profile`: turns the program's records (tools/profile.c) into one JSON object. */
+#include "cli/heddle_profile.h"
+
+#include "cli/heddle_commands.h"
+#include "cli/heddle_run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A transfer is pointed out once the same bytes, and enough of them, have gone this often. */
+enum { MANY_COPIES = 8, SMALLEST_NOTED_BYTES = 4096 };
+
+static void set_real(json_t *object, const char *key, double value) {
+    json_object_set_new(object, key, isfinite(value) ? json_real(value) : json_null());
+}
+
+static void copy_numbers(json_t *object, const Record *record, const char *const *keys) {
+    for (; *keys; keys++) {
+        double value = field_number(record, *keys);
+        json_object_set_new(object, *keys,
+                            isnan(value) ? json_null() : json_integer((json_int_t)value));
+    }
+}
+
+static void copy_texts(Arena *arena, json_t *object, const Record *record,
+                       const char *const *keys) {
+    for (; *keys; keys++) {
+        const char *text = field_text(record, *keys);
+        json_object_set_new(object, *keys, text ? json_text(arena, text) : json_null());
+    }
+}
+#define KEYS(...) ((const char *[]){__VA_ARGS__, NULL})
+
+static json_t *row_of(Arena *arena, const Record *record) {
+    json_t *row = json_object();
+    copy_texts(arena, row, record, KEYS("kind", "name", "file", "device"));
+    copy_numbers(row, record, KEYS("number", "line", "calls", "bytes"));
+    double us = field_number(record, "ns") / 1e3, gb_s = field_number(record, "bytes") / us / 1e3;
+    set_real(row, "us", us);
+    set_real(row, "gb_s", gb_s);
+    if (strcmp(field_text(record, "kind"), "kernel") != 0) {
+        double copies = field_number(record, "repeats") + 1;
+        bool is_large =
+            field_number(record, "bytes") >= SMALLEST_NOTED_BYTES * field_number(record, "calls");
+        json_object_set_new(row, "repeated", json_boolean(copies >= MANY_COPIES && is_large));
+        return row;
+    }
+    copy_texts(arena, row, record, KEYS("schedule"));
+    copy_numbers(row, record, KEYS("flops", "registers", "local_bytes", "occupancy_percent"));
+    set_real(row, "share_of_peak", gb_s / field_number(record, "peak_gb_s"));
+    set_real(row, "predicted_us", field_number(record, "predicted_ns") / 1e3);
+    set_real(row, "compile_us", field_number(record, "compile_ns") / 1e3);
+    json_t *remarks = json_array();
+    const char *text = field_text(record, "remarks");
+    for (const char *end; text && (end = strchr(text, '\n')); text = end + 1)
+        json_array_append_new(remarks,
+                              json_text(arena, arena_substring(arena, text, (size_t)(end - text))));
+    json_object_set_new(row, "remarks", remarks);
+    return row;
+}
+
+/* A device without times has its kernels laid end to end, each as long as the model says. */
+static json_t *call_of(const Record *record, double *predicted_clock) {
+    double start = field_number(record, "start_ns") / 1e3, us = field_number(record, "ns") / 1e3;
+    bool is_predicted = start < 0;
+    if (is_predicted) {
+        start = *predicted_clock;
+        us = field_number(record, "predicted_ns") / 1e3;
+        *predicted_clock += us;
+    }
+    return json_pack("{s:i, s:i, s:f, s:f, s:b}", "row", (int)field_number(record, "row"), "lane",
+                     (int)field_number(record, "lane"), "start_us", start, "us", us, "predicted",
+                     is_predicted);
+}
+
+static json_t *process_of(const ToolRun *run, const ToolProcess *process) {
+    Arena *arena = run->arena;
+    json_t *kernels = json_array(), *transfers = json_array(), *calls = json_array();
+    json_t *object = json_pack("{s:o, s:s, s:s, s:n, s:o, s:o, s:o}", "rank",
+                               process->rank < 0 ? json_null() : json_integer(process->rank),
+                               "label", process_label(run, process), "device", "host", "gpu",
+                               "kernels", kernels, "transfers", transfers, "timeline", calls);
+    double predicted_clock = 0;
+    vector_each(record, &process->records) {
+        if (record_is(record, "call")) {
+            json_array_append_new(calls, call_of(record, &predicted_clock));
+        } else if (record_is(record, "process")) {
+            set_real(object, "us", field_number(record, "ns") / 1e3);
+            copy_numbers(object, record, KEYS("unlisted"));
+            json_object_set_new(object, "complete",
+                                json_boolean(field_number(record, "complete") > 0));
+        } else if (field_text(record, "kind")) { /* not one that was compiled and never run */
+            bool is_kernel = strcmp(field_text(record, "kind"), "kernel") == 0;
+            json_array_append_new(is_kernel ? kernels : transfers, row_of(arena, record));
+        }
+        if (field_text(record, "gpu")) {
+            copy_texts(arena, object, record, KEYS("device", "gpu"));
+            copy_numbers(object, record, KEYS("peak_gb_s", "peak_fp32_gflops", "peak_fp64_gflops"));
+        }
+    }
+    return object;
+}
+
+const char *json_dumped(Arena *arena, const json_t *value) {
+    char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(13));
+    const char *kept = arena_format(arena, "%s\n", text ? text : "null");
+    free(text);
+    return kept;
+}
+
+static json_t *profile_of(const ToolRun *run) {
+    json_t *command = json_array(), *processes = json_array();
+    for (char **word = run->command; *word; word++)
+        json_array_append_new(command, json_text(run->arena, *word));
+    vector_each(process, &run->processes)
+        json_array_append_new(processes, process_of(run, process));
+    return json_pack("{s:i, s:o, s:o}", "version", 1, "command", command, "processes", processes);
+}
+
+int command_profile(Arena *arena, char **arguments) {
+    const char *json = NULL, *trace = NULL, *page = NULL;
+    const ToolOption options[] = {{"--json", &json}, {"--trace", &trace}, {"--html", &page}, {0}};
+    ToolRun run = {.arena = arena};
+    int status = tool_read_arguments(&run, "profile", arguments, options);
+    for (const ToolOption *option = options; option->name && !status; option++)
+        status = tool_claim_output(arena, option->value);
+    status = status ? status : tool_run(&run, "profile");
+    if (status)
+        return status;
+
+    json_t *profile = profile_of(&run);
+    profile_print_table(arena, profile);
+    if (json)
+        status |= tool_write_output(json, json_dumped(arena, profile));
+    if (trace) {
+        json_t *events = profile_trace(arena, profile);
+        status |= tool_write_output(trace, json_dumped(arena, events));
+        json_decref(events);
+    }
+    if (page)
+        status |= tool_write_output(page, profile_page(arena, profile));
+    json_decref(profile);
+    return status ? status : tool_exit_status(&run);
+}

@@ -1,0 +1,109 @@
+/* A profile for other viewers: as a trace, and as a page that draws the JSON embedded in it. */
+#include "cli/heddle_profile.h"
+
+#include "base/process.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LARGEST_SOURCE_BYTES = 8 << 20 };
+
+__asm__(".pushsection .rodata\n"
+        "page_template: .incbin \"" PAGE_TEMPLATE "\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char page_template[] __attribute__((visibility("hidden")));
+
+/* ---- The trace ---- */
+
+static json_t *rows_by_number(Arena *arena, const json_t *process) {
+    json_t *rows = json_object(), *row = NULL;
+    each_at(row, process, "kernels")
+        json_object_set(rows, arena_format(arena, "%.0f", number_at(row, "number")), row);
+    each_at(row, process, "transfers")
+        json_object_set(rows, arena_format(arena, "%.0f", number_at(row, "number")), row);
+    return rows;
+}
+
+static void add_name(json_t *events, const char *kind, int process, int thread, const char *name) {
+    json_array_append_new(events,
+                          json_pack("{s:s, s:s, s:i, s:i, s:{s:s}}", "ph", "M", "name", kind, "pid",
+                                    process, "tid", thread, "args", "name", name));
+}
+
+static void add_process(Arena *arena, json_t *events, const json_t *process, int id) {
+    json_t *rows = rows_by_number(arena, process), *lanes = json_object();
+    const json_t *call = NULL;
+    add_name(events, "process_name", id, 0,
+             arena_format(arena, "%s%s", text_at(process, "label"), text_at(process, "device")));
+    each_at(call, process, "timeline") {
+        const json_t *row =
+            json_object_get(rows, arena_format(arena, "%.0f", number_at(call, "row")));
+        int lane = (int)number_at(call, "lane");
+        bool is_predicted = json_is_true(json_object_get(call, "predicted"));
+        const char *lane_name =
+            lane < 0    ? "compiling"
+            : lane == 0 ? "host"
+                        : arena_format(arena, "queue %d%s", lane,
+                                       is_predicted ? " (predicted, not measured)" : "");
+        if (!json_object_get(lanes, lane_name)) {
+            json_object_set_new(lanes, lane_name, json_true());
+            add_name(events, "thread_name", id, lane + 2, lane_name);
+        }
+        const char *kind = lane < 0 ? "compile" : text_at(row, "kind");
+        const char *name = arena_format(arena, "%s %s %s:%.0f", kind, text_at(row, "name"),
+                                        text_at(row, "file"), number_at(row, "line"));
+        if (row)
+            json_array_append_new(
+                events, json_pack("{s:s, s:s, s:s, s:i, s:i, s:f, s:f}", "ph", "X", "name", name,
+                                  "cat", kind, "pid", id, "tid", lane + 2, "ts",
+                                  number_at(call, "start_us"), "dur", number_at(call, "us")));
+    }
+    json_decref(rows);
+    json_decref(lanes);
+}
+
+json_t *profile_trace(Arena *arena, const json_t *profile) {
+    json_t *events = json_array();
+    const json_t *process = NULL;
+    int id = 0;
+    each_at(process, profile, "processes") add_process(arena, events, process, ++id);
+    return json_pack("{s:o}", "traceEvents", events);
+}
+
+/* ---- The page ---- */
+
+static void add_source(Arena *arena, json_t *sources, const json_t *row) {
+    const char *path = text_at(row, "file");
+    Text text = {.arena = arena};
+    struct stat file;
+    if (!(number_at(row, "line") > 0) || json_object_get(sources, path))
+        return;
+    bool found = stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+                 file.st_size <= LARGEST_SOURCE_BYTES && file_read(path, &text);
+    json_object_set_new(sources, path, found ? json_text(arena, text_string(&text)) : json_null());
+}
+
+const char *profile_page(Arena *arena, json_t *profile) {
+    static const char placeholder[] = "@PROFILE@";
+    json_t *sources = json_object();
+    const json_t *process = NULL, *row = NULL;
+    each_at(process, profile, "processes") {
+        each_at(row, process, "kernels") add_source(arena, sources, row);
+        each_at(row, process, "transfers") add_source(arena, sources, row);
+    }
+    json_object_set_new(profile, "sources", sources);
+
+    Text page = {.arena = arena};
+    const char *place = strstr(page_template, placeholder);
+    text_add_bytes(&page, page_template, (size_t)(place - page_template));
+    /* With no '<' in it, nothing in the JSON can end its script element. */
+    for (const char *json = json_dumped(arena, profile); *json;) {
+        size_t length = strcspn(json, "<");
+        text_add_bytes(&page, json, length);
+        text_add(&page, json[length] ? "\\u003c" : "");
+        json += length + (json[length] != 0);
+    }
+    text_add(&page, place + strlen(placeholder));
+    return text_string(&page);
+}

@@ -1,0 +1,1 @@
+heddle_folder(tools jit)

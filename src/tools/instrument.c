@@ -1,0 +1,354 @@
+/* Rewrites a region into the function of its Reference. The calls that it adds are to the services
+ * of reference.c, by the names that its prelude defines. */
+#include "tools/reference.h"
+
+#include "analysis/pointers.h"
+#include "analysis/reductions.h"
+#include "ir/build.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+#include "jit/region.h"
+
+#include <string.h>
+
+static const IrLibraryFunction load_service = {
+    "shadow_load", IR_POINTER, {IR_I32, IR_POINTER}, true, false};
+static const IrLibraryFunction copy_service = {
+    "shadow_copy", IR_VOID, {IR_I32, IR_POINTER, IR_POINTER, IR_I64}, false, false};
+static const IrLibraryFunction store_service = {
+    "shadow_store", IR_VOID, {IR_I32, IR_POINTER, IR_POINTER}, false, false};
+static const IrLibraryFunction fill_service = {
+    "shadow_fill", IR_VOID, {IR_I32, IR_POINTER, IR_I32, IR_I64}, false, false};
+static const IrLibraryFunction loop_service = {"shadow_loop", IR_VOID, {IR_I32}, false, false};
+enum { LARGEST_UNSET_SLOT = 1024 };
+
+typedef VECTOR(const IrFunction *) Visited;
+
+typedef struct {
+    Reference *reference;
+    Visited *visited;
+    IrScope *scope;
+    Pointers pointers;
+    int *parameter_of;    /* by id, plus one; NULL in a routine */
+    VarSet reduced;       /* what any reduction clause names */
+    const IrExpr **homes; /* by id: where a scalar that threads really share is stored */
+    Location at;
+    const IrVar *value; /* a slot that holds what is being stored */
+} Rewriter;
+
+static const IrExpr *number(const Rewriter *rewriter, int64_t value) {
+    return ir_integer(rewriter->scope, IR_I32, value);
+}
+
+static const IrExpr *add_site(const Rewriter *rewriter, Site site) {
+    Arena *arena = rewriter->scope->arena;
+    vector_push(arena, &rewriter->reference->sites, arena_copy(arena, &site, sizeof site));
+    return number(rewriter, rewriter->reference->sites.count - 1);
+}
+
+static Site site_for(const Rewriter *rewriter, IrType type, const IrExpr *address) {
+    const IrVar *base = pointers_base(&rewriter->pointers, address);
+    return (Site){rewriter->at, type, base ? base->name : NULL,
+                  base && rewriter->parameter_of ? rewriter->parameter_of[base->id] - 1 : -1,
+                  .combines = base && set_has(rewriter->reduced, base)};
+}
+
+static bool is_own_memory(const Rewriter *rewriter, const IrExpr *address) {
+    const IrVar *base = pointers_base(&rewriter->pointers, address);
+    return base && base->storage == IR_SLOT;
+}
+
+static void call(const IrBuilder *builder, const IrLibraryFunction *service,
+                 const IrExpr *const *operands) {
+    IrStmt *statement = ir_add(builder, IR_CALL, NULL, NULL, NULL, NULL);
+    statement->callee.library = service;
+    for (int k = 0; k < ir_library_parameter_count(service); k++)
+        vector_push(builder->scope->arena, &statement->operands,
+                    ir_cast(builder->scope, service->parameters[k], operands[k]));
+}
+#define CALL(builder, service, ...) call(builder, &(service), (const IrExpr *[]){__VA_ARGS__})
+
+static const IrExpr *load(const Rewriter *rewriter, Site site, const IrExpr *address) {
+    IrExpr moved = {IR_MATH, IR_POINTER, .operand_count = 2,
+                    .operands = {add_site(rewriter, site), address}, .library = &load_service};
+    return ir_load(rewriter->scope, site.type, ir_expr(rewriter->scope, moved));
+}
+
+static void store(const Rewriter *rewriter, const IrBuilder *builder, Site site,
+                  const IrExpr *address, const IrExpr *value) {
+    const IrExpr *room = ir_use(rewriter->scope, rewriter->value);
+    ir_store(builder, room, value);
+    CALL(builder, store_service, add_site(rewriter, site), address, room);
+}
+
+static const IrExpr *rewrite_expr(const IrExpr *expr, void *context) {
+    const Rewriter *rewriter = context;
+    if (expr->op == IR_MATH && strcmp(expr->library->name, "acc_on_device") == 0)
+        rewriter->reference->freedom = "it asks which device it runs on";
+    if (expr->op != IR_LOAD || is_own_memory(rewriter, expr->operands[0]))
+        return expr;
+    return load(rewriter, site_for(rewriter, expr->type, expr->operands[0]), expr->operands[0]);
+}
+
+static void rewrite_function(Reference *reference, Visited *visited, IrFunction *function);
+
+static bool is_among(const char *name, const char *names) {
+    size_t length = strlen(name);
+    for (const char *at = names; (at = strstr(at, name)); at++)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
+/* False if the call is to stay as it is. */
+static bool rewrite_library_call(const Rewriter *rewriter, const IrBuilder *builder,
+                                 const IrStmt *statement) {
+    const IrLibraryFunction *function = statement->callee.library;
+    const IrExpr *const *operands = statement->operands.items;
+    const IrExpr *result = NULL;
+    if (is_among(function->name, " printf puts putchar ")) { /* the device will print */
+        result = number(rewriter, 0);
+        if (statement->variable)
+            rewriter->reference->freedom = "it uses the result of printf";
+    } else if (is_among(function->name, " memcpy memmove memset ")) {
+        result = ir_hold(builder, operands[0]);
+        const IrExpr *site = add_site(rewriter, site_for(rewriter, IR_VOID, operands[0]));
+        call(builder, strcmp(function->name, "memset") ? &copy_service : &fill_service,
+             (const IrExpr *[]){site, result, operands[1], operands[2]});
+    } else if (!is_among(function->name, " free __assert_fail ")) {
+        vector_each(operand, &statement->operands)
+            if ((*operand)->type == IR_POINTER && (*operand)->op != IR_STRING &&
+                !is_own_memory(rewriter, *operand))
+                rewriter->reference->obstacle = arena_format(
+                    rewriter->scope->arena, "it passes device memory to %s", function->name);
+    }
+    if (result && statement->variable)
+        ir_assign(builder, statement->variable, result);
+    return result != NULL;
+}
+
+static void rewrite_atomic(const Rewriter *rewriter, const IrBuilder *builder,
+                           const IrStmt *statement) {
+    const IrExpr *const *operands = statement->operands.items;
+    Site site = site_for(rewriter, statement->variable->type, operands[0]);
+    site.combines = true;
+    const IrExpr *address = ir_hold(builder, operands[0]);
+    ir_assign(builder, statement->variable, load(rewriter, site, address));
+    if (statement->operands.count > 1)
+        store(rewriter, builder, site, address, operands[1]);
+}
+
+/* False if the statement is to stay. */
+static bool replace_statement(const Rewriter *rewriter, const IrBuilder *builder,
+                              const IrStmt *statement) {
+    const IrExpr *const *operands = statement->operands.items;
+    IrStmtKind kind = statement->kind;
+    if (kind == IR_CALL && statement->callee.library)
+        return rewrite_library_call(rewriter, builder, statement);
+    if (kind == IR_ATOMIC)
+        rewrite_atomic(rewriter, builder, statement);
+    else if (kind == IR_STORE && !is_own_memory(rewriter, operands[0]))
+        store(rewriter, builder, site_for(rewriter, operands[1]->type, operands[0]), operands[0],
+              operands[1]);
+    else if (kind == IR_COPY)
+        CALL(builder, copy_service, add_site(rewriter, site_for(rewriter, IR_VOID, operands[0])),
+             operands[0], operands[1], operands[2]);
+    else if (kind == IR_ZERO)
+        CALL(builder, fill_service, add_site(rewriter, site_for(rewriter, IR_VOID, operands[0])),
+             operands[0], number(rewriter, 0), operands[1]);
+    else
+        return false;
+    return true;
+}
+
+static Site scalar_site(const Rewriter *rewriter, const IrVar *variable) {
+    return (Site){rewriter->at, variable->type, variable->name, -1, .is_scalar = true};
+}
+
+static IrBlock rewrite_block(Rewriter *rewriter, const IrBlock *block);
+
+static void keep_statement(Rewriter *rewriter, const IrBuilder *builder, IrStmt *statement) {
+    const IrVar *variable = statement->variable;
+    bool is_parallel = ir_is_parallel_loop(statement);
+    IrBlock body = {0};
+    if (is_parallel) {
+        CALL(builder, loop_service, number(rewriter, statement->at.line));
+        IrBuilder inside = ir_into(builder, &body);
+        CALL(&inside, loop_service, number(rewriter, NEXT_ITERATION));
+    }
+    if (statement->kind == IR_FOR)
+        statement->loop = (IrLoop){.downward = statement->loop.downward};
+    IrBlock rest = rewrite_block(rewriter, &statement->body);
+    ir_append_all(rewriter->scope->arena, &body, &rest);
+    statement->body = body;
+    statement->otherwise = rewrite_block(rewriter, &statement->otherwise);
+    ir_append(builder, statement);
+
+    if (is_parallel)
+        CALL(builder, loop_service, number(rewriter, LEAVE_LOOP));
+    if (statement->kind == IR_CALL && statement->callee.function) /* a copy that inlining made */
+        rewrite_function(rewriter->reference, rewriter->visited,
+                         (IrFunction *)statement->callee.function);
+    if (statement->kind == IR_DECLARE && variable->bytes && variable->bytes <= LARGEST_UNSET_SLOT)
+        CALL(builder, *ir_library_find("memset"), ir_use(rewriter->scope, variable),
+             number(rewriter, UNSET_BYTE), number(rewriter, variable->bytes));
+    if (statement->kind == IR_ASSIGN && rewriter->homes && rewriter->homes[variable->id])
+        store(rewriter, builder, scalar_site(rewriter, variable), rewriter->homes[variable->id],
+              ir_use(rewriter->scope, variable));
+}
+
+static IrBlock rewrite_block(Rewriter *rewriter, const IrBlock *block) {
+    IrBlock out = {0};
+    vector_each(item, block) {
+        IrStmt *statement = *item;
+        if (statement->at.line)
+            rewriter->at = statement->at;
+        IrBuilder builder = {rewriter->scope, &out, rewriter->at};
+        vector_each(operand, &statement->operands)
+            *operand = ir_map(rewriter->scope, *operand, rewrite_expr, rewriter);
+        if (!replace_statement(rewriter, &builder, statement))
+            keep_statement(rewriter, &builder, statement);
+    }
+    return out;
+}
+
+static Rewriter start_rewriting(Reference *reference, Visited *visited, IrFunction *function) {
+    IrScope *scope = &function->scope;
+    Rewriter rewriter = {reference, visited, scope, .at = function->at,
+                         .value = ir_new_slot(scope, NULL, SHADOW_VALUE_BYTES, 16)};
+    rewriter.pointers = pointers_trace(scope, &function->body);
+    rewriter.reduced = set_new(scope);
+    IrBlock all = ir_all_statements(scope->arena, &function->body);
+    VarSet used = set_new(scope);
+    vector_each(item, &all) {
+        for (int k = 0; (*item)->kind == IR_FOR && k < (*item)->loop.reductions.count; k++)
+            set_add(rewriter.reduced, (*item)->loop.reductions.items[k].variable);
+        for (int k = 0; (*item)->kind != IR_ATOMIC && k < (*item)->operands.count; k++)
+            set_add_reads(used, (*item)->operands.items[k]);
+    }
+    vector_each(item, &all)
+        if ((*item)->kind == IR_ATOMIC &&
+            (set_has(used, (*item)->variable) ||
+             ((*item)->operands.count > 1 &&
+              !ir_mentions((*item)->operands.items[1], (*item)->variable))))
+            reference->freedom = "its result depends on the order of its atomics";
+    return rewriter;
+}
+
+static void rewrite_function(Reference *reference, Visited *visited, IrFunction *function) {
+    vector_each(known, visited)
+        if (*known == function)
+            return;
+    vector_push(function->scope.arena, visited, function);
+    Rewriter rewriter = start_rewriting(reference, visited, function);
+    function->body = rewrite_block(&rewriter, &function->body);
+}
+
+/* ---- Parameters ---- */
+
+static bool is_result(const PreparedRegion *prepared, int parameter) {
+    vector_each(kernel, &prepared->kernels)
+        vector_each(result, &kernel->results)
+            if (result->home->id == parameter)
+                return true;
+    return false;
+}
+
+/* The first loop that assigns `variable`; with `parallel`, of the independent ones. Or NULL. */
+static const IrStmt *loop_assigning(const IrFunction *function, const IrVar *variable,
+                                    bool parallel) {
+    IrBlock all = ir_all_statements(function->scope.arena, &function->body);
+    vector_each(loop, &all)
+        if ((parallel ? ir_is_parallel_loop(*loop) : (*loop)->kind == IR_FOR) &&
+            set_has(variables_assigned(&function->scope, &(*loop)->body), variable))
+            return *loop;
+    return NULL;
+}
+
+static const IrExpr *argument(IrFunction *function, int index, IrType type) {
+    IrScope *scope = &function->scope;
+    const IrExpr *address = ir_offset(scope, ir_use(scope, function->parameters.items[0]),
+                                      index * (int64_t)sizeof(HeddleValue));
+    IrType held = type == IR_POINTER ? type : ir_is_real(type) ? IR_F64 : IR_I64;
+    return ir_cast(scope, type, ir_load(scope, held, address));
+}
+
+static void bind_parameter(Rewriter *rewriter, IrFunction *function, const PreparedRegion *prepared,
+                           int index, const IrBuilder *start, const IrBuilder *end) {
+    Reference *reference = rewriter->reference;
+    const IrParameter *parameter = &reference->region->parameters.items[index];
+    const IrVar *variable = parameter->variable;
+    IrOp op;
+    bool accumulates = is_only_accumulated(function->scope.arena, &function->body, variable, &op);
+    const IrStmt *loop = accumulates ? loop_assigning(function, variable, true) : NULL;
+    if (parameter->sharing == IR_BY_VALUE && loop && variable->name &&
+        variable->type != IR_POINTER) {
+        reference->lost_sum = loop;
+        reference->lost_name = variable->name;
+        reference->lost_op = op;
+    }
+    if (parameter->sharing == IR_BY_VALUE ||
+        prepared->parameters.items[index].origin == FROM_SHARED_SCALAR) {
+        rewriter->parameter_of[variable->id] = index + 1;
+        ir_assign(start, variable, argument(function, index, variable->type));
+        return;
+    }
+    const IrExpr *home = argument(function, index, IR_POINTER);
+    Site site = scalar_site(rewriter, variable);
+    ir_assign(start, variable, load(rewriter, site, home));
+    if (!prepared->parameters.items[index].written)
+        return;
+    site.combines = is_result(prepared, index) || set_has(rewriter->reduced, variable);
+    if (!site.combines && (accumulates || parameter->sharing == IR_SHARED))
+        rewriter->homes[variable->id] = home;
+    else if (!site.combines)
+        site.unchecked = loop_assigning(function, variable, false) != NULL;
+    store(rewriter, end, site, home, ir_use(rewriter->scope, variable));
+}
+
+static const IrFunction *find_routine(const char *name, void *context) {
+    (void)context;
+    return jit_routine(name);
+}
+
+void reference_instrument(Arena *arena, const JitRegion *jit, Reference *reference) {
+    const IrRegion *region = jit_signature(jit)->ir;
+    const PreparedRegion *prepared = &jit->prepared;
+    IrFunction *function = arena_new(arena, IrFunction);
+    *reference = (Reference){region, .function = function};
+    *function = (IrFunction){"region", region->at, .is_defined = true, .scope = region->scope};
+    IrScope *scope = &function->scope;
+    scope->arena = arena;
+    function->body = ir_clone(scope, &region->body);
+    vector_push(arena, &function->parameters, ir_new_scalar(scope, NULL, IR_POINTER));
+    LinkedGlobals globals = {0};
+    if (!inline_calls(scope, &function->body, &(Linker){find_routine, NULL, "callee"}, &globals,
+                      NULL)) {
+        reference->obstacle = "it calls a routine that was not compiled by heddlecc";
+        return;
+    }
+
+    Visited visited = {0};
+    Rewriter rewriter = start_rewriting(reference, &visited, function);
+    rewriter.parameter_of = arena_array(arena, int, scope->variable_count);
+    rewriter.homes = arena_array(arena, const IrExpr *, scope->variable_count);
+    vector_each(reduction, &region->reductions)
+        set_add(rewriter.reduced, reduction->variable);
+    IrBlock whole = {0}, ending = {0};
+    IrBuilder start = {scope, &whole, region->at}, end = {scope, &ending, region->at};
+    for (int k = 0; k < region->parameters.count; k++)
+        bind_parameter(&rewriter, function, prepared, k, &start, &end);
+    vector_each(linked, &globals)
+        for (int k = 0; k < prepared->parameters.count; k++)
+            if (prepared->parameters.items[k].global == linked->global) {
+                rewriter.parameter_of[linked->address->id] = k + 1;
+                ir_assign(&start, linked->address, argument(function, k, IR_POINTER));
+            }
+    vector_each(kernel, &prepared->kernels)
+        if (kernel->gangs == IR_COUNTED_GANGS)
+            reference->freedom = "each of its gangs runs the code outside its gang loops";
+    IrBlock body = rewrite_block(&rewriter, &function->body);
+    ir_append_all(arena, &whole, &body);
+    ir_append_all(arena, &whole, &ending);
+    function->body = whole;
+}

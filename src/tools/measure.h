@@ -1,0 +1,50 @@
+/* The tuner's stopwatch: compiles schedules for one launch, checks their results, and times them.
+ */
+#ifndef HEDDLE_TOOLS_MEASURE_H
+#define HEDDLE_TOOLS_MEASURE_H
+
+#include "device/event.h"
+#include "tools/snapshot.h"
+
+typedef struct {
+    const char *clauses; /* NULL for the launch as it came */
+    bool is_unfused;     /* its parts run one by one */
+    /* Set by compiling: */
+    JitRegion *region; /* NULL if that failed */
+    const Variant *heaviest;
+    const IrKernel *heaviest_kernel;
+    bool was_refused; /* some clause drew a warning */
+} Contender;
+
+typedef struct {
+    double us;    /* the median */
+    double noise; /* the spread of the middle samples, as a share of that */
+} Time;
+
+typedef struct {
+    const ObservedLaunch *launch;
+    Snapshot snapshot;
+    DeviceEvent *start, *end;
+    DeviceError error; /* the device's first; nothing runs after it */
+} Bench;
+
+/* Steps for the tuner's Observer, by which a contender is compiled without being run. */
+DeviceError measure_kernel_step(const ObservedKernel *kernel);
+void measure_compilation_step(const Guard *guard, const Variant *variant, Diagnostics *diagnostics);
+
+/* Gives why the device's times mean nothing, or NULL. Either way, bench_close ends it. */
+const char *bench_open(Bench *bench, const ObservedLaunch *launch);
+void bench_close(Bench *bench);
+
+/* Each on a thread of its own. */
+void bench_compile(const Bench *bench, Contender *contenders, int count);
+
+/* Runs once from the saved inputs. */
+void bench_run(Bench *bench, const Contender *contender);
+
+/* The same, and compares the result with the expected one. */
+bool bench_agrees(Bench *bench, const Contender *contender);
+
+Time bench_time(Bench *bench, const Contender *contender);
+
+#endif

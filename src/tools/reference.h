@@ -1,0 +1,41 @@
+/* A region as sequential C: its IR as the front end left it, with calls inlined and no other pass
+ * run, built by the host's compiler. All its loads and stores go through a Shadow. */
+#ifndef HEDDLE_TOOLS_REFERENCE_H
+#define HEDDLE_TOOLS_REFERENCE_H
+
+#include "tools/shadow.h"
+
+/* Private memory starts as this byte, so that the padding of a copied struct can be told apart. */
+enum { UNSET_BYTE = 0xa5 };
+
+/* What the service for loops takes, besides the line of one that is entered. */
+enum { NEXT_ITERATION = -1, LEAVE_LOOP = -2 };
+
+typedef struct {
+    const IrRegion *region;
+    VECTOR(Site *) sites;
+    const char *obstacle; /* why it cannot be run, or NULL */
+    /* Why the device's results may rightly differ, or NULL. */
+    const char *freedom;
+    const IrStmt
+        *lost_sum; /* a loop that accumulates into a scalar whose value never leaves the region */
+    const char *lost_name;
+    IrOp lost_op;
+    const IrFunction *function; /* takes the address of the arguments */
+    void (*run)(const void *services, const HeddleValue *arguments);
+} Reference;
+
+/* Fills in all but `run`. */
+void reference_instrument(Arena *arena, const JitRegion *region, Reference *reference);
+
+/* Gives what went wrong, or NULL. */
+const char *reference_compile(Arena *arena, Reference *reference);
+
+/* One thread at a time may run a reference. */
+void reference_run(const Reference *reference, const HeddleValue *arguments, Shadow *shadow);
+
+/* A host region's arguments as a GPU's launch has them: one for each parameter of its signature. */
+void host_arguments(const JitRegion *region, const ObservedHostRegion *host,
+                    HeddleValue *arguments);
+
+#endif

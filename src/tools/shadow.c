@@ -1,0 +1,255 @@
+#include "tools/shadow.h"
+
+#include "tools/closeness.h"
+#include "tools/tools.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <string.h>
+
+enum { HOST_PAGE_BYTES = 4096, DEVICE_PAGE_BYTES = 16384, COARSEST_GRANULE_BITS = 3 };
+
+/* Only dead code reaches this low, through a pointer that no kernel needs and that was left null.
+ */
+static const uintptr_t lowest_device_address = UINT64_C(1) << 32;
+
+Site continued_site;
+
+Shadow *shadow_create(Arena *arena, const ObservedLaunch *launch) {
+    Shadow *shadow = arena_new(arena, Shadow);
+    shadow->arena = arena;
+    shadow->launch = launch;
+    shadow->page_bytes = launch ? DEVICE_PAGE_BYTES : HOST_PAGE_BYTES;
+    shadow->table_size = 1;
+    shadow->table = arena_new(arena, Page *);
+    return shadow;
+}
+
+/* ---- The real memory ---- */
+
+/* A page also holds other objects, and the gaps between them. */
+__attribute__((no_sanitize("address", "thread"))) static void
+read_host_page(uintptr_t start, unsigned char *bytes, size_t count) {
+    const volatile uint64_t *words = (const volatile uint64_t *)address_of(start);
+    for (size_t k = 0; k < count / sizeof *words; k++)
+        ((uint64_t *)bytes)[k] = words[k];
+}
+
+/* False if the page holds no allocation. */
+static bool copy_device_page(Shadow *shadow, uintptr_t start, unsigned char *bytes, bool upward) {
+    const ObservedLaunch *launch = shadow->launch;
+    uintptr_t at = start, end = start + shadow->page_bytes;
+    DeviceSpan span;
+    while (!shadow->error && at < end && launch_span_from(launch, at, &span) && span.start < end) {
+        uintptr_t from = span.start > at ? span.start : at;
+        at = span.end < end ? span.end : end;
+        unsigned char *own = bytes + (from - start);
+        shadow->error = upward ? device_upload(launch->queue, address_of(from), own, at - from)
+                               : device_download(launch->queue, own, address_of(from), at - from);
+    }
+    if (!shadow->error)
+        shadow->error = device_wait(launch->device, launch->stream);
+    return at != start;
+}
+
+void shadow_fetch(Shadow *shadow, const Page *page, unsigned char *bytes) {
+    if (!shadow->launch)
+        read_host_page(page->start, bytes, shadow->page_bytes);
+    else if (!copy_device_page(shadow, page->start, bytes, false) &&
+             page->start >= lowest_device_address)
+        shadow->obstacle = "it reaches memory that no data clause or acc_malloc put on the device";
+}
+
+void shadow_restore(Shadow *shadow) {
+    vector_each(item, &shadow->pages) {
+        const Page *page = *item;
+        if (shadow->launch) {
+            copy_device_page(shadow, page->start, page->before ? page->before : page->bytes, true);
+            continue;
+        }
+        for (size_t at = 0; page->before && at < shadow->page_bytes; at++)
+            if (page->cells[at >> page->granule_bits].site)
+                *address_of(page->start + at) = (char)page->before[at];
+    }
+}
+
+/* ---- Pages ---- */
+
+static Page **place_of(const Shadow *shadow, uintptr_t start) {
+    size_t place = start * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    while (true) {
+        Page **entry = &shadow->table[place++ & (shadow->table_size - 1)];
+        if (!*entry || (*entry)->start == start)
+            return entry;
+    }
+}
+
+static Page *add_page(Shadow *shadow, uintptr_t start) {
+    Page *page = arena_new(shadow->arena, Page);
+    *page = (Page){start, arena_allocate(shadow->arena, shadow->page_bytes),
+                   .granule_bits = COARSEST_GRANULE_BITS + 1};
+    shadow_fetch(shadow, page, page->bytes);
+    vector_push(shadow->arena, &shadow->pages, page);
+    if (2 * (size_t)shadow->pages.count > shadow->table_size) {
+        shadow->table_size *= 8;
+        shadow->table = arena_array(shadow->arena, Page *, shadow->table_size);
+        vector_each(known, &shadow->pages)
+            *place_of(shadow, (*known)->start) = *known;
+    }
+    return *place_of(shadow, start) = page;
+}
+
+/* Makes the page's granules fine enough for an access. */
+static void refine(Shadow *shadow, Page *page, uintptr_t address, size_t bytes) {
+    int bits = __builtin_ctzll(address | bytes | 1U << COARSEST_GRANULE_BITS);
+    if (bits >= page->granule_bits)
+        return;
+    size_t count = shadow->page_bytes >> bits, ratio = (size_t)1 << (page->granule_bits - bits);
+    Cell *cells = arena_array(shadow->arena, Cell, count);
+    for (size_t k = 0; page->cells && k < count; k++) {
+        cells[k] = page->cells[k / ratio];
+        if (k % ratio && cells[k].site)
+            cells[k].site = &continued_site;
+    }
+    page->cells = cells;
+    page->granule_bits = bits;
+}
+
+static bool lies_in(const Range *ranges, int count, uintptr_t address) {
+    for (int k = count - 1; k >= 0; k--)
+        if (address >= ranges[k].start && address < ranges[k].end)
+            return true;
+    return false;
+}
+
+bool shadow_is_private(const Shadow *shadow, uintptr_t address) {
+    return lies_in(shadow->privates.items, shadow->privates.count, address);
+}
+
+/* NULL for the sequential run's own memory: its variables, its heap and its strings. `bytes` is cut
+ * to what lies in the page. */
+static Page *page_for(Shadow *shadow, uintptr_t address, size_t *bytes) {
+    if ((address < shadow->stack_top && address > (uintptr_t)__builtin_frame_address(0)) ||
+        lies_in(shadow->heap.items, shadow->heap.count, address))
+        return NULL;
+    uintptr_t start = address & ~(shadow->page_bytes - 1);
+    Page *page = *place_of(shadow, start);
+    Dl_info object;
+    if (!page && shadow->launch && dladdr(address_of(address), &object))
+        return NULL;
+    if (!page)
+        page = add_page(shadow, start);
+    if (*bytes > start + shadow->page_bytes - address)
+        *bytes = start + shadow->page_bytes - address;
+    refine(shadow, page, address, *bytes);
+    return page;
+}
+
+/* ---- Races ---- */
+
+void shadow_enter_loop(Shadow *shadow, int line) {
+    if (shadow->depth++ >= SHADOW_DEEPEST_LOOP)
+        return;
+    shadow->loops[shadow->depth - 1].first = shadow->clock + (shadow->clock < UINT32_MAX);
+    shadow->loops[shadow->depth - 1].line = line;
+}
+
+void shadow_next_iteration(Shadow *shadow) {
+    shadow->clock += shadow->clock < UINT32_MAX;
+    if (shadow->depth <= SHADOW_DEEPEST_LOOP)
+        shadow->loops[shadow->depth - 1].current = shadow->clock;
+}
+
+void shadow_leave_loop(Shadow *shadow) {
+    shadow->depth--;
+}
+
+/* The parallel loop of which `moment` lies in an earlier iteration, or -1. */
+static int loop_racing_with(const Shadow *shadow, uint32_t moment) {
+    for (int k = 0; moment && k < shadow->depth && k < SHADOW_DEEPEST_LOOP; k++)
+        if (moment >= shadow->loops[k].first && moment < shadow->loops[k].current)
+            return k;
+    return -1;
+}
+
+static void check_race(Shadow *shadow, const Site *site, uintptr_t address, uint32_t moment,
+                       RaceKind kind) {
+    int loop = loop_racing_with(shadow, moment);
+    if (loop >= 0 && !shadow->race.site && !shadow_is_private(shadow, address))
+        shadow->race = (Race){site, address, kind, shadow->loops[loop].line};
+}
+
+/* ---- Accesses ---- */
+
+static const void *read_in_page(Shadow *shadow, const Site *site, uintptr_t address,
+                                size_t *bytes) {
+    Page *page = page_for(shadow, address, bytes);
+    if (!page)
+        return address_of(address);
+    size_t offset = address - page->start;
+    for (size_t at = offset; !site->combines && at < offset + *bytes;
+         at += 1U << page->granule_bits) {
+        Cell *cell = &page->cells[at >> page->granule_bits];
+        check_race(shadow, site, address, cell->written, RACE_WRITE_READ);
+        if (loop_racing_with(shadow, cell->read) < 0)
+            cell->read = shadow->clock;
+    }
+    return page->bytes + offset;
+}
+
+void shadow_read(Shadow *shadow, Site *site, const void *address, void *value, size_t bytes) {
+    for (size_t done = 0, count; done < bytes; done += count) {
+        count = bytes - done;
+        const void *part = read_in_page(shadow, site, (uintptr_t)address + done, &count);
+        memcpy((char *)value + done, part, count);
+    }
+}
+
+const void *shadow_load(Shadow *shadow, Site *site, const void *address) {
+    size_t bytes = (size_t)ir_type_bytes(site->type), count = bytes;
+    const void *value = read_in_page(shadow, site, (uintptr_t)address, &count);
+    if (count < bytes) {
+        void *spare = shadow->spares[shadow->next_spare++ % SHADOW_SPARE_VALUES];
+        shadow_read(shadow, site, address, spare, bytes);
+        value = spare;
+    }
+    double size = magnitude_of(site->type, value);
+    if (size > shadow->largest_input)
+        shadow->largest_input = size;
+    return value;
+}
+
+static void write_in_page(Shadow *shadow, Site *site, Page *page, size_t offset,
+                          const unsigned char *value, size_t bytes) {
+    if (!page->before)
+        page->before = arena_copy(shadow->arena, page->bytes, shadow->page_bytes);
+    size_t granule = (size_t)1 << page->granule_bits;
+    size_t element = (size_t)ir_type_bytes(element_type(site->type));
+    for (size_t at = 0; at < bytes; at += granule) {
+        Cell *cell = &page->cells[(offset + at) >> page->granule_bits];
+        cell->site = !element || at % element == 0 ? site : &continued_site;
+        /* Storing the value that is there harms nobody. */
+        if (site->combines || memcmp(page->bytes + offset + at, value + at, granule) == 0)
+            continue;
+        check_race(shadow, site, page->start + offset, cell->written, RACE_WRITE_WRITE);
+        check_race(shadow, site, page->start + offset, cell->read, RACE_READ_WRITE);
+        cell->written = shadow->clock;
+    }
+    memcpy(page->bytes + offset, value, bytes);
+}
+
+void shadow_write(Shadow *shadow, Site *site, void *address, const void *value, size_t bytes) {
+    for (size_t done = 0, count; done < bytes; done += count) {
+        uintptr_t at = (uintptr_t)address + done;
+        count = bytes - done;
+        Page *page = page_for(shadow, at, &count);
+        if (page)
+            write_in_page(shadow, site, page, at - page->start, (const unsigned char *)value + done,
+                          count);
+        else
+            memmove(address_of(at), (const char *)value + done, count);
+    }
+    site->largest_stored = fmax(site->largest_stored, magnitude_of(site->type, value));
+    site->largest_input = fmax(site->largest_input, shadow->largest_input);
+    shadow->largest_input = 0;
+}

@@ -1,0 +1,100 @@
+#include "tools/tools.h"
+
+#include "tools/records.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static double started_us;
+static pid_t owner;
+
+double tool_now_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3 - started_us;
+}
+
+long tool_limit(void) {
+    const char *limit = getenv(TOOL_LIMIT_VARIABLE);
+    return limit ? strtol(limit, NULL, 10) : 0;
+}
+
+bool tool_owns_process(void) {
+    return getpid() == owner;
+}
+
+DeviceError wait_for_all_streams(Device *device) {
+    DeviceError error = NULL;
+    for (int stream = 0; stream <= DEVICE_SYNC_STREAM && !error; stream++)
+        if (device_is_busy(device, stream))
+            error = device_wait(device, stream);
+    return error;
+}
+
+bool launch_span_from(const ObservedLaunch *launch, uintptr_t address, DeviceSpan *span) {
+    bool found = launch->span_from(launch->gpu, address, span);
+    for (const BoundRegion *part = launch->parts; part < launch->parts + launch->part_count; part++)
+        for (int k = 0; k < jit_signature(part->region)->count; k++) {
+            const JitArgument *argument = &part->arguments[k];
+            DeviceSpan own = {argument->allocation,
+                              (uintptr_t)argument->value.pointer + argument->bytes,
+                              .is_private = true};
+            if (own.start && own.end > address && (!found || own.start < span->start)) {
+                *span = own;
+                found = true;
+            }
+        }
+    return found;
+}
+
+DeviceError plain_launch(const ObservedLaunch *launch) {
+    return jit_launch(launch->whole.region, launch->device, launch->queue, launch->whole.arguments);
+}
+
+void plain_host_region(const ObservedHostRegion *region) {
+    region->module->host_regions[region->call->region](region->values, region->disabled);
+}
+
+DeviceError plain_kernel(const ObservedKernel *kernel) {
+    return device_launch(kernel->queue, kernel->loaded, kernel->grid, kernel->block,
+                         kernel->arguments);
+}
+
+static void ignore_transfer(const ObservedTransfer *transfer) {
+    (void)transfer;
+}
+
+static void ignore_beginning(void) {}
+
+static void ignore_compilation(const Guard *guard, const Variant *variant,
+                               Diagnostics *diagnostics) {
+    (void)guard, (void)variant, (void)diagnostics;
+}
+
+static void ignore_closing(Device *device) {
+    (void)device;
+}
+
+void tools_start(void) {
+    static const struct {
+        const char *name;
+        void (*install)(Observer *);
+    } tools[] = {{"profile", profile_install}, {"verify", verify_install}, {"tune", tune_install}};
+    static Observer steps = {plain_launch,       plain_host_region, plain_kernel,
+                             ignore_transfer,    ignore_transfer,   ignore_beginning,
+                             ignore_compilation, ignore_closing};
+    const char *name = secure_getenv(TOOL_NAME_VARIABLE);
+    for (int k = 0; name && getenv(TOOL_DIRECTORY_VARIABLE) && k < COUNT_OF(tools); k++) {
+        if (strcmp(name, tools[k].name) != 0)
+            continue;
+        started_us = tool_now_us();
+        owner = getpid();
+        tools[k].install(&steps);
+        observer = &steps;
+        return;
+    }
+    if (secure_getenv("NVTX_INJECTION64_PATH") && nvtx_install(&steps))
+        observer = &steps;
+}

@@ -1,0 +1,287 @@
+/* `heddle verify`: runs each launch first as sequential C, then for real, and compares the two. At
+ * the first fault it finds whose that is, and ends the program. */
+#include "analysis/reductions.h"
+#include "tools/difference.h"
+#include "tools/records.h"
+#include "tools/reference.h"
+#include "tools/tools.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const JitRegion *region;
+    Reference reference;
+    long launches, checked;
+    const char *excuse; /* why some launch went unchecked */
+} Subject;
+
+/* One launch, on a GPU or on the host. */
+typedef struct {
+    const ObservedLaunch *launch;
+    const ObservedHostRegion *host;
+    Subject **subjects;
+    int count;
+    Shadow *shadow;
+} Trial;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Arena *arena;
+static VECTOR(Subject *) subjects;
+static double tolerance = -1;
+static long most_launches;
+
+static void save_totals(void) {
+    Arena *scratch = arena_create();
+    Text text = {.arena = scratch};
+    vector_each(subject, &subjects) {
+        record_begin(&text, "region");
+        record_place(&text, (*subject)->reference.region->at);
+        record_number(&text, "launches", (double)(*subject)->launches);
+        record_number(&text, "checked", (double)(*subject)->checked);
+        record_text(&text, "excuse", (*subject)->excuse);
+    }
+    records_replace(&text);
+    arena_destroy(scratch);
+}
+
+static void finish(void) {
+    if (!tool_owns_process())
+        return;
+    pthread_mutex_lock(&lock);
+    save_totals();
+    pthread_mutex_unlock(&lock);
+}
+
+static void say(const char *severity, Location at, const char *message) {
+    Text text = {.arena = arena};
+    record_begin(&text, "message");
+    record_text(&text, "severity", severity);
+    record_place(&text, at);
+    record_text(&text, "text", message);
+    records_append(&text);
+}
+
+static _Noreturn void stop(void) {
+    save_totals();
+    fflush(NULL);
+    _exit(EXIT_FAILURE);
+}
+
+static _Noreturn void give_up(Location at, const char *reason) {
+    say("error", at, arena_format(arena, "cannot check this region: %s", reason));
+    stop();
+}
+
+static void check_for_lost_sum(const Reference *reference) {
+    if (!reference->lost_sum)
+        return;
+    const char *name = reference->lost_name;
+    say("error", reference->lost_sum->at,
+        arena_format(
+            arena, "sequential C accumulates into '%s', but the device leaves it unchanged", name));
+    say("note", reference->region->at,
+        arena_format(
+            arena, "the directives are at fault: each gang has its own '%s'; add reduction(%s:%s)",
+            name, reduction_symbol(reference->lost_op), name));
+    stop();
+}
+
+static Subject *subject_of(const JitRegion *region) {
+    vector_each(known, &subjects)
+        if ((*known)->region == region)
+            return *known;
+    if (!arena) {
+        arena = arena_create();
+        atexit(finish);
+    }
+    Subject *subject = arena_new(arena, Subject);
+    Reference *reference = &subject->reference;
+    subject->region = region;
+    vector_push(arena, &subjects, subject);
+    reference_instrument(arena, region, reference);
+    check_for_lost_sum(reference);
+    const char *failure = reference->obstacle ? NULL : reference_compile(arena, reference);
+    if (failure)
+        give_up(reference->region->at, failure);
+    return subject;
+}
+
+/* ---- Running ---- */
+
+static DeviceError run_for_real(const Trial *trial) {
+    if (trial->host) {
+        plain_host_region(trial->host);
+        return NULL;
+    }
+    DeviceError error = plain_launch(trial->launch);
+    return error ? error : device_wait(trial->launch->device, trial->launch->stream);
+}
+
+static DeviceError run_unoptimized(const Trial *trial) {
+    if (trial->host) {
+        ObservedHostRegion plain = *trial->host;
+        plain.disabled = OPTIMIZE_ALL;
+        plain_host_region(&plain);
+        return NULL;
+    }
+    const ObservedLaunch *launch = trial->launch;
+    DeviceError error = NULL;
+    for (int k = 0; k < trial->count && !error; k++) {
+        JitRegion *plain = NULL;
+        error = jit_steered(launch->parts[k].region, "", OPTIMIZE_ALL, &plain);
+        if (!error)
+            error = jit_launch(plain, launch->device, launch->queue, launch->parts[k].arguments);
+    }
+    return error ? error : device_wait(launch->device, launch->stream);
+}
+
+static void run_reference(const Trial *trial, int part) {
+    const Subject *subject = trial->subjects[part];
+    const JitSignature *signature = jit_signature(subject->region);
+    Shadow *shadow = trial->shadow;
+    HeddleValue arguments[signature->count + 1];
+    if (trial->host)
+        host_arguments(subject->region, trial->host, arguments);
+    for (int k = 0; trial->host && k < signature->own_count; k++) {
+        const HeddleArgument *given = &trial->host->call->arguments[k];
+        uintptr_t copy = (uintptr_t)given->anchor + (uintptr_t)arguments[k].pointer -
+                         (uintptr_t)given->value.pointer;
+        if (given->kind == HEDDLE_ARGUMENT_FIRSTPRIVATE)
+            vector_push(shadow->arena, &shadow->privates, (Range){copy, copy + given->bytes});
+    }
+    for (int k = 0; trial->launch && k < signature->count; k++) {
+        const JitArgument *given = &trial->launch->parts[part].arguments[k];
+        DeviceSpan span;
+        arguments[k] = given->value;
+        if (given->allocation && launch_span_from(trial->launch, given->allocation, &span) &&
+            span.is_private)
+            vector_push(shadow->arena, &shadow->privates, (Range){span.start, span.end});
+    }
+    reference_run(&subject->reference, arguments, shadow);
+}
+
+/* ---- Judging ---- */
+
+static const char *blame(const Trial *trial) {
+    Shadow *shadow = trial->shadow;
+    shadow_restore(shadow);
+    DeviceError error = shadow->error ? shadow->error : run_unoptimized(trial);
+    if (error)
+        return arena_format(arena, "it could not be run again unoptimized: %s", error);
+    if (!first_difference(shadow, tolerance).message)
+        return "the optimizer is at fault: with HEDDLE_DISABLE=all this launch gives the right "
+               "result; please report it";
+    return "the directives are likely at fault: the result is wrong with HEDDLE_DISABLE=all too; "
+           "if "
+           "it differs only by rounding, raise --tolerance";
+}
+
+static _Noreturn void report_fault(const Trial *trial, Difference difference) {
+    const Subject *subject = trial->subjects[0];
+    const IrRegion *region = subject->reference.region;
+    const Site *racing = trial->shadow->race.site;
+    if (difference.message)
+        say("error", difference.at.line ? difference.at : region->at, difference.message);
+    if (racing)
+        say(difference.message ? "note" : "error", racing->at, race_text(trial->shadow));
+    say("note", region->at,
+        arena_format(arena, "in launch %ld of %s in '%s'", subject->launches,
+                     trial->count > 1 ? "the fused regions that start here," : "this region",
+                     region->function));
+    say("note", region->at,
+        !racing              ? blame(trial)
+        : difference.message ? "the directives are at fault: the loop has a race"
+                             : "the directives are at fault: the loop has a race, though this run "
+                               "happened to give the sequential result");
+    stop();
+}
+
+static void excuse(const Trial *trial, const char *reason) {
+    for (int k = 0; k < trial->count; k++)
+        trial->subjects[k]->excuse = reason;
+}
+
+static DeviceError check(const Trial *trial) {
+    Shadow *shadow = trial->shadow;
+    const char *freedom = NULL;
+    for (int k = 0; k < trial->count && !shadow->error && !shadow->obstacle; k++) {
+        run_reference(trial, k);
+        freedom = freedom ? freedom : trial->subjects[k]->reference.freedom;
+    }
+    DeviceError error = shadow->error ? shadow->error : run_for_real(trial);
+    if (error || shadow->obstacle) {
+        excuse(trial, shadow->obstacle);
+        return error;
+    }
+    Difference difference = first_difference(shadow, tolerance);
+    if (shadow->error)
+        return shadow->error;
+    if (freedom && (difference.message || shadow->race.site))
+        excuse(trial, freedom);
+    else if (difference.message || shadow->race.site)
+        report_fault(trial, difference);
+    else
+        for (int k = 0; k < trial->count; k++)
+            trial->subjects[k]->checked++;
+    return NULL;
+}
+
+/* The caller holds the lock. */
+static DeviceError run_trial(Trial *trial) {
+    const char *obstacle = NULL;
+    bool is_due = !most_launches, is_new = false;
+    for (int k = 0; k < trial->count; k++) {
+        Subject *subject = trial->subjects[k];
+        is_due |= ++subject->launches <= most_launches;
+        is_new |= subject->launches == 1;
+        obstacle = obstacle ? obstacle : subject->reference.obstacle;
+    }
+    DeviceError error = trial->launch ? wait_for_all_streams(trial->launch->device) : NULL;
+    if (obstacle)
+        excuse(trial, obstacle);
+    if (error || obstacle || !is_due)
+        return error ? error : run_for_real(trial);
+    Arena *scratch = arena_create();
+    trial->shadow = shadow_create(scratch, trial->launch);
+    error = check(trial);
+    arena_destroy(scratch);
+    if (is_new) /* in case the program ends abruptly */
+        save_totals();
+    return error;
+}
+
+static DeviceError verify_launch(const ObservedLaunch *launch) {
+    Subject *parts[launch->part_count];
+    pthread_mutex_lock(&lock);
+    for (int k = 0; k < launch->part_count; k++)
+        parts[k] = subject_of(launch->parts[k].region);
+    DeviceError error = run_trial(&(Trial){launch, NULL, parts, launch->part_count, NULL});
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+static void verify_host_region(const ObservedHostRegion *host) {
+    const HeddleSite *site = &host->call->directive.site;
+    JitRegion *region = NULL;
+    pthread_mutex_lock(&lock);
+    DeviceError error = jit_region((HeddleModule *)host->module, host->call->region, &region);
+    if (error) {
+        arena = arena ? arena : arena_create();
+        give_up((Location){site->file, site->line, 0}, error);
+    }
+    Subject *subject = subject_of(region);
+    run_trial(&(Trial){NULL, host, &subject, 1, NULL});
+    pthread_mutex_unlock(&lock);
+}
+
+void verify_install(Observer *steps) {
+    const char *given = getenv(TOOL_TOLERANCE_VARIABLE);
+    if (given)
+        tolerance = (IrValue){.integer = strtoll(given, NULL, 10)}.real;
+    most_launches = tool_limit();
+    steps->launch = verify_launch;
+    steps->host_region = verify_host_region;
+}
