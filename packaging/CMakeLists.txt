@@ -5,6 +5,8 @@ write_basic_package_version_file(heddle-config-version.cmake COMPATIBILITY SameM
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/heddle.pc DESTINATION lib/pkgconfig)
 install(FILES heddle-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/heddle-config-version.cmake
         DESTINATION lib/cmake/heddle)
+install(FILES heddle.1 heddlecc.1 DESTINATION share/man/man1)
+install(FILES heddle.bash DESTINATION share/bash-completion/completions RENAME heddle)
 install(FILES ${CMAKE_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)
 install(FILES ${CMAKE_SOURCE_DIR}/README.md DESTINATION share/doc/heddle OPTIONAL)
 install(DIRECTORY ${CMAKE_SOURCE_DIR}/docs ${CMAKE_SOURCE_DIR}/examples

@@ -56,6 +56,9 @@ if has_nvrtc():
 else:
     lit_config.note("NVRTC was not found: compiling kernels for a real GPU is skipped")
 
+if shutil.which("chromium"):
+    config.available_features.add("chromium")
+
 if settings["sanitize"]:
     config.available_features.add("sanitizers")
     # A status of their own tells a sanitizer's report from an error that a test expects.

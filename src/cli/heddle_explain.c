@@ -183,6 +183,7 @@ static bool plan_and_report(const Explain *explain, const char *ir, Diagnostics 
     if (!module || !ir_verify_module(module, diagnostics) ||
         !explain_module(explain->arena, module, &explain->options, &report.kernels, diagnostics))
         return false;
+    report.module = module;
     if (explain->options.schedule_file)
         check_schedule_file(explain, module, diagnostics);
     vector_each(kernel, &report.kernels)

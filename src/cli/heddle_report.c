@@ -89,28 +89,38 @@ void report_cuda(const Report *report) {
                kernel->cuda);
 }
 
-/* A line asks the same of all its region's kernels, so where they differ the model chooses again.
- */
+/* ---- A schedule file ---- */
+
+/* A line asks the same of all its region's kernels, so where they differ it leaves them to the
+ * model, which chooses the same again. */
+static const char *region_clauses(const Report *report, const IrRegion *region) {
+    const char *clauses = NULL;
+    bool agree = true, follows = false;
+    vector_each(kernel, &report->kernels) {
+        for (int k = 1; k < kernel->lines.count; k++)
+            follows |= kernel->lines.items[k] == region->at.line;
+        if (kernel->region != region)
+            continue;
+        const char *own = schedule_text(report->arena, kernel);
+        agree &= !kernel->gathered && (!clauses || strcmp(clauses, own) == 0);
+        clauses = own;
+    }
+    if (!clauses)
+        return follows ? " fuse" : "";
+    return agree && !follows ? arena_format(report->arena, " %s", clauses)
+                             : " # its kernels are left to the model";
+}
+
 void report_schedule(const Report *report) {
-    Arena *arena = report->arena;
-    Text version = {.arena = arena};
+    Text version = {.arena = report->arena};
     schedule_print_version(&version);
     printf("%s# The model's choices for %s\n", text_string(&version), report->target->gpu.name);
-    const ExplainedKernel *kernels = report->kernels.items;
-    for (int first = 0, end = 0; first < report->kernels.count; first = end) {
-        const IrRegion *region = kernels[first].region;
-        const char *clauses = schedule_text(arena, &kernels[first]);
-        bool agree = true;
-        for (; end < report->kernels.count && kernels[end].region->at.line == region->at.line &&
-               kernels[end].region->ordinal == region->ordinal;
-             end++)
-            agree &= strcmp(clauses, schedule_text(arena, &kernels[end])) == 0;
-        for (int k = first; k < end && !agree; k++)
-            printf("# line %d: %s\n", kernels[k].at.line, schedule_text(arena, &kernels[k]));
-        printf("%s%s%s\n",
-               region_name(arena, region->at.file ? region->at.file : report->file,
+    vector_each(item, &report->module->regions) {
+        const IrRegion *region = *item;
+        printf("%s%s\n",
+               region_name(report->arena, region->at.file ? region->at.file : report->file,
                            region->function, region->ordinal),
-               agree ? " " : "", agree ? clauses : "");
+               region_clauses(report, region));
     }
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     Arena *arena;
     const char *file;
     const Target *target;
+    const IrModule *module;
     ExplainedKernels kernels;
     bool all_alternatives;
 } Report;

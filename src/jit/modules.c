@@ -121,6 +121,19 @@ static JitSignature signature_of(Arena *arena, const IrRegion *region,
     return (JitSignature){region->parameters.count, count, parameters, region};
 }
 
+static void check_schedule_file(Diagnostics *diagnostics) {
+    VECTOR(RegionName) names = {0};
+    for (Module *module = modules; module; module = module->next) {
+        const IrModule *ir = module->embedded ? parsed(module, module->embedded, NULL) : NULL;
+        for (int k = 0; ir && k < ir->regions.count; k++) {
+            const IrRegion *region = ir->regions.items[k];
+            vector_push(diagnostics->arena, &names,
+                        (RegionName){region->at.file, region->function, region->ordinal});
+        }
+    }
+    schedule_file_check(settings.schedule_file, names.items, names.count, NULL, diagnostics);
+}
+
 static bool read_settings(Diagnostics *diagnostics) {
     if (settings.ready)
         return true;
@@ -132,6 +145,7 @@ static bool read_settings(Diagnostics *diagnostics) {
         settings.schedule_file = schedule_file_read(settings.arena, path, diagnostics);
         if (!settings.schedule_file)
             return false;
+        check_schedule_file(diagnostics);
     }
     return settings.ready = true;
 }

@@ -61,10 +61,13 @@ typedef struct {
     void (*transfer_begins)(const ObservedTransfer *transfer);
     void (*transfer_ends)(const ObservedTransfer *transfer);
 
-    /* Around building and loading a variant, on one thread. `variant` is NULL after an error.
-     * What is left in `diagnostics` is reported afterwards. */
+    /* Around building and loading a variant, on one thread. `variant` is NULL after an error. */
     void (*compilation_begins)(void);
-    void (*compilation_ends)(const Guard *guard, const Variant *variant, Diagnostics *diagnostics);
+    void (*compilation_ends)(const Guard *guard, const Variant *variant,
+                             const Diagnostics *diagnostics);
+
+    /* Whether warnings and remarks are the tool's own, and not for the user. */
+    bool (*withholds)(const Diagnostics *diagnostics);
 
     /* Before the device's events and queues end. */
     void (*device_closes)(Device *device);

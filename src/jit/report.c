@@ -1,6 +1,7 @@
 #include "jit/report.h"
 
 #include "base/log.h"
+#include "jit/observer.h"
 
 DeviceError report_diagnostics(const Diagnostics *diagnostics) {
     static _Thread_local char message[4096];
@@ -14,6 +15,7 @@ DeviceError report_diagnostics(const Diagnostics *diagnostics) {
             snprintf(message, sizeof message, "%s", diagnostic->message);
         return message;
     }
-    diagnostics_print(stderr, diagnostics, true, log_enabled(LOG_PLAN));
+    if (!observer || !observer->withholds(diagnostics))
+        diagnostics_print(stderr, diagnostics, true, log_enabled(LOG_PLAN));
     return NULL;
 }

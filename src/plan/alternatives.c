@@ -36,6 +36,8 @@ const char *plan_why_lost(Arena *arena, const Plan *plan, const Alternative *alt
                             gain);
     if (alternative->registers > chosen->registers)
         return arena_format(arena, "%s, for more registers", gain);
+    if (excess > 0)
+        return "slower, by under 1%";
     return alternative->score == chosen->score
                ? "a tie, which the first priced wins"
                : arena_format(arena, "%s, with a less usual block or more tiles to combine", gain);

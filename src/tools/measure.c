@@ -1,5 +1,6 @@
 #include "tools/measure.h"
 
+#include "jit/region.h"
 #include "tools/tools.h"
 
 #include <math.h>
@@ -15,6 +16,8 @@ DeviceError measure_kernel_step(const ObservedKernel *kernel) {
     Contender *contender = being_compiled;
     if (!contender)
         return plain_kernel(kernel);
+    if (kernel->kernel->region != contender->region_steered)
+        return NULL;
     if (!contender->heaviest ||
         kernel->variant->plan.predicted_us > contender->heaviest->plan.predicted_us) {
         contender->heaviest = kernel->variant;
@@ -23,14 +26,12 @@ DeviceError measure_kernel_step(const ObservedKernel *kernel) {
     return NULL;
 }
 
-void measure_compilation_step(const Guard *guard, const Variant *variant,
-                              Diagnostics *diagnostics) {
-    (void)guard, (void)variant;
-    if (!being_compiled || !being_compiled->clauses || diagnostics->error_count)
-        return;
+bool measure_withholds(const Diagnostics *diagnostics) {
+    if (!being_compiled || !being_compiled->clauses)
+        return false;
     vector_each(said, &diagnostics->list)
         being_compiled->was_refused |= said->severity == SEVERITY_WARNING;
-    diagnostics->list.count = 0;
+    return true;
 }
 
 const char *bench_open(Bench *bench, const ObservedLaunch *launch) {
@@ -71,14 +72,23 @@ typedef struct {
     bool has_thread;
 } Job;
 
+static DeviceError steer(const JitRegion *whole, Contender *contender) {
+    DeviceError error =
+        jit_steered(whole, whole->parts.count ? "" : contender->clauses, 0, &contender->region);
+    for (int k = 0; !error && k < whole->parts.count; k++)
+        if (jit_signature(whole->parts.items[k])->ir == contender->region_steered)
+            error = jit_steered(whole->parts.items[k], contender->clauses, 0,
+                                &contender->region->parts.items[k]);
+    return error;
+}
+
 static void *compile(void *context) {
     const Job *job = context;
     const ObservedLaunch *launch = job->launch;
     Contender *contender = being_compiled = job->contender;
     DeviceQueue *queue = NULL;
     contender->region = launch->whole.region;
-    if ((contender->clauses && !contender->is_unfused &&
-         jit_steered(launch->whole.region, contender->clauses, 0, &contender->region)) ||
+    if ((contender->clauses && !contender->is_unfused && steer(launch->whole.region, contender)) ||
         device_queue_open(launch->device, launch->stream, &queue) ||
         enqueue(launch, contender, queue))
         contender->region = NULL;

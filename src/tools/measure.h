@@ -7,11 +7,12 @@
 #include "tools/snapshot.h"
 
 typedef struct {
-    const char *clauses; /* NULL for the launch as it came */
-    bool is_unfused;     /* its parts run one by one */
+    const char *clauses;            /* NULL for the launch as it came */
+    const IrRegion *region_steered; /* the part of the launch that they are for */
+    bool is_unfused;                /* its parts run one by one */
     /* Set by compiling: */
-    JitRegion *region; /* NULL if that failed */
-    const Variant *heaviest;
+    JitRegion *region;       /* NULL if that failed */
+    const Variant *heaviest; /* of the kernels that start in that part; or NULL */
     const IrKernel *heaviest_kernel;
     bool was_refused; /* some clause drew a warning */
 } Contender;
@@ -30,7 +31,7 @@ typedef struct {
 
 /* Steps for the tuner's Observer, by which a contender is compiled without being run. */
 DeviceError measure_kernel_step(const ObservedKernel *kernel);
-void measure_compilation_step(const Guard *guard, const Variant *variant, Diagnostics *diagnostics);
+bool measure_withholds(const Diagnostics *diagnostics);
 
 /* Gives why the device's times mean nothing, or NULL. Either way, bench_close ends it. */
 const char *bench_open(Bench *bench, const ObservedLaunch *launch);

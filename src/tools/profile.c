@@ -76,7 +76,8 @@ static void begin_compilation(void) {
     compilation_start_us = tool_now_us();
 }
 
-static void end_compilation(const Guard *guard, const Variant *variant, Diagnostics *diagnostics) {
+static void end_compilation(const Guard *guard, const Variant *variant,
+                            const Diagnostics *diagnostics) {
     if (!variant)
         return;
     double us = tool_now_us() - compilation_start_us;
@@ -224,6 +225,11 @@ static void end_transfer(const ObservedTransfer *transfer) {
 }
 
 void profile_install(Observer *steps) {
-    *steps = (Observer){steps->launch, run_host_region,   run_kernel,      begin_transfer,
-                        end_transfer,  begin_compilation, end_compilation, close_device};
+    steps->host_region = run_host_region;
+    steps->kernel = run_kernel;
+    steps->transfer_begins = begin_transfer;
+    steps->transfer_ends = end_transfer;
+    steps->compilation_begins = begin_compilation;
+    steps->compilation_ends = end_compilation;
+    steps->device_closes = close_device;
 }

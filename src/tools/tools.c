@@ -69,8 +69,13 @@ static void ignore_transfer(const ObservedTransfer *transfer) {
 static void ignore_beginning(void) {}
 
 static void ignore_compilation(const Guard *guard, const Variant *variant,
-                               Diagnostics *diagnostics) {
+                               const Diagnostics *diagnostics) {
     (void)guard, (void)variant, (void)diagnostics;
+}
+
+static bool withhold_nothing(const Diagnostics *diagnostics) {
+    (void)diagnostics;
+    return false;
 }
 
 static void ignore_closing(Device *device) {
@@ -84,7 +89,7 @@ void tools_start(void) {
     } tools[] = {{"profile", profile_install}, {"verify", verify_install}, {"tune", tune_install}};
     static Observer steps = {plain_launch,       plain_host_region, plain_kernel,
                              ignore_transfer,    ignore_transfer,   ignore_beginning,
-                             ignore_compilation, ignore_closing};
+                             ignore_compilation, withhold_nothing,  ignore_closing};
     const char *name = secure_getenv(TOOL_NAME_VARIABLE);
     for (int k = 0; name && getenv(TOOL_DIRECTORY_VARIABLE) && k < COUNT_OF(tools); k++) {
         if (strcmp(name, tools[k].name) != 0)

@@ -11,7 +11,13 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { MANY_REGISTERS = 64, MOST_CUTS = 3, SPLIT_CHUNKS = 4 };
+enum {
+    MANY_REGISTERS = 64,
+    MOST_UNROLLED = 16,
+    MOST_CUTS = 3,
+    SPLIT_CHUNKS = 4,
+    MOST_ATTEMPTS = 8
+};
 static const double least_gain = 0.02;
 static const double share_of_budget = 1.0 / 3; /* of what is left, since more regions may come */
 
@@ -27,9 +33,14 @@ typedef struct {
 
 typedef VECTOR(Contender) Contenders;
 
+typedef struct {
+    const IrRegion *region;
+    int attempts; /* launches at which it had no kernel to tune; MOST_ATTEMPTS once it is done */
+} Subject;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Arena *lasting;
-static VECTOR(const JitRegion *) met;
+static VECTOR(Subject) subjects;
 static double budget_us;
 static bool is_hopeless;
 
@@ -118,7 +129,7 @@ static void try_shapes(Tuning *tuning) {
         for (int k = 0; k < size; k++) {
             Text clauses = {.arena = tuning->arena};
             schedule_print(&clauses, &batch[k]->shape->request);
-            contenders[k] = (Contender){.clauses = text_string(&clauses)};
+            contenders[k] = (Contender){text_string(&clauses), .region_steered = tuning->region};
         }
         bench_compile(&tuning->bench, contenders, size);
         for (int k = 0; k < size; k++)
@@ -130,9 +141,8 @@ static void try_shapes(Tuning *tuning) {
 
 static void propose(Tuning *tuning, Contenders *list, bool keeps_shape, const char *clause) {
     const char *base = keeps_shape ? tuning->best.clauses : NULL;
-    vector_push(
-        tuning->arena, list,
-        (Contender){.clauses = base ? arena_format(tuning->arena, "%s %s", base, clause) : clause});
+    const char *clauses = base ? arena_format(tuning->arena, "%s %s", base, clause) : clause;
+    vector_push(tuning->arena, list, (Contender){clauses, .region_steered = tuning->region});
 }
 
 static void propose_cuts(Tuning *tuning, Contenders *list, const IrBlock *body) {
@@ -148,11 +158,12 @@ static void propose_cuts(Tuning *tuning, Contenders *list, const IrBlock *body) 
 
 static Contenders propose_changes(Tuning *tuning) {
     Arena *arena = tuning->arena;
-    const Variant *variant = tuning->best.heaviest;
+    const Contender *basis = tuning->best.heaviest ? &tuning->best : &tuning->model;
+    const Variant *variant = basis->heaviest;
     const Schedule *chosen = &variant->plan.as_request;
-    Nest nest = nest_of_kernel(tuning->best.heaviest_kernel, true);
+    Nest nest = nest_of_kernel(basis->heaviest_kernel, true);
     Contenders list = {0};
-    for (int factor = 1; chosen->unroll && factor <= 4 * 4; factor *= 4)
+    for (int factor = 1; chosen->unroll && factor <= MOST_UNROLLED; factor *= 4)
         if (factor != chosen->unroll)
             propose(tuning, &list, true, arena_format(arena, "inner_unroll(%d)", factor));
     for (int cap = 128, taken = 0; cap >= 32 && taken < 2; cap /= 2)
@@ -172,17 +183,17 @@ static Contenders propose_changes(Tuning *tuning) {
                              SPLIT_CHUNKS * SPLIT_CHUNKS * SPLIT_CHUNKS, next, SPLIT_CHUNKS));
     if (nest.depth && variant->resources.registers > MANY_REGISTERS)
         propose_cuts(tuning, &list, nest.body);
-    if (tuning->bench.launch->part_count > 1)
-        vector_push(arena, &list, (Contender){.clauses = "nofuse", .is_unfused = true});
+    const ObservedLaunch *launch = tuning->bench.launch;
+    if (tuning->region != jit_signature(launch->parts[0].region)->ir)
+        propose(tuning, &list, false, "fuse");
+    else if (launch->part_count > 1)
+        vector_push(arena, &list, (Contender){"nofuse", tuning->region, .is_unfused = true});
     return list;
 }
 
 /* Gives why it could not, or NULL. */
 static const char *search(Tuning *tuning) {
     Bench *bench = &tuning->bench;
-    bench_compile(bench, &tuning->model, 1);
-    if (!tuning->model.region || !tuning->model.heaviest)
-        return "its first launch has nothing to run";
     bench_run(bench, &tuning->model);
     if (!bench->error)
         bench->error = snapshot_expect(&bench->snapshot);
@@ -201,45 +212,62 @@ static const char *search(Tuning *tuning) {
     return NULL;
 }
 
-static DeviceError tune(Arena *arena, const ObservedLaunch *launch) {
+/* False if there is no kernel of the region's own: it is empty this time, or fused into another. */
+static bool tune_with_bench(Tuning *tuning) {
+    Bench *bench = &tuning->bench;
+    tuning->model.region_steered = tuning->region;
+    bench_compile(bench, &tuning->model, 1);
+    if (!tuning->model.region || !tuning->model.heaviest)
+        return false;
+    const char *excuse = "the time budget was spent";
+    if (budget_us > 0) {
+        fprintf(stderr, "heddle: tuning %s:%d (%.0f s of the budget left)\n",
+                tuning->region->at.file, tuning->region->at.line, budget_us / 1e6);
+        excuse = snapshot_take(tuning->arena, bench->launch, &bench->snapshot);
+    }
+    if (!excuse) {
+        excuse = search(tuning);
+        bench->error = bench->error ? bench->error : snapshot_restore(&bench->snapshot);
+    }
+    record_standing(tuning, bench->error ? bench->error : excuse);
+    return true;
+}
+
+/* Tunes one region of a launch, by the time of the whole launch. */
+static DeviceError tune(const ObservedLaunch *launch, Subject *subject) {
     double start_us = tool_now_us();
-    Tuning tuning = {arena, .region = jit_signature(launch->parts[0].region)->ir,
+    Tuning tuning = {arena_create(), .region = subject->region,
                      .deadline_us = start_us + budget_us * share_of_budget};
-    Bench *bench = &tuning.bench;
-    const char *excuse = bench_open(bench, launch);
+    const char *excuse = bench_open(&tuning.bench, launch);
     if (excuse) {
         is_hopeless = true;
         record_hopeless(excuse);
-    } else if (budget_us <= 0) {
-        record_standing(&tuning, "the time budget was spent");
     } else {
-        fprintf(stderr, "heddle: tuning %s:%d (%.0f s of the budget left)\n",
-                tuning.region->at.file, tuning.region->at.line, budget_us / 1e6);
-        excuse = snapshot_take(arena, launch, &bench->snapshot);
-        if (!excuse) {
-            excuse = search(&tuning);
-            bench->error = bench->error ? bench->error : snapshot_restore(&bench->snapshot);
-        }
-        record_standing(&tuning, bench->error ? bench->error : excuse);
+        subject->attempts = tune_with_bench(&tuning) ? MOST_ATTEMPTS : subject->attempts + 1;
     }
-    DeviceError error = bench->error ? arena_string(lasting, bench->error) : NULL;
-    bench_close(bench);
+    DeviceError error = tuning.bench.error ? arena_string(lasting, tuning.bench.error) : NULL;
+    bench_close(&tuning.bench);
+    arena_destroy(tuning.arena);
     budget_us -= tool_now_us() - start_us;
     return error;
+}
+
+static Subject *subject_of(const IrRegion *region) {
+    vector_each(subject, &subjects)
+        if (subject->region == region)
+            return subject;
+    vector_push(lasting, &subjects, (Subject){region, 0});
+    return &subjects.items[subjects.count - 1];
 }
 
 /* Other threads' launches wait, since they would spoil both the times and the saved data. */
 static DeviceError tune_launch(const ObservedLaunch *launch) {
     pthread_mutex_lock(&lock);
-    bool is_new = !is_hopeless;
-    vector_each(region, &met)
-        is_new &= *region != launch->whole.region;
     DeviceError error = NULL;
-    if (is_new) {
-        Arena *arena = arena_create();
-        vector_push(lasting, &met, launch->whole.region);
-        error = tune(arena, launch);
-        arena_destroy(arena);
+    for (int k = 0; k < launch->part_count && !error && !is_hopeless; k++) {
+        Subject *subject = subject_of(jit_signature(launch->parts[k].region)->ir);
+        if (subject->attempts < MOST_ATTEMPTS)
+            error = tune(launch, subject);
     }
     error = error ? error : plain_launch(launch);
     pthread_mutex_unlock(&lock);
@@ -262,5 +290,5 @@ void tune_install(Observer *steps) {
     steps->launch = tune_launch;
     steps->host_region = pass_host_region;
     steps->kernel = measure_kernel_step;
-    steps->compilation_ends = measure_compilation_step;
+    steps->withholds = measure_withholds;
 }

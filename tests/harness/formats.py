@@ -111,6 +111,8 @@ class Workload(ForEachWorkload):
             '"%t.sequential" > "%t.expected"',
             *build_cleanly(INCLUDE),
             *run_everywhere(),
+            '%emulated %heddle verify --launches 2 -- "%t" 2> "%t.verdict"',
+            'not grep warning: "%t.verdict"',
             f'awk -v tolerance={tolerance} -f %root/scripts/checksums.awk "%t.expected" {outputs}',
         ]
 
