@@ -15,15 +15,16 @@ include_directories(src include)
 
 option(HEDDLE_SANITIZE "Build heddle, and link what it compiles, with ASan and UBSan" OFF)
 if(HEDDLE_SANITIZE)
+    # The inserted checks lead GCC to false warnings; the plain build is the judge of those.
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
-                        -fno-omit-frame-pointer)
+                        -fno-omit-frame-pointer -Wno-error -O1)
     add_link_options(-fsanitize=address,undefined)
     add_compile_definitions(HEDDLE_SANITIZE)
 endif()
 
 option(HEDDLE_FUZZ "With clang: link the targets of tests/fuzz to libFuzzer" OFF)
 if(HEDDLE_FUZZ)
-    add_compile_options(-fsanitize=fuzzer-no-link -Wno-error)
+    add_compile_options(-fsanitize=fuzzer-no-link)
     add_compile_definitions(__SANITIZE_ADDRESS__) # as GCC does by itself
 endif()
 

@@ -62,7 +62,8 @@ if shutil.which("chromium"):
 if settings["sanitize"]:
     config.available_features.add("sanitizers")
     # A status of their own tells a sanitizer's report from an error that a test expects.
-    config.environment["ASAN_OPTIONS"] = "exitcode=86"
+    # Samples leave their arrays to the system, so only the unit tests are checked for leaks.
+    config.environment["ASAN_OPTIONS"] = "exitcode=86:detect_leaks=0"
     config.environment["UBSAN_OPTIONS"] = "exitcode=86:print_stacktrace=1"
 
 # A longer name comes before any name that it starts with.

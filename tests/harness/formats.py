@@ -45,7 +45,7 @@ class Unit(Scripted):
     """A cmocka program, which CMake has built."""
 
     def commands(self, source):
-        return [f"timeout 300 %build/unit/test_{source.stem}"]
+        return [f"timeout 300 env ASAN_OPTIONS=detect_leaks=1 %build/unit/test_{source.stem}"]
 
 
 class SelfChecking(Scripted):
