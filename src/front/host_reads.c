@@ -9,6 +9,7 @@ typedef struct {
     Arena *arena;
     HostEffects *effects;
     const Uses *region;
+    bool makes_object; /* a compound literal, which ends with its block */
 } Noting;
 
 bool symbols_have(const Symbols *symbols, const Symbol *symbol) {
@@ -29,6 +30,7 @@ static bool holds_reals(const Type *type) {
 
 static bool note_read(void *context, const Expr *expr) {
     Noting *noting = context;
+    noting->makes_object |= expr->kind == EXPR_LITERAL;
     if (!type_is_scalar(expr->type))
         return true;
     if (as_variable(expr))
@@ -41,10 +43,10 @@ static bool note_read(void *context, const Expr *expr) {
 }
 
 bool effects_add_read(Arena *arena, HostEffects *effects, const Expr *expr) {
-    Noting noting = {arena, effects, NULL};
+    Noting noting = {arena, .effects = effects};
     visit_expression(&(Visitor){.expression = note_read, .context = &noting}, expr);
     Uses uses = expression_uses(arena, expr);
-    return !uses.has_effects && !uses.is_volatile;
+    return !uses.has_effects && !uses.is_volatile && !noting.makes_object;
 }
 
 static bool note_far_store(void *context, const Expr *expr) {
@@ -68,7 +70,7 @@ static bool note_far_store(void *context, const Expr *expr) {
 void effects_add_region(Arena *arena, HostEffects *effects, const Stmt *construct,
                         const RegionSite *site) {
     Uses uses = statement_uses(arena, construct);
-    Noting noting = {arena, effects, &uses};
+    Noting noting = {arena, effects, .region = &uses};
     visit_statement(&(Visitor){.expression = note_far_store, .context = &noting}, construct);
     effects->stores_reals |= uses.stores_reals;
     effects->stores_others |= uses.stores_others;

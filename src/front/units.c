@@ -33,7 +33,7 @@ typedef struct {
     IrUnit unit;
     HostEffects effects;
     Symbols watched;
-    VECTOR(Capture *) locals; /* addresses of parameters, which end with their call */
+    VECTOR(Capture *) locals; /* addresses of callees' variables, which end with their call */
 } Run;
 
 /* ---- The text between statements ---- */
@@ -160,11 +160,10 @@ static bool read_clauses(Arena *arena, const Marker *marker, Run *run) {
     return !directive_clause(marker->directive, CLAUSE_WAIT);
 }
 
-/* A parameter that a region takes by address must be one whose value will do. */
-static bool keep_locals(const Finder *finder, const Frame *frame, RegionSite *site,
-                        const IrRegion *region, Run *run) {
+/* A callee's variable that a region takes by address must be one whose value will do. */
+static bool keep_locals(const Finder *finder, RegionSite *site, const IrRegion *region, Run *run) {
     vector_each(symbol, &run->effects.by_address) {
-        if (!symbols_have(&frame->callee->parameters, *symbol))
+        if ((*symbol)->is_global)
             continue;
         int k = 0;
         while (k < site->captures.count &&
@@ -191,7 +190,7 @@ static bool read_region(const Finder *finder, const Frame *frame, const Stmt *co
         vector_push(arena, &member.keys, key_of_name(arena, frame, capture->name));
     vector_push(arena, &run->unit.members, member);
     return !frame ||
-           keep_locals(finder, frame, site, translation->module->regions.items[member.region], run);
+           keep_locals(finder, site, translation->module->regions.items[member.region], run);
 }
 
 static bool only_says_present(const Marker *marker) {
@@ -206,6 +205,31 @@ static bool only_says_present(const Marker *marker) {
 
 static bool read_run(Finder *finder, const Frame *frame, const Stmt *statement, Run *run);
 
+/* A callee's variables end before its regions run, so no pointer to one may get out. */
+static bool read_value(Arena *arena, const Frame *frame, const Expr *value, Run *run) {
+    Uses uses = expression_uses(arena, value);
+    vector_each(symbol, &uses.symbols)
+        if (frame && !(*symbol)->is_global && use_of(&uses, *symbol).is_addressed)
+            return false;
+    return effects_add_read(arena, &run->effects, value);
+}
+
+/* A callee may declare scalars, as in `int i, last = n - 1;`. */
+static bool read_declaration(const Finder *finder, const Frame *frame, const Stmt *declaration,
+                             Run *run) {
+    const Source *source = finder->front->source;
+    vector_each(child, &declaration->children) {
+        const Symbol *symbol = (*child)->kind == STMT_DECLARE ? (*child)->symbol : NULL;
+        if (!symbol || symbol->is_static || !type_is_scalar(symbol->type) ||
+            symbol->type->is_variable ||
+            (symbol->initializer &&
+             !read_value(finder->front->arena, frame, symbol->initializer, run)))
+            return false;
+    }
+    return frame && !memmem(source->text + declaration->start,
+                            declaration->end - declaration->start, "cleanup", strlen("cleanup"));
+}
+
 static bool read_call(Finder *finder, const Frame *frame, const Expr *call, Run *run) {
     Arena *arena = finder->front->arena;
     const Function *callee =
@@ -218,8 +242,7 @@ static bool read_call(Finder *finder, const Frame *frame, const Expr *call, Run 
     inner.keys = arena_array(arena, const char *, call->operands.count);
     for (int k = 0; k < call->operands.count; k++) {
         const Symbol *parameter = callee->parameters.items[k];
-        if (!type_is_scalar(parameter->type) ||
-            !effects_add_read(arena, &run->effects, operand(call, k)))
+        if (!type_is_scalar(parameter->type) || !read_value(arena, frame, operand(call, k), run))
             return false;
         for (const Type *type = parameter->array ? parameter->array : parameter->type; type;
              type = type->element)
@@ -229,7 +252,8 @@ static bool read_call(Finder *finder, const Frame *frame, const Expr *call, Run 
         inner.keys[k] = key_of_argument(finder, frame, operand(call, k));
     }
     Run body = {0};
-    return read_run(finder, &inner, callee->body, &body) && extend(finder, run, &body);
+    return read_run(finder, &inner, callee->body, &body) && body.unit.members.count &&
+           extend(finder, run, &body);
 }
 
 static bool read_block(Finder *finder, const Frame *frame, const Stmt *block, Run *run) {
@@ -248,7 +272,8 @@ static bool read_block(Finder *finder, const Frame *frame, const Stmt *block, Ru
 /* Fills the empty `run`, if the statement is one. */
 static bool read_run(Finder *finder, const Frame *frame, const Stmt *statement, Run *run) {
     if (statement->kind == STMT_BLOCK)
-        return read_block(finder, frame, statement, run);
+        return statement->is_declaration ? read_declaration(finder, frame, statement, run)
+                                         : read_block(finder, frame, statement, run);
     if (statement->kind == STMT_EXPRESSION)
         return read_call(finder, frame, statement->value, run);
     if (statement->kind != STMT_DIRECTIVE || !statement->body)
@@ -395,7 +420,12 @@ static void note_callee(Finder *finder, Symbol *symbol, Symbols *callees) {
     if (!symbol->is_static || !symbol->function->body)
         return;
     enter_function(finder, symbol->function);
-    if (read_run(finder, NULL, symbol->function->body, &run))
+    const Symbols *parameters = &symbol->function->parameters;
+    Frame frame = {symbol->function,
+                   arena_array(finder->front->arena, const char *, parameters->count), 1};
+    for (int k = 0; k < parameters->count; k++)
+        frame.keys[k] = parameters->items[k]->name;
+    if (read_run(finder, &frame, symbol->function->body, &run) && run.unit.members.count)
         vector_push(finder->front->arena, callees, symbol);
 }
 

@@ -117,11 +117,20 @@ static Stage best_alone(const Deciding *state, int number) {
     return *stage;
 }
 
+/* Light loops need few registers, so estimates will do for what they would cost apart. */
 static bool is_plainly_good(const Deciding *state, const Stage *stage) {
-    for (int k = stage->first; k < stage->first + stage->count; k++)
+    Trials estimates = {0};
+    for (int k = stage->first; k < stage->first + stage->count; k++) {
         if (may_be_heavy(state->arena, state->chain->links.items[k].original))
             return false;
-    return isfinite(stage->us) && !trial_of(stage)->local_bytes;
+        vector_push(state->arena, &estimates,
+                    arena_copy(state->arena, trial_of(plain_stage(state, k)), sizeof(Trial)));
+    }
+    run_trials(&estimates, state->input->target, false);
+    double apart = 0;
+    vector_each(estimate, &estimates)
+        apart += (*estimate)->us;
+    return stage->us <= apart && !trial_of(stage)->local_bytes;
 }
 
 static int registers_of(const Deciding *state, int link) {

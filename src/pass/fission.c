@@ -169,6 +169,14 @@ static void finish_part(IrKernel *part) {
     simplify_kernel(part);
 }
 
+static IrBlock declared_slots(Arena *arena, const IrBlock *block) {
+    IrBlock slots = {0};
+    vector_each(statement, block)
+        if ((*statement)->kind == IR_DECLARE && (*statement)->variable->storage != IR_SCALAR)
+            vector_push(arena, &slots, *statement);
+    return slots;
+}
+
 static const char *make_second(IrKernel *kernel, int at, bool *needs_distinct) {
     IrScope *scope = &kernel->scope;
     Nest nest = nest_of_kernel(kernel, true);
@@ -190,7 +198,16 @@ static const char *make_second(IrKernel *kernel, int at, bool *needs_distinct) {
     live = live_before(scope, &second, live, NULL, NULL);
     vector_each(result, &kernel->results)
         set_remove(live, result->reduction.variable);
+    IrBlock slots = declared_slots(scope->arena, &first);
     simplify(scope, &first, live);
+    VarSet declared = variables_assigned(scope, &first), used = variables_read(scope, &second);
+    vector_each(slot, &slots) {
+        if (set_has(declared, (*slot)->variable) || !set_has(used, (*slot)->variable))
+            continue;
+        if ((*slot)->operands.count)
+            return "a variable-length array is declared before it, and used after it";
+        vector_push(scope->arena, &first, *slot);
+    }
     *nest.body = first;
     *needs_distinct = has_loads(scope->arena, &kernel->body);
     const char *loss = find_loss(&replay, &first, &second);

@@ -1,0 +1,85 @@
+// `fuse`, `nofuse` and `fission` are obeyed where they are legal, and dropped with a reason elsewhere.
+// RUN: %heddlecc %s -o %t
+// RUN: %host %t
+// RUN: %emulated HEDDLE_LOG=launch %t 2>&1 | FileCheck %s
+// RUN: echo "steering.c:kept_apart:2 fuse" > %t.schedule
+// RUN: env HEDDLE_SCHEDULE=%t.schedule %heddle explain %s 2>&1 | FileCheck %s --check-prefix=FILE
+#include "../check.h"
+
+enum { N = 301 };
+static int a[N], b[N], c[N];
+
+// CHECK-COUNT-2: launch {{.*}} kept_apart
+// FILE: fused the loops at lines [[@LINE+2]] and [[@LINE+6]]
+static void kept_apart(void) {
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++)
+        a[i] = i;
+#pragma heddle nofuse
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++)
+        b[i] = a[i] + 1;
+}
+
+// CHECK-NEXT: warning: 'fuse' is dropped; not fused {{.*}} writes of 'c'
+// CHECK-COUNT-2: launch {{.*}} illegal
+static void illegal(void) {
+#pragma acc parallel loop
+    for (int i = 1; i < N; i++)
+        c[i] = b[i];
+#pragma heddle fuse
+#pragma acc parallel loop
+    for (int i = 1; i < N; i++)
+        b[i] = c[i - 1];
+}
+
+// The second part computes `twice` again, and loads `updated` from where the first has left it.
+// CHECK-COUNT-2: launch {{.*}} cut
+static long cut(int pick) {
+    long sum = 0;
+#pragma acc parallel loop reduction(+ : sum)
+    for (int i = 0; i < N; i++) {
+        int twice = 2 * b[i], updated = a[i] + 5, table[4];
+        a[i] = updated;
+        sum += twice;
+#pragma heddle fission
+        for (int k = 0; k < pick; k++)
+            table[k] = k * twice;
+        c[i] = table[(i + 1) % pick] + updated;
+        sum += c[i];
+    }
+    return sum;
+}
+
+// CHECK-NEXT: warning: 'fission' is dropped: the second part needs a value from 'a'
+// CHECK-NEXT: launch {{.*}} lost
+// CHECK-NOT: launch
+static void lost(void) {
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++) {
+        int old = a[i];
+        a[i] = 0;
+#pragma heddle fission
+        b[i] = old;
+    }
+}
+
+int main(void) {
+    long sum, wanted = 0;
+#pragma acc data copy(a, b, c)
+    {
+        kept_apart();
+        fflush(stdout);
+        illegal();
+        sum = cut(3);
+        lost();
+    }
+    for (int i = 0; i < N; i++) {
+        int twice = 2 * (i == 0 ? 1 : i == 1 ? 0 : i);
+        CHECK_AT(i, b[i], i + 5);
+        CHECK_AT(i, c[i], (i + 1) % 3 * twice + i + 5);
+        wanted += twice + c[i];
+    }
+    CHECK(sum, wanted);
+    return 0;
+}
