@@ -117,20 +117,22 @@ static Stage best_alone(const Deciding *state, int number) {
     return *stage;
 }
 
-/* Light loops need few registers, so estimates will do for what they would cost apart. */
+static bool shares_an_array(const FusedKernel *fused) {
+    int uses = 0;
+    vector_each(range, &fused->ranges)
+        vector_each(source, &fused->sources)
+            uses += source->target == range->parameter;
+    return uses > fused->ranges.count;
+}
+
+/* Light loops gain by fusion, unless a mask stands in the way and no traffic is saved. They are not
+ * priced apart: the model would find each one's arrays in L2, though the others evict them. */
 static bool is_plainly_good(const Deciding *state, const Stage *stage) {
-    Trials estimates = {0};
-    for (int k = stage->first; k < stage->first + stage->count; k++) {
+    for (int k = stage->first; k < stage->first + stage->count; k++)
         if (may_be_heavy(state->arena, state->chain->links.items[k].original))
             return false;
-        vector_push(state->arena, &estimates,
-                    arena_copy(state->arena, trial_of(plain_stage(state, k)), sizeof(Trial)));
-    }
-    run_trials(&estimates, state->input->target, false);
-    double apart = 0;
-    vector_each(estimate, &estimates)
-        apart += (*estimate)->us;
-    return stage->us <= apart && !trial_of(stage)->local_bytes;
+    return isfinite(stage->us) && !trial_of(stage)->local_bytes &&
+           (!stage->fused->is_masked || shares_an_array(stage->fused));
 }
 
 static int registers_of(const Deciding *state, int link) {
@@ -190,7 +192,7 @@ static void decide_fused(const Deciding *state, const Stage *whole, Stages *out)
         int second = out->count;
         decide_run(state, cut, end - cut, out);
         double apart = total_us(out->items + start, out->count - start);
-        if (apart < whole->us) {
+        if (apart < (1 - least_gain) * whole->us) {
             Stage *stage = &out->items[second];
             stage->remarks.list.capacity = stage->remarks.list.count;
             refuse(state, stage,

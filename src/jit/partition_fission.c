@@ -11,11 +11,12 @@
 enum {
     HEAVY_NODES = 300,    /* of expressions; or any loop */
     HEAVY_REGISTERS = 80, /* below this, cutting frees too few threads to repay a launch */
+    REGISTER_CAP = 128,   /* lets an SM hold 512 threads */
     MOST_CUTS_TRIED = 3,
     LEAST_GATHERED = 2,
     GATHERED_BLOCKS_PER_SM = 8,
 };
-static const double least_gain = 0.03, shortest_light_us = 8;
+static const double shortest_light_us = 8, least_gain_by_cap = 0.15;
 
 typedef struct {
     Arena *arena;
@@ -157,6 +158,25 @@ static void gather_if_heavy(const Cutting *state, Stage *stage, StageKernel *par
              factor, registers_text(state->arena, trial));
 }
 
+/* Spills may cost less than the threads that the registers take. */
+static void cap_if_it_pays(const Cutting *state, Stage *stage, StageKernel *part) {
+    const Trial *uncapped = part->trial;
+    if (part->gathered || uncapped->registers <= REGISTER_CAP || state->member->request->registers)
+        return;
+    Schedule *request = arena_copy(state->arena, state->member->request, sizeof *request);
+    request->registers = REGISTER_CAP;
+    Trial *trial = new_trial(state, uncapped->guard.kernel, request);
+    run_trials(&(Trials){&trial, 1, 1}, state->input->target, state->input->measure);
+    if (trial->us > (1 - least_gain_by_cap) * uncapped->us)
+        return;
+    part->trial = trial;
+    stage->us += trial->us - uncapped->us;
+    stage->is_plain = false;
+    diagnose(&stage->remarks, SEVERITY_REMARK, trial->guard.kernel->at,
+             "capped at %s, in place of %d", registers_text(state->arena, trial),
+             uncapped->registers);
+}
+
 /* Cuts the stage's last kernel. */
 static const char *cut_last(const Cutting *state, Stage *stage, int at) {
     Fission fission;
@@ -282,6 +302,8 @@ void consider_fission(Arena *arena, const PartitionInput *input, const Link *lin
     } else {
         return;
     }
-    vector_each(part, &stage->kernels)
+    vector_each(part, &stage->kernels) {
         gather_if_heavy(&state, stage, part);
+        cap_if_it_pays(&state, stage, part);
+    }
 }

@@ -4,6 +4,9 @@
 
 #include "jit/partition.h"
 
+/* The share of the time that a second launch must save. */
+static const double least_gain = 0.03;
+
 /* Whether a kernel has so much arithmetic that its registers are worth a trial. */
 bool may_be_heavy(Arena *arena, const IrKernel *kernel);
 
