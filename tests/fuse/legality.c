@@ -15,7 +15,7 @@ static void halo(int n, long *a, long *b, long *c) {
 #pragma acc parallel loop present(a, b)
     for (int i = 0; i < n; i++)
         b[i] = a[i] + 1;
-    // CHECK: fused the loops at lines [[@LINE-3]] and [[@LINE+1]] {{.*}}some under a mask
+        // CHECK: fused the loops at lines [[@LINE-3]] and [[@LINE+1]] {{.*}}some under a mask
 #pragma acc parallel loop present(a, b, c)
     for (int k = 1; k <= n - 2; k++)
         c[k] = a[k - 1] + a[k + 1] + b[k];
@@ -31,7 +31,7 @@ static void flattened(int n, int m, int pitch, int odd, long *a, long *b) {
         for (int j = 0; j < m; j++)
             if (!odd || i % 2 == 0)
                 a[i * pitch + j] += i;
-    // CHECK: fused the loops at lines [[@LINE-5]] and [[@LINE+1]]
+                // CHECK: fused the loops at lines [[@LINE-5]] and [[@LINE+1]]
 #pragma acc parallel loop present(a, b)
     for (int y = 0; y < n; y++)
 #pragma acc loop
@@ -45,7 +45,7 @@ static long sums(int n, long *a, long *b) {
 #pragma acc parallel loop present(a) reduction(+ : sum)
     for (int i = 0; i < n; i++)
         sum += a[i] *= 3;
-    // CHECK: fused the loops at lines [[@LINE-3]] and [[@LINE+1]]
+        // CHECK: fused the loops at lines [[@LINE-3]] and [[@LINE+1]]
 #pragma acc parallel loop present(a, b) reduction(max : most)
     for (int i = 0; i < n; i++)
         most = a[i] + b[i] > most ? a[i] + b[i] : most;
@@ -61,7 +61,7 @@ static void columns(int n, long *a, long *b) {
 #pragma acc loop seq
             for (int k = 1; k < n; k++)
                 a[k * n + i] += a[(k - 1) * n + i];
-        // CHECK: fused the loops at lines {{[0-9]+}} and
+                // CHECK: fused the loops at lines {{[0-9]+}} and
 #pragma acc loop
         for (int i = 0; i < n; i++)
 #pragma acc loop seq
@@ -86,7 +86,7 @@ static void neighbours(int n, long *a, long *b, long *c) {
     for (int i = 1; i < n; i++)
         // CHECK: not fused {{.*}} writes of 'c', line [[@LINE+1]] may read
         a[i] = c[a[i] % n];
-    // CHECK: not fused {{.*}} differ by more than a halo
+        // CHECK: not fused {{.*}} differ by more than a halo
 #pragma acc parallel loop present(b)
     for (int i = 1; i < n / 2; i++)
         b[i]++;

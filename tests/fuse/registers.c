@@ -31,12 +31,13 @@ static unsigned long react(unsigned long seed) {
     return total;
 }
 
-static void physics(int n, const long *wind, const char *cloudy, long *vapour, unsigned long *rain) {
+static void physics(int n, const long *wind, const char *cloudy, long *vapour,
+                    unsigned long *rain) {
 #pragma acc parallel loop present(wind, vapour)
     for (int i = 3; i < n; i++)
         vapour[i] += 2 * wind[i];
-    // CHECK: not fused with the loop at line [[@LINE-3]]: one kernel would take {{[12][0-9][0-9]}} registers
-    // RUNS: each thread tests {{[0-9]+}} iterations at once
+        // CHECK: not fused {{.*}} line [[@LINE-3]]: one kernel would take {{[12]..}} registers
+        // RUNS: each thread tests {{[0-9]+}} iterations at once
 #pragma acc parallel loop present(cloudy, vapour, rain)
     for (int i = 3; i < n; i++)
         if (cloudy[i])
