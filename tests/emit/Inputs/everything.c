@@ -176,7 +176,8 @@ static void vector_loop(Sample *sample, IrType type, IrOp op, bool reduces) {
                                         ir_integer(scope, type, 2), value)
                             : ir_binary(scope, op, sum, value);
     if (reduces) {
-        vector_push(scope->arena, &loop->loop.reductions, (IrReduction){total, op});
+        vector_push(scope->arena, &loop->loop.reductions,
+                    (IrReduction){.variable = total, .op = op});
         ir_assign(&inside, total, value);
     } else {
         ir_store(&inside, ir_index(scope, sample->out, index, ir_type_bytes(type)), value);
