@@ -186,6 +186,26 @@ static bool is_slot(const Access *access) {
     return access->origin && access->origin->storage != IR_SCALAR;
 }
 
+/* Whether both objects are only ever reached at the offset of the write, as in `a[i] = b[i]`. It
+ * then does no harm if they are one. */
+static bool move_in_step(const Survey *survey, const Object *a, const Object *b) {
+    Algebra algebra = {survey->arena, false};
+    const Access *model = a->write;
+    Polynomial offset =
+        minus(&algebra, model->address.value, polynomial_of(survey->arena, model->base));
+    vector_each(access, &survey->accesses) {
+        const Access *first = same_object(access, model) ? model : b->first;
+        if (!same_object(access, first))
+            continue;
+        Polynomial expected = plus(&algebra, offset, polynomial_of(survey->arena, first->base));
+        if (access->level != model->level || access->bytes != model->bytes ||
+            access->atomic_op != IR_CONSTANT ||
+            !is_zero(minus(&algebra, access->address.value, expected)))
+            return false;
+    }
+    return !algebra.failed;
+}
+
 /* The test of two parameters goes to `of_parameters`, which `distinct` makes unnecessary. */
 static void keep_apart(Judging *state, Object *a, Object *b, Proof *of_parameters) {
     const Incoming *incoming = state->incoming;
@@ -202,9 +222,13 @@ static void keep_apart(Judging *state, Object *a, Object *b, Proof *of_parameter
     measure(state->survey, b);
     proof_add(proof, a->assumes);
     proof_add(proof, b->assumes);
-    proof_add(proof,
-              ir_binary(scope, IR_LOGICAL_OR, ir_binary(scope, IR_LESS_EQUAL, a->end, b->start),
-                        ir_binary(scope, IR_LESS_EQUAL, b->end, a->start)));
+    const IrExpr *apart =
+        ir_binary(scope, IR_LOGICAL_OR, ir_binary(scope, IR_LESS_EQUAL, a->end, b->start),
+                  ir_binary(scope, IR_LESS_EQUAL, b->end, a->start));
+    if (move_in_step(state->survey, a, b))
+        apart =
+            ir_binary(scope, IR_LOGICAL_OR, apart, ir_binary(scope, IR_EQUAL, a->start, b->start));
+    proof_add(proof, apart);
     if (!proof->algebra.failed)
         return;
     const char *written = access_name(arena, a->write), *other = access_name(arena, b->first);

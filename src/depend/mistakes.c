@@ -2,6 +2,7 @@
 
 #include "depend/memory.h"
 #include "depend/proof.h"
+#include "ir/build.h"
 
 #include <stdlib.h>
 
@@ -50,4 +51,46 @@ const char *certain_dependence(const Survey *survey, const Level *level) {
         }
     }
     return NULL;
+}
+
+/* Whether the access is made at every corner of its loops' bounds. */
+static bool reaches_its_bounds(const Access *access, const Level *root) {
+    for (const Level *level = access->level; level; level = level->outer)
+        if (!ir_is_constant(level->loop->operands.items[IR_FOR_STEP], 1))
+            return false;
+    return is_regular(access, root) && ir_is_constant(access->address.assumes, 1);
+}
+
+/* By how many bytes the access passes that edge of the section, if by a constant; otherwise 0. */
+static int64_t excess_of(const Survey *survey, const Access *access, const IrParameter *parameter,
+                         bool upper) {
+    IrScope *scope = survey->scope;
+    Proof proof = proof_start(survey, arena_create());
+    Algebra *algebra = &proof.algebra;
+    const IrExpr *limit = ir_binary(scope, IR_OFFSET, access->base, parameter->mapped_offset);
+    limit = upper ? ir_binary(scope, IR_OFFSET, limit, parameter->mapped_bytes) : limit;
+    Polynomial edge = proof_bound(&proof, access->address.value, access->level,
+                                  survey->levels.items[0], false, upper);
+    Polynomial beyond = minus(algebra, shifted(algebra, edge, upper ? access->bytes : 0),
+                              polynomial_of(algebra->arena, limit));
+    arena_destroy(algebra->arena);
+    return algebra->failed || beyond.terms.count ? 0 : upper ? beyond.constant : -beyond.constant;
+}
+
+void warn_outside_section(const Survey *survey, const IrParameter *parameter,
+                          Diagnostics *diagnostics) {
+    vector_each(access, &survey->accesses) {
+        if (access->base->op != IR_VARIABLE || access->base->variable != parameter->variable ||
+            !reaches_its_bounds(access, survey->levels.items[0]))
+            continue;
+        int64_t above = excess_of(survey, access, parameter, true);
+        int64_t excess = above > 0 ? above : excess_of(survey, access, parameter, false);
+        if (excess <= 0)
+            continue;
+        diagnose(diagnostics, SEVERITY_WARNING, access->at,
+                 "%s is %s %lld bytes %s of the section that this construct maps",
+                 access_name(survey->arena, access), access->writes ? "written" : "read",
+                 (long long)excess, above > 0 ? "past the end" : "before the start");
+        return;
+    }
 }

@@ -259,6 +259,9 @@ typedef struct {
     IrSharing sharing;
     bool is_dead_after; /* shared by default, and nothing reads the value that the region leaves */
     bool is_exclusive;  /* a pointer: no memory that is written is reached through two such */
+    /* For a warning, and not stored: the I64 range behind a pointer that this construct alone maps;
+     * or NULL. */
+    const IrExpr *mapped_offset, *mapped_bytes;
 } IrParameter;
 
 /* One compute construct. Its parameters are the arguments of a launch, in order. */

@@ -325,6 +325,30 @@ static void check_promises(const Place *place, const IrBlock *block) {
     }
 }
 
+/* Only loops that the region is sure to reach count, and bounds that it does not change. */
+static void check_sections(const Place *place) {
+    const IrKernel *whole = place->whole;
+    VarSet assigned = variables_assigned(place->scope, &whole->body);
+    IrParameter *parameters = whole->region->parameters.items;
+    if (ir_contains(&whole->body, IR_GOTO))
+        return;
+    for (int k = 0; k < whole->body.count; k++) {
+        Arena *arena = arena_create();
+        Survey survey = {0};
+        for (int n = 0; n < whole->region->parameters.count; n++) {
+            const IrParameter *mapped = &parameters[n];
+            if (whole->body.items[k]->kind != IR_FOR || !mapped->mapped_bytes ||
+                set_has(assigned, mapped->variable) ||
+                expr_reads_any(mapped->mapped_bytes, assigned) ||
+                expr_reads_any(mapped->mapped_offset, assigned))
+                continue;
+            survey = survey.levels.count ? survey : survey_of(place, arena, whole->body.items[k]);
+            warn_outside_section(&survey, mapped, place->diagnostics);
+        }
+        arena_destroy(arena);
+    }
+}
+
 IrBlock parallelize(IrKernel *whole, const SharedScalars *shared, VarSet outlives,
                     const Incoming *incoming, Diagnostics *diagnostics) {
     IrBlock versions = {0};
@@ -336,6 +360,7 @@ IrBlock parallelize(IrKernel *whole, const SharedScalars *shared, VarSet outlive
                    diagnostics,
                    .on_host = incoming->parameters,
                    .versions = &versions};
+    check_sections(&place);
     check_promises(&place, &whole->body);
     if (shared->count || has_auto_loop(&whole->body))
         visit_block(place, &whole->body);

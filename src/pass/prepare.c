@@ -12,6 +12,7 @@
 #include "pass/private_memory.h"
 #include "pass/privatize.h"
 #include "pass/simplify.h"
+#include "pass/sink.h"
 
 #include <string.h>
 
@@ -163,6 +164,17 @@ static void simplify_whole(Preparing *state) {
         simplify(&whole->scope, &whole->body, live_at_end);
 }
 
+static void sink_shared_scalars(Preparing *state) {
+    IrKernel *whole = &state->whole;
+    VarSet candidates = set_new(&whole->scope);
+    vector_each(scalar, &state->shared) {
+        if (scalar->by_default && !scalar->aliased)
+            set_add(candidates, scalar->variable);
+    }
+    while (state->shared.count && sink_last_values(&whole->scope, &whole->body, candidates))
+        simplify(&whole->scope, &whole->body, outliving_variables(state));
+}
+
 static void warn_of_lost_sums(const Preparing *state, Diagnostics *diagnostics) {
     const IrKernel *whole = &state->whole;
     IrBlock all = ir_all_statements(whole->scope.arena, &whole->body);
@@ -274,7 +286,9 @@ static bool make_kernels(Preparing *state, const LaunchSteps *steps) {
         step->kernel = -1;
         if (step->head) {
             renumber_head(state, step);
-            if (!make_kernels(state, &step->body) || !make_kernels(state, &step->otherwise))
+            Preparing second = *state;
+            second.diagnostics = step->is_versioning ? NULL : state->diagnostics;
+            if (!make_kernels(state, &step->body) || !make_kernels(&second, &step->otherwise))
                 return false;
             continue;
         }
@@ -317,6 +331,7 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
     make_parameters(&state, &globals);
     lower_aliased_scalars(&state);
     simplify_whole(&state);
+    sink_shared_scalars(&state);
 
     IrBlock versions = parallelize_whole(&state);
     LaunchSteps steps =

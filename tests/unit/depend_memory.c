@@ -148,6 +148,7 @@ static int check_launches(Trial *trial, const IrBlock *body, const IrExpr *condi
         trial->values[0].integer = 1 << 20;
         trial->values[1].integer =
             (1 << 20) + 8 * (pick(trial, 200) - 100) / (1 + pick(trial, 8)) / 4 * 4;
+        trial->values[1] = trial->values[pick(trial, 6) != 0];
         for (int k = POINTERS; k < DISTINCT; k++)
             trial->values[k].integer = ir_wrap(trial->type, pick(trial, 9) - 2);
         trial->is_void = trial->has_conflict = false;
