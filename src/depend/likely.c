@@ -15,7 +15,8 @@ typedef struct {
 static void collect(Sampling *state, const IrExpr *expr) {
     for (int k = 0; k < expr->operand_count; k++)
         collect(state, expr->operands[k]);
-    state->is_opaque |= expr->op == IR_LOAD || expr->op == IR_MATH || !ir_is_integer(expr->type);
+    state->is_opaque |= expr->op == IR_LOAD || expr->op == IR_MATH ||
+                        (expr->op == IR_VARIABLE && !ir_is_integer(expr->type));
     if (expr->op != IR_VARIABLE)
         return;
     vector_each(level, &state->survey->levels) {

@@ -3,6 +3,8 @@
 #include "depend/scalars.h"
 #include "ir/build.h"
 
+#include <stdlib.h>
+
 bool may_trap(const IrExpr *expr) {
     bool divides = (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) && ir_is_integer(expr->type);
     return expr->op == IR_LOAD || (divides && (expr->operands[1]->op != IR_CONSTANT ||
@@ -83,11 +85,30 @@ static void require_safe(Proof *proof, const IrExpr *expr) {
     proof->algebra.failed = true;
 }
 
+/* With every term below 2^57, their sum cannot wrap. Small coefficients share one test. */
+static void require_no_overflow(Proof *proof, const Term *term) {
+    IrScope *scope = proof->survey->scope;
+    double size = (double)llabs(term->coefficient);
+    IrType type = term->atoms[0]->type;
+    if (term->degree == 1 &&
+        (ir_type_bytes(type) <= 4 ? size <= 0x1p24 : type == IR_POINTER && size == 1))
+        return;
+    const IrExpr *product = NULL;
+    for (int k = 0; k < term->degree; k++) {
+        const IrExpr *factor = ir_cast(scope, IR_F64, ir_cast(scope, IR_I64, term->atoms[k]));
+        product = k ? ir_binary(scope, IR_MULTIPLY, product, factor) : factor;
+    }
+    double limit = 0x1p57 / (size > 0x1p13 ? size : 0x1p13);
+    proof_add(proof, ir_binary(scope, IR_LESS, ir_binary(scope, IR_MULTIPLY, product, product),
+                               ir_real(scope, IR_F64, limit * limit)));
+}
+
 const IrExpr *proof_expr(Proof *proof, Polynomial value) {
     proof->algebra.failed |= polynomial_reads_any(value, root_varying(proof->survey));
     vector_each(term, &value.terms) {
         for (int k = 0; k < term->degree; k++)
             require_safe(proof, term->atoms[k]);
+        require_no_overflow(proof, term);
     }
     return polynomial_expr(proof->survey->scope,
                            proof->algebra.failed ? constant_polynomial(0) : value);

@@ -14,15 +14,24 @@ typedef struct {
     const IrBlock *versions;
 } Planning;
 
+static bool is_product_of_integers(const IrExpr *expr) {
+    if (expr->op == IR_CAST)
+        return ir_is_integer(expr->operands[0]->type);
+    return expr->op == IR_MULTIPLY && is_product_of_integers(expr->operands[0]) &&
+           is_product_of_integers(expr->operands[1]);
+}
+
 bool is_known_at_launch(const IrExpr *expr, VarSet parameters) {
     if (expr->op == IR_VARIABLE)
         return set_has(parameters, expr->variable);
-    if (!is_function_of_first(expr, INT32_MAX))
+    if (expr->has_load || expr->op >= IR_FMA || expr->op == IR_GLOBAL || expr->op == IR_STRING ||
+        (expr->type > IR_F64 && expr->type != IR_POINTER))
         return false;
     /* The evaluator gives up on a NaN, and on a real that no integer holds. */
     for (int k = 0; k < expr->operand_count; k++)
         if (!is_known_at_launch(expr->operands[k], parameters) ||
-            (ir_is_real(expr->operands[k]->type) && !ir_is_comparison(expr->op)))
+            (ir_is_real(expr->operands[k]->type) && !ir_is_comparison(expr->op) &&
+             !is_product_of_integers(expr)))
             return false;
     return true;
 }
