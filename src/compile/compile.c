@@ -103,7 +103,10 @@ static bool translate(Job *job, const Text *text) {
         return false;
     int status = release_translator(job);
     if (status > EXIT_FAILURE && !job->toolchain->signal_number)
-        toolchain_error("heddle-translate ended with status %d on '%s'", status, job->source->path);
+        toolchain_error(
+            "heddle-translate ended with status %d on '%s'%s", status, job->source->path,
+            status == 128 + SIGSEGV ? "; code nested thousands deep can overflow libclang's stack"
+                                    : "");
     return status == 0;
 }
 
