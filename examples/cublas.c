@@ -1,6 +1,6 @@
 /* OpenACC loops and cuBLAS take turns on the same device arrays, in one queue.
  *
- *   heddlecc -O2 cublas.c -I/usr/local/cuda/include -L/usr/local/cuda/lib64 -lcublas
+ *   heddlecc -O2 cublas.c -cudalib=cublas
  *
  * cuBLAS needs a real NVIDIA GPU; it cannot use the host or the emulated device. */
 // NO-TIDY: it needs the CUDA toolkit's headers
