@@ -11,10 +11,10 @@ enum { MOST_PAIRS = 4096 };
 
 /* Whether each iteration of `level` makes the access at the same offsets from its own place. */
 static bool is_regular(const Access *access, const Level *level) {
-    if (!access->is_certain || !is_within(access->level, level) || !access->origin ||
+    if (!level || !access->is_certain || !is_within(access->level, level) || !access->origin ||
         access->origin->storage != IR_SCALAR)
         return false;
-    for (const Level *inner = access->level; inner != level; inner = inner->outer)
+    for (const Level *inner = access->level; inner && inner != level; inner = inner->outer)
         vector_each(bound, &inner->loop->operands) {
             if (expr_reads_any(*bound, level->varying))
                 return false;

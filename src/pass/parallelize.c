@@ -89,6 +89,8 @@ static bool is_short(const IrStmt *loop) {
 
 /* Whether the loop is all that the loop around it does. */
 static bool is_tight(const Level *level) {
+    if (!level->outer)
+        return false;
     vector_each(statement, &level->outer->loop->body) {
         if (*statement != level->loop && (*statement)->kind != IR_DECLARE)
             return false;

@@ -20,15 +20,21 @@ typedef struct {
         }                                                                                          \
     }
 
+/* clang-format off */
+// NOLINTBEGIN(bugprone-macro-repeated-side-effects): each copy is a function of its own
 TWICE(add, for (int i = 0; i < n; i++) a[i] = b[i] + k;)
 TWICE(shift, for (int i = 0; i < n; i++) a[i + k] = a[i] + 1; (void)b;)
 TWICE(strided, for (int i = 0; i < n; i++) a[i * k] = a[i * k] * 3 % 1000 + b[i];)
-TWICE(rows, for (int i = 0; i < 20; i++) for (int j = 0; j < n; j++) a[i * k + j] =
-                a[i * k + j] * 3 % 1000 + b[j];)
 TWICE(gather, for (int i = 0; i < n; i++) a[i] = b[b[i] % 101] + k;)
+TWICE(rows,
+    for (int i = 0; i < 20; i++)
+        for (int j = 0; j < n; j++)
+            a[i * k + j] = a[i * k + j] * 3 % 1000 + b[j];)
+// NOLINTEND(bugprone-macro-repeated-side-effects)
+/* clang-format on */
 
 static void through_struct(Pair *pair) {
-    #pragma acc kernels loop
+#pragma acc kernels loop
     for (int i = 0; i < pair->count; i++)
         pair->to[i] = pair->from[i] + 1;
 }
@@ -62,7 +68,7 @@ int main(void) {
         Pair pair = {data + starts[s], data + N, N};
         for (int i = 0; i < N; i++)
             expected[N + i] = expected[starts[s] + i] + 1;
-        #pragma acc data copy(data) copyin(pair) attach(pair.from, pair.to)
+#pragma acc data copy(data) copyin(pair) attach(pair.from, pair.to)
         through_struct(&pair);
         compare();
     }

@@ -13,7 +13,7 @@ static void reductions(int n) {
     double least = 1e9, want_least = 1e9, product = 1, want_product = 1;
     float peak = -1, want_peak = -1;
     unsigned char wrapped = 9, want_wrapped = 9;
-    #pragma acc kernels
+#pragma acc kernels
     {
         for (int i = 0; i < n; i++) {
             sum += in[i];
@@ -57,7 +57,7 @@ static void reductions(int n) {
 
 static void last_values(int n) {
     int i = -1, twice = -1, where = -1, best = 0, running = 0;
-    #pragma acc kernels
+#pragma acc kernels
     {
         for (i = 0; i < n; i += 3) {
             twice = 2 * in[i];
@@ -83,7 +83,7 @@ static void last_values(int n) {
 
 static void global_indices(int rows, int columns) {
     row = column = -1;
-    #pragma acc kernels
+#pragma acc kernels
     for (row = 0; row < rows; row++)
         for (column = 0; column < columns; column++)
             grid[row][column] = row - column;
@@ -99,7 +99,7 @@ static void read_late(int n) {
     int (*call)(long) = pattern;
     for (int round = 0; round < 2; round++) {
         total += by_loop;
-        #pragma acc kernels
+#pragma acc kernels
         for (int k = 0; k < n; k++) {
             by_loop = by_jump = by_pointer_call = in[k];
             out[k] = by_loop + by_jump + by_pointer_call;
