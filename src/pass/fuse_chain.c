@@ -5,6 +5,7 @@
 #include "ir/build.h"
 #include "ir/walk.h"
 #include "pass/fission.h"
+#include "pass/iteration.h"
 #include "pass/mirrors.h"
 
 #include <string.h>
@@ -119,9 +120,38 @@ static void add_link(Linking *state, int member_number, int number) {
     vector_push(arena, &chain->links, link);
 }
 
+static bool has_wide_index(const Chain *chain, int axis) {
+    vector_each(link, &chain->links) {
+        Nest nest = nest_of_kernel(link->original, true);
+        if (axis < nest.depth && nest.loops[axis]->variable->type == IR_I64)
+            return true;
+    }
+    return false;
+}
+
+/* So that a loop over an `int` can fuse with one over a `long`. */
+static void widen_indices(const Chain *chain, IrKernel *kernel) {
+    IrScope *scope = &kernel->scope;
+    for (int axis = 0; axis < nest_of_kernel(kernel, true).depth; axis++) {
+        IrStmt *loop = nest_of_kernel(kernel, true).loops[axis];
+        const IrVar *narrow = loop->variable;
+        if (narrow->type != IR_I32 || !has_wide_index(chain, axis))
+            continue;
+        loop->variable = ir_new_scalar(scope, narrow->name, IR_I64);
+        vector_each(bound, &loop->operands)
+            *bound = ir_cast(scope, IR_I64, *bound);
+        IrRenaming renaming = ir_new_renaming(scope, scope->variable_count);
+        renaming.values[narrow->id] = exact_cast(scope, IR_I32, ir_use(scope, loop->variable));
+        IrBlock body = loop->body;
+        loop->body = (IrBlock){0};
+        ir_clone_into(&renaming, &body, &loop->body);
+    }
+}
+
 /* All links get the same variables for their nests' indices. */
 static void move_into_scope(Linking *state, Link *link) {
     IrScope *scope = &state->chain->scope;
+    widen_indices(state->chain, &link->kernel);
     IrKernel old = link->kernel, *kernel = &link->kernel;
     Nest nest = nest_of_kernel(&old, true);
     IrRenaming renaming = ir_new_renaming(scope, old.scope.variable_count);

@@ -119,7 +119,9 @@ static bool is_watched(const Holding *held, const void *pointer) {
 static bool may_write_watched(const Holding *held, const HeddleRegionCall *call) {
     for (int k = 0; held->watched_count && k < call->argument_count; k++) {
         const HeddleArgument *argument = &call->arguments[k];
-        if (argument->kind != HEDDLE_ARGUMENT_VALUE && !argument->bytes &&
+        /* Variables that a region names are ruled out already, but not `reduction(+:p[0])`. */
+        if (argument->kind != HEDDLE_ARGUMENT_VALUE &&
+            (!argument->bytes || strpbrk(argument->name, "[*>")) &&
             is_watched(held, argument->value.pointer))
             return true;
     }

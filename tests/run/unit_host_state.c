@@ -20,6 +20,15 @@ static void through_pointer(double *cell, double *x) {
         x[i] = factor;
 }
 
+static void through_reduction(double *cell, double *x) {
+#pragma acc parallel loop reduction(+ : cell[0])
+    for (int i = 0; i < N; i++)
+        cell[0] += 1;
+#pragma acc parallel loop copy(x[0 : 1])
+    for (int i = 0; i < 1; i++)
+        x[i] = factor;
+}
+
 static void through_member(List *list, double *x) {
     double *values = list->values;
 #pragma acc parallel loop copy(list[0 : 1])
@@ -54,6 +63,8 @@ int main(void) {
     double x[N] = {0}, values[N] = {0}, sum = 0;
     through_pointer(&factor, x);
     CHECK(x[N - 1], 3);
+    through_reduction(&factor, values);
+    CHECK(values[0], 3 + N);
     through_member(&(List){1, values}, x);
     CHECK(values[6], 9);
     CHECK(until_stopped(&limit, x), N / 2);

@@ -39,7 +39,8 @@ class Chain:
 
     def bounds(self, index, size):
         first, less = self.rng.choice([(1, 1)] * 5 + [(2, 1), (1, 3)])
-        return f"for (int {index} = {first}; {index} < {size} - {less}; {index}++)"
+        kind = self.rng.choice(["int"] * 9 + ["long"])
+        return f"for ({kind} {index} = {first}; {index} < {size} - {less}; {index}++)"
 
     def element(self, array, i, j, may_shift):
         rng = self.rng
