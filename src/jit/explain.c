@@ -11,7 +11,7 @@ enum { FEWEST_COMPILED_AHEAD = 4 };
 typedef __typeof__(((ExplainOptions *)0)->settings) Settings;
 
 static const ExplainSetting *setting_of(const Settings *settings, const char *name) {
-    for (int k = settings->count - 1; k >= 0 && name; k--)
+    for (int k = settings->count - 1; k >= 0 && name && settings->items; k--)
         if (strcmp(settings->items[k].name, name) == 0)
             return &settings->items[k];
     return NULL;

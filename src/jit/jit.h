@@ -52,11 +52,11 @@ typedef struct {
     const JitArgument *arguments;
 } BoundRegion;
 
-void jit_register(HeddleModule *module);
-void jit_unregister(HeddleModule *module);
+void jit_register(HeddleModule *embedded);
+void jit_unregister(HeddleModule *embedded);
 
 /* Parses and prepares a region at its first use. Later calls give the same; callers keep it. */
-DeviceError jit_region(HeddleModule *module, int index, JitRegion **region);
+DeviceError jit_region(HeddleModule *embedded, int index, JitRegion **region);
 const JitSignature *jit_signature(const JitRegion *region);
 HeddleValue jit_read_scalar(const JitParameter *parameter, const void *bytes);
 
@@ -68,7 +68,7 @@ DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
 /* ---- Units ---- */
 
 /* Like jit_region, for a unit of the module and all of its regions. */
-DeviceError jit_unit(HeddleModule *module, int index, JitUnit **unit);
+DeviceError jit_unit(HeddleModule *embedded, int index, JitUnit **unit);
 JitRegion *jit_member(const JitUnit *unit, int member);
 unsigned jit_disabled(const JitUnit *unit); /* OPTIMIZE_* */
 

@@ -222,7 +222,7 @@ static DeviceError look_up(HeddleModule *embedded, int index, JitRegion **region
                  "the object is damaged: its IR has no %s %d", region ? "region" : "unit", index);
     else if (ir && region)
         *region = region_at(module, index, &diagnostics);
-    else if (ir)
+    else if (ir && unit)
         *unit = unit_at(module, index, &diagnostics);
     pthread_mutex_unlock(&lock);
     DeviceError error = report_diagnostics(&diagnostics);

@@ -194,8 +194,8 @@ static DeviceError launch_stage(const Launcher *launcher, const Launch *launch,
 
 DeviceError launch_in_stages(const Launcher *launcher, JitRegion *region,
                              const JitArgument *arguments) {
-    JitRegion *const *parts = region->parts.count ? region->parts.items : &region;
-    int count = region->parts.count ? region->parts.count : 1, room = 1;
+    JitRegion *const *parts = region->parts.count > 0 ? region->parts.items : &region;
+    int count = region->parts.count > 0 ? region->parts.count : 1, room = 1;
     for (int k = 0; k < count; k++)
         room += parts[k]->prepared.parameters.count;
     IrValue values[room];

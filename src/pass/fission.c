@@ -184,7 +184,8 @@ static const char *make_second(IrKernel *kernel, int at, bool *needs_distinct) {
             second = ir_slice(nest.body, at, nest.body->count - at);
     Replay replay = {scope, .whole = pointers_trace(scope, &kernel->body)};
     note_writes(&replay, &first);
-    kernel->at = second.items[0]->at.line ? second.items[0]->at : kernel->at;
+    if (nest.body->items[at]->at.line)
+        kernel->at = nest.body->items[at]->at;
 
     /* What comes before the body runs again too. */
     *nest.body = (IrBlock){0};

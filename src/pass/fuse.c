@@ -14,7 +14,7 @@ typedef struct {
     IrRenaming renaming; /* from those to the fused kernel's */
     IrKernel *kernel;
     FusedKernel *fused;
-    IrStmt *loops[NEST_MAX_DEPTH];
+    IrBlock loops; /* of the fused nest */
 } Fusing;
 
 static void add_parameters(Fusing *state, const Link *link) {
@@ -92,12 +92,14 @@ static void add_range(Fusing *state, int parameter) {
 /* ---- The nest ---- */
 
 static const IrExpr *hull_bound(Fusing *state, int axis, int operand) {
-    IrExprs bounds = {0};
-    for (int k = 0; k < state->count; k++)
-        add_bound(state->kernel->scope.arena, &bounds,
-                  state->links[k].nest.loops[axis]->operands.items[operand],
-                  operand == IR_FOR_END ? IR_MAX : IR_MIN);
-    return ir_substitute(&state->renaming, bounds.items[0]);
+    const IrExpr *hull = state->links->nest.loops[axis]->operands.items[operand];
+    for (int k = 1; k < state->count; k++) {
+        const IrExpr *own = state->links[k].nest.loops[axis]->operands.items[operand];
+        int64_t difference;
+        differ_by_constant(state->kernel->scope.arena, own, hull, &difference);
+        hull = (operand == IR_FOR_END ? difference > 0 : difference < 0) ? own : hull;
+    }
+    return ir_substitute(&state->renaming, hull);
 }
 
 static IrBlock *open_nest(Fusing *state) {
@@ -114,7 +116,7 @@ static IrBlock *open_nest(Fusing *state) {
         loop->operands.items[IR_FOR_END] = hull_bound(state, axis, IR_FOR_END);
         loop->loop.reductions = loop->loop.collapsed ? (IrReductions){0} : reductions;
         vector_push(arena, block, loop);
-        state->loops[axis] = loop;
+        vector_push(arena, &state->loops, loop);
         block = &loop->body;
     }
     return block;
@@ -124,9 +126,9 @@ static IrBlock *open_nest(Fusing *state) {
 static const IrExpr *mask_of(Fusing *state, const Link *link) {
     IrScope *scope = &state->kernel->scope;
     const IrExpr *mask = NULL;
-    for (int axis = 0; axis < link->nest.depth; axis++)
+    for (int axis = 0; axis < state->loops.count; axis++)
         for (int side = IR_FOR_FIRST; side <= IR_FOR_END; side++) {
-            const IrStmt *loop = state->loops[axis];
+            const IrStmt *loop = state->loops.items[axis];
             const IrExpr *hull = loop->operands.items[side];
             const IrExpr *own =
                 ir_substitute(&state->renaming, link->nest.loops[axis]->operands.items[side]);

@@ -96,7 +96,8 @@ static bool start_digit(const Listing *listing, const IrExpr *atom, Digit *digit
         bool downward = loop->loop.downward;
         first = ir_cast(scope, IR_I64, first);
         end = ir_binary_with(scope, IR_ADD, ir_cast(scope, IR_I64, end), downward ? 1 : -1);
-        *digit = (Digit){NULL, downward ? end : first, downward ? first : end, -1};
+        *digit =
+            (Digit){NULL, downward ? end : first, downward ? first : end, -1, loop->variable->id};
         for (int k = 0; k < listing->nest->depth; k++)
             if (listing->nest->loops[k] == loop)
                 digit->axis = k;
@@ -105,7 +106,7 @@ static bool start_digit(const Listing *listing, const IrExpr *atom, Digit *digit
     return false;
 }
 
-static bool add_term(const Listing *listing, const Term *term, Access *access, IrExprs *indices) {
+static bool add_term(const Listing *listing, const Term *term, Access *access) {
     IrScope *scope = &listing->kernel->scope;
     Digit digit = {0};
     int index = -1;
@@ -117,23 +118,23 @@ static bool add_term(const Listing *listing, const Term *term, Access *access, I
         index = k;
     }
     digit.stride = term_value(scope, term, index);
-    const IrExpr **sum = index < 0 ? &access->offset : NULL;
-    for (int k = 0; !sum && k < indices->count; k++)
-        if (ir_expr_equal(indices->items[k], term->atoms[index]))
-            sum = &access->digits.items[k].stride;
-    if (sum) {
-        *sum = ir_binary(scope, IR_ADD, *sum, digit.stride);
-    } else {
-        vector_push(scope->arena, indices, term->atoms[index]);
-        vector_push(scope->arena, &access->digits, digit);
+    if (index < 0) {
+        access->offset = ir_binary(scope, IR_ADD, access->offset, digit.stride);
+        return true;
     }
+    vector_each(known, &access->digits) {
+        if (known->index != digit.index)
+            continue;
+        known->stride = ir_binary(scope, IR_ADD, known->stride, digit.stride);
+        return true;
+    }
+    vector_push(scope->arena, &access->digits, digit);
     return true;
 }
 
 static void take_apart(const Listing *listing, const IrExpr *address, Access *access) {
     IrScope *scope = &listing->kernel->scope;
     Polynomial polynomial = polynomial_of(scope->arena, address);
-    IrExprs indices = {0};
     bool has_base = false, is_regular = access->bytes > 0;
     access->offset = number(scope, polynomial.constant);
     vector_each(term, &polynomial.terms) {
@@ -142,7 +143,7 @@ static void take_apart(const Listing *listing, const IrExpr *address, Access *ac
             atom->variable->id == access->base->id)
             has_base = true;
         else
-            is_regular = is_regular && add_term(listing, term, access, &indices);
+            is_regular = is_regular && add_term(listing, term, access);
     }
     if (!has_base || !is_regular)
         access->offset = NULL;
@@ -330,7 +331,7 @@ static bool measure_distance(const Meeting *meeting, const Access *a, const Acce
     vector_each(digit, &b->digits)
         add_digit(scope, distance,
                   (Digit){digit->stride, ir_unary(scope, IR_NEGATE, digit->high),
-                          ir_unary(scope, IR_NEGATE, digit->low), digit->axis});
+                          ir_unary(scope, IR_NEGATE, digit->low), .axis = digit->axis});
     sort_digits(meeting, distance);
     for (int k = distance->digits.count - 1; k >= 0; k--)
         if (distance->digits.items[k].axis < 0)

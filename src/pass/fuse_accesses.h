@@ -11,6 +11,7 @@ typedef struct {
     const IrExpr *stride;
     const IrExpr *low, *high; /* of the index, both included */
     int axis;                 /* in the nest, outermost first; -1 for a loop in its body */
+    int index;                /* the id of its variable */
 } Digit;
 
 /* The `bytes` at `base + offset`, plus each digit's stride times its index. */
