@@ -24,8 +24,8 @@ class Case:
         self.arrays = []
         for name in "abcde":
             type = random.choice([usual, random.choice([*ARITHMETIC, *NARROW])])
-            names = [name, f"{name}2"] if random.random() < 0.25 else [name]
-            self.arrays.append(Array(names, type, shifted=random.random() < 0.5))
+            names = [name, f"{name}2"] if random.random() < 0.4 else [name]
+            self.arrays.append(Array(names, type, shifted=random.random() < 0.4))
         self.pointers = {name: array.type for array in self.arrays for name in array.names}
         if random.random() < 0.3:
             self.arrays += [Array(["records"], type, member) for member, type in MEMBERS.items()]

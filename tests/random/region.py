@@ -9,7 +9,18 @@ independent, written arrays are read anywhere too, and the compiler must find th
 from dataclasses import dataclass, replace
 
 from tree import Node
-from values import ARITHMETIC, NARROW, UNSIGNED, Expressions, Value, read
+from values import (
+    ARITHMETIC,
+    LIMIT,
+    NARROW,
+    UNSIGNED,
+    Expressions,
+    Value,
+    converted,
+    promoted,
+    read,
+    tamed,
+)
 
 # The operator, the type, the first value and the update. No order of updates changes the result.
 REDUCTIONS = [
@@ -173,6 +184,23 @@ class Region:
         array = self.random.choice(mine)
         return [self.assignment(self.slot(array, len(scope.positions), scope), array.type, scope)]
 
+    def witness(self, scope):
+        """Stores a sum of what the iteration has computed, so that little of that is dead."""
+        mine = [array for array, depth in self.owned if depth == len(scope.positions)]
+        if not mine:
+            return []
+        array = self.random.choice(mine)
+        values = list({value.text: value for value in scope.readable[3:]}.values())[-4:]
+        for name, type, length in dict.fromkeys(scope.tables):
+            values.append(read(f"{name}[({scope.positions[-1]} + 7) % {length}]", type))
+        for other, depth in self.owned:
+            values += [read(self.slot(other, depth, scope), other.type) for _ in other.names]
+        type, name = promoted(array.type), self.case.name("t")
+        terms = [Node(f"{name} += {tamed(converted(value, type)).text};") for value in values]
+        total = tamed(Value(name, type, LIMIT * len(terms))).text
+        store = Node(f"{self.slot(array, len(scope.positions), scope)} = {total};")
+        return [Node(f"{type} {name} = 0;"), *terms, store]
+
     def accumulate(self, scope):
         return [
             Node(update.format(r=name, e=self.values(scope).storable(type, 1)))
@@ -258,10 +286,13 @@ class Region:
             nodes += self.random.choice(kinds)(scope)
         if count is not None:
             if scope.group < len(self.ends):
+                nodes += self.table(scope) if self.random.random() < 0.3 else []
                 nodes += self.inner(scope)
             if nodes and scope.group == 1 and self.random.random() < 0.2 * self.case.steering:
                 nodes.append(Node("#pragma heddle fission\n{", self.store(replace(scope)), "}"))
             nodes += self.accumulate(scope) + self.store(scope)
+            if self.random.random() < 0.7:
+                nodes += self.witness(scope)
         return nodes
 
     # ---- Parallel loops ----
@@ -303,7 +334,7 @@ class Region:
             headers.append(f"for ({header.format(i=index, n=end)})")
             inside.positions += (position,)
             inside.readable += (Value(f"(int){index}", "int", 2100),)
-        body = self.block(inside, self.random.choice([0, 0, 1, 2, 3, 4]))
+        body = self.block(inside, self.random.choice([0, 0, 1, 1, 2, 3]))
         return Node(directive + "\n".join(headers) + " {", body, "}", needed=scope.group == 0)
 
     def schedule(self, first):
