@@ -16,6 +16,15 @@ target_link_libraries(emit_everything emit)
 set_target_properties(emit_everything PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
 add_dependencies(unit_tests emit_everything)
 
+# libheddle without fusion's dependence test, to show that fuse/property.test would notice.
+add_library(careless_runtime SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:runtime> fuse/Inputs/careless.c)
+target_link_libraries(careless_runtime PRIVATE $<TARGET_PROPERTY:heddle_runtime,LINK_LIBRARIES>)
+target_link_options(careless_runtime PRIVATE $<TARGET_PROPERTY:heddle_runtime,LINK_OPTIONS>
+    LINKER:--wrap=meet_only_in_step)
+set_target_properties(careless_runtime PROPERTIES OUTPUT_NAME heddle SOVERSION 0
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit/careless)
+add_dependencies(unit_tests careless_runtime)
+
 # The fuzz targets. Without libFuzzer they only replay their seeds.
 add_custom_target(fuzzers)
 add_dependencies(unit_tests fuzzers)
