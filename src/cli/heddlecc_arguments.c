@@ -157,9 +157,8 @@ CompileOptions arguments_compile_options(const Arguments *arguments) {
         if (word_matches(argument->text, changes_dialect))
             argument_append(arena, &options.translator_flags, argument);
     }
-    /* Peeling nests of short loops in full can treble the compile time. */
-    if (!arguments->optimizes_fully)
-        words_add(arena, &options.companion_flags, "--param=max-completely-peeled-insns=60");
+    /* -O2 vectorizes the loops that are marked simd. -O3 can take four times as long. */
+    words_add(arena, &options.companion_flags, arguments->optimizes_fully ? "-O3" : "-O2");
     const struct {
         bool on;
         const char *flag;

@@ -9,7 +9,7 @@
 
 /* The text includes <heddle_abi.h>, and defines the weak, hidden `HeddleModule heddle_module_TAG`.
  * If the module has globals, it expects `const HeddleGlobal heddle_globals_TAG[]` of the host code.
- * Compile it with -std=gnu11 -O3 -w -fopenmp-simd -ffp-contract=off -fno-strict-aliasing
+ * Compile it with -std=gnu11 -O2 (or -O3) -w -fopenmp-simd -ffp-contract=off -fno-strict-aliasing
  * -fno-math-errno, and the user's target flags. False after an error. */
 bool companion_write(Text *text, const IrModule *module, const char *tag, Diagnostics *diagnostics);
 

@@ -162,7 +162,7 @@ static Words companion_command(const Job *job) {
     Toolchain *toolchain = job->toolchain;
     Arena *arena = toolchain->arena;
     Words command = toolchain_host_command(toolchain, &job->options->companion_flags);
-    words_add(arena, &command, "-std=gnu11", "-O3", "-w", "-fopenmp-simd", "-ffp-contract=off",
+    words_add(arena, &command, "-std=gnu11", "-w", "-fopenmp-simd", "-ffp-contract=off",
               "-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-pipe", "-isystem",
               toolchain->include_directory,
               arena_format(arena, "-ffile-prefix-map=%s=", job->folder));
