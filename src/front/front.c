@@ -368,6 +368,7 @@ bool front_translate(Arena *arena, const char *file, const char *text, size_t le
                    .source = &source,
                    .reader = &reader,
                    .options = options,
+                   .directives = directives,
                    .translation = translation,
                    .functions = empty,
                    .globals = empty};

@@ -19,6 +19,7 @@ typedef struct {
     Reader *reader;
     const FrontOptions *options;
     Translation *translation;
+    const Directives *directives;
     Table functions, globals; /* by symbol */
     Symbols definitions;      /* of all functions */
     Symbols unlowered;        /* functions that are called, but not lowered yet */

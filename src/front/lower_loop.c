@@ -69,7 +69,7 @@ static void lower_uncounted(Body *body, const Stmt *loop) {
  * length of one iteration. */
 static void lower_iteration(Body *body, LoopNest *nest, Target *exit) {
     const LoopForm *form = &nest->forms.items[nest->forms.count - 1];
-    if (nest->loop.order == IR_INDEPENDENT)
+    if (nest->loop.order != IR_IN_ORDER)
         declare_privates(body, nest, &form->uses);
     vector_each(each, &nest->stand_ins) {
         if (each->addressed) {
@@ -199,6 +199,10 @@ static void find_forms(Body *body, LoopNest *nest, const Stmt *loop) {
             problem = check_parallel(&form, level);
         if (problem && trust == TRUST_ALL)
             refuse(body, loop->start, "this loop cannot run in parallel: %s", problem);
+        if (problem && is_open && nest->loop.order == IR_AUTO && !body->parallel_depth)
+            diagnose(body->front->source->diagnostics, SEVERITY_REMARK,
+                     source_location(body->front->source, loop->start),
+                     "this loop runs in order: %s", problem);
         is_open &= !problem;
         if (is_open)
             vector_push(body->arena, &nest->forms, form);
@@ -259,6 +263,9 @@ void lower_loop(Body *body, const Stmt *statement) {
     }
     const Directive *directive = nest.marker ? nest.marker->directive : NULL;
     nest.loop.order = order_of(body, directive);
+    /* Inside a parallel loop, one without a directive may join the nest. */
+    if (!directive && body->construct && body->parallel_depth > 0)
+        nest.loop.order = IR_AUTO;
     nest.loop.levels = directive && nest.loop.order != IR_IN_ORDER ? levels_of(directive) : 0;
     /* Gangs have one dimension, which the outermost gang loop takes. */
     bool was_in_gang_loop = body->in_gang_loop;

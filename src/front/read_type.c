@@ -104,6 +104,7 @@ const Type *read_type(Reader *reader, CXType type) {
     *known = describe(reader, type);
     known->is_const = clang_isConstQualifiedType(type);
     known->is_volatile = clang_isVolatileQualifiedType(type);
+    known->is_restrict = clang_isRestrictQualifiedType(type);
     table_set(&reader->types, key, known);
     return known;
 }

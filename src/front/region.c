@@ -2,6 +2,8 @@
  * clauses in force say how (OpenACC 2.6.2), and each parameter gets the host expression for it. */
 #include "front/lower.h"
 
+#include "front/dead_after.h"
+#include "front/mapped_sections.h"
 #include "heddle_abi.h"
 
 #include <string.h>
@@ -106,6 +108,11 @@ static const IrVar *add_parameter(Body *body, IrType type, IrSharing sharing, Ca
     return parameter.variable;
 }
 
+static IrParameter *newest_parameter(const Body *body) {
+    IrRegion *region = body->capturing->region;
+    return &region->parameters.items[region->parameters.count - 1];
+}
+
 void release_register(Front *front, const Symbol *symbol) {
     if (!symbol->is_register)
         return;
@@ -200,6 +207,7 @@ static Binding capture_value(Body *body, Symbol *symbol, Mention mention) {
     if (type == IR_POINTER)
         capture = pointer_capture(body, symbol, mention);
     const IrVar *variable = add_parameter(body, type, IR_BY_VALUE, capture);
+    newest_parameter(body)->is_exclusive = symbol->type->is_restrict;
     if (!use_of(&body->uses, symbol).is_addressed)
         return (Binding){.variable = variable, .parallel_depth = -1};
     Binding binding = declare_variable(body, symbol);
@@ -219,6 +227,7 @@ static Binding capture_object(Body *body, const Symbol *symbol, Mention mention)
     else if (type->bytes >= 0 || (type->kind == TYPE_ARRAY && type->is_variable))
         capture = object_capture(body, symbol, kind);
     const IrVar *address = add_parameter(body, IR_POINTER, IR_BY_VALUE, capture);
+    newest_parameter(body)->is_exclusive = true;
     return (Binding){.address = ir_use(body->scope, address), .parallel_depth = -1};
 }
 
@@ -233,6 +242,10 @@ static Binding capture_shared(Body *body, Symbol *symbol, Mention mention, IrSha
     int kind = symbol->type->is_const ? HEDDLE_ARGUMENT_CONSTANT_OBJECT : HEDDLE_ARGUMENT_OBJECT;
     const IrVar *variable =
         add_parameter(body, symbol->type->ir, sharing, object_capture(body, symbol, kind));
+    newest_parameter(body)->is_dead_after =
+        sharing == IR_SHARED_BY_DEFAULT && use.assignments &&
+        is_dead_after(body->front, body->capturing->surroundings, body->capturing->construct,
+                      symbol);
     return (Binding){.variable = variable, .parallel_depth = -1};
 }
 
@@ -465,6 +478,7 @@ void translate_region(Front *front, const Stmt *construct, const Surroundings *s
     if (region->redundant)
         share_accumulators(&body);
     body.out.at = region->at;
+    note_mapped_sections(&body, construct->marker, region);
     if (front->options->for_explain)
         vector_each(each, &capturing.traceable)
             add_origin(&body, &region->origins, surroundings->uses, each->variable, each->symbol,

@@ -41,7 +41,7 @@ struct Type {
     IrType ir;     /* what holds a value; for an array or record, its address */
     int64_t bytes; /* -1 where incomplete or variable */
     int alignment;
-    bool is_const, is_volatile;
+    bool is_const, is_volatile, is_restrict;
     bool is_variable;    /* an extent is here or among its elements */
     const Type *element; /* of a pointer or array */
     int64_t count;       /* of an array; -1 where incomplete or variable */

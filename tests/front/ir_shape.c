@@ -11,7 +11,7 @@ void shapes(int n, double *a, const int *starts, double sum) {
 // CHECK-NOT: parameter
 // CHECK: for {{.*}} [[N]] i32:0 i32:2 downward independent levels=1 reduce=add [[SUM]]
 // CHECK-NEXT: for {{.*}} i64:1 independent levels=1 collapsed
-// CHECK-NEXT: for {{.*}} (load.i32 {{.*}} i32:1 unroll=4
+// CHECK-NEXT: for {{.*}} (load.i32 {{.*}} i32:1 auto unroll=4
 // CHECK-NEXT: set [[SUM]] (fma.f64 (neg.f64 (load.f64 {{.*}}(add.i32
 // PLAIN: (sub.f64 {{.*}} (mul.f64 (load.f64 {{.*}}(add.u32
 // CHECK: origins
