@@ -242,9 +242,19 @@ const JitSignature *jit_signature(const JitRegion *region) {
     return &region->signature;
 }
 
+/* One that is the caller's alone, and stays in reach until the program ends. */
+static Arena *lasting_arena(void) {
+    static VECTOR(Arena *) arenas;
+    Arena *arena = arena_create();
+    pthread_mutex_lock(&lock);
+    vector_push(arena, &arenas, arena);
+    pthread_mutex_unlock(&lock);
+    return arena;
+}
+
 DeviceError jit_steered(const JitRegion *region, const char *clauses, unsigned disabled,
                         JitRegion **steered) {
-    Arena *arena = arena_create();
+    Arena *arena = lasting_arena();
     Diagnostics diagnostics = {.arena = arena};
     const IrRegion *ir = region->signature.ir;
     Schedule *request = arena_new(arena, Schedule);

@@ -26,7 +26,7 @@ typedef struct {
 } Reference;
 
 /* Fills in all but `run`. */
-void reference_instrument(Arena *arena, const JitRegion *region, Reference *reference);
+void reference_instrument(Arena *arena, const JitRegion *jit, Reference *reference);
 
 /* Gives what went wrong, or NULL. */
 const char *reference_compile(Arena *arena, Reference *reference);
