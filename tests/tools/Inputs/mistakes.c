@@ -19,7 +19,7 @@ static void shifted(void) {
 
 static void lost_sum(void) {
     double sum = 0;
-#pragma acc parallel loop copyin(a)
+#pragma acc parallel loop copyin(a) firstprivate(sum)
     for (int i = 0; i < COUNT; i++)
         sum += a[i];
     b[0] = sum;
