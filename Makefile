@@ -51,7 +51,7 @@ install: all
 deb: all
 	@cd "$(BUILD)" && cpack
 
-VERSION = $(shell sed -n 's/^project(heddle VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
+VERSION = $(shell awk '/^project.heddle/ { print $$3 }' CMakeLists.txt)
 
 dist:
 	@mkdir -p "$(BUILD)"
