@@ -52,12 +52,18 @@ def clang_format(_build: Path, paths: list[Path]) -> bool:
     return not sources or run("clang-format", "--dry-run", "--Werror", *sources)
 
 
+def mpi_flags() -> list[str]:
+    folders = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True)
+    return [f"-isystem{folder}" for folder in folders.split()]
+
+
 def tidy_one(build: Path, compiled: set[Path], source: Path) -> bool:
     if source.resolve() in compiled:
         return run("clang-tidy", "--quiet", "-p", build, source)
     if re.search(rb"^// NO-TIDY: \w", source.read_bytes(), re.MULTILINE):
         return True
-    return run("clang-tidy", "--quiet", source, "--", *SAMPLE_FLAGS)
+    mpi = mpi_flags() if b"#include <mpi.h>" in source.read_bytes() else []
+    return run("clang-tidy", "--quiet", source, "--", *SAMPLE_FLAGS, *mpi)
 
 
 def clang_tidy(build: Path, paths: list[Path]) -> bool:

@@ -47,7 +47,7 @@ Alignments alignments_find(const IrKernel *kernel, const Facts *facts) {
     }
     vector_each(item, &all) {
         const IrStmt *statement = *item;
-        if ((statement->kind != IR_ASSIGN && statement->kind != IR_FOR) ||
+        if (!statement->variable || (statement->kind != IR_ASSIGN && statement->kind != IR_FOR) ||
             assignments[statement->variable->id] != 1)
             continue;
         int multiple = alignment_of(&alignments, statement->operands.items[0]);

@@ -25,6 +25,17 @@ void text_add(Text *text, const char *string) {
     text_add_bytes(text, string, strlen(string));
 }
 
+void text_add_integer(Text *text, long long value) {
+    char digits[24], *end = digits + sizeof digits, *start = end;
+    unsigned long long rest = value < 0 ? -(unsigned long long)value : (unsigned long long)value;
+    do
+        *--start = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--start = '-';
+    text_add_bytes(text, start, (size_t)(end - start));
+}
+
 void text_format(Text *text, const char *format, ...) {
     /* The first try nearly always fits; otherwise it has measured the second. */
     for (size_t room = 64;;) {

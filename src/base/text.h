@@ -12,6 +12,7 @@ typedef struct {
 
 void text_add_bytes(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *string);
+void text_add_integer(Text *text, long long value); /* several times as fast as "%lld" */
 void text_format(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Adds any bytes as a C string literal, quotes included, in plain ASCII and free of trigraphs. */

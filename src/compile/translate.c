@@ -7,6 +7,7 @@
 #include "jit/explain.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <xxhash.h>
 
 static bool run_front_end(const TranslateRequest *request, bool for_explain, Directives *directives,
@@ -44,10 +45,23 @@ static const char *module_tag(const TranslateRequest *request, const IrModule *m
     return arena_format(identity.arena, "%016" PRIx64, hash);
 }
 
-static void add_remarks(Diagnostics *diagnostics, const Diagnostics *found) {
-    vector_each(remark, &found->list)
-        diagnose(diagnostics, remark->severity == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_REMARK,
-                 remark->at, "%s", remark->message);
+static bool was_said(const Diagnostics *diagnostics, int count, const Diagnostic *remark) {
+    for (int k = 0; k < count; k++) {
+        const Diagnostic *said = &diagnostics->list.items[k];
+        if (said->at.line == remark->at.line && strcmp(said->message, remark->message) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The first `from_host` diagnostics came of preparing the same regions for the host. */
+static void add_remarks(Diagnostics *diagnostics, int from_host, const Diagnostics *found) {
+    vector_each(remark, &found->list) {
+        if (!was_said(diagnostics, from_host, remark))
+            diagnose(diagnostics,
+                     remark->severity == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_REMARK,
+                     remark->at, "%s", remark->message);
+    }
 }
 
 /* Asking for remarks changes neither the object nor whether the compile succeeds, so the planner
@@ -62,9 +76,10 @@ static void remark_on_plans(const TranslateRequest *request, Diagnostics *diagno
     ExplainOptions options = {.target = target_named("h100"), .skip_nvrtc = true};
     ExplainedKernels kernels = {0};
     explain_module(arena, translation.module, &options, &kernels, &planning);
-    add_remarks(diagnostics, &planning);
+    int from_host = diagnostics->list.count;
+    add_remarks(diagnostics, from_host, &planning);
     vector_each(kernel, &kernels)
-        add_remarks(diagnostics, &kernel->remarks);
+        add_remarks(diagnostics, from_host, &kernel->remarks);
 }
 
 bool translate_source(const TranslateRequest *request, Text *host, Text *companion,

@@ -58,7 +58,8 @@ static void put_numbered_name(Printer *printer, char prefix, int number, const c
     for (int length = 0; name && *name && length < LONGEST_HINT; name++)
         if ((*name >= 'a' && *name <= 'z') || (*name >= 'A' && *name <= 'Z'))
             hint[length++] = *name;
-    text_format(printer->text, "%c%d%s%s", prefix, number, *hint ? "_" : "", hint);
+    text_add_bytes(printer->text, &prefix, 1);
+    put(printer, "%d%s%s", number, *hint ? "_" : "", hint);
 }
 
 static void put_variable(Printer *printer, const IrVar *variable) {
@@ -85,9 +86,9 @@ static void put_arguments(Printer *printer, const char *format, va_list argument
         if (mark[1] == 's')
             text_add(printer->text, va_arg(arguments, const char *));
         else if (mark[1] == 'd')
-            text_format(printer->text, "%d", va_arg(arguments, int));
+            text_add_integer(printer->text, va_arg(arguments, int));
         else if (mark[1] == 'l')
-            text_format(printer->text, "%" PRId64, va_arg(arguments, int64_t));
+            text_add_integer(printer->text, va_arg(arguments, int64_t));
         else if (mark[1] == 't')
             text_add(printer->text, emit_host_type((IrType)va_arg(arguments, int)));
         else if (mark[1] == 'v')

@@ -130,7 +130,8 @@ void ir_rename_rest(IrRenaming *renaming, const IrBlock *block) {
 }
 
 static const IrExpr *replacement(const IrRenaming *renaming, const IrVar *variable) {
-    return variable->id < renaming->count ? renaming->values[variable->id] : NULL;
+    return renaming->values && variable->id < renaming->count ? renaming->values[variable->id]
+                                                              : NULL;
 }
 
 const IrVar *ir_renamed(const IrRenaming *renaming, const IrVar *variable) {

@@ -106,7 +106,7 @@ static int widest_run(const Combining *state, const Place *place, Member *member
 static void widen_loads(Combining *state, Family *family) {
     IrScope *scope = state->scope;
     vector_each(member, &family->members) {
-        Member *run[WIDEST_ACCESS_BYTES];
+        Member *run[WIDEST_ACCESS_BYTES] = {member};
         int width = member->done ? 1
                                  : widest_run(state, &family->place, family->members.items,
                                               family->members.count, member, run);
@@ -158,9 +158,9 @@ static void close_families(Combining *state, const Place *stored, const IrVar *a
 /* Issues the held store `first`, joined with later ones that nothing between them may touch. */
 static void issue_store(Combining *state, int first) {
     HeldStore *held = state->held.items;
-    Member members[MOST_HELD_STORES], *run[WIDEST_ACCESS_BYTES];
-    int count = 0;
-    for (int k = first; k < state->held.count; k++) {
+    Member members[MOST_HELD_STORES] = {held[first].member}, *run[WIDEST_ACCESS_BYTES] = {members};
+    int count = 1;
+    for (int k = first + 1; k < state->held.count; k++) {
         if (held[k].member.done)
             continue;
         bool related = same_family(&held[first].place, &held[k].place);
@@ -229,10 +229,11 @@ static const IrExpr *share_load(Combining *state, const IrExpr *load, bool certa
 static const IrExpr *share_loads(Combining *state, const IrExpr *expr, bool certain, Location at) {
     if (!expr->has_load)
         return expr;
-    
+
     const IrExpr *operands[IR_MAX_OPERANDS] = {0};
     for (int k = 0; k < expr->operand_count; k++)
-        operands[k] = share_loads(state, expr->operands[k], certain && (!ir_is_lazy(expr->op) || k == 0), at);
+        operands[k] =
+            share_loads(state, expr->operands[k], certain && (!ir_is_lazy(expr->op) || k == 0), at);
     expr = ir_with_operands(state->scope, expr, operands);
     return expr->op == IR_LOAD ? share_load(state, expr, certain, at) : expr;
 }
@@ -264,6 +265,8 @@ static void note_assignment(Combining *state, const IrVar *variable) {
 }
 
 static void combine_block(Combining *state, IrBlock *block) {
+    if (!block->count)
+        return;
     IrBlock out = {0};
     vector_each(item, block) {
         IrStmt *statement = *item;
@@ -284,11 +287,10 @@ static void combine_block(Combining *state, IrBlock *block) {
         combine_block(state, &statement->body);
         combine_block(state, &statement->otherwise);
     }
-    if (!block->count)
-        return;
     state->out = &out;
     issue_stores(state);
     close_families(state, NULL, NULL);
+    state->out = NULL;
     *block = (IrBlock){0};
     vector_each(statement, &out) {
         if ((*statement)->kind != IR_DECLARE || (*statement)->variable)

@@ -15,10 +15,12 @@ static const IrExpr *hoist_from(const Hoisting *state, const IrExpr *expr) {
         return expr;
     const IrExpr *operands[IR_MAX_OPERANDS] = {0};
     for (int k = 0; k < expr->operand_count; k++)
-        operands[k] = ir_is_lazy(expr->op) && k > 0 ? expr->operands[k] : hoist_from(state, expr->operands[k]);
+        operands[k] = ir_is_lazy(expr->op) && k > 0 ? expr->operands[k]
+                                                    : hoist_from(state, expr->operands[k]);
     expr = ir_with_operands(state->before.scope, expr, operands);
-    bool movable = expr->op == IR_LOAD && !(expr->flags & IR_VOLATILE) && !(state->barred >> expr->type & 1) &&
-                   !expr->operands[0]->has_load && !expr_reads_any(expr, state->varying);
+    bool movable = expr->op == IR_LOAD && !(expr->flags & IR_VOLATILE) &&
+                   !(state->barred >> expr->type & 1) && !expr->operands[0]->has_load &&
+                   !expr_reads_any(expr, state->varying);
     return movable ? ir_hold(&state->before, expr) : expr;
 }
 

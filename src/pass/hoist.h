@@ -6,14 +6,16 @@
 #include "ir/build.h"
 
 /* Evaluates at `before` each load that `statement` is sure to make, whose address uses nothing in
- * `varying`, and whose type is not in `barred`, a set of 1 << IrType. The caller knows that no store
- * in between can change it. */
+ * `varying`, and whose type is not in `barred`, a set of 1 << IrType. The caller knows that no
+ * store in between can change it. */
 void hoist_loads(const IrBuilder *before, IrStmt *statement, VarSet varying, unsigned barred);
 
 /* The same for the body of an independent loop that runs at least once: it takes out the members
  * and row pointers that every iteration reads. Legal for a load when either:
- *   1. it comes before the iteration's first effect, since another's store to it would be a race, or
- *   2. it is of a pointer, and the body stores neither pointers nor bytes, which alone can change one. */
+ *   1. it comes before the iteration's first effect, since another's store to it would be a race,
+ * or
+ *   2. it is of a pointer, and the body stores neither pointers nor bytes, which alone can change
+ * one. */
 void hoist_invariant_loads(const IrBuilder *before, IrBlock *body, const IrVar *index);
 
 #endif

@@ -139,7 +139,7 @@ static void move_in_lifetime(Moving *state, IrBlock *body) {
         return;
     free_before_returns(scope, body, &pointers);
     IrBlock out = {0};
-    IrBuilder builder = {scope, &out, body->items[0]->at};
+    IrBuilder builder = {.scope = scope, .block = &out};
     vector_each(pointer, &pointers)
         ir_assign(&builder, *pointer, ir_integer(scope, IR_POINTER, 0));
     ir_append_all(scope->arena, &out, body);

@@ -31,7 +31,7 @@ typedef struct {
     Nest nest;
     IrType type; /* of trips */
     int lanes, copies;
-    Dimension dimensions[NEST_MAX_DEPTH];
+    Dimension *dimensions;
 } Tiling;
 
 static void order_dimensions(Tiling *tiling) {
@@ -50,6 +50,8 @@ static void order_dimensions(Tiling *tiling) {
     for (int k = nest->depth - 1; k >= 0; k--)
         if (!taken[k])
             tiling->dimensions[count++].position = k;
+    for (int d = 0; d < nest->depth; d++)
+        tiling->dimensions[d].loop = nest->loops[tiling->dimensions[d].position];
 }
 
 static const IrExpr *trips_skipped(IrScope *scope, const Dimension *dimension, IrType type) {
@@ -62,7 +64,7 @@ static void size_dimension(Tiling *tiling, int d) {
     const PassContext *context = tiling->threads->context;
     IrScope *scope = tiling->scope;
     Dimension *dimension = &tiling->dimensions[d];
-    IrStmt *loop = dimension->loop = tiling->nest.loops[dimension->position];
+    const IrStmt *loop = dimension->loop;
     dimension->threads = d >= 3 ? 1 : context->schedule->block[d] / (d == 0 ? tiling->lanes : 1);
     dimension->factor = d >= 3 ? 1 : context->schedule->coarsen[d];
     bool strided = d == 0 && context->schedule->layout != LAYOUT_ADJACENT;
@@ -220,7 +222,7 @@ static const IrExpr *index_of(const Tiling *tiling, int d, const IrExpr *trip) {
 
 /* Runs the copy numbered `copy` if it exists. Gives the block that holds its code. */
 static IrBlock *run_copy(const Tiling *tiling, const IrBuilder *builder, const IrExpr *copy) {
-    const IrExpr *trips[NEST_MAX_DEPTH];
+    const IrExpr *trips[NEST_MAX_DEPTH] = {0};
     trips_of_copy(tiling, copy, trips);
     IrBlock *code = &ir_if(builder, lies_inside(tiling, trips, trips))->body;
     IrBuilder inside = ir_into(builder, code);
@@ -234,7 +236,7 @@ static IrBlock *run_copy(const Tiling *tiling, const IrBuilder *builder, const I
 static IrBuilder open_full_tile(const Tiling *tiling, const IrBuilder *builder, FullTile *tile) {
     IrScope *scope = tiling->scope;
     int depth = tiling->nest.depth;
-    const IrExpr *lowest[NEST_MAX_DEPTH], *trips[NEST_MAX_DEPTH];
+    const IrExpr *lowest[NEST_MAX_DEPTH] = {0}, *trips[NEST_MAX_DEPTH] = {0};
     tile->indices = arena_array(scope->arena, const IrExpr *, tiling->copies *depth);
     trips_of_copy(tiling, ir_integer(scope, IR_I32, 0), lowest);
     for (int copy = 0; copy < tiling->copies; copy++) {
@@ -288,8 +290,13 @@ static void run_tile(const Tiling *tiling, const IrBuilder *builder, bool interl
 void lay_over_grid(Threads *threads, const IrBuilder *builder, Nest nest, int lanes) {
     PassContext *context = threads->context;
     IrScope *scope = threads->scope;
-    Tiling tiling = {threads, scope, nest, context->facts->narrow ? IR_I32 : IR_I64,
-                     lanes,   1,     {{0}}};
+    Tiling tiling = {threads,
+                     scope,
+                     nest,
+                     context->facts->narrow ? IR_I32 : IR_I64,
+                     lanes,
+                     1,
+                     arena_array(scope->arena, Dimension, nest.depth)};
     /* Copies cannot interleave where they would share one slot. */
     bool interleaves =
         lanes == 1 && !nest.loops[0]->loop.keeps_gang_state && !context->launch.scratch;

@@ -76,7 +76,7 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
 bool host_launch_unit(const HeddleModule *module, int unit, const HeddleRegionCall *calls,
                       int count) {
     pthread_once(&settings_once, read_settings);
-    if (!module->host_units[unit] || is_timed)
+    if (count < 1 || !module->host_units[unit] || is_timed)
         return false;
     int room = 1;
     for (int k = 0; k < count; k++)
