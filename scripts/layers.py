@@ -11,7 +11,7 @@ from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parents[1] / "src"
 # Compute nodes lack these libraries, so each is confined to one folder.
-CONFINED = {"clang-c": "front", "isl": "depend"}
+CONFINED = {"clang-c": "front"}
 
 
 def linked(folder: Path) -> set[str]:

@@ -12,9 +12,12 @@ for group in "$@"; do
     case $group in
     build)
         wanted="$wanted gcc libc6-dev cmake ninja-build"
-        wanted="$wanted libclang-19-dev libisl-dev libjansson-dev libxxhash-dev"
+        wanted="$wanted libclang-19-dev libjansson-dev libxxhash-dev"
         ;;
-    test) wanted="$wanted libcmocka-dev llvm-19-tools python3 pkgconf libopenmpi-dev openmpi-bin" ;;
+    test)
+        wanted="$wanted libcmocka-dev llvm-19-tools python3 pkgconf"
+        wanted="$wanted clang g++ libopenmpi-dev openmpi-bin"
+        ;;
     python) wanted="$wanted python3" ;;
     deb) wanted="$wanted dpkg-dev file" ;;
     fuzz) wanted="$wanted clang libclang-rt-dev" ;;

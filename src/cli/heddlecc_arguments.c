@@ -157,8 +157,12 @@ CompileOptions arguments_compile_options(const Arguments *arguments) {
         if (word_matches(argument->text, changes_dialect))
             argument_append(arena, &options.translator_flags, argument);
     }
-    /* -O2 vectorizes the loops that are marked simd. -O3 can take four times as long. */
-    words_add(arena, &options.companion_flags, arguments->optimizes_fully ? "-O3" : "-O2");
+    /* -O2 vectorizes the loops that are marked simd. The rest can take several times as long. */
+    if (arguments->optimizes_fully)
+        words_add(arena, &options.companion_flags, "-O3", "-fprefetch-loop-arrays",
+                  "-DHEDDLE_ALSO_AVX2");
+    else
+        words_add(arena, &options.companion_flags, "-O2");
     const struct {
         bool on;
         const char *flag;

@@ -33,10 +33,10 @@ static void write_version(Companion *companion, HostVersion *version, const char
     HostFunctions functions = lower_for_host(kernel, name, is_last ? companion->diagnostics : NULL);
     vector_push(companion->arena, &companion->functions, functions.gang);
     vector_push(companion->arena, &companion->functions, functions.work);
-    text_format(
-        glue,
-        "static void %s(const HeddleValue *values, long gang, long gangs, void *partial) {\n    ",
-        name);
+    text_format(glue,
+                "HEDDLE_GANG static void %s(const HeddleValue *values, long gang, long gangs, void "
+                "*partial) {\n    ",
+                name);
     write_call(glue, functions.gang, kernel,
                arena_format(companion->arena, "gang, gangs, partial, (unsigned)values[%d].integer",
                             count));
@@ -273,6 +273,13 @@ bool companion_write(Text *text, const IrModule *module, const char *tag,
     write_units(&companion, module);
 
     text_add(text, "#include <heddle_abi.h>\n");
+    /* AVX2 without FMA computes the same bits. The sanitizers start too late for the choice. */
+    text_add(
+        text,
+        "#if defined HEDDLE_ALSO_AVX2 && defined __x86_64__ && !defined __AVX2__ && \\\n"
+        "    !defined __clang__ && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__\n"
+        "#define HEDDLE_GANG __attribute__((target_clones(\"avx2\", \"default\"), flatten))\n"
+        "#else\n#define HEDDLE_GANG\n#endif\n");
     if (module->globals.count)
         text_format(text,
                     "extern __attribute__((visibility(\"hidden\"))) const HeddleGlobal "

@@ -106,32 +106,42 @@ static bool evaluate_unary(const IrExpr *expr, IrValue value, IrValue *result) {
     return true;
 }
 
-bool ir_evaluate(const IrExpr *expr, const IrBindings *bindings, IrValue *result) {
+static bool evaluate_operator(const IrExpr *expr, const IrBindings *bindings, IrValue *result);
+
+/* Half of all nodes are leaves, and every launch comes here, so those take no call. */
+static inline bool evaluate(const IrExpr *expr, const IrBindings *bindings, IrValue *result) {
     if (expr->op == IR_CONSTANT) {
         *result = expr->constant;
         return true;
     }
-    if (expr->op == IR_VARIABLE) {
-        int id = expr->variable->id;
-        if (id >= bindings->count || (bindings->known && !bindings->known[id]))
-            return false;
-        *result = bindings->values[id];
-        return true;
-    }
+    if (expr->op != IR_VARIABLE)
+        return evaluate_operator(expr, bindings, result);
+    int id = expr->variable->id;
+    if (id >= bindings->count || (bindings->known && !bindings->known[id]))
+        return false;
+    *result = bindings->values[id];
+    return true;
+}
+
+bool ir_evaluate(const IrExpr *expr, const IrBindings *bindings, IrValue *result) {
+    return evaluate(expr, bindings, result);
+}
+
+static bool evaluate_operator(const IrExpr *expr, const IrBindings *bindings, IrValue *result) {
     IrValue a, b;
     if (expr->operand_count == 0 || expr->op == IR_LOAD || expr->op >= IR_FMA ||
-        !ir_evaluate(expr->operands[0], bindings, &a))
+        !evaluate(expr->operands[0], bindings, &a))
         return false;
     if (expr->operand_count == 1)
         return evaluate_unary(expr, a, result);
     if (expr->op == IR_SELECT)
-        return ir_evaluate(expr->operands[a.integer ? 1 : 2], bindings, result);
+        return evaluate(expr->operands[a.integer ? 1 : 2], bindings, result);
     bool logical = expr->op == IR_LOGICAL_AND || expr->op == IR_LOGICAL_OR;
     if (logical && (a.integer != 0) == (expr->op == IR_LOGICAL_OR)) {
         result->integer = a.integer != 0;
         return true;
     }
-    if (!ir_evaluate(expr->operands[1], bindings, &b))
+    if (!evaluate(expr->operands[1], bindings, &b))
         return false;
     if (logical) {
         result->integer = b.integer != 0;

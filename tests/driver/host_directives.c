@@ -1,5 +1,6 @@
 // RUN: %heddlecc -O2 -Wall -Wextra -Wshadow -Werror %s -o %t && %emulated %t
-// RUN: env HEDDLE_HOST_CC=clang %heddlecc -O1 -Wall -Wextra -Werror %s -o %t && %emulated %t
+// RUN: env HEDDLE_HOST_CC=clang %heddlecc -O1 -Wall -Wextra -Werror -c %s -o %t.o
+// RUN: %heddlecc %t.o -o %t && %emulated %t
 /* What the directives of host code do, seen on a device with memory of its own. */
 #include <assert.h>
 #include <openacc.h>

@@ -1,6 +1,8 @@
 // RUN: %heddlecc -acc -gpu=cc70,managed %s -o %t && %emulated %t && %host %t
 // RUN: %heddlecc -c %s -o %t.o && %heddlecc -ta=tesla:managed %t.o -o %t && %emulated %t
 // RUN: %heddlecc %t.o -o %t && not %emulated %t
+/* ASan replaces the allocator too. */
+// UNSUPPORTED: sanitizers
 /* With managed memory, linked structures on the heap need no data clause. */
 #include <stdlib.h>
 
