@@ -1,5 +1,6 @@
 heddle_folder(runtime tools jit device schedule gomp)
-target_compile_options(runtime PRIVATE -fopenmp)
+# Every launch runs through here.
+target_compile_options(runtime PRIVATE -fopenmp -fno-plt $<$<NOT:$<BOOL:${HEDDLE_SANITIZE}>>:-O3>)
 
 # libheddle. It stays loaded once it is, because threads and exit call back into it.
 add_library(heddle_runtime SHARED $<TARGET_OBJECTS:runtime>)
