@@ -31,6 +31,7 @@ static int choose_device(void) {
 }
 
 static void swap_edges(Strip strip, double *plate) {
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the directives read it */
     int width = strip.width, last = strip.rows * width;
     MPI_Sendrecv(plate + width, width, MPI_DOUBLE, strip.above, 0, plate + last + width, width,
                  MPI_DOUBLE, strip.below, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -43,6 +44,7 @@ static void exchange(Strip strip, double *plate) {
 #pragma acc host_data use_device(plate)
     swap_edges(strip, plate);
 #else
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the directives read it */
     int width = strip.width, last = strip.rows * width;
 #pragma acc update self(plate[width : width], plate[last : width])
     swap_edges(strip, plate);
