@@ -28,13 +28,20 @@ static Gpu *device_of(HeddleSite site, acc_device_t type, int number) {
     return NULL;
 }
 
+/* A number without a type holds for every type. */
+static Gpu *choose(HeddleSite site, acc_device_t type, int number) {
+    Gpu *gpu = device_of(site, type, number);
+    gpu_select(gpu, type == acc_device_none ? number : -1);
+    return gpu;
+}
+
 int acc_get_num_devices(acc_device_t type) {
     acc_device_t resolved = resolve(type);
     return resolved == acc_device_nvidia ? gpu_count() : resolved == acc_device_host;
 }
 
 void acc_set_device_type(acc_device_t type) {
-    gpu_select(device_of(CALL_SITE, type, -1));
+    choose(CALL_SITE, type, -1);
 }
 
 acc_device_t acc_get_device_type(void) {
@@ -44,7 +51,7 @@ acc_device_t acc_get_device_type(void) {
 void acc_set_device_num(int number, acc_device_t type) {
     if (number < 0) /* back to the default */
         number = gpu_default() ? gpu_default()->number : 0;
-    gpu_select(device_of(CALL_SITE, type, number));
+    choose(CALL_SITE, type, number);
 }
 
 int acc_get_device_num(acc_device_t type) {
@@ -71,15 +78,17 @@ void *acc_get_current_cuda_context(void) {
 
 /* ---- Properties ---- */
 
-static bool exists(acc_device_t type, int number) {
-    return number >= 0 && number < acc_get_num_devices(type);
+/* The number of the device that is meant, or -1 if there is none. */
+static int queried_number(acc_device_t type, int number) {
+    if (type == acc_device_current)
+        return acc_get_device_num(type);
+    return number >= 0 && number < acc_get_num_devices(type) ? number : -1;
 }
 
 static size_t host_property(acc_device_property_t property) {
     if (property == acc_property_memory)
         return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    /* Free memory is left unknown: acc_malloc is malloc here, and takes none until it is touched.
-     */
+    /* Free memory is left unknown: acc_malloc is malloc here, which takes none until touched. */
     return property == acc_property_shared_memory_support;
 }
 
@@ -92,7 +101,8 @@ static GpuAttributes attributes_of(HeddleSite site, int number) {
 }
 
 size_t acc_get_property(int number, acc_device_t type, acc_device_property_t property) {
-    if (!exists(type, number))
+    number = queried_number(type, number);
+    if (number < 0)
         return 0;
     if (resolve(type) == acc_device_host)
         return host_property(property);
@@ -112,7 +122,8 @@ const char *acc_get_property_string(int number, acc_device_t type, acc_device_pr
     static char driver[64];
     bool is_string = property == acc_property_name || property == acc_property_vendor ||
                      property == acc_property_driver;
-    if (!is_string || !exists(type, number))
+    number = queried_number(type, number);
+    if (!is_string || number < 0)
         return NULL;
     if (resolve(type) == acc_device_host)
         return property == acc_property_name ? "host" : "heddle " HEDDLE_VERSION;
@@ -132,8 +143,7 @@ const char *acc_get_property_string(int number, acc_device_t type, acc_device_pr
 /* ---- Starting and stopping ---- */
 
 static void start(HeddleSite site, acc_device_t type, int number) {
-    Gpu *gpu = device_of(site, type, number);
-    gpu_select(gpu);
+    Gpu *gpu = choose(site, type, number);
     if (!gpu)
         return;
     /* Opening a queue makes the context current, which the program's own CUDA calls then share. */

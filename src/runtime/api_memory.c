@@ -149,7 +149,9 @@ static void copy(HeddleSite site, Copy *kind, void *to, const void *from, size_t
         return;
     }
     Work work = work_begin_declared(site, gpu, queue);
-    work_check(&work, NULL, kind(work_queue(&work), to, from, bytes));
+    DeviceQueue *device_queue = work_queue(&work);
+    if (to != from)
+        work_check(&work, NULL, kind(device_queue, to, from, bytes));
     work_end(&work);
 }
 
@@ -193,7 +195,7 @@ static char *present_address(const Work *work, const char *name, const void *hos
 /* Through the host, which works between any two GPUs, and has ended when it returns. */
 static void copy_between(HeddleSite site, void *to, const void *from, size_t bytes, int to_number,
                          int from_number, int from_queue) {
-    if (!bytes || !gpu_current()) {
+    if (!bytes || !gpu_current() || (to && to == from && to_number == from_number)) {
         copy(site, device_copy, to, from, bytes, from_queue);
         return;
     }

@@ -34,7 +34,9 @@ static int test_all(HeddleSite site, int number) {
 
 static void wait_for(HeddleSite site, int number, int count, const int *awaited, int queue) {
     Work work;
-    if (begin(&work, site, number, queue))
+    /* `queue` is the current device's. For another's work the host itself waits, as it may. */
+    bool is_other = number >= 0 && number != gpu_current_number();
+    if (begin(&work, site, number, is_other ? acc_async_sync : queue))
         work_after(&work, count, awaited);
 }
 

@@ -83,7 +83,8 @@ static void enter_object(Scope *scope, const HeddleArgument *argument,
         piece->bytes = mapping_bytes(mapping);
     } else if (parameter->scalar_type == IR_POINTER && argument->bytes == sizeof(void *) &&
                !parameter->written) {
-        *pieces_add(&scope->implicit) = (Piece){argument->name, HEDDLE_ATTACH, .pointer = start};
+        *pieces_add(&scope->implicit) =
+            (Piece){argument->name, HEDDLE_ATTACH, HEDDLE_IF_PRESENT, .pointer = start};
     }
 }
 

@@ -1,6 +1,7 @@
 /* Reference counts, and the copies that go with their first rise and last fall. */
 #include "runtime/data.h"
 
+#include "runtime/managed.h"
 #include "runtime/transfer.h"
 
 static const char enter_advice[] = "; copy or create it in an enclosing data construct, or with "
@@ -24,11 +25,12 @@ static bool is_pointer_only(const Piece *piece) {
 }
 
 /* A bare pointer stands for the whole mapping that it leads into, if there is one. */
-static void bound_pointers(const Work *work, Pieces *pieces) {
+static void bound_pointers(const Work *work, Pieces *pieces, Lifetime lifetime) {
     for (Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
         if (!(piece->flags & HEDDLE_UNBOUNDED))
             continue;
-        const Mapping *mapping = mapping_locate(work->gpu, piece->base);
+        const Mapping *mapping = lifetime == STRUCTURED ? mapping_locate(work->gpu, piece->base)
+                                                        : mapping_led_into(work->gpu, piece->base);
         if (mapping) {
             piece->start = mapping->host;
             piece->bytes = mapping_bytes(mapping);
@@ -69,9 +71,10 @@ static void enter_group(Work *work, Piece *first, const Piece *end, size_t bytes
             mapping = create_for(work, first, end, bytes);
 
     for (Piece *piece = first; piece < end; piece++) {
-        if (!piece->bytes || (!mapping && piece->action == HEDDLE_NO_CREATE))
+        bool is_present = mapping && mapping_covers(mapping, piece->start, piece->bytes);
+        if (!piece->bytes || (!is_present && piece->action == HEDDLE_NO_CREATE))
             continue;
-        if (!mapping || !mapping_covers(mapping, piece->start, piece->bytes))
+        if (!is_present)
             fail_absent(work, piece->name, piece->start, piece->bytes, enter_advice);
         if (lifetime == STRUCTURED)
             mapping->structured++;
@@ -84,7 +87,7 @@ static void enter_group(Work *work, Piece *first, const Piece *end, size_t bytes
 }
 
 void data_enter(Work *work, Pieces *pieces, Lifetime lifetime) {
-    bound_pointers(work, pieces);
+    bound_pointers(work, pieces, lifetime);
     pieces_sort(pieces);
     const Piece *end = pieces->items + pieces->count;
     for (Piece *piece = pieces->items; piece < end; piece++)
@@ -101,10 +104,20 @@ void data_enter(Work *work, Pieces *pieces, Lifetime lifetime) {
     }
 }
 
+static bool attach_piece(Work *work, const Piece *piece) {
+    if (piece->mapping)
+        return attach(work, piece->pointer, piece->start);
+    if (piece->action != HEDDLE_ATTACH && !is_empty_section(piece))
+        return false;
+    const void *value = read_pointer(piece->pointer);
+    if (!value || managed_find(piece->start ? piece->start : value))
+        return !(piece->flags & HEDDLE_IF_PRESENT) && attach_unchanged(work, piece->pointer);
+    return attach(work, piece->pointer, piece->start);
+}
+
 void data_attach(Work *work, Pieces *pieces) {
     for (Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++)
-        if (piece->pointer && (piece->mapping || piece->action == HEDDLE_ATTACH))
-            piece->attached = attach(work, piece->pointer, piece->mapping ? piece->start : NULL);
+        piece->attached = piece->pointer && attach_piece(work, piece);
 }
 
 /* ---- Leaving ---- */
@@ -137,6 +150,7 @@ static bool is_copied_by(const Piece *piece, const Piece *earlier) {
 /* Leaves all pieces from `first` on that lie in its mapping, and gives the next. */
 static Piece *exit_group(Work *work, Mapping *mapping, Piece *first, const Piece *end,
                          Lifetime lifetime) {
+    bool was_entered = mapping->dynamic || mapping->permanent;
     Piece *next = first;
     for (; next < end && (next == first || (uintptr_t)next->start < mapping->range.end); next++) {
         if (!leaves(next, mapping, lifetime)) {
@@ -144,12 +158,19 @@ static Piece *exit_group(Work *work, Mapping *mapping, Piece *first, const Piece
                 fail_absent(work, next->name, next->start, next->bytes, "");
         } else if (lifetime == STRUCTURED) {
             mapping->structured--;
+        } else if (!was_entered) {
+            next->attached = false;
         } else if (mapping->dynamic) {
             mapping->dynamic = next->flags & HEDDLE_FINALIZE ? 0 : mapping->dynamic - 1;
         }
     }
-    if (mapping->structured || mapping->dynamic || mapping->permanent)
+    if (mapping->structured || mapping->dynamic || mapping->permanent) {
+        /* A construct that still holds the data keeps its own attachments too. */
+        for (Piece *piece = first; piece < next; piece++)
+            if (piece->bytes)
+                piece->flags &= ~HEDDLE_FINALIZE;
         return next;
+    }
 
     const Piece *copied = NULL;
     for (const Piece *piece = first; piece < next; piece++) {
@@ -166,21 +187,34 @@ static Piece *exit_group(Work *work, Mapping *mapping, Piece *first, const Piece
 }
 
 void data_exit(Work *work, Pieces *pieces, Lifetime lifetime) {
-    if (lifetime == DYNAMIC) {
-        bound_pointers(work, pieces);
-        pieces_sort(pieces);
-    }
     const Piece *end = pieces->items + pieces->count;
+    if (lifetime == DYNAMIC) {
+        bound_pointers(work, pieces, lifetime);
+        pieces_sort(pieces);
+        for (Piece *piece = pieces->items; piece < end; piece++)
+            piece->attached = piece->pointer != NULL;
+    }
     for (Piece *piece = pieces->items; piece < end;) {
         Mapping *mapping = mapping_left(work, piece, lifetime);
         piece = mapping ? exit_group(work, mapping, piece, end, lifetime) : piece + 1;
     }
     /* Last, so that nothing is written into a holder that has just been removed. */
     for (const Piece *piece = pieces->items; piece < end; piece++) {
-        if (lifetime == STRUCTURED ? piece->attached : piece->pointer != NULL)
+        if (piece->attached)
             detach(work, piece->pointer, piece->flags & HEDDLE_FINALIZE);
         if (is_empty_section(piece))
             empty_section_count(work->gpu, piece->base, -1);
+    }
+}
+
+void data_abandon(HeddleSite site, const Pieces *pieces) {
+    for (const Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
+        if (!piece->mapping || !copies_out(piece))
+            continue;
+        report(site, "warning",
+               "the device was shut down inside this data region, so '%s' is not copied back",
+               piece->name);
+        return;
     }
 }
 
@@ -222,10 +256,12 @@ static void update_bare_pointer(Work *work, const Piece *piece) {
         update_range(work, piece, (char *)piece->pointer, sizeof(void *));
         return;
     }
-    const Mapping *mapping = mapping_locate(work->gpu, piece->base);
+    bool may_be_absent = piece->flags & HEDDLE_IF_PRESENT;
+    const Mapping *mapping = may_be_absent ? mapping_led_into(work->gpu, piece->base)
+                                           : mapping_locate(work->gpu, piece->base);
     if (mapping)
         update_range(work, piece, mapping->host, mapping_bytes(mapping));
-    else if (piece->base && !(piece->flags & HEDDLE_IF_PRESENT))
+    else if (piece->base && !may_be_absent && !managed_find(piece->base))
         fail_absent(work, piece->name, piece->base, 0, ", so it cannot be updated");
 }
 

@@ -20,6 +20,9 @@ void data_attach(Work *work, Pieces *pieces);
 /* For STRUCTURED, these are the pieces that data_enter left. */
 void data_exit(Work *work, Pieces *pieces, Lifetime lifetime);
 
+/* In place of data_exit, once a shutdown has ended every lifetime. It needs no lock. */
+void data_abandon(HeddleSite site, const Pieces *pieces);
+
 void data_update(Work *work, const Pieces *pieces);
 
 #endif

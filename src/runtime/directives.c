@@ -49,9 +49,12 @@ void heddle_data_end(const HeddleDirective *directive) {
     *link = scope->next;
     Gpu *gpu = scope->work.gpu;
     pthread_mutex_lock(&gpu->lock);
-    if (!gpu->device || device_serial(gpu->device) != scope->serial)
-        fail(directive->site, "the device was shut down inside this data construct");
-    data_exit(&scope->work, &scope->clauses, STRUCTURED);
+    if (gpu->device && device_serial(gpu->device) == scope->serial) {
+        data_exit(&scope->work, &scope->clauses, STRUCTURED);
+    } else {
+        data_abandon(directive->site, &scope->clauses);
+        scope->reads_managed = false;
+    }
     end(scope);
 }
 
@@ -94,7 +97,8 @@ void *heddle_use_device(const HeddleDirective *directive, const char *name, cons
     Work work = work_begin_declared(directive->site, gpu, directive->queue);
     void *address = (void *)host;
     pthread_mutex_lock(&gpu->lock);
-    Mapping *mapping = mapping_locate(gpu, host);
+    Mapping *mapping =
+        flags & HEDDLE_IF_PRESENT ? mapping_led_into(gpu, host) : mapping_locate(gpu, host);
     if (mapping) {
         mapping_expose(mapping);
         address = mapping_translate(mapping, host);

@@ -170,8 +170,10 @@ Gpu *gpu_current(void) {
     return choice.gpu;
 }
 
-void gpu_select(Gpu *gpu) {
-    choice = (Choice){true, gpu, gpu ? gpu->number : gpu_current_number()};
+void gpu_select(Gpu *gpu, int number) {
+    if (gpu)
+        number = gpu->number;
+    choice = (Choice){true, gpu, number < 0 ? gpu_current_number() : number};
     if (syscall(SYS_gettid) != getpid())
         return;
     pthread_mutex_lock(&inherited_lock);

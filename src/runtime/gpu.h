@@ -47,7 +47,9 @@ Gpu *gpu_numbered(HeddleSite site, int number);
 
 /* The calling thread's device, or NULL for the host. */
 Gpu *gpu_current(void);
-void gpu_select(Gpu *gpu);
+
+/* For the host, a `number` that is not negative says which GPU the thread will use next. */
+void gpu_select(Gpu *gpu, int number);
 
 /* What ACC_DEVICE_TYPE and ACC_DEVICE_NUM give, or NULL for the host. */
 Gpu *gpu_default(void);

@@ -62,6 +62,11 @@ Mapping *mapping_locate(Gpu *gpu, const void *pointer) {
     }
 }
 
+Mapping *mapping_led_into(Gpu *gpu, const void *pointer) {
+    Mapping *mapping = mapping_locate(gpu, pointer);
+    return mapping && mapping->range.end != (uintptr_t)pointer ? mapping : NULL;
+}
+
 Allocation *allocation_find(const Gpu *gpu, const void *address) {
     Allocation *own = (Allocation *)range_find(&gpu->allocations, (uintptr_t)address, 1);
     return own ? own : managed_find(address);

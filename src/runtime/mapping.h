@@ -79,6 +79,10 @@ Mapping *mapping_find(Gpu *gpu, const void *start, size_t bytes);
  * whose end it is. */
 Mapping *mapping_locate(Gpu *gpu, const void *pointer);
 
+/* The same, for a pointer whose data may be absent: the end of one array is often the start of the
+ * next, so it does not count. */
+Mapping *mapping_led_into(Gpu *gpu, const void *pointer);
+
 /* Heddle's own device memory, or the managed memory, that holds `address`, or NULL. */
 Allocation *allocation_find(const Gpu *gpu, const void *address);
 

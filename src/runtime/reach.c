@@ -38,7 +38,7 @@ static bool is_absent(const Scope *scope, const HeddleArgument *argument) {
     const char *pointer = argument->value.pointer;
     return argument->kind == HEDDLE_ARGUMENT_POINTER && pointer &&
            !(argument->anchor && mapping_find(gpu, argument->anchor, 1)) &&
-           !mapping_locate(gpu, pointer) &&
+           !mapping_led_into(gpu, pointer) &&
            !allocation_find(gpu, argument->anchor ? argument->anchor : pointer) &&
            !empty_section_exists(gpu, pointer);
 }
@@ -61,6 +61,10 @@ static void add_piece(Scope *scope, Launch *launch, int index) {
                         &(FootprintInputs){values, read_argument, launch}, &footprint))
         return;
     char *base = argument->value.pointer;
+    /* The end of present data stands for that, unless all that is reached lies beyond it. */
+    if ((footprint.first < 0 || footprint.first == footprint.end) &&
+        mapping_locate(scope->work.gpu, base))
+        return;
     *pieces_add(&scope->implicit) = (Piece){
         argument->name, launch->signature->parameters[index].written ? HEDDLE_COPY : HEDDLE_COPYIN,
         .start = base + footprint.first, .bytes = (size_t)(footprint.end - footprint.first),

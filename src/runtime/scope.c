@@ -103,6 +103,16 @@ static Scope *take_scope(void) {
     return scope;
 }
 
+/* What is left to do for a piece of managed memory: its pointer may have a copy on the device. */
+static bool keep_pointer(Piece *piece) {
+    if (!piece->pointer || managed_find(piece->pointer))
+        return false;
+    if (piece->action == HEDDLE_UPDATE_SELF || piece->action == HEDDLE_UPDATE_DEVICE)
+        return piece->flags & HEDDLE_UNBOUNDED;
+    *piece = (Piece){piece->name, HEDDLE_ATTACH, .start = piece->start, .pointer = piece->pointer};
+    return true;
+}
+
 /* Managed memory is always present, and has no second copy. */
 static void drop_managed(Scope *scope) {
     Pieces *pieces = &scope->clauses;
@@ -110,10 +120,10 @@ static void drop_managed(Scope *scope) {
     scope->reads_managed = false;
     for (size_t i = 0; i < pieces->count; i++) {
         int action = pieces->items[i].action;
-        if (managed_find(pieces->items[i].start))
-            scope->reads_managed |=
-                action == HEDDLE_COPY || action == HEDDLE_COPYOUT || action == HEDDLE_UPDATE_SELF;
-        else if (kept++ != i)
+        bool is_managed = managed_find(pieces->items[i].start);
+        scope->reads_managed |= is_managed && (action == HEDDLE_COPY || action == HEDDLE_COPYOUT ||
+                                               action == HEDDLE_UPDATE_SELF);
+        if ((!is_managed || keep_pointer(&pieces->items[i])) && kept++ != i)
             pieces->items[kept - 1] = pieces->items[i];
     }
     pieces->count = kept;

@@ -17,7 +17,7 @@ typedef struct {
     const HeddleDimension *dimensions;
 
     Mapping *mapping; /* the one that it holds a structured reference to */
-    bool attached;
+    bool attached;    /* leaving it detaches its pointer */
 } Piece;
 
 /* A growable array that keeps its memory when emptied. All zeros is an empty one. */

@@ -103,7 +103,7 @@ void transfer_read(Work *work, Mapping *mapping, const void *start, size_t bytes
 
 /* ---- Attaching ---- */
 
-static const void *read_pointer(const void *pointer) {
+const void *read_pointer(const void *pointer) {
     const void *value = NULL;
     memcpy((void *)&value, pointer, sizeof value); /* it may lie in a packed struct */
     return value;
@@ -140,15 +140,8 @@ static const void *target_of(Gpu *gpu, const void *value, const void *anchor,
     return mapping_translate(target, value);
 }
 
-bool attach(Work *work, const void *pointer, const void *anchor) {
-    if (!holder_of(work->gpu, pointer))
-        return false;
-    const void *value = read_pointer(pointer);
-    uintptr_t allocation = 0;
-    const void *device_value = target_of(work->gpu, value, anchor, &allocation);
-    Mapping *holder = holder_of(work->gpu, pointer); /* finding the target may have waited */
-    if (!device_value || !holder)
-        return false;
+static void count_attachment(Work *work, Mapping *holder, const void *pointer,
+                             const void *device_value, uintptr_t allocation) {
     Attachment *attachment = attachment_at(holder, pointer);
     if (!attachment) {
         attachment = allocate(sizeof *attachment);
@@ -156,15 +149,43 @@ bool attach(Work *work, const void *pointer, const void *anchor) {
         attachment->range.end = (uintptr_t)pointer + sizeof(void *);
         range_insert(&holder->attachments, &attachment->range);
     }
-    attachment->count = attachment->host_value == value ? attachment->count + 1 : 1;
-    attachment->host_value = value;
+    attachment->host_value = read_pointer(pointer);
     holder->rows.is_current &= attachment->device_value && attachment->allocation == allocation;
     attachment->allocation = allocation;
-    if (attachment->device_value != device_value) {
-        attachment->device_value = device_value;
-        write_pointer(work, holder, pointer, device_value);
+    if (attachment->device_value == device_value) {
+        attachment->count++;
+        return;
     }
+    attachment->count = 1;
+    attachment->device_value = device_value;
+    write_pointer(work, holder, pointer, device_value);
+}
+
+bool attach(Work *work, const void *pointer, const void *anchor) {
+    if (!holder_of(work->gpu, pointer))
+        return false;
+    uintptr_t allocation = 0;
+    const void *device_value = target_of(work->gpu, read_pointer(pointer), anchor, &allocation);
+    Mapping *holder = holder_of(work->gpu, pointer); /* finding the target may have waited */
+    if (!device_value || !holder)
+        return false;
+    count_attachment(work, holder, pointer, device_value, allocation);
     return true;
+}
+
+bool attach_unchanged(Work *work, const void *pointer) {
+    Mapping *holder = holder_of(work->gpu, pointer);
+    if (!holder)
+        return false;
+    const void *value = read_pointer(pointer);
+    if (attachment_at(holder, pointer)) {
+        count_attachment(work, holder, pointer, value, 0);
+        return true;
+    }
+    if (!holder->mirrored ||
+        read_pointer(holder->mirror + ((const char *)pointer - holder->host)) != value)
+        write_pointer(work, holder, pointer, value);
+    return false;
 }
 
 void detach(Work *work, const void *pointer, bool finalize) {

@@ -18,9 +18,16 @@ void transfer_zeros(Work *work, Mapping *mapping, void *start, size_t bytes);
 /* What the device holds there when the work's queue gets to it. It may have to wait for that. */
 void transfer_read(Work *work, Mapping *mapping, const void *start, size_t bytes, void *value);
 
+/* The value of the host pointer at `pointer`. */
+const void *read_pointer(const void *pointer);
+
 /* Makes the device copy of the pointer at `pointer` point to device data. `anchor` lies in that
  * data, or is NULL. False, having done nothing, unless the pointer and the data are present. */
 bool attach(Work *work, const void *pointer, const void *anchor);
+
+/* The same for a pointer that needs no translation: a null one, or one to managed memory. It is
+ * counted, and the result is true, only if it was attached before. */
+bool attach_unchanged(Work *work, const void *pointer);
 
 void detach(Work *work, const void *pointer, bool finalize);
 

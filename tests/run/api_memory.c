@@ -17,6 +17,7 @@ static void own_memory(int separate) {
     acc_memcpy_to_device(device, host, BYTES);
     add(device, 2);
     acc_memcpy_device(device + N, device, BYTES);
+    acc_memcpy_device(device + N, device + N, BYTES);
     acc_memcpy_from_device(host, device + N, BYTES);
     CHECK(host[9], 3);
     if (separate) {
@@ -77,9 +78,16 @@ static void restart(int separate) {
     CHECK(acc_get_property(0, type, acc_property_memory) > 0, 1);
     CHECK(acc_get_property(0, type, acc_property_shared_memory_support), !separate);
     CHECK(acc_get_property_string(0, type, acc_property_name) != NULL, 1);
+    CHECK(acc_get_property(-1, acc_device_current, acc_property_memory),
+          acc_get_property(0, type, acc_property_memory));
+    CHECK(acc_get_property_string(7, acc_device_current, acc_property_name) != NULL, 1);
+    CHECK(acc_get_property(-1, type, acc_property_memory), 0);
     acc_copyin(a, BYTES);
-    acc_shutdown(type);
-    acc_init(type);
+#pragma acc data present(a)
+    {
+        acc_shutdown(type);
+        acc_init(type);
+    }
     CHECK(acc_is_present(a, BYTES), !separate);
 #pragma acc data copy(a)
     add(a, 6);

@@ -54,6 +54,26 @@ static void pointers_outside(void) {
     free(a);
 }
 
+/* An absent array that starts where a present one ends is not taken for that one's end. */
+static void absent_neighbour(void) {
+    static int both[2 * N];
+    int *present = both, *absent = both + N;
+    acc_copyin(present, N * sizeof *both);
+    add(present, 0, N, 1);
+#pragma acc update self(absent) if_present
+    CHECK(present[0], !separate);
+#pragma acc host_data use_device(absent) if_present
+    CHECK(absent == both + N, 1);
+#pragma acc exit data delete(absent)
+    CHECK(acc_is_present(present, N * sizeof *both), 1);
+    add(absent, 0, N, 2);
+    CHECK(absent[0] + absent[N - 1], 4);
+#pragma acc data no_create(both)
+    CHECK(acc_is_present(absent, sizeof *both), !separate);
+    acc_copyout(present, N * sizeof *both);
+    CHECK(present[N - 1], 1);
+}
+
 static void nothing_to_map(int none) {
     int *a = calloc(1, sizeof *a);
     int *null = NULL;
@@ -95,6 +115,7 @@ int main(int argc, char **argv) {
     counts();
     two_clauses();
     pointers_outside();
+    absent_neighbour();
     nothing_to_map(argc - 1);
     once_empty(argc - 1);
     swapped_inside();

@@ -11,6 +11,7 @@
 // RUN: %emulated not %t unawaited 2>&1 | FileCheck %s --check-prefix=FAULT
 // RUN: %emulated not %t queue 2>&1 | FileCheck %s --check-prefix=QUEUE
 // RUN: %emulated not %t free 2>&1 | FileCheck %s --check-prefix=FREE
+// RUN: %emulated %t shutdown 2>&1 | FileCheck %s --check-prefix=SHUTDOWN
 #include <openacc.h>
 #include <string.h>
 
@@ -69,5 +70,10 @@ int main(int argc, char **argv) {
     // FREE: acc_free: error: {{.*}} did not come from acc_malloc
     if (!strcmp(mistake, "free"))
         acc_free(other);
+    if (!strcmp(mistake, "shutdown")) {
+        // SHUTDOWN: errors.c:[[@LINE+1]]: warning: {{.*}} shut down {{.*}} 'other' is not copied back
+#pragma acc data copyout(other)
+        acc_shutdown(acc_device_nvidia);
+    }
     return 0;
 }

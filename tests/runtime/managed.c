@@ -20,6 +20,37 @@ static void add_everywhere(Node *list) {
             node->values[i] += node->count;
 }
 
+static int *table;
+#pragma acc declare create(table)
+
+#pragma acc routine seq
+static int look_up(void) {
+    return table[0];
+}
+
+/* A pointer with a copy on the device is still attached and updated when its data is managed. */
+static void pointers_to_managed(void) {
+    int *values = heddle_managed_malloc(3 * sizeof *values);
+    Node node = {0};
+#pragma acc data create(node)
+    for (int way = 0; way < 3; way++) {
+        values[way] = way + 1;
+        node.values = table = values + way;
+        if (way == 0) {
+#pragma acc enter data copyin(table[0:1])
+        } else if (way == 1) {
+#pragma acc enter data attach(table)
+        } else {
+#pragma acc update device(table)
+        }
+        int sum = 0;
+#pragma acc serial present(node.values[0:1]) copyout(sum)
+        sum = look_up() + 10 * node.values[0];
+        CHECK_AT(way, sum, 11 * (way + 1));
+    }
+    heddle_managed_free(values);
+}
+
 static void allocator(void) {
     void *aligned = NULL;
     CHECK(heddle_managed_posix_memalign(&aligned, 4096, 10), 0);
@@ -55,6 +86,7 @@ int main(void) {
         heddle_managed_free(list);
         list = next;
     }
+    pointers_to_managed();
     allocator();
     return 0;
 }
