@@ -150,11 +150,12 @@ static const char *argument_or(const Clause *clause, const char *otherwise) {
 void rewrite_evaluate_directive(Rewriter *rewriter) {
     int number = rewriter->number;
     bool waits_for_all = false;
-    vector_each(clause, &rewriter->directive->clauses) {
+    vector_each(clause, &rewriter->directive->clauses)
         if (clause->kind == CLAUSE_IF || clause->kind == CLAUSE_SELF)
             rewriter_line(rewriter, "if (%s(%s)) heddle_directive_%d.enabled = 0;",
                           clause->kind == CLAUSE_IF ? "!" : "", argument_or(clause, "1"), number);
-        else if (clause->kind == CLAUSE_ASYNC)
+    vector_each(clause, &rewriter->directive->clauses) {
+        if (clause->kind == CLAUSE_ASYNC)
             rewriter_line(
                 rewriter, "heddle_directive_%d.queue = (int)(%s);", number,
                 argument_or(clause, arena_format(rewriter->arena, "%d", acc_async_noval)));

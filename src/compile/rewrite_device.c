@@ -15,6 +15,7 @@ void rewrite_device_prelude(Rewriter *rewriter) {
         {"void", "acc_shutdown_device", "int, int"},
         {"int", "acc_get_device_type", "void"},
         {"int", "acc_get_device_num", "int"},
+        {"int", "acc_get_num_devices", "int"},
         {"void", "acc_set_device_type", "int"},
         {"void", "acc_set_device_num", "int, int"},
         {"void", "acc_set_default_async", "int"},
@@ -53,9 +54,19 @@ static const char *device_type_value(Rewriter *rewriter, const char *word) {
     return current_type;
 }
 
+/* Without a type, `shutdown` is for all devices, and a number that is chosen is for all types. */
+static const char *unnamed_type(Rewriter *rewriter, bool has_number) {
+    bool stops = rewriter->directive->kind == DIRECTIVE_SHUTDOWN;
+    if (stops == has_number)
+        return current_type;
+    return arena_format(rewriter->arena, "%d", stops ? acc_device_not_host : acc_device_none);
+}
+
 static void control_type(Rewriter *rewriter, const char *type, bool has_number) {
     DirectiveKind kind = rewriter->directive->kind;
     const char *verb = directive_name(rewriter->directive);
+    if (type == current_type)
+        type = unnamed_type(rewriter, has_number);
     if (kind != DIRECTIVE_SET && has_number)
         rewriter_line(rewriter, "heddle_call_acc_%s_device(heddle_number, %s);", verb, type);
     else if (kind != DIRECTIVE_SET)
@@ -85,12 +96,22 @@ void rewrite_device_control(Rewriter *rewriter) {
     rewriter_line(rewriter, "} }");
 }
 
+/* A region that stays on the host waits too, unless its `if` guards against a missing device. */
+static void open_numbered_wait(Rewriter *rewriter, const Clause *clause) {
+    int number = rewriter->number;
+    rewriter_line(rewriter,
+                  "if (%d || heddle_directive_%d.enabled) { int heddle_number = (int)(%s); "
+                  "if (heddle_directive_%d.enabled || "
+                  "heddle_number < heddle_call_acc_get_num_devices(%s)) {",
+                  directive_is_compute(rewriter->directive), number, clause->word, number,
+                  current_type);
+}
+
 /* A directive carries only the current device's queues, so the host itself waits for another's. */
 void rewrite_wait_clause(Rewriter *rewriter, const Clause *clause) {
     int number = rewriter->number;
     if (clause->word)
-        rewriter_line(rewriter, "if (heddle_directive_%d.enabled) { int heddle_number = (int)(%s);",
-                      number, clause->word);
+        open_numbered_wait(rewriter, clause);
     vector_each(queue, &clause->expressions) {
         if (clause->word)
             rewriter_line(rewriter,
@@ -103,5 +124,5 @@ void rewrite_wait_clause(Rewriter *rewriter, const Clause *clause) {
     if (clause->word && !clause->expressions.count)
         rewriter_line(rewriter, "heddle_call_acc_wait_all_device(heddle_number);");
     if (clause->word)
-        rewriter_line(rewriter, "}");
+        rewriter_line(rewriter, "} }");
 }

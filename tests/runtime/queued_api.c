@@ -90,6 +90,35 @@ static void waits(void) {
     acc_delete(a, BYTES);
 }
 
+static int region_on_host(int awaited_device) {
+    int on_host = 0;
+#pragma acc serial if (0) wait(devnum : awaited_device : 1) copyout(on_host)
+    on_host = acc_on_device(acc_device_host);
+    return on_host;
+}
+
+static void waits_across_devices(void) {
+    a[N - 1] = 0;
+    acc_copyin(a, BYTES);
+    for (int way = 0; way < 3; way++) {
+        add(a, 1, 1);
+        acc_set_device_num(1, acc_device_nvidia);
+        if (way == 0)
+            acc_wait_device_async(1, 2, 0);
+        else if (way == 1)
+            acc_wait_all_device_async(2, 0);
+        else
+            CHECK(region_on_host(0), 1);
+        acc_wait(2);
+        acc_set_device_num(0, acc_device_nvidia);
+        CHECK_AT(way, peek(a), way + 1);
+    }
+    int missing = 2;
+    CHECK(region_on_host(missing), 1);
+#pragma acc wait(devnum : missing : 1) if (missing < acc_get_num_devices(acc_device_nvidia))
+    acc_delete(a, BYTES);
+}
+
 static void attachments(void) {
     static int *holder = a;
     void **place = (void **)&holder, *seen;
@@ -142,6 +171,7 @@ static void copies(void) {
 int main(void) {
     reference_counts();
     waits();
+    waits_across_devices();
     attachments();
     copies();
     return 0;

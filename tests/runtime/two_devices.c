@@ -27,6 +27,19 @@ static void *on_first(void *unused) {
     return unused;
 }
 
+/* What names no type holds for all, even while the host is the current device. */
+static void without_type(void) {
+#pragma acc set device_num(0)
+    CHECK(acc_get_device_type(), acc_device_host);
+    acc_set_device_type(acc_device_nvidia);
+    CHECK(acc_get_device_num(acc_device_nvidia), 0);
+    CHECK(acc_is_present(values, sizeof values), 1);
+    acc_set_device_type(acc_device_host);
+#pragma acc shutdown
+    acc_set_device_type(acc_device_nvidia);
+    CHECK(acc_is_present(values, sizeof values), 0);
+}
+
 int main(void) {
     CHECK(acc_get_num_devices(acc_device_nvidia), 2);
     acc_set_device_num(1, acc_device_nvidia);
@@ -44,5 +57,6 @@ int main(void) {
     CHECK(values[N - 1], 10);
     add(100);
     CHECK(values[0], 111);
+    without_type();
     return 0;
 }
