@@ -5,6 +5,7 @@
 #include "analysis/nest.h"
 #include "analysis/reductions.h"
 #include "depend/early_reads.h"
+#include "depend/exchanges.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 #include "pass/cut_region.h"
@@ -15,6 +16,8 @@ typedef struct {
     VarSet in_memory, reduced;
     const IrBlock *versions;
     const Incoming *incoming;
+    Pointers pointers;
+    Diagnostics *diagnostics;
 } Planning;
 
 static bool is_product_of_integers(const IrExpr *expr) {
@@ -59,8 +62,7 @@ static bool host_can_run(const Planning *state, IrStmt *statement) {
     bool is_control =
         statement->kind == IR_IF || (statement->kind == IR_FOR && !ir_is_parallel_loop(statement));
     if (!is_control || !nest_levels(&whole) || has_exit(state->scope, &statement->body) ||
-        has_exit(state->scope, &statement->otherwise) ||
-        (state->whole->region->redundant && !is_version(state->versions, statement)))
+        has_exit(state->scope, &statement->otherwise))
         return false;
     VarSet parameters = parameters_of(state);
     vector_each(operand, &statement->operands) {
@@ -143,6 +145,29 @@ static bool lift(const Planning *state, const IrBlock *piece, LaunchStep *step) 
     return false;
 }
 
+/* In `parallel`, every gang runs the statement for itself, which is fastest. It is lifted only to
+ * give its parallel loops the barriers that they seem to need, and not if the user counts gangs. */
+static bool lift_redundant(const Planning *state, const IrBlock *piece, LaunchStep *step) {
+    IrStmt *last = piece->items[piece->count - 1];
+    IrBlock one = ir_block_of(&last);
+    if (is_version(state->versions, last))
+        return lift(state, piece, step);
+    const char *array = state->whole->gang_count || ir_is_parallel_loop(last) || !nest_levels(&one)
+                            ? NULL
+                            : exchanged_array(state->scope, &state->pointers, last);
+    if (!array)
+        return false;
+    bool is_lifted = !sets_meet(variables_assigned(state->scope, &one), state->reduced) &&
+                     lift(state, piece, step);
+    diagnose(
+        state->diagnostics, SEVERITY_REMARK, last->at,
+        "gangs may pass %s to each other here, and 'parallel' has no barrier between loops; %s",
+        array,
+        is_lifted ? "so each loop inside is a launch of its own"
+                  : "if they do, write 'kernels', or a region for each loop");
+    return is_lifted;
+}
+
 /* The condition under which every gang may run, for itself, the code before the piece's loop. */
 static const IrExpr *may_repeat_start(const Planning *state, const IrBlock *piece) {
     IrScope *scope = state->scope;
@@ -222,7 +247,7 @@ static LaunchSteps plan_block(const Planning *state, IrBlock before, const IrBlo
     LaunchSteps steps = {0};
     vector_each(piece, &pieces) {
         LaunchStep step;
-        if (lift(state, piece, &step))
+        if ((state->whole->region->redundant ? lift_redundant : lift)(state, piece, &step))
             vector_push(arena, &steps, step);
         else
             add_launches(state, piece, &steps);
@@ -231,7 +256,15 @@ static LaunchSteps plan_block(const Planning *state, IrBlock before, const IrBlo
 }
 
 LaunchSteps plan_launches(IrKernel *whole, VarSet in_memory, VarSet reduced,
-                          const IrBlock *versions, const Incoming *incoming) {
-    Planning state = {whole, &whole->scope, in_memory, reduced, versions, incoming};
+                          const IrBlock *versions, const Incoming *incoming,
+                          Diagnostics *diagnostics) {
+    Planning state = {whole,
+                      &whole->scope,
+                      in_memory,
+                      reduced,
+                      versions,
+                      incoming,
+                      pointers_trace(&whole->scope, &whole->body),
+                      diagnostics};
     return plan_block(&state, (IrBlock){0}, &whole->body);
 }

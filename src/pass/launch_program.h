@@ -35,7 +35,8 @@ const IrVar *give_own_index(IrScope *scope, IrStmt *loop);
  * indices are added to the parameters, and so is `incoming->distinct` if a new test needs it.
  * `versions` are the `if` statements that parallelize made. */
 LaunchSteps plan_launches(IrKernel *whole, VarSet in_memory, VarSet reduced,
-                          const IrBlock *versions, const Incoming *incoming);
+                          const IrBlock *versions, const Incoming *incoming,
+                          Diagnostics *diagnostics);
 
 /* Gives NULL, or what went wrong. */
 typedef const char *KernelLauncher(int kernel, void *context);

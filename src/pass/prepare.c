@@ -303,8 +303,8 @@ static LaunchSteps plan_whole(Preparing *state) {
                                    state->diagnostics);
     add_test_parameters(state, &incoming);
     int first_added = whole->parameters.count;
-    LaunchSteps steps =
-        plan_launches(whole, shared_variables(state), results_of(whole), &versions, &incoming);
+    LaunchSteps steps = plan_launches(whole, shared_variables(state), results_of(whole), &versions,
+                                      &incoming, state->diagnostics);
     SharedScalars moved = control_from_host(whole, first_added, &state->shared, &versions, &steps);
     for (int k = first_added; k < whole->parameters.count; k++) {
         const IrVar *added = whole->parameters.items[k];
