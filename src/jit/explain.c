@@ -81,13 +81,17 @@ static bool changes_the_code(const Guard *guard, const Variant *variant) {
     return variant->unrolled_arrays.count > 0;
 }
 
+static Guard unoptimized(Arena *arena, const Guard *guard) {
+    return guard_for(arena, guard->region, guard->kernel, arena_new(arena, Schedule), OPTIMIZE_ALL,
+                     NULL);
+}
+
 /* The same kernel with no optimization, for its registers; NULL where those are of no interest. */
 static const Variant *build_plain(Arena *arena, const Guard *guard, const Variant *variant,
                                   const Situation *situation, const Target *target) {
     if (!variant->resources.known || !changes_the_code(guard, variant))
         return NULL;
-    Schedule none = {0};
-    Guard plain = guard_for(arena, guard->region, guard->kernel, &none, OPTIMIZE_ALL, NULL);
+    Guard plain = unoptimized(arena, guard);
     Key key;
     key_of(&plain, situation, 0, &key);
     Variant *before = arena_new(arena, Variant);
@@ -220,11 +224,28 @@ static bool explain_stage(const Explaining *state, const Link *links, Stage *sta
     return true;
 }
 
-/* Compiles many kernels side by side, so that each finds its own in the cache. */
-static void compile_ahead(const Explaining *state, const Partition *partition) {
-    Trials trials = kernels_of(state->arena, partition);
-    if (trials.count >= FEWEST_COMPILED_AHEAD && !state->options->skip_nvrtc)
-        run_trials(&trials, state->options->target, true);
+/* Compiles many kernels side by side, so that each finds its own in the cache. The first `compared`
+ * may be wanted unoptimized too. */
+static void compile_ahead(const Explaining *state, const Partition *partition, int compared) {
+    Arena *arena = state->arena;
+    const Target *target = state->options->target;
+    Trials trials = kernels_of(arena, partition), plain = {0};
+    if (trials.count < FEWEST_COMPILED_AHEAD || state->options->skip_nvrtc)
+        return;
+    for (int k = 0; k < trials.count && k < compared; k++) {
+        const Trial *trial = trials.items[k];
+        Key key;
+        Variant variant;
+        key_of(&trial->guard, &trial->situation, 0, &key);
+        if (!variant_build(arena, &trial->guard, &key, &trial->situation, target, false, &variant,
+                           NULL) ||
+            !changes_the_code(&trial->guard, &variant))
+            continue;
+        Trial before = {unoptimized(arena, &trial->guard), .situation = trial->situation};
+        vector_push(arena, &plain, (Trial *)arena_copy(arena, &before, sizeof before));
+    }
+    run_trials(&trials, target, true);
+    run_trials(&plain, target, true);
 }
 
 static bool explain_unit(Arena *arena, const IrModule *module, const IrUnit *unit,
@@ -245,7 +266,7 @@ static bool explain_unit(Arena *arena, const IrModule *module, const IrUnit *uni
             state.members,   state.situations,  count,
             options->target, options->disabled, .measure = !options->skip_nvrtc};
         Partition partition = partition_run(arena, &input);
-        compile_ahead(&state, &partition);
+        compile_ahead(&state, &partition, MOST_COMPARED - kernels->count);
         vector_each(stage, &partition.stages)
             done = done && explain_stage(&state, &partition.chain.links.items[stage->first], stage,
                                          kernels);
