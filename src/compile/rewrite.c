@@ -247,8 +247,14 @@ static void open_unit(Walk *walk) {
     vector_each(name, &input->translation->units.items[index].watched)
         text_format(output, "heddle_unit_watch((const void *)&%s, sizeof(__typeof__(%s))); ", *name,
                     *name);
-    text_add(output, "{");
+    text_add(output, input->translation->units.items[index].declares ? "}" : "{");
     walk->unit_depth = walk->open.count + 1;
+}
+
+static void close_unit(Walk *walk) {
+    const UnitSite *site = &walk->rewriter.input->translation->units.items[walk->next_unit++];
+    text_format(walk->rewriter.output, "%s heddle_unit_end(); }", site->declares ? "{" : "}");
+    walk->unit_depth = 0;
 }
 
 static void close_construct(Walk *walk) {
@@ -288,9 +294,7 @@ static void copy_rest_of_line(Walk *walk, size_t start) {
         if (unit_start < end) {
             open_unit(walk);
         } else if (unit_ends) {
-            text_add(output, "} heddle_unit_end(); }");
-            walk->unit_depth = 0;
-            walk->next_unit++;
+            close_unit(walk);
         } else {
             close_construct(walk);
         }

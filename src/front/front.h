@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     size_t start, end;
     VECTOR(const char *) watched; /* variables that they read, and that a pointer may lead to */
+    bool declares;                /* variables that later code may name, so it takes no braces */
 } UnitSite;
 
 typedef struct {

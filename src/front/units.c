@@ -1,7 +1,7 @@
 /* A unit is host code that does nothing but start regions: compute constructs, `data` constructs
- * that only say `present`, calls of static functions made of those, and one loop around them. Its
- * launches can be held back until it ends, if none changes what the host reads to start the next.
- */
+ * that only say `present`, calls of static functions made of those, arithmetic on local scalars,
+ * and one loop around them. Its launches can be held back until it ends, if none changes what the
+ * host reads to start the next, and the host changes nothing that they read by address. */
 #include "front/units.h"
 
 #include "base/text.h"
@@ -11,7 +11,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_MEMBERS = 256, DEEPEST_CALL = 4 };
+enum { MOST_MEMBERS = 256, MOST_CHANGES = 256, DEEPEST_CALL = 4 };
 
 typedef struct {
     Front *front;
@@ -33,11 +33,19 @@ typedef struct {
     int depth;
 } Frame;
 
+/* A scalar that the host sets between regions. */
+typedef struct {
+    Symbol *symbol;
+    int members_before;
+    bool is_declared;
+} Change;
+
 /* Statements that start regions, and hold nothing else. */
 typedef struct {
     IrUnit unit;
     HostEffects effects;
     Symbols watched;
+    VECTOR(Change) changes;
     VECTOR(Capture *) locals; /* addresses of callees' variables, which end with their call */
 } Run;
 
@@ -156,16 +164,42 @@ static bool watch_reads(const Finder *finder, Run *run, const HostEffects *later
     return true;
 }
 
+/* Whether the host, in `later`, sets a variable that a launch of `earlier` has yet to read. */
+static bool disturbs(const Run *later, const Run *earlier) {
+    vector_each(change, &later->changes)
+        if (symbols_have(&earlier->effects.by_address, change->symbol))
+            return true;
+    return false;
+}
+
+/* A variable gets a new key with each new value, or fusion would expect the values to be equal. */
+static IrUnitMember with_new_keys(Arena *arena, const Run *run, const IrUnitMember *member) {
+    Frame renamed = {.nicknames = arena_new(arena, Nicknames)};
+    vector_each(change, &run->changes)
+        vector_push(
+            arena, renamed.nicknames,
+            (Nickname){change->symbol->name,
+                       arena_format(arena, "%s'%d", change->symbol->name, change->members_before)});
+    IrUnitMember made = {.region = member->region};
+    vector_each(key, &member->keys)
+        vector_push(arena, &made.keys, key_of_name(arena, &renamed, *key));
+    return made;
+}
+
 /* False, with `run` as it was, if `next` cannot follow it. */
 static bool extend(const Finder *finder, Run *run, const Run *next) {
     Arena *arena = finder->front->arena;
     int count = run->unit.members.count;
     if (count + next->unit.members.count > MOST_MEMBERS ||
+        run->changes.count + next->changes.count > MOST_CHANGES || disturbs(next, run) ||
         (count && !watch_reads(finder, run, &next->effects)))
         return false;
     effects_merge(arena, &run->effects, &next->effects);
     vector_each(member, &next->unit.members)
-        vector_push(arena, &run->unit.members, *member);
+        vector_push(arena, &run->unit.members, with_new_keys(arena, run, member));
+    vector_each(change, &next->changes)
+        vector_push(arena, &run->changes,
+                    (Change){change->symbol, count + change->members_before, change->is_declared});
     vector_each(symbol, &next->watched)
         if (!symbols_have(&run->watched, *symbol))
             vector_push(arena, &run->watched, *symbol);
@@ -238,14 +272,35 @@ static bool read_value(Arena *arena, const Frame *frame, const Expr *value, Run 
     return effects_add_read(arena, &run->effects, value);
 }
 
-/* A callee may declare scalars, as in `int i, last = n - 1;`. */
+/* No pointer may lead to it. */
+static bool note_change(const Finder *finder, Symbol *symbol, bool is_declared, Run *run) {
+    vector_push(finder->front->arena, &run->changes, (Change){symbol, .is_declared = is_declared});
+    return !symbol->is_global && !symbol->is_static && !symbol->type->is_volatile &&
+           type_is_scalar(symbol->type) && !use_of(&finder->uses, symbol).is_addressed;
+}
+
+/* As in `time += dt;` or `old = u, u = v, v = old;`. */
+static bool read_assignment(const Finder *finder, const Expr *expr, Run *run) {
+    Arena *arena = finder->front->arena;
+    if (expr->kind == EXPR_COMMA)
+        return read_assignment(finder, operand(expr, 0), run) &&
+               read_assignment(finder, operand(expr, 1), run);
+    Symbol *target = expr->kind == EXPR_ASSIGN || expr->kind == EXPR_UPDATE
+                         ? as_variable(operand(expr, 0))
+                         : NULL;
+    return target && note_change(finder, target, false, run) &&
+           effects_add_read(arena, &run->effects, operand(expr, 0)) &&
+           effects_add_read(arena, &run->effects, operand(expr, 1));
+}
+
+/* Of scalars, as in `int i, last = n - 1;`. */
 static bool read_declaration(const Finder *finder, const Frame *frame, const Stmt *declaration,
                              Run *run) {
     const Source *source = finder->front->source;
     vector_each(child, &declaration->children) {
-        const Symbol *symbol = (*child)->kind == STMT_DECLARE ? (*child)->symbol : NULL;
+        Symbol *symbol = (*child)->kind == STMT_DECLARE ? (*child)->symbol : NULL;
         if (!symbol || symbol->is_static || !type_is_scalar(symbol->type) ||
-            symbol->type->is_variable ||
+            symbol->type->is_variable || (!frame && !note_change(finder, symbol, true, run)) ||
             (symbol->initializer &&
              !read_value(finder->front->arena, frame, symbol->initializer, run)))
             return false;
@@ -255,8 +310,8 @@ static bool read_declaration(const Finder *finder, const Frame *frame, const Stm
         if (key)
             vector_push(finder->front->arena, frame->nicknames, (Nickname){symbol->name, key});
     }
-    return frame && !memmem(source->text + declaration->start,
-                            declaration->end - declaration->start, "cleanup", strlen("cleanup"));
+    return !memmem(source->text + declaration->start, declaration->end - declaration->start,
+                   "cleanup", strlen("cleanup"));
 }
 
 static bool read_call(Finder *finder, const Frame *frame, const Expr *call, Run *run) {
@@ -295,6 +350,10 @@ static bool read_block(Finder *finder, const Frame *frame, const Stmt *block, Ru
             return false;
         at = (*child)->end;
     }
+    vector_each(change, &run->changes) { /* it ends before a launch would read it */
+        if (change->is_declared && symbols_have(&run->effects.by_address, change->symbol))
+            return false;
+    }
     return block->children.count && is_blank(source, at, block->end);
 }
 
@@ -304,7 +363,9 @@ static bool read_run(Finder *finder, const Frame *frame, const Stmt *statement, 
         return statement->is_declaration ? read_declaration(finder, frame, statement, run)
                                          : read_block(finder, frame, statement, run);
     if (statement->kind == STMT_EXPRESSION)
-        return read_call(finder, frame, statement->value, run);
+        return frame || statement->value->kind == EXPR_CALL
+                   ? read_call(finder, frame, statement->value, run)
+                   : read_assignment(finder, statement->value, run);
     if (statement->kind != STMT_DIRECTIVE || !statement->body)
         return false;
     const Marker *marker = statement->marker;
@@ -339,7 +400,7 @@ static bool read_loop(Finder *finder, const Stmt *loop, Run *run) {
     const Source *source = finder->front->source;
     const Function *function = finder->function;
     if (loop->kind != STMT_FOR || !loop->value || follows_pragma(source, loop->body->start) ||
-        !read_run(finder, NULL, loop->body, run))
+        !read_run(finder, NULL, loop->body, run) || !run->unit.members.count || disturbs(run, run))
         return false;
     /* OpenMP may have collapsed it with a loop around it. */
     if (memmem(source->text + function->start, loop->start - function->start, "collapse", 8))
@@ -370,6 +431,8 @@ static void add_unit(const Finder *finder, const Run *run, const Stmt *first, co
                      .end = source_original_offset(front->source, last->end - 1) + 1};
     vector_each(symbol, &run->watched)
         vector_push(front->arena, &site.watched, (*symbol)->name);
+    vector_each(change, &run->changes)
+        site.declares |= change->is_declared && first != last;
     vector_each(capture, &run->locals)
         (*capture)->kind = HEDDLE_ARGUMENT_LOCAL_SCALAR;
     vector_push(front->arena, &front->translation->units, site);
@@ -384,24 +447,29 @@ static bool may_start_unit(const Finder *finder, const Stmt *statement) {
 
 static void search(Finder *finder, const Stmt *statement);
 
+/* A unit starts and ends with a region. */
 static void search_block(Finder *finder, const Stmt *block) {
     const Source *source = finder->front->source;
     const Stmt *const *children = block->children.items;
     for (int first = 0, end; first < block->children.count; first = end) {
-        Run run = {0};
-        for (end = first; end < block->children.count; end++) {
+        Run run = {0}, kept = {0};
+        end = first + 1;
+        for (int k = first; k < block->children.count && (k == first || kept.unit.members.count);
+             k++) {
             Run next = {0};
-            if ((end > first && !is_blank(source, children[end - 1]->end, children[end]->start)) ||
-                !read_run(finder, NULL, children[end], &next) ||
-                !may_start_unit(finder, children[end]) || !extend(finder, &run, &next))
+            if ((k > first && !is_blank(source, children[k - 1]->end, children[k]->start)) ||
+                !read_run(finder, NULL, children[k], &next) ||
+                !may_start_unit(finder, children[k]) || !extend(finder, &run, &next))
                 break;
+            if (next.unit.members.count) {
+                kept = run;
+                end = k + 1;
+            }
         }
-        if (end - first > 1) {
-            add_unit(finder, &run, children[first], children[end - 1]);
-        } else {
+        if (end - first > 1)
+            add_unit(finder, &kept, children[first], children[end - 1]);
+        else
             search(finder, children[first]);
-            end = first + 1;
-        }
     }
 }
 

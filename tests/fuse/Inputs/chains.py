@@ -145,6 +145,13 @@ class Chain:
         clauses += self.rng.choice([""] * 6 + [" if(scale)"])
         return f"#pragma acc parallel loop copy({sections}) {clauses}\n{text}"
 
+    def host_statement(self, step):
+        # The two that overlap must never meet in one loop.
+        first, second = self.rng.sample([name for name in ARRAYS if name not in self.aliased], 2)
+        swap = f"unsigned *old{step} = {first}; {first} = {second}, {second} = old{step};"
+        others = ["scale += 2 * sum0 + 2;", "bias++;", "scale *= 3;", "sum1 = 0;", "scale ^= bias;"]
+        return self.rng.choice([swap, swap, *others])
+
     def statements(self, helpers):
         rng, lines = self.rng, []
         for step in range(rng.randrange(3, 7)):
@@ -158,8 +165,8 @@ class Chain:
             else:
                 clauses, text, _ = self.loop()
                 lines.append(f"#pragma acc loop independent {clauses}\n{text}")
-            if self.kind != "kernels" and rng.random() < 0.12:
-                lines.append(rng.choice(["scale += 2 * sum0 + 2;", "bias++;"]))
+            if self.kind != "kernels" and rng.random() < 0.25:
+                lines.append(self.host_statement(step))
         if self.kind == "kernels":
             sections = ", ".join(f"{self.name(name)}[0:SIZE]" for name in ARRAYS)
             lines = [f"#pragma acc kernels copy({sections})", "{", *lines, "}"]
