@@ -149,7 +149,7 @@ class Chain:
         # The two that overlap must never meet in one loop.
         first, second = self.rng.sample([name for name in ARRAYS if name not in self.aliased], 2)
         swap = f"unsigned *old{step} = {first}; {first} = {second}, {second} = old{step};"
-        others = ["scale += 2 * sum0 + 2;", "bias++;", "scale *= 3;", "sum1 = 0;", "scale ^= bias;"]
+        others = ["scale += 2 * sum0 + 2;", "bias++;", "scale *= 3;", "sum1 = 0;", "sum1 ^= bias;"]
         return self.rng.choice([swap, swap, *others])
 
     def statements(self, helpers):
