@@ -222,6 +222,22 @@ static Binding capture_shared(Body *body, Symbol *symbol, Mention mention, IrSha
     return (Binding){.variable = variable, .parallel_depth = -1};
 }
 
+/* By the standard such a clause shares the pointer itself. Programs mostly mean its data. */
+static void warn_of_lost_pointer(Body *body, const Symbol *symbol, const Item *item) {
+    const Expr *assignment = use_of(&body->uses, symbol).assignment;
+    if (!assignment || !item || !as_variable(item->base) || item->has_sections)
+        return;
+    ClauseKind kind = item->clause->kind;
+    if (kind != CLAUSE_COPY && kind != CLAUSE_COPYOUT && kind != CLAUSE_CREATE &&
+        kind != CLAUSE_DEVICE_RESIDENT)
+        return;
+    diagnose(body->front->source->diagnostics, SEVERITY_WARNING,
+             source_location(body->front->source, assignment->at),
+             "the value given to '%s' is lost after the region, since a region has its own copy of "
+             "each pointer; to keep it, store it in an array or a struct",
+             symbol->name);
+}
+
 static Binding capture_by_clauses(Body *body, Symbol *symbol, unsigned at) {
     const Capturing *capturing = body->capturing;
     const Marker *marker = capturing->construct->marker;
@@ -243,8 +259,10 @@ static Binding capture_by_clauses(Body *body, Symbol *symbol, unsigned at) {
     if (type_is_aggregate(type))
         return capture_object(body, symbol, mention);
     Use use = use_of(&body->uses, symbol);
-    if (type->kind == TYPE_POINTER)
+    if (type->kind == TYPE_POINTER) {
+        warn_of_lost_pointer(body, symbol, mention.item);
         return capture_value(body, symbol, mention);
+    }
     if (mention.item || is_reduced || use.is_atomic)
         return capture_shared(body, symbol, mention, IR_SHARED);
     if (body->construct->kind == DIRECTIVE_KERNELS && !type->is_const)

@@ -2,6 +2,17 @@
 // RUN: %heddlecc -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=warning:
 #include <math.h>
 
+int *pointer_in_clause(int *values, int *cursor, int *section) {
+    int *found = 0;
+#pragma acc serial copy(found) present(cursor) copy(section[0:2]) deviceptr(values)
+    {
+        // CHECK: :[[@LINE+1]]:9: warning: the value given to 'found' is lost after the region
+        found = values + 1;
+        *++cursor = *++section;
+    }
+    return *section ? found : 0;
+}
+
 double mistakes(int n, const double *a, double *sums) {
     double largest = 0, total = 0, square = 0;
     int found = 0, i, j;
