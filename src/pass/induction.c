@@ -92,6 +92,7 @@ static bool close_loop(const IrBuilder *following, IrStmt *loop, VarSet kept) {
             continue;
         close_one(following, loop, update, stride);
         all = ir_all_statements(scope->arena, &loop->body);
+        varying = variables_assigned(scope, &whole);
         closed = true;
         k++; /* it has put a statement first */
     }
