@@ -179,8 +179,8 @@ bool variant_grid(const Variant *variant, const IrBindings *values, unsigned gri
         known &= ir_evaluate(launch->record_bytes, values, &record);
     if (launch->any_grid) {
         /* With a record each, one wave of blocks is enough, and keeps the last one's sum short. */
-        int64_t most =
-            launch->scratch || variant->uses_heap ? variant->resident_blocks : MOST_LOOPING_BLOCKS;
+        bool is_one_wave = launch->scratch || variant->uses_heap || launch->may_idle;
+        int64_t most = is_one_wave ? variant->resident_blocks : MOST_LOOPING_BLOCKS;
         if (record.integer > most_scratch_bytes / most)
             most = record.integer < most_scratch_bytes ? most_scratch_bytes / record.integer : 1;
         if ((uint64_t)sizes[0].integer > (uint64_t)most)

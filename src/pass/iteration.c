@@ -1,5 +1,6 @@
 #include "pass/iteration.h"
 
+#include "analysis/variables.h"
 #include "ir/walk.h"
 
 #include <math.h>
@@ -22,6 +23,21 @@ const IrExpr *trip_count(IrScope *scope, const IrStmt *loop, IrType type) {
         span = ir_binary_with(scope, IR_ADD, span, 1);
     }
     return ir_select(scope, ir_binary(scope, IR_LESS, low, high), span, ir_integer(scope, type, 0));
+}
+
+const IrExpr *most_trips(IrScope *scope, const IrStmt *loop, int parameter_count) {
+    const IrExpr *trips = trip_count(scope, loop, IR_I64), *end = loop->operands.items[IR_FOR_END];
+    if (is_function_of_first(trips, parameter_count))
+        return trips;
+    if (end->op != IR_SELECT)
+        return NULL;
+    IrStmt *arm = ir_clone_head(&(IrRenaming){.scope = scope}, loop);
+    const IrExpr *counts[2];
+    for (int k = 0; k < 2; k++) {
+        arm->operands.items[IR_FOR_END] = always_defined(scope, end->operands[k + 1]);
+        counts[k] = most_trips(scope, arm, parameter_count);
+    }
+    return counts[0] && counts[1] ? ir_binary(scope, IR_MAX, counts[0], counts[1]) : NULL;
 }
 
 const IrExpr *advance(IrScope *scope, const IrStmt *loop, const IrExpr *first,

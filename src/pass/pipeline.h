@@ -13,6 +13,7 @@ enum { SCRATCH_HEADER_BYTES = 256 };
 typedef struct {
     const IrExpr *grid[3]; /* NULL where no launch can know; then any number of blocks will do */
     bool any_grid;         /* blocks loop over the work, so that fewer of them are right too */
+    bool may_idle;         /* `grid` is the most that there may be work for, so one wave will do */
     const IrVar *scratch; /* a further parameter, or NULL: a header, then a record for each block */
     const IrExpr *record_bytes;
     bool *restricted; /* by parameter: no other pointer reaches what it does */

@@ -98,10 +98,15 @@ static bool reads_memory(const IrStmt *statement) {
 static void note_gangs_needed(Threads *threads, const Nest *nest, int trips_per_gang) {
     IrScope *scope = threads->scope;
     const IrExpr *trips = ir_integer(scope, IR_I64, 1);
-    for (int k = 0; k < nest->depth; k++)
-        trips = ir_binary(scope, IR_MULTIPLY, trips, trip_count(scope, nest->loops[k], IR_I64));
-    if (threads->gangs_needed &&
-        is_function_of_first(trips, threads->context->kernel->parameters.count))
+    int parameter_count = threads->context->kernel->parameters.count;
+    for (int k = 0; k < nest->depth && trips; k++) {
+        const IrExpr *most = most_trips(scope, nest->loops[k], parameter_count);
+        trips = most ? ir_binary(scope, IR_MULTIPLY, trips, most) : NULL;
+        threads->context->launch.may_idle |=
+            most &&
+            !is_function_of_first(nest->loops[k]->operands.items[IR_FOR_END], parameter_count);
+    }
+    if (threads->gangs_needed && trips)
         threads->gangs_needed =
             ir_binary(scope, IR_MAX, threads->gangs_needed,
                       divide_rounding_up(scope, always_defined(scope, trips), trips_per_gang));

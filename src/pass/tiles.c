@@ -19,7 +19,8 @@ typedef struct {
     int64_t most_tiles;
     bool is_masked;
     int axis;
-    const IrExpr *tile_count; /* I64, from the parameters; NULL if a launch cannot compute it */
+    const IrExpr *tile_count;   /* I64, from the parameters; NULL if a launch cannot compute it */
+    const IrExpr *enough_tiles; /* the same, or more than that */
     /* In the kernel. Trips are counted from `origin`; those from `skipped` up to `end` exist. */
     const IrExpr *origin, *skipped, *end, *tiles, *first_trip;
     int copy_stride;
@@ -82,6 +83,12 @@ static void size_dimension(Tiling *tiling, int d) {
     const IrExpr *tiles = divide_rounding_up(scope, trips, size);
     if (is_function_of_first(tiles, context->kernel->parameters.count))
         dimension->tile_count = dimension->position ? always_defined(scope, tiles) : tiles;
+    const IrExpr *most = most_trips(scope, loop, context->kernel->parameters.count);
+    dimension->enough_tiles = dimension->tile_count;
+    if (most && !dimension->tile_count) {
+        most = ir_binary(scope, IR_ADD, most, trips_skipped(scope, dimension, IR_I64));
+        dimension->enough_tiles = always_defined(scope, divide_rounding_up(scope, most, size));
+    }
     int64_t limit = context->facts->trip_limit[dimension->position];
     dimension->most_tiles =
         tiles->op == IR_CONSTANT ? tiles->constant.integer
@@ -125,9 +132,10 @@ static void set_grid(Tiling *tiling) {
         Dimension *dimension = &tiling->dimensions[d];
         dimension->axis = launch->any_grid ? 0 : dimension->axis;
         const IrExpr **size = &launch->grid[dimension->axis];
-        *size = *size && dimension->tile_count
-                    ? ir_binary(scope, IR_MULTIPLY, *size, dimension->tile_count)
+        *size = *size && dimension->enough_tiles
+                    ? ir_binary(scope, IR_MULTIPLY, *size, dimension->enough_tiles)
                     : NULL;
+        launch->may_idle |= !dimension->tile_count;
     }
 }
 
