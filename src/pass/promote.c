@@ -82,17 +82,14 @@ static bool stands_alone(const Element *element, const Places *accesses) {
     return true;
 }
 
-static bool has_trips(const IrStmt *loop) {
-    int64_t trips;
-    return ir_evaluate_trips(loop, &(IrBindings){0}, &trips) && trips > 0;
-}
-
 static bool always_stores(const Element *element, const IrBlock *body) {
     vector_each(item, body) {
         if (ir_contains(&(IrBlock){item, 1, 1}, IR_GOTO))
             return false;
+        bool surely_runs = (*item)->kind == IR_FOR &&
+                           ir_is_constant(ir_has_trips(element->state->scope, *item), 1);
         if (stores_element(element, *item) ||
-            ((*item)->kind == IR_FOR && has_trips(*item) && always_stores(element, &(*item)->body)))
+            (surely_runs && always_stores(element, &(*item)->body)))
             return true;
     }
     return false;

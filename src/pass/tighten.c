@@ -67,15 +67,6 @@ static bool may_repeat(const IrScope *scope, const Nest *outer, const IrBlock *s
     return true;
 }
 
-static bool bounds_use_indices(const Nest *outer, const Nest *inner) {
-    for (int k = 0; k < inner->depth; k++)
-        vector_each(bound, &inner->loops[k]->operands)
-            for (int around = 0; around < outer->depth; around++)
-                if (ir_mentions(*bound, outer->loops[around]->variable))
-                    return true;
-    return false;
-}
-
 static bool tighten_once(PassContext *context) {
     IrScope *scope = &context->kernel->scope;
     Nest outer = nest_of_kernel(context->kernel, true);
@@ -89,8 +80,7 @@ static bool tighten_once(PassContext *context) {
     double teams = typical_iterations(&outer, context->facts);
     if (teams == 0 || teams >= FILLING_TEAMS || outer.depth + inner.depth > NEST_MAX_DEPTH ||
         typical_iterations(&inner, context->facts) < LEAST_INNER_TRIPS ||
-        bounds_use_indices(&outer, &inner) || !may_repeat(scope, &outer, &set_up, &inner) ||
-        !reads_only_constants(context, &set_up))
+        !may_repeat(scope, &outer, &set_up, &inner) || !reads_only_constants(context, &set_up))
         return false;
     IrBlock body = {0};
     ir_append_all(scope->arena, &body, &set_up);
