@@ -2,6 +2,7 @@
  * at least as tightly as a cast. */
 #include "emit/printer.h"
 
+#include "ir/evaluate.h"
 #include "ir/text.h"
 
 #include <inttypes.h>
@@ -56,6 +57,19 @@ static void put_string(Printer *printer, const IrExpr *string) {
         text_add(&printer->strings, ";\n");
     }
     put(printer, "(hd_ptr)s%d", number);
+}
+
+/* A back end that unrolls the loop around it folds the value in. */
+static void put_lookup(Printer *printer, const IrExpr *lookup) {
+    IrExprs *tables = &printer->tables;
+    int number = 0;
+    while (number < tables->count && !ir_expr_equal(tables->items[number], lookup->operands[0]))
+        number++;
+    if (number == tables->count)
+        vector_push(printer->arena, tables, lookup->operands[0]);
+    const IrExpr *offset = ir_cast(&printer->scope, IR_U64, lookup->operands[1]);
+    put(printer, "(*(const %t *)(%e + %e))", lookup->type, tables->items[number],
+        ir_binary_with(&printer->scope, IR_MIN, offset, ir_last_offset(lookup)));
 }
 
 const char *load_macro(const Printer *printer, const IrExpr *address, unsigned flags) {
@@ -193,6 +207,9 @@ void put_expr(Printer *printer, const IrExpr *expr) {
         break;
     case IR_MATH:
         put_library_call(printer, expr->library, expr->operands, expr->operand_count);
+        break;
+    case IR_LOOKUP:
+        put_lookup(printer, expr);
         break;
     case IR_THREAD_INDEX:
         put(printer, "(hd_i32)threadIdx.%s", axes[expr->axis]);

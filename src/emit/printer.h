@@ -26,6 +26,7 @@ typedef struct {
     Text *text;
     Text strings; /* their definitions */
     Numbering string_numbers, function_numbers;
+    IrExprs tables; /* of lookups, each once */
     VECTOR(Call) calls;
     /* The rest is for one function. */
     const IrFunction *function;

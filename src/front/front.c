@@ -377,7 +377,8 @@ bool front_translate(Arena *arena, const char *file, const char *text, size_t le
                    .directives = directives,
                    .translation = translation,
                    .functions = empty,
-                   .globals = empty};
+                   .globals = empty,
+                   .tables = empty};
     run_with_deep_stack(&(Job){&front, text, length, directives});
     return diagnostics->error_count == errors;
 }

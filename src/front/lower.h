@@ -21,6 +21,7 @@ typedef struct {
     Translation *translation;
     const Directives *directives;
     Table functions, globals; /* by symbol */
+    Table tables;             /* by symbol: the IR_STRING with a const object's bytes */
     Symbols global_symbols;   /* one for each global of the module */
     Symbols definitions;      /* of all functions */
     Symbols unlowered;        /* functions that are called, but not lowered yet */
@@ -130,6 +131,12 @@ const IrExpr *lower_condition(Body *body, const Expr *expr);
 void lower_effects(Body *body, const Expr *expr);
 const IrExpr *lower_call(Body *body, const Expr *call, bool is_used);
 const IrExpr *call_math(Body *body, const char *name, const IrExpr *argument);
+
+/* ---- lower_table.c ---- */
+
+/* The value of `lvalue` without a load, if it lies in a small const object whose initializer is
+ * known; or NULL. */
+const IrExpr *look_up_in_table(Body *body, const Expr *lvalue, Place place);
 
 /* ---- Statements ---- */
 

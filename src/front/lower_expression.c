@@ -302,6 +302,12 @@ static const IrExpr *lower_statements(Body *body, const Expr *expr) {
     return copy.address;
 }
 
+static const IrExpr *lower_lvalue(Body *body, const Expr *expr) {
+    Place place = lower_place(body, expr);
+    const IrExpr *known = look_up_in_table(body, expr, place);
+    return known ? known : load_place(body, place);
+}
+
 /* NULL after an error. */
 static const IrExpr *lower_node(Body *body, const Expr *expr) {
     switch (expr->kind) {
@@ -314,7 +320,7 @@ static const IrExpr *lower_node(Body *body, const Expr *expr) {
     case EXPR_LITERAL:
     case EXPR_DEREFERENCE:
     case EXPR_MEMBER:
-        return load_place(body, lower_place(body, expr));
+        return lower_lvalue(body, expr);
     case EXPR_SIZE:
         return convert(body, expr->type, size_of(body, expr->measured, expr->at));
     case EXPR_CAST:

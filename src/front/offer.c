@@ -186,7 +186,7 @@ void offer_functions(Front *front) {
     Translation scratch = {.module = arena_new(arena, IrModule)};
     Offering offering = {*front, empty};
     offering.front.translation = &scratch;
-    offering.front.functions = offering.front.globals = empty;
+    offering.front.functions = offering.front.globals = offering.front.tables = empty;
     offering.front.unlowered = offering.front.global_symbols = (Symbols){0};
     Symbols candidates = {0};
     vector_each(symbol, &front->definitions)

@@ -3,6 +3,7 @@
 #include "ir/evaluate.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SIZE_CEILING = 1 << 28 };
 
@@ -47,7 +48,8 @@ bool ir_expr_equal(const IrExpr *a, const IrExpr *b) {
     if (a->hash != b->hash || a->op != b->op || a->type != b->type || a->flags != b->flags ||
         payload(a) != payload(b) || (a->op == IR_MATH && a->library != b->library) ||
         (a->op == IR_GLOBAL && a->global != b->global) ||
-        (a->op == IR_STRING && a->string.bytes != b->string.bytes))
+        (a->op == IR_STRING && a->string.bytes != b->string.bytes &&
+         memcmp(a->string.bytes, b->string.bytes, a->string.length) != 0))
         return false;
     for (int k = 0; k < a->operand_count; k++)
         if (!ir_expr_equal(a->operands[k], b->operands[k]))
@@ -103,7 +105,7 @@ const IrExpr *ir_expr(IrScope *scope, IrExpr node) {
             return same;
         /* Operands are folded already, so one level decides; that keeps building linear. */
         IrValue value;
-        bool decided = node.operands[0]->op == IR_CONSTANT &&
+        bool decided = node.operands[node.op == IR_LOOKUP]->op == IR_CONSTANT &&
                        (node.operand_count == 1 || node.operands[1]->op == IR_CONSTANT ||
                         is_truth_value(&node));
         decided = decided && ir_evaluate(&node, &(IrBindings){0}, &value);

@@ -1,6 +1,7 @@
 #include "ir/evaluate.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool is_plain_real(IrType type) {
     return type == IR_F32 || type == IR_F64;
@@ -14,6 +15,30 @@ int64_t ir_wrap(IrType type, int64_t value) {
     int spare_bits = 64 - 8 * ir_type_bytes(type);
     uint64_t high = (uint64_t)value << spare_bits;
     return ir_is_signed(type) ? (int64_t)high >> spare_bits : (int64_t)(high >> spare_bits);
+}
+
+IrValue ir_read_value(IrType type, const void *bytes) {
+    IrValue value = {0};
+    float single;
+    if (type == IR_F32) {
+        memcpy(&single, bytes, sizeof single);
+        value.real = single;
+    } else {
+        memcpy(&value, bytes, (size_t)ir_type_bytes(type));
+        value.integer = type == IR_F64 ? value.integer : ir_wrap(type, value.integer);
+    }
+    return value;
+}
+
+int64_t ir_last_offset(const IrExpr *lookup) {
+    int size = ir_type_bytes(lookup->type);
+    return ((int64_t)lookup->operands[0]->string.length / size - 1) * size;
+}
+
+IrValue ir_look_up(const IrExpr *lookup, int64_t offset) {
+    int64_t last = ir_last_offset(lookup);
+    return ir_read_value(lookup->type, lookup->operands[0]->string.bytes +
+                                           (offset >= 0 && offset < last ? offset : last));
 }
 
 static bool convert(IrType to, IrType from, IrValue value, IrValue *result) {
@@ -131,6 +156,10 @@ bool ir_evaluate(const IrExpr *expr, const IrBindings *bindings, IrValue *result
 
 static bool evaluate_operator(const IrExpr *expr, const IrBindings *bindings, IrValue *result) {
     IrValue a, b;
+    if (expr->op == IR_LOOKUP && evaluate(expr->operands[1], bindings, &b)) {
+        *result = ir_look_up(expr, b.integer);
+        return true;
+    }
     if (expr->operand_count == 0 || expr->op == IR_LOAD || expr->op >= IR_FMA ||
         !evaluate(expr->operands[0], bindings, &a))
         return false;

@@ -18,6 +18,13 @@ bool ir_evaluate(const IrExpr *expr, const IrBindings *bindings, IrValue *result
 /* `value` cut to the width of an integer type, and extended again. */
 int64_t ir_wrap(IrType type, int64_t value);
 
+/* The value of a type up to F64, or of a pointer, that lies at `bytes`. */
+IrValue ir_read_value(IrType type, const void *bytes);
+
+/* The offset of the last element of an IR_LOOKUP's table, and its value at any offset. */
+int64_t ir_last_offset(const IrExpr *lookup);
+IrValue ir_look_up(const IrExpr *lookup, int64_t offset);
+
 /* How often the IR_FOR `loop` runs with these bounds; never negative. */
 int64_t ir_count_trips(const IrStmt *loop, int64_t first, int64_t end, int64_t step);
 bool ir_evaluate_trips(const IrStmt *loop, const IrBindings *bindings, int64_t *trips);

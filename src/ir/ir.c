@@ -49,6 +49,7 @@ static const IrOpInfo operators[IR_OP_COUNT] = {
     [IR_SELECT] = {"select", NULL, 3},
     [IR_FMA] = {"fma", NULL, 3},
     [IR_MATH] = {"math", NULL, -1},
+    [IR_LOOKUP] = {"lookup", NULL, 2},
     [IR_THREAD_INDEX] = {"thread", NULL, 0},
     [IR_BLOCK_INDEX] = {"block", NULL, 0},
     [IR_GRID_SIZE] = {"grid", NULL, 0},

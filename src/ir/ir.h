@@ -115,6 +115,8 @@ typedef enum {
     IR_SELECT,       /* an I32 condition and two values, of which only the chosen is evaluated */
     IR_FMA,          /* a * b + c, rounded once where the device has the instruction; F32 or F64 */
     IR_MATH,         /* a pure library function of its operands */
+    IR_LOOKUP,       /* the integer, F32 or F64 in a table (an IR_STRING) at an aligned I64 offset;
+                        outside the table, its last one */
     IR_THREAD_INDEX, /* lowered: threadIdx, blockIdx and gridDim along `axis`, as I32 */
     IR_BLOCK_INDEX,
     IR_GRID_SIZE,

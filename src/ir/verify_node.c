@@ -94,6 +94,10 @@ static bool is_well_typed(const IrExpr *node) {
         return uniform && (type == IR_F32 || type == IR_F64);
     case IR_MATH:
         return matches_library(node);
+    case IR_LOOKUP:
+        return type <= IR_F64 && node->operands[0]->op == IR_STRING &&
+               node->operands[0]->string.length >= (size_t)ir_type_bytes(type) &&
+               operands_are(node, 1, IR_I64);
     case IR_THREAD_INDEX:
     case IR_BLOCK_INDEX:
     case IR_GRID_SIZE:

@@ -4,23 +4,8 @@
 #include "base/log.h"
 #include "jit/observer.h"
 
-#include <string.h>
-
-static IrValue read_value(IrType type, const void *bytes) {
-    IrValue value = {0};
-    float single;
-    if (type == IR_F32) {
-        memcpy(&single, bytes, sizeof single);
-        value.real = single;
-    } else {
-        memcpy(&value, bytes, (size_t)ir_type_bytes(type));
-        value.integer = type == IR_F64 ? value.integer : ir_wrap(type, value.integer);
-    }
-    return value;
-}
-
 HeddleValue jit_read_scalar(const JitParameter *parameter, const void *bytes) {
-    return (HeddleValue){.integer = read_value((IrType)parameter->scalar_type, bytes).integer};
+    return (HeddleValue){.integer = ir_read_value((IrType)parameter->scalar_type, bytes).integer};
 }
 
 static bool is_live_pointer(const KernelParameter *parameter, const JitArgument *argument) {
@@ -56,7 +41,7 @@ static bool read_mirrors(const JitRegion *region, const JitArgument *arguments, 
         hold = source->mirror &&
                (size_t)(mirror->offset + ir_type_bytes(mirror->type)) <= source->bytes;
         if (hold)
-            values[k] = read_value(mirror->type, (const char *)source->mirror + mirror->offset);
+            values[k] = ir_read_value(mirror->type, (const char *)source->mirror + mirror->offset);
     }
     return hold;
 }
@@ -181,7 +166,7 @@ static DeviceError read_own_scalar(IrValue address, IrType type, IrValue *value,
     DeviceError error =
         device_download_now(state->launcher->queue, &bytes, (HeddleValue){address.integer}.pointer,
                             (size_t)ir_type_bytes(type));
-    *value = read_value(type, &bytes);
+    *value = ir_read_value(type, &bytes);
     return error;
 }
 

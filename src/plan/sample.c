@@ -1,6 +1,8 @@
 /* Arithmetic on samples. It wraps at 64 bits, so no input can make it undefined. */
 #include "plan/sample.h"
 
+#include "ir/evaluate.h"
+
 Sample sample_constant(uint64_t value) {
     Sample sample = {.here = value, .base = BASE_UNKNOWN, .pitch = WIDEST_ACCESS};
     for (int axis = 0; axis < AXIS_COUNT; axis++)
@@ -21,9 +23,9 @@ Sample sample_pointer(int number, int base) {
     return sample;
 }
 
-static uint64_t compute(IrOp op, uint64_t a, uint64_t b, uint64_t c) {
+static uint64_t compute(const IrExpr *expr, uint64_t a, uint64_t b, uint64_t c) {
     int64_t left = (int64_t)a, right = (int64_t)b;
-    switch (op) {
+    switch (expr->op) {
     case IR_NEGATE:
         return -a;
     case IR_COMPLEMENT:
@@ -71,6 +73,8 @@ static uint64_t compute(IrOp op, uint64_t a, uint64_t b, uint64_t c) {
         return a || b;
     case IR_SELECT:
         return a ? b : c;
+    case IR_LOOKUP:
+        return (uint64_t)ir_look_up(expr, right).integer;
     case IR_CAST:
     case IR_CONSTANT:
     case IR_VARIABLE:
@@ -95,7 +99,7 @@ Sample sample_combine(const IrExpr *expr, const Sample *operands) {
     const Sample *a = &operands[0];
     const Sample *b = expr->operand_count > 1 ? &operands[1] : a;
     const Sample *c = expr->operand_count > 2 ? &operands[2] : a;
-    Sample result = sample_constant(compute(expr->op, a->here, b->here, c->here));
+    Sample result = sample_constant(compute(expr, a->here, b->here, c->here));
     bool real = ir_is_real(expr->type) || ir_is_complex(expr->type);
     result.guessed = result.costly = real || expr->op == IR_MATH;
     for (const Sample *operand = a; operand < a + expr->operand_count; operand++) {
@@ -114,7 +118,7 @@ Sample sample_combine(const IrExpr *expr, const Sample *operands) {
             result.pitch *= 2;
     for (int axis = 0; axis < AXIS_COUNT && !real; axis++)
         if (result.varies >> axis & 1)
-            result.next[axis] = compute(expr->op, a->next[axis], b->next[axis], c->next[axis]);
+            result.next[axis] = compute(expr, a->next[axis], b->next[axis], c->next[axis]);
     return result;
 }
 

@@ -1,5 +1,6 @@
 /* The IR's text form: round trips, and texts that are cut off or damaged. */
 #include "ir/build.h"
+#include "ir/evaluate.h"
 #include "ir/library.h"
 #include "ir/shape.h"
 #include "ir/text.h"
@@ -80,6 +81,16 @@ static const char version_2[] =
     "end\n"
     "end\n";
 
+static const char version_3[] = "heddle-ir 3\n"
+                                "module \"a.c\"\n"
+                                "function \"weight\" i16 defined @1:1\n"
+                                "body &0\n"
+                                " scalar %0 i64 \"at\"\n"
+                                " parameter %0\n"
+                                " return (lookup.i16 \"\\004\\000\\377\\377\" %0) @2:5\n"
+                                "end\n"
+                                "end\n";
+
 static const char *printed(Arena *arena, const IrModule *module) {
     assert_non_null(module);
     Text text = {.arena = arena};
@@ -109,6 +120,15 @@ static void version_1_is_read(void **state) {
 static void version_2_is_read(void **state) {
     const IrModule *module = ir_parse_module(*state, version_2, NULL);
     assert_string_equal(strchr(printed(*state, module), '\n'), strchr(version_2, '\n'));
+}
+
+static void version_3_is_read(void **state) {
+    const IrModule *module = ir_parse_module(*state, version_3, NULL);
+    assert_string_equal(strchr(printed(*state, module), '\n'), strchr(version_3, '\n'));
+    const IrExpr *lookup = module->functions.items[0]->body.items[0]->operands.items[0];
+    assert_int_equal(ir_look_up(lookup, 0).integer, 4);
+    assert_int_equal(ir_look_up(lookup, 2).integer, -1);
+    assert_int_equal(ir_look_up(lookup, -2).integer, -1);
 }
 
 static void shapes_name_places(void **state) {
@@ -312,6 +332,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(version_1_is_read, arena),
         cmocka_unit_test_prestate(version_2_is_read, arena),
+        cmocka_unit_test_prestate(version_3_is_read, arena),
         cmocka_unit_test_prestate(shapes_name_places, arena),
         cmocka_unit_test_prestate(a_newer_version_is_named, arena),
         cmocka_unit_test_prestate(every_truncation_is_an_error, arena),
