@@ -1,6 +1,8 @@
 #include "analysis/nest.h"
 
 #include "analysis/effects.h"
+#include "analysis/variables.h"
+#include "ir/build.h"
 #include "ir/walk.h"
 
 /* The one statement of `block` that is more than the declaration of a scalar, or NULL. */
@@ -54,6 +56,15 @@ Nest nest_of_kernel(const IrKernel *kernel, bool merge) {
             return (Nest){0};
     }
     return nest_at(last, merge);
+}
+
+const IrExpr *furthest_end(const IrStmt *loop, int parameter_count) {
+    const IrExpr *end = loop->operands.items[IR_FOR_END];
+    while (end->op == IR_SELECT &&
+           ir_expr_equal(end->operands[2], loop->operands.items[IR_FOR_FIRST]) &&
+           !is_function_of_first(end->operands[0], parameter_count))
+        end = end->operands[1];
+    return end;
 }
 
 int nest_levels(const IrBlock *block) {

@@ -83,13 +83,16 @@ static bool is_narrow(int64_t value) {
     return value >= -NARROW_LIMIT && value <= NARROW_LIMIT;
 }
 
-/* False where the trips cannot be known. */
+/* False where not even the most trips can be known. */
 static bool measure_loop(const IrStmt *loop, const IrBindings *values, int64_t *trips,
                          bool *narrow) {
     IrValue bounds[3];
-    for (int k = 0; k < 3; k++)
-        if (!ir_evaluate(loop->operands.items[k], values, &bounds[k]))
-            return false;
+    const IrExpr *const *operands = loop->operands.items;
+    if (!ir_evaluate(operands[IR_FOR_FIRST], values, &bounds[IR_FOR_FIRST]) ||
+        !ir_evaluate(operands[IR_FOR_STEP], values, &bounds[IR_FOR_STEP]) ||
+        (!ir_evaluate(operands[IR_FOR_END], values, &bounds[IR_FOR_END]) &&
+         !ir_evaluate(furthest_end(loop, 0), values, &bounds[IR_FOR_END])))
+        return false;
     int64_t first = bounds[IR_FOR_FIRST].integer, end = bounds[IR_FOR_END].integer;
     *trips = ir_count_trips(loop, first, end, bounds[IR_FOR_STEP].integer);
     *narrow &= is_narrow(first) && is_narrow(end) && is_narrow(end - first) &&

@@ -26,18 +26,10 @@ const IrExpr *trip_count(IrScope *scope, const IrStmt *loop, IrType type) {
 }
 
 const IrExpr *most_trips(IrScope *scope, const IrStmt *loop, int parameter_count) {
-    const IrExpr *trips = trip_count(scope, loop, IR_I64), *end = loop->operands.items[IR_FOR_END];
-    if (is_function_of_first(trips, parameter_count))
-        return trips;
-    if (end->op != IR_SELECT)
-        return NULL;
-    IrStmt *arm = ir_clone_head(&(IrRenaming){.scope = scope}, loop);
-    const IrExpr *counts[2];
-    for (int k = 0; k < 2; k++) {
-        arm->operands.items[IR_FOR_END] = always_defined(scope, end->operands[k + 1]);
-        counts[k] = most_trips(scope, arm, parameter_count);
-    }
-    return counts[0] && counts[1] ? ir_binary(scope, IR_MAX, counts[0], counts[1]) : NULL;
+    IrStmt *longest = ir_clone_head(&(IrRenaming){.scope = scope}, loop);
+    longest->operands.items[IR_FOR_END] = furthest_end(loop, parameter_count);
+    const IrExpr *trips = trip_count(scope, longest, IR_I64);
+    return is_function_of_first(trips, parameter_count) ? trips : NULL;
 }
 
 const IrExpr *advance(IrScope *scope, const IrStmt *loop, const IrExpr *first,

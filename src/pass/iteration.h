@@ -11,8 +11,7 @@ const IrExpr *exact_cast(IrScope *scope, IrType type, const IrExpr *value);
 /* Computed in `type`, which must hold the bounds and their difference. Never negative. */
 const IrExpr *trip_count(IrScope *scope, const IrStmt *loop, IrType type);
 
-/* The same as an I64 function of the first `parameter_count` variables; or NULL. Where the loop's
- * end depends on a test that only the device can make, it gives the larger count. */
+/* The same up to its furthest_end, as an I64 function of the parameters; or NULL. */
 const IrExpr *most_trips(IrScope *scope, const IrStmt *loop, int parameter_count);
 
 /* `first` moved by `trips` steps of the loop, in the type of `trips`. */

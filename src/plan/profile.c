@@ -327,9 +327,10 @@ static void bind_nest(Walk *walk, const Nest *nest) {
     Profile *profile = walk->profile;
     for (int axis = 0; axis < nest->depth; axis++) {
         const IrStmt *loop = profile->loops[axis] = nest->loops[nest->depth - 1 - axis];
+        const IrExpr *end = furthest_end(loop, walk->facts->typical.count);
         Sample bounds[3];
         for (int k = 0; k < 3; k++)
-            bounds[k] = walk_value(walk, loop->operands.items[k], true);
+            bounds[k] = walk_value(walk, k == IR_FOR_END ? end : loop->operands.items[k], true);
         double trips = count_trips(loop, bounds);
         if (bounds[IR_FOR_FIRST].guessed || bounds[IR_FOR_END].guessed) {
             double large = (double)large_size(nest->depth);

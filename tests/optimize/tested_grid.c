@@ -9,7 +9,7 @@ typedef struct {
     int *to, *from;
 } Pair;
 
-// CHECK-COUNT-4: launch {{.*}} grid({{[12]}}, 1, 1)
+// CHECK-COUNT-4: launch {{.*}} grid({{[12]}}, 1, 1) {{.*}} coarsen(1, 1, 1)
 static void add(const Pair *pair, int n) {
 #pragma acc kernels present(pair)
     for (int i = 0; i < n; i++)
