@@ -36,9 +36,9 @@ static void write_version(Companion *companion, HostVersion *version, const char
     vector_push(companion->arena, &companion->functions, functions.gang);
     vector_push(companion->arena, &companion->functions, functions.work);
     text_format(glue,
-                "HEDDLE_GANG static void %s(const HeddleValue *values, long gang, long gangs, void "
+                "%sstatic void %s(const HeddleValue *values, long gang, long gangs, void "
                 "*partial) {\n    ",
-                name);
+                functions.is_mostly_scalar ? "" : "HEDDLE_GANG ", name);
     write_call(glue, functions.gang, kernel,
                arena_format(companion->arena, "gang, gangs, partial, (unsigned)values[%d].integer",
                             count));

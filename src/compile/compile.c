@@ -178,6 +178,9 @@ static Words companion_command(const Job *job) {
               "-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-pipe", "-isystem",
               toolchain->include_directory,
               arena_format(arena, "-ffile-prefix-map=%s=", job->folder));
+    /* Several of GCC's loop passes compare each access of a loop with each other. */
+    if (!toolchain->is_clang)
+        words_add(arena, &command, "--param=loop-max-datarefs-for-datadeps=160");
     /* One assembly file has room for one unit of debugging information. */
     if (job->options->product == PRODUCT_ASSEMBLY)
         words_add(arena, &command, "-g0");

@@ -80,6 +80,43 @@ static int64_t count_accesses(IrScope *scope, const IrBlock *body) {
     return accesses;
 }
 
+static int count_loads(const IrExpr *expr) {
+    int loads = expr->op == IR_LOAD;
+    for (int k = 0; expr->has_load && k < expr->operand_count; k++)
+        loads += count_loads(expr->operands[k]);
+    return loads;
+}
+
+typedef struct {
+    int64_t in_small_loops, in_large_loops;
+} AccessCounts;
+
+/* Gives the accesses outside the block's loops, and adds the others to `counts`. */
+static int64_t sort_accesses(const IrBlock *block, AccessCounts *counts) {
+    int64_t own = 0;
+    vector_each(item, block) {
+        const IrStmt *statement = *item;
+        own += statement->kind == IR_STORE;
+        vector_each(operand, &statement->operands)
+            own += count_loads(*operand);
+        int64_t inside =
+            sort_accesses(&statement->body, counts) + sort_accesses(&statement->otherwise, counts);
+        if (statement->kind != IR_FOR)
+            own += inside;
+        else if (inside > MOST_SIMD_ACCESSES)
+            counts->in_large_loops += inside;
+        else
+            counts->in_small_loops += inside;
+    }
+    return own;
+}
+
+static bool is_mostly_scalar(const IrBlock *body) {
+    AccessCounts counts = {0};
+    sort_accesses(body, &counts);
+    return counts.in_large_loops > counts.in_small_loops;
+}
+
 static IrLoop in_order_or_simd(IrScope *scope, const IrStmt *loop, const IrBlock *body,
                                IrLoop of_nest) {
     IrLoop result = {.downward = loop->loop.downward, .unroll = loop->loop.unroll};
@@ -325,7 +362,8 @@ HostFunctions lower_for_host(IrKernel *kernel, const char *name, Diagnostics *di
     int result_count = kernel->results.count + kernel->array_results.count;
     HostFunctions functions = {
         new_function(kernel, name, "gang"), result_count ? make_finish(kernel, name) : NULL,
-        new_function(kernel, name, "work"), (int64_t)result_count * PARTIAL_BYTES};
+        new_function(kernel, name, "work"), (int64_t)result_count * PARTIAL_BYTES,
+        is_mostly_scalar(&kernel->body)};
     IrFunction *work = functions.work, *gang = functions.gang;
     work->result = IR_F64;
     ir_add(&(IrBuilder){&work->scope, &work->body, kernel->at}, IR_RETURN, NULL,

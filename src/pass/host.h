@@ -12,6 +12,8 @@ typedef struct {
     IrFunction *finish; /* then I64 gangs, POINTER partials, I64 stride; NULL without results */
     IrFunction *work;   /* gives an F64: roughly how many operations a launch is */
     int64_t partial_bytes;
+    /* Most of its code is in loops too large to vectorize, so wider vectors would gain nothing. */
+    bool is_mostly_scalar;
 } HostFunctions;
 
 /* Consumes `kernel`. The functions' names start with `name`. */
