@@ -13,6 +13,13 @@ bool writes_first_operand(const IrStmt *statement) {
     return kind == IR_STORE || kind == IR_COPY || kind == IR_ZERO || kind == IR_ATOMIC;
 }
 
+bool reads_volatile(const IrExpr *expr) {
+    for (int k = 0; expr->has_load && k < expr->operand_count; k++)
+        if (reads_volatile(expr->operands[k]))
+            return true;
+    return expr->flags & IR_VOLATILE;
+}
+
 bool has_effects(const IrBlock *block, bool count_slots) {
     vector_each(item, block) {
         const IrStmt *statement = *item;

@@ -10,6 +10,8 @@ const IrVar *address_root(const IrExpr *address);
 /* Whether the statement itself, its bodies aside, writes through its first operand. */
 bool writes_first_operand(const IrStmt *statement);
 
+bool reads_volatile(const IrExpr *expr);
+
 /* Whether the block may call or write memory; without `count_slots`, private memory is let pass. */
 bool has_effects(const IrBlock *block, bool count_slots);
 

@@ -1,5 +1,7 @@
 #include "analysis/liveness.h"
 
+#include "analysis/effects.h"
+
 /* The sets at labels and loop heads only grow, so the body is swept until none does. */
 typedef struct {
     const IrScope *scope;
@@ -13,16 +15,9 @@ typedef struct {
     void *context;
 } Sweep;
 
-static bool is_volatile(const IrExpr *expr) {
-    for (int k = 0; expr->has_load && k < expr->operand_count; k++)
-        if (is_volatile(expr->operands[k]))
-            return true;
-    return expr->flags & IR_VOLATILE;
-}
-
 bool is_dead(const IrStmt *statement, VarSet live_after) {
     return statement->kind == IR_ASSIGN && !set_has(live_after, statement->variable) &&
-           !is_volatile(statement->operands.items[0]);
+           !reads_volatile(statement->operands.items[0]);
 }
 
 static VarSet label_set(Sweep *sweep, int label) {

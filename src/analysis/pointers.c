@@ -88,6 +88,24 @@ static void note_statement(Pointers *pointers, const IrStmt *statement) {
             true;
 }
 
+static void find_bases(Pointers *pointers, const IrBlock *all) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        vector_each(item, all) {
+            const IrStmt *statement = *item;
+            const IrVar *variable = statement->variable;
+            if (!variable || variable->type != IR_POINTER || statement->kind == IR_DECLARE)
+                continue;
+            const IrVar *base = statement->kind == IR_ASSIGN
+                                    ? trace(pointers, statement->operands.items[0])
+                                    : &anywhere;
+            base = join(pointers->base_of[variable->id], base);
+            changed |= base != pointers->base_of[variable->id];
+            pointers->base_of[variable->id] = base;
+        }
+    }
+}
+
 Pointers pointers_trace(const IrScope *scope, const IrBlock *block) {
     Pointers pointers = {.base_of = arena_array(scope->arena, const IrVar *, scope->variable_count),
                          .variable_count = scope->variable_count,
@@ -95,23 +113,27 @@ Pointers pointers_trace(const IrScope *scope, const IrBlock *block) {
                          .written = set_new(scope),
                          .escaped = set_new(scope)};
     IrBlock all = ir_all_statements(scope->arena, block);
-    for (bool changed = true; changed;) {
-        changed = false;
-        vector_each(item, &all) {
-            const IrStmt *statement = *item;
-            const IrVar *variable = statement->variable;
-            if (!variable || variable->type != IR_POINTER || statement->kind == IR_DECLARE)
-                continue;
-            const IrVar *base = statement->kind == IR_ASSIGN
-                                    ? trace(&pointers, statement->operands.items[0])
-                                    : &anywhere;
-            base = join(pointers.base_of[variable->id], base);
-            changed |= base != pointers.base_of[variable->id];
-            pointers.base_of[variable->id] = base;
-        }
-    }
+    find_bases(&pointers, &all);
     vector_each(statement, &all)
         note_statement(&pointers, *statement);
     set_merge(pointers.written, pointers.escaped);
     return pointers;
+}
+
+void pointers_follow(Pointers *pointers, const IrScope *scope, const IrBlock *changed) {
+    if (scope->variable_count > pointers->variable_count) {
+        IrScope roomy = {scope->arena, .variable_count = 2 * scope->variable_count};
+        const IrVar **base_of = arena_array(scope->arena, const IrVar *, roomy.variable_count);
+        for (int id = 0; id < pointers->variable_count; id++)
+            base_of[id] = pointers->base_of[id];
+        pointers->base_of = base_of;
+        pointers->variable_count = roomy.variable_count;
+        pointers->assigned = set_copy(&roomy, pointers->assigned);
+    }
+    IrBlock all = ir_all_statements(scope->arena, changed);
+    vector_each(statement, &all) {
+        if ((*statement)->variable)
+            set_add(pointers->assigned, (*statement)->variable);
+    }
+    find_bases(pointers, &all);
 }

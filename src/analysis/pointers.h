@@ -17,6 +17,10 @@ typedef struct {
 /* Every pointer variable that `block` does not assign is taken as a base. */
 Pointers pointers_trace(const IrScope *scope, const IrBlock *block);
 
+/* Brings the bases up to date with a part of the block that has new variables, which only it uses.
+ * From then on, ask about a new variable only after following the code that assigns it. */
+void pointers_follow(Pointers *pointers, const IrScope *scope, const IrBlock *changed);
+
 /* NULL where it is unknown. */
 const IrVar *pointers_base(const Pointers *pointers, const IrExpr *address);
 

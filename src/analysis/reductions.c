@@ -15,57 +15,201 @@ const IrReduction *reduction_of(const IrReductions *reductions, const IrVar *var
     return NULL;
 }
 
-/* The operator by which `expr` folds its operands together; IR_CONSTANT if there is none. */
-static IrOp folding_operator(const IrExpr *expr) {
-    IrOp op = expr->op;
-    if (op == IR_SUBTRACT || op == IR_FMA)
-        return IR_ADD;
-    if (op == IR_MATH && strncmp(expr->library->name, "fmax", 4) == 0)
-        return IR_MAX;
-    if (op == IR_MATH && strncmp(expr->library->name, "fmin", 4) == 0)
-        return IR_MIN;
-    bool folds = op == IR_ADD || op == IR_MULTIPLY || op == IR_AND || op == IR_OR || op == IR_XOR ||
-                 op == IR_MIN || op == IR_MAX;
-    return folds ? op : IR_CONSTANT;
+/* Conversions between real types keep the order of values, as widening an integer does. */
+static bool keeps_order(const IrExpr *cast) {
+    IrType to = cast->type, from = cast->operands[0]->type;
+    if (ir_is_real(to) && ir_is_real(from))
+        return true;
+    return ir_is_integer(to) && ir_is_integer(from) && ir_type_bytes(to) > ir_type_bytes(from) &&
+           (ir_is_signed(to) || !ir_is_signed(from));
 }
 
-/* Whether `expr` is `variable`, once, folded by `op` with values that do not depend on it. */
-static bool folds_into(const IrExpr *expr, const IrVar *variable, IrOp op) {
+static const IrExpr *unconverted(const IrExpr *expr) {
+    while (expr->op == IR_CAST && keeps_order(expr))
+        expr = expr->operands[0];
+    return expr;
+}
+
+/* What taking `chosen` where `test` holds, and else `other`, comes to. */
+static IrOp choice_of(const IrExpr *test, const IrExpr *chosen, const IrExpr *other) {
+    if (test->op < IR_LESS || test->op > IR_GREATER_EQUAL)
+        return IR_CONSTANT;
+    bool greater = test->op >= IR_GREATER;
+    for (int side = 0; side < 2; side++)
+        if (ir_expr_equal(unconverted(test->operands[side]), unconverted(chosen)) &&
+            ir_expr_equal(unconverted(test->operands[!side]), unconverted(other)))
+            return greater == (side == 0) ? IR_MAX : IR_MIN;
+    return IR_CONSTANT;
+}
+
+IrOp extremum_of(const IrExpr *select) {
+    return choice_of(select->operands[0], select->operands[1], select->operands[2]);
+}
+
+static IrOp operator_of(const IrExpr *expr) {
+    IrOp op = expr->op;
+    const char *name = op == IR_MATH ? expr->library->name : "";
+    if (!strncmp(name, "fmin", 4) || !strncmp(name, "fmax", 4))
+        return name[2] == 'i' ? IR_MIN : IR_MAX;
+    if (op == IR_SELECT)
+        return extremum_of(expr);
+    if (op == IR_FMA || op == IR_SUBTRACT)
+        return IR_ADD;
+    bool is_associative = op == IR_ADD || op == IR_MULTIPLY || (op >= IR_AND && op <= IR_XOR) ||
+                          op == IR_MIN || op == IR_MAX || op == IR_LOGICAL_AND ||
+                          op == IR_LOGICAL_OR;
+    return is_associative ? op : IR_CONSTANT;
+}
+
+/* Whether the conversion, met on the way from `variable` to its new value, commutes with `op`. */
+static bool is_transparent(const IrExpr *expr, const IrVar *variable, IrOp op) {
+    if (op == IR_LOGICAL_AND || op == IR_LOGICAL_OR)
+        return (expr->op == IR_NOT_EQUAL && ir_is_constant(expr->operands[1], 0)) ||
+               (expr->op == IR_CAST && ir_is_integer(expr->type) &&
+                ir_is_integer(expr->operands[0]->type));
+    if (expr->op != IR_CAST)
+        return false;
+    IrType to = expr->type, from = expr->operands[0]->type;
+    if (keeps_order(expr) || (ir_is_complex(to) && ir_is_complex(from)))
+        return ir_type_bytes(to) >= ir_type_bytes(variable->type);
+    return op != IR_MIN && op != IR_MAX && ir_is_integer(to) && ir_is_integer(from) &&
+           ir_type_bytes(to) >= ir_type_bytes(variable->type);
+}
+
+/* A _Bool has `flag |= x` as `(flag | x) != 0`, which is `flag || x`. For `&`, x must be 0 or 1. */
+static IrOp bitwise_logic_of(const IrExpr *value, const IrVar *variable) {
+    const IrExpr *test = value->op == IR_CAST ? value->operands[0] : value;
+    if (variable->type != IR_U8 || test->op != IR_NOT_EQUAL ||
+        !ir_is_constant(test->operands[1], 0))
+        return IR_CONSTANT;
+    const IrExpr *bits = test->operands[0];
+    if (bits->op != IR_OR && bits->op != IR_AND)
+        return IR_CONSTANT;
+    int own = ir_mentions(bits->operands[1], variable);
+    const IrExpr *other = unconverted(bits->operands[!own]);
+    if (!ir_is_variable(unconverted(bits->operands[own]), variable) || ir_mentions(other, variable))
+        return IR_CONSTANT;
+    if (bits->op == IR_OR)
+        return IR_LOGICAL_OR;
+    bool is_truth =
+        ir_is_comparison(other->op) || other->op == IR_LOGICAL_AND || other->op == IR_LOGICAL_OR;
+    return is_truth ? IR_AND : IR_CONSTANT;
+}
+
+static bool carries(const IrExpr *expr, const IrVar *variable, IrOp op) {
     if (ir_is_variable(expr, variable))
         return true;
-    int carrier = -1;
-    for (int k = 0; k < expr->operand_count; k++) {
-        if (ir_mentions(expr->operands[k], variable))
-            carrier = carrier == -1 ? k : IR_MAX_OPERANDS;
-    }
-    if (folding_operator(expr) != op || carrier < 0 || carrier == IR_MAX_OPERANDS ||
-        (expr->op == IR_SUBTRACT && carrier != 0) || (expr->op == IR_FMA && carrier != 2))
+    if (is_transparent(expr, variable, op))
+        return carries(expr->operands[0], variable, op);
+    const IrExpr *const *operands = expr->operands;
+    if (expr->op == IR_SELECT && !ir_mentions(operands[0], variable))
+        return carries(operands[1], variable, op) && carries(operands[2], variable, op);
+    if (operator_of(expr) != op)
         return false;
-    return folds_into(expr->operands[carrier], variable, op);
+    int first = expr->op == IR_SELECT, carrier = first, count = 0;
+    for (int k = first; k < expr->operand_count; k++)
+        if (ir_mentions(operands[k], variable)) {
+            carrier = k;
+            count++;
+        }
+    bool is_added = expr->op == IR_SUBTRACT ? carrier == 0 : expr->op != IR_FMA || carrier == 2;
+    return count == 1 && is_added && carries(operands[carrier], variable, op);
 }
 
-bool is_only_accumulated(Arena *arena, const IrBlock *block, const IrVar *variable, IrOp *op) {
-    *op = IR_CONSTANT;
-    IrBlock all = ir_all_statements(arena, block);
-    vector_each(item, &all) {
+IrOp folding_of(const IrExpr *value, const IrVar *variable) {
+    static const IrOp operators[] = {IR_ADD, IR_MULTIPLY, IR_MIN,         IR_MAX,       IR_AND,
+                                     IR_OR,  IR_XOR,      IR_LOGICAL_AND, IR_LOGICAL_OR};
+    for (int k = 0; k < COUNT_OF(operators) && variable->type != IR_POINTER; k++)
+        if (carries(value, variable, operators[k]))
+            return operators[k];
+    return bitwise_logic_of(value, variable);
+}
+
+/* The one operand of a chain of `&&` that reads `variable`, or else the whole. */
+static const IrExpr *conjunct_with(const IrExpr *test, const IrVar *variable) {
+    if (test->op != IR_LOGICAL_AND)
+        return test;
+    bool left = ir_mentions(test->operands[0], variable);
+    bool right = ir_mentions(test->operands[1], variable);
+    return left == right ? test : conjunct_with(test->operands[right], variable);
+}
+
+/* `if (x > m) m = x;` and its kin, also under further conditions. */
+static IrOp guarded_extremum(const IrStmt *branch, const IrVar *variable) {
+    const IrStmt *update = branch->body.count == 1 ? branch->body.items[0] : NULL;
+    const IrExpr *test = conjunct_with(branch->operands.items[0], variable);
+    if (!update || branch->otherwise.count || update->kind != IR_ASSIGN ||
+        update->variable->id != variable->id || variable->type == IR_POINTER ||
+        ir_mentions(update->operands.items[0], variable) || test->operand_count != 2)
+        return IR_CONSTANT;
+    const IrExpr *old = test->operands[ir_mentions(test->operands[1], variable)];
+    return ir_is_variable(unconverted(old), variable)
+               ? choice_of(test, update->operands.items[0], old)
+               : IR_CONSTANT;
+}
+
+static bool reads(const IrStmt *statement, const IrVar *variable) {
+    vector_each(operand, &statement->operands) {
+        if (ir_mentions(*operand, variable))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    const IrVar *variable;
+    bool takes_branches;
+    IrOp op;
+} Folding;
+
+static bool only_folds(Folding *folding, const IrBlock *block) {
+    const IrVar *variable = folding->variable;
+    vector_each(item, block) {
         const IrStmt *statement = *item;
-        if (statement->variable && statement->variable->id == variable->id) {
-            if (statement->kind != IR_ASSIGN)
+        bool assigns = statement->variable && statement->variable->id == variable->id;
+        if (!assigns && !reads(statement, variable)) {
+            if (!only_folds(folding, &statement->body) ||
+                !only_folds(folding, &statement->otherwise))
                 return false;
-            const IrExpr *value = statement->operands.items[0];
-            IrOp found = folding_operator(value);
-            if (found == IR_CONSTANT || (*op != IR_CONSTANT && *op != found) ||
-                !folds_into(value, variable, found))
-                return false;
-            *op = found;
             continue;
         }
-        vector_each(operand, &statement->operands) {
-            if (ir_mentions(*operand, variable))
-                return false;
-        }
+        IrOp found = IR_CONSTANT;
+        if (statement->kind == IR_IF && folding->takes_branches)
+            found = guarded_extremum(statement, variable);
+        else if (statement->kind == IR_ASSIGN && assigns)
+            found = folding_of(statement->operands.items[0], variable);
+        if (found == IR_CONSTANT || (folding->op != IR_CONSTANT && folding->op != found))
+            return false;
+        folding->op = found;
     }
-    return *op != IR_CONSTANT;
+    return true;
+}
+
+IrOp reduction_in(const IrBlock *body, const IrVar *variable) {
+    Folding folding = {variable, true, IR_CONSTANT};
+    return only_folds(&folding, body) ? folding.op : IR_CONSTANT;
+}
+
+bool is_folded_by_assignments(const IrBlock *body, const IrVar *variable) {
+    Folding folding = {variable, false, IR_CONSTANT};
+    return only_folds(&folding, body) && folding.op != IR_CONSTANT;
+}
+
+bool is_flag(Arena *arena, const IrBlock *body, const IrVar *variable) {
+    const IrExpr *value = NULL;
+    IrBlock all = ir_all_statements(arena, body);
+    vector_each(item, &all) {
+        const IrStmt *statement = *item;
+        if (reads(statement, variable))
+            return false;
+        if (!statement->variable || statement->variable->id != variable->id)
+            continue;
+        if (statement->kind != IR_ASSIGN || statement->operands.items[0]->op != IR_CONSTANT ||
+            (value && !ir_expr_equal(value, statement->operands.items[0])))
+            return false;
+        value = statement->operands.items[0];
+    }
+    return true;
 }
 
 const IrExpr *reduction_identity(IrScope *scope, IrReduction reduction) {

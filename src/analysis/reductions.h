@@ -7,8 +7,21 @@
 /* The reduction of `variable` in the list, or NULL. */
 const IrReduction *reduction_of(const IrReductions *reductions, const IrVar *variable);
 
-/* Whether `block` uses `variable` only to fold other values into it, always with one operator. */
-bool is_only_accumulated(Arena *arena, const IrBlock *block, const IrVar *variable, IrOp *op);
+/* The operator by which `value` folds other values into `variable`; IR_CONSTANT if there is none.
+ */
+IrOp folding_of(const IrExpr *value, const IrVar *variable);
+
+/* The same for all uses of `variable` in `body`, where `if (x > m) m = x` counts too. */
+IrOp reduction_in(const IrBlock *body, const IrVar *variable);
+
+/* Whether it is a reduction there, each of whose steps is one assignment. */
+bool is_folded_by_assignments(const IrBlock *body, const IrVar *variable);
+
+/* IR_MIN or IR_MAX where an IR_SELECT chooses between what it compares; otherwise IR_CONSTANT. */
+IrOp extremum_of(const IrExpr *select);
+
+/* Whether `body` never reads `variable`, and only ever sets it to one constant. */
+bool is_flag(Arena *arena, const IrBlock *body, const IrVar *variable);
 
 const IrExpr *reduction_identity(IrScope *scope, IrReduction reduction);
 const IrExpr *reduction_combine(IrScope *scope, IrOp op, const IrExpr *a, const IrExpr *b);

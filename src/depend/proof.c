@@ -1,10 +1,13 @@
 #include "depend/proof.h"
 
 #include "analysis/effects.h"
-#include "depend/scalars.h"
+#include "analysis/reductions.h"
 #include "ir/build.h"
 
 #include <stdlib.h>
+
+/* Each may double the work of a proof. */
+enum { MOST_CHOICES = 256 };
 
 bool may_trap(const IrExpr *expr) {
     bool divides = (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) && ir_is_integer(expr->type);
@@ -133,29 +136,115 @@ static Polynomial bound_of_index(Proof *proof, const IrExpr *index, const Level 
     return bound;
 }
 
-static Polynomial bound_of_atom(Proof *proof, const IrExpr *atom, const Level *level,
-                                VarSet varying, bool upper) {
-    if (atom->op == IR_VARIABLE)
-        return bound_of_index(proof, atom, level, upper);
-    const IrExpr *a = atom->operands[0], *b = atom->operands[1];
-    IrOp op = atom->op == IR_SELECT ? extremum_of(atom) : atom->op;
-    if (atom->op == IR_SELECT) {
-        a = atom->operands[1];
-        b = atom->operands[2];
+/* Which bound is wanted, as in proof_bound. */
+typedef struct {
+    const Level *level, *over;
+    bool keep_index, upper;
+} Bounding;
+
+static Polynomial bound_of_value(Proof *proof, Polynomial value, Bounding want) {
+    return proof_bound(proof, value, want.level, want.over, want.keep_index, want.upper);
+}
+
+/* Whether `op`, where it comes out as `holds`, keeps its left side from passing its right in the
+ * wanted direction. */
+static bool is_fence(IrOp op, bool holds, bool upper) {
+    return op >= IR_LESS && op <= IR_GREATER_EQUAL && ((op < IR_GREATER) == holds) == upper;
+}
+
+/* A bound on one of the two values of a choice. The test of `i > 0 ? i - 1 : ...` tightens it. */
+static Polynomial bound_of_arm(Proof *proof, const IrExpr *choice, bool is_first, Bounding want) {
+    Algebra *algebra = &proof->algebra;
+    bool is_select = choice->op == IR_SELECT;
+    Polynomial value = operand_value(proof, choice->operands[is_select + !is_first], want.level);
+    const IrExpr *test = choice->operands[0];
+    if (!is_select || want.keep_index || !ir_is_comparison(test->op) ||
+        !ir_is_integer(test->operands[0]->type))
+        return bound_of_value(proof, value, want);
+    Polynomial gap = minus(algebra, polynomial_of(algebra->arena, test->operands[0]),
+                           polynomial_of(algebra->arena, test->operands[1]));
+    Polynomial at_border = minus(algebra, value, gap);
+    int inward = want.upper ? -1 : 1;
+    if (polynomial_reads_any(at_border, want.over->varying))
+        return bound_of_value(proof, value, want);
+    if (ir_is_signed(test->operands[0]->type) && is_fence(test->op, is_first, want.upper)) {
+        bool is_strict = (test->op == IR_LESS || test->op == IR_GREATER) == is_first;
+        return shifted(algebra, at_border, is_strict ? inward : 0);
     }
-    if (op == (upper ? IR_MIN : IR_MAX) && ir_is_signed(atom->type))
-        return operand_value(proof, expr_reads_any(a, varying) && !a->has_load ? a : b, level);
-    if (op == IR_AND && b->op == IR_CONSTANT && b->constant.integer >= 0)
-        return constant_polynomial(upper ? b->constant.integer : 0);
-    if (op != IR_REMAINDER && op != IR_DIVIDE) {
-        proof->algebra.failed = true;
+    Polynomial bound = bound_of_value(proof, value, want);
+    bool differs = test->op == (is_first ? IR_NOT_EQUAL : IR_EQUAL);
+    return differs && is_zero(minus(algebra, bound, at_border)) ? shifted(algebra, bound, inward)
+                                                                : bound;
+}
+
+/* For a value that is one of two, as the neighbour in `i == 0 ? n - 1 : i - 1` is. */
+static Polynomial bound_of_either(Proof *proof, const IrExpr *choice, Bounding want) {
+    proof->algebra.failed |= ++proof->choices > MOST_CHOICES;
+    if (proof->algebra.failed)
         return constant_polynomial(0);
+    Polynomial first = bound_of_arm(proof, choice, true, want);
+    Polynomial second = bound_of_arm(proof, choice, false, want);
+    if (polynomials_parallel(&first, &second))
+        return (first.constant > second.constant) == want.upper ? first : second;
+    const IrExpr *left = proof_expr(proof, first), *right = proof_expr(proof, second);
+    return polynomial_of(
+        proof->algebra.arena,
+        ir_binary(proof->survey->scope, want.upper ? IR_MAX : IR_MIN, left, right));
+}
+
+static Polynomial bound_of_choice(Proof *proof, const IrExpr *atom, Bounding want) {
+    bool is_select = atom->op == IR_SELECT;
+    const IrExpr *a = atom->operands[is_select], *b = atom->operands[is_select + 1];
+    if ((is_select ? extremum_of(atom) : atom->op) != (want.upper ? IR_MIN : IR_MAX))
+        return bound_of_either(proof, atom, want);
+    bool takes_first = expr_reads_any(a, want.over->varying) && !a->has_load;
+    /* Polynomials are signed, so they order 64-bit unsigned values only below 2^63. */
+    if (!ir_is_signed(atom->type) && ir_type_bytes(atom->type) == 8) {
+        proof->algebra.failed |= ++proof->choices > MOST_CHOICES;
+        for (int k = 0; k < 2 && !proof->algebra.failed; k++)
+            proof_require(proof, operand_value(proof, k ? b : a, want.level), want.level);
     }
-    Polynomial dividend = operand_value(proof, a, level);
-    Polynomial largest_rest = shifted(&proof->algebra, operand_value(proof, b, level), -1);
-    proof_require(proof, dividend, level);
-    proof_require(proof, largest_rest, level);
-    return !upper ? constant_polynomial(0) : op == IR_DIVIDE ? dividend : largest_rest;
+    return operand_value(proof, takes_first ? a : b, want.level);
+}
+
+/* For a quotient or a remainder, of values that are shown not to be negative. */
+static Polynomial bound_of_division(Proof *proof, const IrExpr *atom, const IrExpr *divisor,
+                                    Bounding want) {
+    Polynomial dividend = operand_value(proof, atom->operands[0], want.level);
+    Polynomial largest_rest =
+        shifted(&proof->algebra, operand_value(proof, divisor, want.level), -1);
+    proof_require(proof, dividend, want.level);
+    proof_require(proof, largest_rest, want.level);
+    if (!want.upper || atom->op == IR_REMAINDER)
+        return want.upper ? largest_rest : constant_polynomial(0);
+    if (divisor->op != IR_CONSTANT)
+        return dividend;
+    Polynomial largest = bound_of_value(proof, dividend, want);
+    if (proof->algebra.failed || polynomial_reads_any(largest, root_varying(proof->survey)))
+        return dividend;
+    /* Its loop may be empty, and the bound then negative: still no value is above it. */
+    return polynomial_of(proof->algebra.arena,
+                         ir_binary_with(proof->survey->scope, IR_DIVIDE, proof_expr(proof, largest),
+                                        divisor->constant.integer));
+}
+
+static Polynomial bound_of_atom(Proof *proof, const IrExpr *atom, Bounding want) {
+    IrOp op = atom->op;
+    const IrExpr *right = atom->operands[1];
+    if (op == IR_VARIABLE)
+        return bound_of_index(proof, atom, want.level, want.upper);
+    if ((op == IR_SELECT || op == IR_MIN || op == IR_MAX) && atom->type != IR_POINTER)
+        return bound_of_choice(proof, atom, want);
+    if (op == IR_REMAINDER || op == IR_DIVIDE)
+        return bound_of_division(proof, atom, right, want);
+    int64_t constant = right && right->op == IR_CONSTANT ? right->constant.integer : -1;
+    if (op == IR_AND && constant >= 0)
+        return constant_polynomial(want.upper ? constant : 0);
+    if (op == IR_SHIFT_RIGHT && constant >= 0 && constant < 31)
+        return bound_of_division(
+            proof, atom, ir_integer(proof->survey->scope, IR_I64, INT64_C(1) << constant), want);
+    proof->algebra.failed = true;
+    return constant_polynomial(0);
 }
 
 /* Larger atoms come before the indices that they hold, and inner indices before outer ones. */
@@ -186,7 +275,8 @@ Polynomial proof_bound(Proof *proof, Polynomial value, const Level *level, const
     while (!algebra->failed && (atom = next_atom(value, level, over->varying, kept))) {
         Polynomial coefficient = coefficient_of(algebra, value, atom);
         bool falls = leads_negative(coefficient);
-        Polynomial bound = bound_of_atom(proof, atom, level, over->varying, upper != falls);
+        Polynomial bound =
+            bound_of_atom(proof, atom, (Bounding){level, over, keep_index, upper != falls});
         proof_require(proof, falls ? negated(algebra, coefficient) : coefficient, level);
         value = substituted(algebra, value, atom, bound);
     }
@@ -230,6 +320,12 @@ static const IrExpr *widened(IrScope *scope, const IrExpr *expr) {
     return expr->op == IR_CAST ? left : ir_binary(scope, expr->op, left, widened(scope, right));
 }
 
+/* As the index of `for (short i = 0; ...` is. */
+static bool is_narrowed(const IrExpr *expr) {
+    return expr->op == IR_CAST && ir_is_integer(expr->type) && !is_word(expr->type) &&
+           is_word(expr->operands[0]->type);
+}
+
 /* Puts the plain value of `atom` in its place, if it has one. */
 static void open_atom(const Survey *survey, Form *form, const IrExpr *atom, const Level *level) {
     IrScope *scope = survey->scope;
@@ -243,10 +339,12 @@ static void open_atom(const Survey *survey, Form *form, const IrExpr *atom, cons
         plain = times(algebra, operand_value(&proof, atom->operands[0], level),
                       constant_polynomial(INT64_C(1) << atom->operands[1]->constant.integer));
     } else {
-        plain = polynomial_of(survey->arena, widened(scope, atom));
-        int64_t lowest = atom->type == IR_I32 ? INT32_MIN : 0;
+        plain = polynomial_of(survey->arena,
+                              widened(scope, is_narrowed(atom) ? atom->operands[0] : atom));
+        int64_t values = INT64_C(1) << 8 * ir_type_bytes(atom->type);
+        int64_t lowest = ir_is_signed(atom->type) ? -values / 2 : 0;
         proof_require(&proof, shifted(algebra, plain, -lowest), level);
-        proof_require(&proof, shifted(algebra, negated(algebra, plain), lowest + UINT32_MAX),
+        proof_require(&proof, shifted(algebra, negated(algebra, plain), lowest + values - 1),
                       level);
     }
     Polynomial opened = substituted(algebra, form->value, atom, plain);
@@ -259,7 +357,8 @@ Form form_of(const Survey *survey, const IrExpr *expr, const Level *level) {
     Form form = {written, ir_integer(survey->scope, IR_I32, 1)};
     vector_each(term, &written.terms) {
         for (int k = 0; k < term->degree; k++)
-            if (can_widen(term->atoms[k]) && expr_reads_any(term->atoms[k], root_varying(survey)))
+            if ((can_widen(term->atoms[k]) || is_narrowed(term->atoms[k])) &&
+                expr_reads_any(term->atoms[k], root_varying(survey)))
                 open_atom(survey, &form, term->atoms[k], level);
     }
     return form;

@@ -9,10 +9,11 @@ typedef struct {
     const Survey *survey;
     Algebra algebra;
     IrExprs clauses; /* all must hold; each is safe to evaluate if those before it hold */
+    int choices;     /* how often it has had to follow two values */
 } Proof;
 
 static inline Proof proof_start(const Survey *survey, Arena *arena) {
-    return (Proof){survey, {.arena = arena}, {0}};
+    return (Proof){survey, .algebra.arena = arena};
 }
 
 /* Adds an I32 condition. */
@@ -35,7 +36,7 @@ const IrExpr *proof_expr(Proof *proof, Polynomial value);
 /* The condition under which the proof holds: the constant 0 if it failed. */
 const IrExpr *proof_condition(const Proof *proof);
 
-/* Sees through shifts, and through 32-bit arithmetic that can be shown not to wrap. */
+/* Sees through shifts, and through arithmetic of up to 32 bits that can be shown not to wrap. */
 Form form_of(const Survey *survey, const IrExpr *expr, const Level *level);
 
 /* Whether evaluating the node itself could stop the program. */

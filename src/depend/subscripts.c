@@ -104,16 +104,23 @@ static bool try_arrangements(const Survey *survey, Arena *arena, Pair pair, cons
     return false;
 }
 
+static bool share_stride(Arena *arena, const Access *a, const Access *b, const Level *row) {
+    Algebra algebra = {arena, false};
+    Polynomial difference = minus(&algebra, a->address.value, b->address.value);
+    return a->level == b->level && is_zero(coefficient_of(&algebra, difference, row->index));
+}
+
 const IrExpr *never_meet(const Survey *survey, const Level *level, const Access *a,
                          const Access *b) {
     Arena *arena = arena_create();
     Pair pair = {level, {a, b}, {{0}}};
     IrExprs found = {0};
     bool settled = try_arrangements(survey, arena, pair, NULL, 0, &found);
-    for (int side = 0; side < (a->level == b->level ? 1 : 2); side++)
+    for (int side = 0; side < 2; side++)
         for (const Level *row = pair.access[side]->level; !settled && is_within(row, level);
              row = row->outer)
-            settled = try_arrangements(survey, arena, pair, row, side, &found);
+            if (side == 0 || !share_stride(arena, a, b, row))
+                settled = try_arrangements(survey, arena, pair, row, side, &found);
     const IrExpr *any = ir_integer(survey->scope, IR_I32, 0);
     for (int k = 0; k < found.count; k++)
         any = k ? ir_binary(survey->scope, IR_LOGICAL_OR, any, found.items[k]) : found.items[k];

@@ -1,10 +1,13 @@
 #include "depend/survey.h"
 
 #include "analysis/effects.h"
+#include "analysis/reductions.h"
 #include "depend/proof.h"
-#include "depend/scalars.h"
 #include "ir/build.h"
+#include "ir/library.h"
 #include "ir/walk.h"
+
+#include <string.h>
 
 /* Past this many different accesses, a loop is not examined. */
 enum { MOST_ACCESSES = 2000 };
@@ -124,6 +127,23 @@ static void walk_atomic(const Walk *walk, const IrStmt *atomic) {
                value != NULL, op);
 }
 
+/* Follows a math function that gives further results through its pointers. False for any other. */
+static bool walk_math_call(const Walk *walk, const IrStmt *call) {
+    static const char *const names[] = {"sincos", "modf", "frexp", "remquo"};
+    const IrLibraryFunction *library = call->callee.library;
+    for (int n = 0; library && n < COUNT_OF(names); n++) {
+        if (strncmp(library->name, names[n], strlen(names[n])) != 0)
+            continue;
+        IrType result = n < 2 ? library->parameters[0] : IR_I32;
+        vector_each(argument, &call->operands) {
+            if ((*argument)->type == IR_POINTER)
+                add_access(walk, *argument, ir_type_bytes(result), true, IR_CONSTANT);
+        }
+        return true;
+    }
+    return false;
+}
+
 static void walk_block(Walk walk, const IrBlock *block);
 
 static void walk_loop(Walk walk, IrStmt *loop) {
@@ -162,7 +182,7 @@ static void walk_statement(Walk walk, IrStmt *statement) {
     }
     vector_each(operand, &statement->operands)
         walk_expr(walk, *operand);
-    if (kind == IR_CALL || statement->flags & IR_VOLATILE)
+    if ((kind == IR_CALL && !walk_math_call(&walk, statement)) || statement->flags & IR_VOLATILE)
         note_obstacle(&walk);
     if (kind == IR_STORE)
         add_access(&walk, operands[0], ir_type_bytes(operands[1]->type), true, IR_CONSTANT);
@@ -233,11 +253,6 @@ Survey survey_loop(IrScope *scope, Arena *arena, const Pointers *pointers, IrStm
     }
     walk_statement(walk, root);
     return survey;
-}
-
-Survey survey_within(IrScope *scope, Arena *arena, const IrBlock *body, IrStmt *root) {
-    Pointers pointers = pointers_trace(scope, body);
-    return survey_loop(scope, arena, &pointers, root);
 }
 
 bool reduces_array(const Survey *survey) {

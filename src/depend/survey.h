@@ -49,12 +49,11 @@ typedef struct {
     VECTOR(const Level *) levels; /* the root first, then in the order written */
     VECTOR(Access) accesses;
     VECTOR(Evaluated) evaluated;
+    IrBlock around; /* loops around the root, where the caller knows them; for profit only */
 } Survey;
 
 /* `pointers` traces the whole body around the root. */
 Survey survey_loop(IrScope *scope, Arena *arena, const Pointers *pointers, IrStmt *root);
-
-Survey survey_within(IrScope *scope, Arena *arena, const IrBlock *body, IrStmt *root);
 
 /* Whether one of its loops has a reduction of an array, or of a member. */
 bool reduces_array(const Survey *survey);

@@ -45,10 +45,11 @@ static const IrStmt *add_to_loops(Arena *arena, const IrBlock *block, IrReductio
 
 bool infer_reduction(Body *body, const IrRegion *region, const IrVar *variable) {
     IrReduction reduction = {.variable = variable, .op = IR_CONSTANT, .is_inferred = true};
-    if (!is_only_in_loops(&region->body, variable, &reduction.op) &&
-        !(is_only_accumulated(body->arena, &region->body, variable, &reduction.op) &&
-          is_only_in_loops(&region->body, variable, NULL)))
-        return false;
+    if (!is_only_in_loops(&region->body, variable, &reduction.op)) {
+        reduction.op = reduction_in(&region->body, variable);
+        if (reduction.op == IR_CONSTANT || !is_only_in_loops(&region->body, variable, NULL))
+            return false;
+    }
     const IrStmt *loop = add_to_loops(body->arena, &region->body, reduction);
     if (loop)
         diagnose(

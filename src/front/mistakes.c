@@ -18,10 +18,10 @@ static void warn_of_wrong_operators(Body *body, const IrBlock *block, const IrRe
                                       : around;
         vector_each(reduction, own) {
             const IrVar *variable = reduction->variable;
-            IrOp used;
-            if (reduction->bytes || !variable->name || reduction_of(around, variable) ||
-                !is_only_accumulated(body->arena, &statement->body, variable, &used) ||
-                used == reduction->op || !is_arithmetic(used) || !is_arithmetic(reduction->op))
+            if (reduction->bytes || !variable->name || reduction_of(around, variable))
+                continue;
+            IrOp used = reduction_in(&statement->body, variable);
+            if (used == reduction->op || !is_arithmetic(used) || !is_arithmetic(reduction->op))
                 continue;
             diagnose(body->front->source->diagnostics, SEVERITY_WARNING, statement->at,
                      "the clause reduces '%s' with '%s', but the loop does with '%s'",

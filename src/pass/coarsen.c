@@ -233,8 +233,7 @@ void interleave(IrScope *scope, const FullTile *tile) {
         vector_each(item, &assigned) {
             const IrVar *variable = *item;
             const IrReduction *reduction = reduction_of(reductions, variable);
-            IrOp op;
-            if (reduction && is_only_accumulated(scope->arena, nest->body, variable, &op))
+            if (reduction && is_folded_by_assignments(nest->body, variable))
                 continue; /* one accumulator serves all copies */
             if (copy > 0 && !set_has(state.varying, variable)) {
                 renaming->values[variable->id] = state.of_copy[0].values[variable->id];

@@ -3,9 +3,10 @@
 #include "analysis/effects.h"
 #include "analysis/liveness.h"
 #include "analysis/reductions.h"
-#include "depend/scalars.h"
 #include "ir/build.h"
 #include "ir/walk.h"
+
+#include <stdlib.h>
 
 static void note_loop(IrStmt *statement, VarSet live_after, void *context) {
     LoopLiveness *liveness = context;
@@ -14,16 +15,23 @@ static void note_loop(IrStmt *statement, VarSet live_after, void *context) {
                     (LiveAfter){statement, set_copy(liveness->scope, live_after)});
 }
 
+static int compare_loops(const void *a, const void *b) {
+    uintptr_t first = (uintptr_t)((const LiveAfter *)a)->loop;
+    uintptr_t second = (uintptr_t)((const LiveAfter *)b)->loop;
+    return (first > second) - (first < second);
+}
+
 LoopLiveness loop_liveness(const IrScope *scope, const IrBlock *body, VarSet live_at_end) {
     LoopLiveness liveness = {.scope = scope};
     live_before(scope, body, live_at_end, note_loop, &liveness);
+    if (liveness.loops.count)
+        qsort(liveness.loops.items, (size_t)liveness.loops.count, sizeof(LiveAfter), compare_loops);
     return liveness;
 }
 
-static VarSet live_after_loop(const LoopLiveness *liveness, const IrStmt *loop) {
-    const LiveAfter *found = liveness->loops.items;
-    while (found->loop != loop)
-        found++;
+VarSet live_after_loop(const LoopLiveness *liveness, const IrStmt *loop) {
+    const LiveAfter *found = bsearch(&(LiveAfter){.loop = loop}, liveness->loops.items,
+                                     (size_t)liveness->loops.count, sizeof *found, compare_loops);
     return found->live;
 }
 
@@ -46,30 +54,39 @@ static VarSet carried_in(const IrScope *scope, IrStmt *loop, VarSet live_after) 
     return live_before(scope, &loop->body, live_at_end, NULL, NULL);
 }
 
-static void rename_in_place(const IrRenaming *renaming, const IrBlock *block) {
-    IrBlock all = ir_all_statements(renaming->scope->arena, block);
+static IrRenaming rename_in_place(IrScope *scope, const IrVars *variables, const IrBlock *block) {
+    int count = 0;
+    vector_each(variable, variables)
+        count = (*variable)->id >= count ? (*variable)->id + 1 : count;
+    IrRenaming renaming = ir_new_renaming(scope, count);
+    vector_each(variable, variables)
+        ir_rename(&renaming, *variable);
+    IrBlock all = ir_all_statements(scope->arena, block);
     vector_each(item, &all) {
-        IrStmt *renamed = ir_clone_head(renaming, *item);
+        IrStmt *renamed = ir_clone_head(&renaming, *item);
         renamed->body = (*item)->body;
         renamed->otherwise = (*item)->otherwise;
         **item = *renamed;
     }
+    return renaming;
 }
 
-void unshare_temporaries(IrScope *scope, IrStmt *loop, const LoopLiveness *liveness,
+bool unshare_temporaries(IrScope *scope, IrStmt *loop, const LoopLiveness *liveness,
                          const SharedScalars *shared) {
     if (!shared->count || has_exit(scope, &loop->body))
-        return;
+        return false;
     VarSet after = live_after_loop(liveness, loop), carried = carried_in(scope, loop, after);
     VarSet assigned = variables_assigned(scope, &loop->body);
-    IrRenaming renaming = ir_new_renaming(scope, scope->variable_count);
+    IrVars temporaries = {0};
     vector_each(scalar, shared) {
         const IrVar *variable = scalar->variable;
         if (set_has(assigned, variable) && !scalar->aliased && !set_has(after, variable) &&
             !set_has(carried, variable) && !reduction_of(&loop->loop.reductions, variable))
-            ir_rename(&renaming, variable);
+            vector_push(scope->arena, &temporaries, variable);
     }
-    rename_in_place(&renaming, &loop->body);
+    if (temporaries.count)
+        rename_in_place(scope, &temporaries, &loop->body);
+    return temporaries.count > 0;
 }
 
 typedef struct {
@@ -174,10 +191,7 @@ LoopScalars sort_loop_scalars(IrScope *scope, IrStmt *loop, const LoopLiveness *
 void keep_last_values(IrScope *scope, IrStmt *loop, const LoopScalars *scalars) {
     if (!scalars->last_values.count)
         return;
-    IrRenaming renaming = ir_new_renaming(scope, scope->variable_count);
-    vector_each(variable, &scalars->last_values)
-        ir_rename(&renaming, *variable);
-    rename_in_place(&renaming, &loop->body);
+    IrRenaming renaming = rename_in_place(scope, &scalars->last_values, &loop->body);
     const IrExpr *const *bounds = loop->operands.items;
     const IrExpr *index = ir_cast(scope, IR_I64, ir_use(scope, loop->variable));
     const IrExpr *end = ir_cast(scope, IR_I64, bounds[IR_FOR_END]);

@@ -14,10 +14,11 @@ typedef struct {
 
 typedef struct {
     const IrScope *scope;
-    VECTOR(LiveAfter) loops;
+    VECTOR(LiveAfter) loops; /* by address */
 } LoopLiveness;
 
 LoopLiveness loop_liveness(const IrScope *scope, const IrBlock *body, VarSet live_at_end);
+VarSet live_after_loop(const LoopLiveness *liveness, const IrStmt *loop);
 
 /* For the loops inside `root`. Of `unpromised`, which may be NULL, those that no clause names have
  * no defined value after it. */
@@ -25,8 +26,8 @@ LoopLiveness liveness_inside(const IrScope *scope, IrStmt *root, const LoopLiven
                              const SharedScalars *unpromised);
 
 /* Gives the loop's body variables of its own in place of the shared scalars that carry nothing into
- * an iteration or out of the loop. */
-void unshare_temporaries(IrScope *scope, IrStmt *loop, const LoopLiveness *liveness,
+ * an iteration or out of the loop. True if there were any. */
+bool unshare_temporaries(IrScope *scope, IrStmt *loop, const LoopLiveness *liveness,
                          const SharedScalars *shared);
 
 typedef struct {

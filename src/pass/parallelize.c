@@ -16,6 +16,7 @@
 #include "pass/private_memory.h"
 #include "pass/promises.h"
 #include "pass/simplify.h"
+#include "pass/updates.h"
 
 /* A shorter loop is better unrolled than launched again and again, or added to a user's nest. */
 enum { FEWEST_USEFUL_TRIPS = 32 };
@@ -31,7 +32,11 @@ typedef struct {
     bool takes_no_risk;       /* loops inside a root may add no condition */
     bool knows_no_rows;       /* a test of rows has failed on the way here */
     VarSet on_host;           /* the parameters, and the indices of the loops around the place */
+    IrBlock around;           /* those loops */
     IrBlock *versions;
+    /* Both are found once for the whole body. Rewriting a loop changes neither outside it. */
+    LoopLiveness liveness;
+    Pointers *pointers;
 } Place;
 
 typedef struct {
@@ -234,6 +239,8 @@ static void make_versions(const Root *root, IrStmt *loop, IrBlock second, bool h
     place.takes_no_risk = true;
     place.knows_no_rows |= root->needs_rows;
     bool on_host = is_known_at_launch(condition, place.on_host);
+    place.liveness = loop_liveness(scope, &second, live_after_loop(&place.liveness, loop));
+    pointers_follow(place.pointers, scope, &second);
     if (!has_own_condition || root->inner_is_doubtful) {
         visit_block(place, &loop->otherwise);
     } else if (is_doubtful && on_host) {
@@ -252,6 +259,8 @@ static void visit_repeated(Place place, IrStmt *loop) {
     place.is_repeated = true;
     place.on_host = set_copy(place.scope, place.on_host);
     set_add(place.on_host, loop->variable);
+    place.around = ir_slice(&place.around, 0, place.around.count);
+    vector_push(place.scope->arena, &place.around, loop);
     visit_block(place, &loop->body);
 }
 
@@ -259,26 +268,21 @@ static void visit_loop(Place place, IrStmt *loop, IrBlock *out) {
     IrScope *scope = place.scope;
     IrBlock whole = ir_block_of(&loop);
     Root root = {&place, .is_marked = ir_is_parallel_loop(loop)};
-    /* Liveness covers the whole body, for each loop anew, so it must not stay. */
-    Arena *arena = arena_create();
-    IrScope scratch = *scope;
-    scratch.arena = arena;
-    if (place.shared->count) {
-        root.liveness = loop_liveness(&scratch, &place.whole->body, place.outlives);
-        unshare_temporaries(scope, loop, &root.liveness, place.shared);
+    if (unshare_temporaries(scope, loop, &place.liveness, place.shared)) {
+        place.liveness = liveness_inside(scope, loop, &place.liveness, NULL);
+        pointers_follow(place.pointers, scope, &whole);
     }
     if (loop->loop.order == IR_IN_ORDER || !has_auto_loop(&whole)) {
-        arena_destroy(arena);
         if (!root.is_marked)
             visit_repeated(place, loop);
         vector_push(scope->arena, out, loop);
         return;
     }
     IrBlock second = clone_with_own_slots(scope, &whole);
-    scratch.variable_count = scope->variable_count;
-    scratch.label_count = scope->label_count;
-    root.liveness = loop_liveness(&scratch, &place.whole->body, place.outlives);
-    root.survey = survey_within(scope, arena, &place.whole->body, loop);
+    Arena *arena = arena_create();
+    root.liveness = place.liveness;
+    root.survey = survey_loop(scope, arena, place.pointers, loop);
+    root.survey.around = place.around;
     root.proof = proof_start(&root.survey, arena);
     Verdict verdict = {0};
     bool is_parallel = root.is_marked || judge_root(&root, loop, &verdict);
@@ -300,7 +304,6 @@ static void visit_loop(Place place, IrStmt *loop, IrBlock *out) {
         visit_repeated(place, loop);
 }
 
-/* The whole body stays complete meanwhile, since liveness is taken from it. */
 static void visit_block(Place place, IrBlock *block) {
     IrBlock out = {0};
     vector_each(item, block) {
@@ -342,11 +345,17 @@ IrBlock parallelize(IrKernel *whole, const SharedScalars *shared, VarSet outlive
                    diagnostics,
                    .on_host = incoming->parameters,
                    .versions = &versions};
+    if (!whole->region->redundant && join_updates(&whole->scope, &whole->body))
+        simplify(&whole->scope, &whole->body, outlives);
     check_sections(whole, diagnostics);
     check_promises(whole, shared, outlives, incoming, diagnostics);
     if (!whole->region->redundant)
         remove_inductions(whole, shared, outlives);
-    if (shared->count || has_auto_loop(&whole->body))
-        visit_block(place, &whole->body);
+    if (!shared->count && !has_auto_loop(&whole->body))
+        return versions;
+    Pointers pointers = pointers_trace(&whole->scope, &whole->body);
+    place.pointers = &pointers;
+    place.liveness = loop_liveness(&whole->scope, &whole->body, outlives);
+    visit_block(place, &whole->body);
     return versions;
 }

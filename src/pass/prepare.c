@@ -168,9 +168,9 @@ static void warn_of_lost_sums(const Preparing *state, Diagnostics *diagnostics) 
     IrBlock all = ir_all_statements(whole->scope.arena, &whole->body);
     vector_each(parameter, &whole->region->parameters) {
         const IrVar *variable = parameter->variable;
-        IrOp op;
-        if (parameter->sharing != IR_BY_VALUE || !variable->name ||
-            !is_only_accumulated(whole->scope.arena, &whole->body, variable, &op))
+        bool is_copied = parameter->sharing == IR_BY_VALUE && variable->name;
+        IrOp op = is_copied ? reduction_in(&whole->body, variable) : IR_CONSTANT;
+        if (op == IR_CONSTANT)
             continue;
         vector_each(loop, &all) {
             if (!ir_is_parallel_loop(*loop) ||

@@ -149,9 +149,11 @@ static bool is_reduction(Privatizing *state, const FoundLoop *found, const Nest 
         return true;
     const IrReduction *known = reduction_of(outer, variable);
     IrReduction reduction = known ? *known : (IrReduction){.variable = variable, .op = IR_CONSTANT};
-    IrOp op;
-    if (!known && set_has(found->live_after, variable) &&
-        is_only_accumulated(state->scope->arena, nest->body, variable, &op)) {
+    bool may_infer = !known && set_has(found->live_after, variable);
+    IrOp op = may_infer ? reduction_in(nest->body, variable) : IR_CONSTANT;
+    /* These make 0 or 1 of a value that no iteration touches; rule 4 keeps it as it is. */
+    bool is_logical = op == IR_LOGICAL_AND || op == IR_LOGICAL_OR;
+    if (op != IR_CONSTANT && (!is_logical || shared_scalar(state->shared, variable))) {
         reduction.op = op;
         /* `kernels` leaves reductions to the compiler, and a gang may keep a total of its own. */
         bool is_race = state->kernel->region->redundant &&

@@ -9,7 +9,8 @@
 typedef struct {
     IrKernel *whole;
     const SharedScalars *shared;
-    VarSet outlives;
+    const LoopLiveness *liveness;
+    Pointers pointers;
     const Incoming *incoming;
     Diagnostics *diagnostics;
 } Checking;
@@ -28,8 +29,7 @@ static bool only_lacks_sight(const Checking *state, const Survey *survey, const 
                        : judge_memory(survey, level, state->incoming, true);
     if (each.reason && !level->obstacle)
         return false;
-    LoopLiveness liveness = loop_liveness(scope, &state->whole->body, state->outlives);
-    return !sort_loop_scalars(scope, level->loop, &liveness, state->shared, NULL).reason;
+    return !sort_loop_scalars(scope, level->loop, state->liveness, state->shared, NULL).reason;
 }
 
 static void leave_to_analysis(IrStmt *loop) {
@@ -80,7 +80,7 @@ static void check_block(const Checking *state, const IrBlock *block) {
             continue;
         }
         Arena *arena = arena_create();
-        Survey survey = survey_within(&whole->scope, arena, &whole->body, *item);
+        Survey survey = survey_loop(&whole->scope, arena, &state->pointers, *item);
         withdraw_presumptions(state, &survey);
         check_nest(state, &survey);
         arena_destroy(arena);
@@ -89,13 +89,19 @@ static void check_block(const Checking *state, const IrBlock *block) {
 
 void check_promises(IrKernel *whole, const SharedScalars *shared, VarSet outlives,
                     const Incoming *incoming, Diagnostics *diagnostics) {
-    check_block(&(Checking){whole, shared, outlives, incoming, diagnostics}, &whole->body);
+    LoopLiveness liveness = {0};
+    if (!whole->region->redundant)
+        liveness = loop_liveness(&whole->scope, &whole->body, outlives);
+    Checking state = {whole,    shared,     &liveness, pointers_trace(&whole->scope, &whole->body),
+                      incoming, diagnostics};
+    check_block(&state, &whole->body);
 }
 
 /* Only loops that the region is sure to reach count, and bounds that it does not change. */
 void check_sections(IrKernel *whole, Diagnostics *diagnostics) {
     IrScope *scope = &whole->scope;
-    VarSet assigned = variables_assigned(scope, &whole->body);
+    Pointers pointers = pointers_trace(scope, &whole->body);
+    VarSet assigned = pointers.assigned;
     IrParameter *parameters = whole->region->parameters.items;
     if (ir_contains(&whole->body, IR_GOTO))
         return;
@@ -111,7 +117,7 @@ void check_sections(IrKernel *whole, Diagnostics *diagnostics) {
                 continue;
             survey = survey.levels.count
                          ? survey
-                         : survey_within(scope, arena, &whole->body, whole->body.items[k]);
+                         : survey_loop(scope, arena, &pointers, whole->body.items[k]);
             warn_outside_section(&survey, mapped, diagnostics);
         }
         arena_destroy(arena);

@@ -334,12 +334,10 @@ static void look_for_loss(const Rewriter *rewriter, IrFunction *function,
     Reference *reference = rewriter->reference;
     const IrVar *variable = parameter->variable;
     IrScope *scope = &function->scope;
-    IrOp op;
-    if (!is_only_accumulated(scope->arena, &function->body, variable, &op)) {
-        if (!parameter->is_missed || set_has(variables_read(scope, &function->body), variable))
-            return;
-        op = IR_CONSTANT;
-    }
+    IrOp op = reduction_in(&function->body, variable);
+    if (op == IR_CONSTANT &&
+        (!parameter->is_missed || set_has(variables_read(scope, &function->body), variable)))
+        return;
     const IrStmt *loop = loop_assigning(function, variable, true);
     if (!loop || !variable->name)
         return;
@@ -368,10 +366,8 @@ static void bind_parameter(Rewriter *rewriter, IrFunction *function, const Prepa
     if (!prepared->parameters.items[index].written)
         return;
     site.combines = is_result(prepared, index) || set_has(rewriter->reduced, variable);
-    IrOp op;
     if (!site.combines &&
-        (parameter->sharing == IR_SHARED ||
-         is_only_accumulated(function->scope.arena, &function->body, variable, &op)))
+        (parameter->sharing == IR_SHARED || reduction_in(&function->body, variable) != IR_CONSTANT))
         role->home = home;
     else if (!site.combines)
         site.unchecked = loop_assigning(function, variable, false) != NULL;

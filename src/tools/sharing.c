@@ -71,8 +71,7 @@ static IrOp accumulation_of(Arena *arena, const IrStmt *loop, const IrVar *varia
         if (clause)
             return clause->op;
     }
-    IrOp op;
-    return is_only_accumulated(arena, &loop->body, variable, &op) ? op : IR_CONSTANT;
+    return reduction_in(&loop->body, variable);
 }
 
 static void search_loop(const Search *search, Place place) {
