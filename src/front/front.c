@@ -294,6 +294,7 @@ static void translate_unit(Front *front) {
         return;
     vector_each(declare, &walk.declares)
         complete_items(&walk, (*declare)->marker);
+    find_structs_in_parts(front);
     vector_each(host, &walk.hosts)
         walk_function(&walk, *host);
     vector_each(marker, &front->source->markers)

@@ -22,6 +22,7 @@ typedef struct {
     const Directives *directives;
     Table functions, globals; /* by symbol */
     Table tables;             /* by symbol: the IR_STRING with a const object's bytes */
+    Types structs_in_parts;   /* those of which a clause maps single members */
     Symbols global_symbols;   /* one for each global of the module */
     Symbols definitions;      /* of all functions */
     Symbols unlowered;        /* functions that are called, but not lowered yet */
@@ -201,6 +202,12 @@ void release_register(Front *front, const Symbol *symbol);
 
 /* Does the region only accumulate into `variable`, and only in parallel loops? Warns if so. */
 bool infer_reduction(Body *body, const IrRegion *region, const IrVar *variable);
+
+/* ---- region_members.c ---- */
+
+void find_structs_in_parts(Front *front);
+/* False if a region reaches the member through its whole struct. */
+bool capture_member(Body *body, const Expr *member, Place *place);
 
 /* ---- shape.c ---- */
 

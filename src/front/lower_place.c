@@ -187,6 +187,8 @@ Place lower_place(Body *body, const Expr *expr) {
         return variable_place(body, expr->symbol, expr->at);
     if (expr->kind == EXPR_DEREFERENCE)
         return element_place(body, expr);
+    if (body->capturing && capture_member(body, expr, &place))
+        return place;
     if (expr->kind == EXPR_MEMBER)
         return part_place(body, lower_place(body, operand(expr, 0)), expr->position, expr->type);
     if (expr->kind == EXPR_PART) {

@@ -47,7 +47,11 @@ static Mention find_mention(const Capturing *capturing, const Symbol *symbol) {
     return part;
 }
 
-static bool has_default(const Capturing *capturing, const char *word) {
+const Item *item_in_force(const Capturing *capturing, const Symbol *symbol) {
+    return find_mention(capturing, symbol).item;
+}
+
+bool has_default(const Capturing *capturing, const char *word) {
     const Stmt *directive;
     for (int k = 0; (directive = visible(capturing, k)); k++) {
         const Clause *clause = directive_clause(directive->marker->directive, CLAUSE_DEFAULT);
@@ -122,7 +126,7 @@ static Capture object_capture(Body *body, const Symbol *symbol, int kind) {
 }
 
 /* The layouts come from clang; the host compiler must agree on them. */
-static void assume_size(Body *body, const Symbol *symbol) {
+void assume_size(Body *body, const Symbol *symbol) {
     const char *object = symbol->name;
     const Type *type = symbol->type;
     for (; type->element; type = type->element)
@@ -149,18 +153,37 @@ const char *section_start(Body *body, const Item *item) {
                         item->written->sections.items[0].first);
 }
 
+const char *anchor_of(Body *body, const Item *item, const Stmt *directive) {
+    if ((item->first && !is_repeatable(body, item->first, directive)) ||
+        (as_variable(item->base) ? !item->first : !is_repeatable(body, item->base, directive)))
+        return NULL;
+    return item->has_sections ? section_start(body, item)
+                              : arena_format(body->arena, "&(%s)", item->name);
+}
+
+/* Whether the item is a row, an element or a member of its root, or of what that points to. */
+static bool lies_in_root(const Item *item) {
+    const Expr *whole = item->base;
+    while (enclosing_object(whole))
+        whole = enclosing_object(whole);
+    if (whole->kind == EXPR_DEREFERENCE)
+        whole = operand(whole, 0);
+    while (whole->kind == EXPR_BINARY)
+        whole = operand(whole, 0);
+    return as_variable(whole) && item->base->type->kind != TYPE_POINTER;
+}
+
 static Capture pointer_capture(Body *body, const Symbol *symbol, Mention mention) {
     Capture capture = {
         .name = symbol->name, .kind = HEDDLE_ARGUMENT_POINTER, .value = symbol->name};
     const Item *item = mention.item;
-    if (!item || !as_variable(item->base))
+    if (!item || (!as_variable(item->base) && !lies_in_root(item)))
         return capture;
-    if (item->clause->kind == CLAUSE_DEVICEPTR)
+    if (item->clause->kind == CLAUSE_DEVICEPTR && as_variable(item->base))
         capture.kind = HEDDLE_ARGUMENT_DEVICE_POINTER;
-    else if (item->clause->kind == CLAUSE_NO_CREATE)
+    else if (item->clause->kind == CLAUSE_NO_CREATE && as_variable(item->base))
         capture.kind = HEDDLE_ARGUMENT_OPTIONAL_POINTER;
-    if (item->first && is_repeatable(body, item->first, mention.directive))
-        capture.anchor = section_start(body, item);
+    capture.anchor = anchor_of(body, item, mention.directive);
     return capture;
 }
 
@@ -192,11 +215,13 @@ static Binding capture_object(Body *body, const Symbol *symbol, Mention mention)
     if (!mention.item && type_is_aggregate(type) && has_default(body->capturing, "present"))
         kind = HEDDLE_ARGUMENT_PRESENT_OBJECT;
     Capture capture = pointer_capture(body, symbol, mention);
+    const char *anchor = capture.anchor;
     capture.value = arena_format(body->arena, "&%s", symbol->name);
     if (capture.kind == HEDDLE_ARGUMENT_OPTIONAL_POINTER)
         release_register(body->front, symbol);
     else if (type->bytes >= 0 || (type->kind == TYPE_ARRAY && type->is_variable))
         capture = object_capture(body, symbol, kind);
+    capture.anchor = anchor;
     const IrVar *address = add_parameter(body, IR_POINTER, IR_BY_VALUE, capture);
     newest_parameter(body)->is_exclusive = true;
     newest_parameter(body)->shape = object_shape(body->front, type);
@@ -407,6 +432,7 @@ void translate_region(Front *front, const Stmt *construct, const Surroundings *s
     body.construct = directive;
     body.capturing = &capturing;
     lower_construct(&body, construct);
+    finish_members(&body);
 
     region->body = capturing.prologue;
     vector_each(statement, &block)

@@ -16,6 +16,18 @@ typedef struct {
     const Expr *length;
 } Traceable;
 
+/* A member that is an argument of its own. */
+typedef struct {
+    int64_t offset, bytes;
+    int parameter;
+} MemberArgument;
+
+typedef struct {
+    const Symbol *holder; /* a struct, or a pointer to one */
+    bool is_apart;
+    VECTOR(MemberArgument) members;
+} HolderParts;
+
 struct Capturing {
     IrRegion *region;
     RegionSite site;
@@ -25,16 +37,28 @@ struct Capturing {
     Table reduced; /* the variables of reductions that gangs may share */
     VECTOR(Traceable) traceable;
     VECTOR(GangCopy) gang_copies;
+    VECTOR(HolderParts) holders;
 };
 
 /* ---- region.c ---- */
 
 /* The item of a clause of that kind that names the variable itself; or NULL. */
 const Item *own_item(const Marker *marker, const Symbol *symbol, ClauseKind kind);
+/* The innermost item of a data clause that names the variable, or else a part of it; or NULL. */
+const Item *item_in_force(const Capturing *capturing, const Symbol *symbol);
+bool has_default(const Capturing *capturing, const char *word);
+void assume_size(Body *body, const Symbol *symbol);
 const IrVar *add_parameter(Body *body, IrType type, IrSharing sharing, Capture capture);
 IrParameter *newest_parameter(const Body *body);
 /* Host text for the address at which the item's first section starts. */
 const char *section_start(Body *body, const Item *item);
+/* The same, or that of the item itself, if it can be computed again here; otherwise NULL. */
+const char *anchor_of(Body *body, const Item *item, const Stmt *directive);
+
+/* ---- region_members.c ---- */
+
+/* After the body: says which members nothing else reaches. */
+void finish_members(Body *body);
 
 /* ---- region_firstprivate.c ---- */
 

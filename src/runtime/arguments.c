@@ -42,12 +42,35 @@ static bool is_object(const HeddleArgument *argument) {
            argument->kind == HEDDLE_ARGUMENT_PRESENT_OBJECT;
 }
 
+/* That of the section which a clause named. An empty one may lie past its array. */
+static Mapping *find_anchored(Gpu *gpu, const HeddleArgument *argument) {
+    uintptr_t offset = (uintptr_t)argument->anchor - (uintptr_t)argument->value.pointer;
+    return argument->anchor && offset < argument->bytes ? mapping_find(gpu, argument->anchor, 1)
+                                                        : NULL;
+}
+
 /* Where only sections of an array are present, the one that a clause named, else the lowest. */
 static Mapping *find_object(Gpu *gpu, const HeddleArgument *argument) {
-    Mapping *mapping = argument->anchor ? mapping_find(gpu, argument->anchor, 1) : NULL;
+    Mapping *mapping = find_anchored(gpu, argument);
     if (!mapping && argument->bytes)
         mapping = mapping_find(gpu, argument->value.pointer, argument->bytes);
     return mapping;
+}
+
+/* It is no error, since the region may use only the lowest part. */
+static void warn_of_other_parts(const Work *work, const HeddleArgument *argument, Mapping *lowest) {
+    uintptr_t end = (uintptr_t)argument->value.pointer + argument->bytes;
+    const Mapping *next = lowest->range.end < end && !lowest->has_warned
+                              ? (Mapping *)range_find(&work->gpu->mappings, lowest->range.end,
+                                                      end - lowest->range.end)
+                              : NULL;
+    if (!next || find_anchored(work->gpu, argument))
+        return;
+    lowest->has_warned = true;
+    report(work->site, "warning",
+           "'%s' is on the device in separate parts, and this region reaches only the first ('%s', "
+           "from line %d); name what it uses in a present clause",
+           argument->name, lowest->name, lowest->site.line);
 }
 
 /* After `copy(s.p[0:n])`, a region that copies `s` in by itself means that member too, and any
@@ -67,7 +90,7 @@ static void attach_members(Work *work, const Piece *piece) {
 static void enter_object(Scope *scope, const HeddleArgument *argument,
                          const JitParameter *parameter) {
     char *start = argument->value.pointer;
-    const Mapping *mapping = find_object(scope->work.gpu, argument);
+    Mapping *mapping = find_object(scope->work.gpu, argument);
     if (!mapping && argument->kind == HEDDLE_ARGUMENT_PRESENT_OBJECT && argument->bytes)
         fail_absent(&scope->work, argument->name, start, argument->bytes,
                     ", though default(present) says that it is");
@@ -78,6 +101,7 @@ static void enter_object(Scope *scope, const HeddleArgument *argument,
     *piece = (Piece){argument->name, comes_back ? HEDDLE_COPY : HEDDLE_COPYIN, .start = start,
                      .bytes = argument->bytes, .base = start};
     if (mapping && !mapping_covers(mapping, start, argument->bytes)) {
+        warn_of_other_parts(&scope->work, argument, mapping);
         piece->action = HEDDLE_PRESENT;
         piece->start = piece->base = mapping->host;
         piece->bytes = mapping_bytes(mapping);

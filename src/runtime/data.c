@@ -86,7 +86,16 @@ static void enter_group(Work *work, Piece *first, const Piece *end, size_t bytes
     }
 }
 
-void data_enter(Work *work, Pieces *pieces, Lifetime lifetime) {
+/* Whether `next` is another section of the array that `first` is one of, and all from the one to
+ * the other is absent. */
+static bool may_join(const Work *work, const Piece *first, const Piece *next) {
+    return next->base == first->base && first->bytes && next->bytes && creates(first) &&
+           creates(next) &&
+           !mapping_find(work->gpu, first->start,
+                         (size_t)(next->start - first->start) + next->bytes);
+}
+
+static void enter_all(Work *work, Pieces *pieces, Lifetime lifetime, bool joins_sections) {
     bound_pointers(work, pieces, lifetime);
     pieces_sort(pieces);
     const Piece *end = pieces->items + pieces->count;
@@ -96,12 +105,22 @@ void data_enter(Work *work, Pieces *pieces, Lifetime lifetime) {
     for (Piece *first = pieces->items, *next = NULL; first < end; first = next) {
         uintptr_t start = (uintptr_t)first->start;
         uintptr_t reach = start + first->bytes;
-        for (next = first + 1; next < end && (uintptr_t)next->start < reach; next++)
+        for (next = first + 1; next < end && ((uintptr_t)next->start < reach ||
+                                              (joins_sections && may_join(work, first, next)));
+             next++)
             if ((uintptr_t)next->start + next->bytes > reach)
                 reach = (uintptr_t)next->start + next->bytes;
         if (first->bytes)
             enter_group(work, first, next, reach - start, lifetime);
     }
+}
+
+void data_enter(Work *work, Pieces *pieces, Lifetime lifetime) {
+    enter_all(work, pieces, lifetime, false);
+}
+
+void data_enter_region(Work *work, Pieces *pieces) {
+    enter_all(work, pieces, STRUCTURED, true);
 }
 
 static bool attach_piece(Work *work, const Piece *piece) {

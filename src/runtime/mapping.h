@@ -35,7 +35,8 @@ struct Mapping {
     Allocation allocation; /* has no block if the memory is the program's, from acc_map_data */
     long structured, dynamic;
     bool claimed;
-    bool permanent; /* no data clause removes it */
+    bool permanent;  /* no data clause removes it */
+    bool has_warned; /* that it is one of several parts of a region's argument */
     const char *name;
     HeddleSite site;
     const void *base;    /* element 0, for a section that starts above it; or NULL */

@@ -1,0 +1,121 @@
+/* Clauses may map single members of a struct, or several sections of an array. Those lie apart on
+ * the device, and a region must find each. */
+#include "../check.h"
+
+enum { N = 64 };
+
+typedef struct {
+    char tag;
+    int n;
+    double u[N], unused[N], v[N];
+    struct {
+        long count;
+        struct {
+            float scale;
+        };
+    } inner;
+    double *extra;
+} State;
+
+static State state;
+static int cells[4 * N], rows[4][N];
+static double heap[N];
+
+static void members_on_one_directive(void) {
+    State own = {.n = N, .inner.scale = 2, .extra = heap};
+    for (int i = 0; i < N; i++)
+        own.u[i] = i;
+#pragma acc parallel loop copyin(own.u) copyout(own.v, own.extra[0:N])
+    for (int i = 0; i < own.n; i++) {
+        own.v[i] = own.inner.scale * own.u[i];
+        own.extra[i] = own.v[i] + 1;
+    }
+#pragma acc serial copy(own.tag, own.inner.count)
+    {
+        own.tag = 'x';
+        own.inner.count += own.n;
+    }
+    for (int i = 0; i < N; i++) {
+        CHECK_AT(i, own.v[i], 2 * i);
+        CHECK_AT(i, heap[i], 2 * i + 1);
+    }
+    CHECK(own.tag, 'x');
+    CHECK(own.inner.count, N);
+    CHECK(own.extra == heap, 1);
+}
+
+static void step_global(void) {
+#pragma acc kernels default(present)
+    for (int i = 0; i < state.n; i++)
+        state.v[i] = state.u[i] + i;
+}
+
+static void step_through(State *s, int n) {
+#pragma acc parallel loop
+    for (int i = 0; i < n; i++)
+        s->u[i] = 3 * s->v[i];
+}
+
+static void step_named(const State *s, double *out) {
+#pragma acc parallel loop present(s->u, s->v) copyout(out[0:N])
+    for (int i = 0; i < s->n; i++)
+        out[i] = s->u[i] + s->v[i];
+}
+
+static void members_from_elsewhere(void) {
+    state.n = N;
+    for (int i = 0; i < N; i++)
+        state.u[i] = 1;
+#pragma acc enter data copyin(state.u)
+#pragma acc enter data create(state.v[0:N])
+    step_global();
+    step_through(&state, N);
+    step_named(&state, heap);
+#pragma acc exit data copyout(state.u) delete(state.v)
+    for (int i = 0; i < N; i++) {
+        CHECK_AT(i, state.u[i], 3 * (1 + i));
+        CHECK_AT(i, heap[i], 4 * (1 + i));
+    }
+#pragma acc data copy(state)
+    step_through(&state, 1);
+    CHECK(state.u[0], 3 * state.v[0]);
+}
+
+static void sections_in_flight(int (*table)[N]) {
+    for (int part = 0; part < 4; part++) {
+#pragma acc enter data create(cells[part * N:N], rows[part][0:N]) async(part)
+#pragma acc parallel loop present(cells[part * N:N], rows[part][0:N]) async(part)
+        for (int i = 0; i < N; i++)
+            cells[part * N + i] = rows[part][i] = part + i;
+#pragma acc parallel loop present(table[part][0:N]) async(part)
+        for (int i = 0; i < N; i++)
+            table[part][i] *= 2;
+    }
+    for (int part = 0; part < 4; part++) {
+#pragma acc exit data copyout(cells[part * N:N], rows[part][0:N]) async(part)
+    }
+#pragma acc wait
+    for (int i = 0; i < 4 * N; i++) {
+        int want = i / N + i % N;
+        CHECK_AT(i, cells[i], want);
+        CHECK_AT(i, rows[i / N][i % N], 2 * want);
+    }
+}
+
+static void two_sections(int *line) {
+#pragma acc parallel loop copyin(line[0:N]) copyout(line[3 * N:N])
+    for (int i = 0; i < N; i++)
+        line[3 * N + i] = -line[i];
+    for (int i = 0; i < N; i++) {
+        CHECK_AT(i, line[3 * N + i], -i);
+        CHECK_AT(i, line[N + i], 1 + i);
+    }
+}
+
+int main(void) {
+    members_on_one_directive();
+    members_from_elsewhere();
+    sections_in_flight(rows);
+    two_sections(cells);
+    return 0;
+}
