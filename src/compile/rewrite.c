@@ -55,6 +55,7 @@ static void mention_clauses(Rewriter *rewriter) {
     vector_each(clause, &rewriter->directive->clauses) {
         vector_each(expression, &clause->expressions)
             add_use(&uses, *expression);
+        add_use(&uses, clause->chunk && strcmp(clause->chunk, "*") != 0 ? clause->chunk : NULL);
         vector_each(item, &clause->items) {
             vector_each(section, &item->sections) {
                 add_use(&uses, section->first);
@@ -72,8 +73,12 @@ static void write_argument(Rewriter *rewriter, const Capture *capture) {
         member = ".pointer = (void *)";
     else if (capture->type == IR_F32 || capture->type == IR_F64)
         member = ".real = (double)";
+    const char *value = capture->value;
+    if (capture->counts_gangs)
+        value = arena_format(rewriter->arena, "heddle_directive_%d.enabled ? (%s) : 1",
+                             rewriter->number, value);
     rewriter_line(rewriter, "{%s, %d, {%s(%s)}, (const void *)(%s), (unsigned long)(%s)},",
-                  rewriter_literal(rewriter, capture->name), capture->kind, member, capture->value,
+                  rewriter_literal(rewriter, capture->name), capture->kind, member, value,
                   capture->anchor ? capture->anchor : "0", capture->bytes ? capture->bytes : "0");
 }
 

@@ -59,7 +59,7 @@ typedef enum {
     CLAUSE_NUM_WORKERS,
     CLAUSE_VECTOR_LENGTH,
     /* The count that one of these three asks for, if any, is its one expression. Of a gang's other
-     * arguments, `word` is the expression after `dim:`, and `static:` is left out. */
+     * arguments, `word` is the expression after `dim:`, and `chunk` that after `static:`. */
     CLAUSE_GANG,
     CLAUSE_WORKER,
     CLAUSE_VECTOR,
@@ -90,6 +90,8 @@ typedef struct {
 typedef struct {
     const char *root, *base;
     VECTOR(Section) sections;
+    bool lacks_colon; /* its sections were written as `[length]` */
+    bool is_stored;   /* set by front_translate: a pointer that lies in memory leads to its data */
     bool is_pointer;  /* set by front_translate: the base is a pointer, or an array parameter */
     bool is_constant; /* set by front_translate: a const object that no pointer leads to */
 } ClauseItem;
@@ -97,6 +99,7 @@ typedef struct {
 typedef struct {
     ClauseKind kind;
     const char *word; /* also a data clause's modifier: "zero" or "readonly" */
+    const char *chunk;
     VECTOR(const char *) expressions;
     VECTOR(ClauseItem) items;
 } Clause;

@@ -36,6 +36,7 @@ static bool parse_root(DirectiveParser *parser, ClauseItem *item) {
 static void read_bare_subscripts(ClauseItem *item, bool as_counts) {
     vector_each(section, &item->sections)
         as_counts &= strcmp(section->first, "0") != 0;
+    item->lacks_colon = as_counts && item->sections.count;
     vector_each(section, &item->sections)
         *section = as_counts ? (Section){.length = section->first}
                              : (Section){.first = section->first, .length = "1"};
@@ -157,7 +158,8 @@ static bool parse_level(DirectiveParser *parser, Clause *clause) {
             if (!clause->word)
                 return false;
         } else if (is_gang && directive_take_label(parser, "static")) {
-            if (!directive_take_expression(parser))
+            clause->chunk = directive_take_expression(parser);
+            if (!clause->chunk)
                 return false;
         } else {
             directive_take_label(parser, clause->kind == CLAUSE_VECTOR ? "length" : "num");

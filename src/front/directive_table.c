@@ -155,14 +155,30 @@ static const char *missing_clause(const Directive *directive) {
     return needed[directive->kind];
 }
 
+static bool same_text(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+/* Of two clauses without variables. */
+static bool say_the_same(const Clause *a, const Clause *b) {
+    bool same = same_text(a->word, b->word) && same_text(a->chunk, b->chunk) &&
+                a->expressions.count == b->expressions.count;
+    for (int k = 0; same && k < a->expressions.count; k++)
+        same = same_text(a->expressions.items[k], b->expressions.items[k]);
+    return same;
+}
+
 bool directive_check(DirectiveParser *parser) {
     const Directive *directive = parser->directive;
     bool seen[CLAUSE_DEFAULT_ASYNC + 1] = {false};
     vector_each(clause, &directive->clauses) {
         const ClauseRule *rule = rule_of(clause->kind);
         bool repeats = rule->repeats && directive->kind != DIRECTIVE_SET;
-        if (seen[clause->kind] && !repeats)
+        if (seen[clause->kind] && !repeats) {
+            if (say_the_same(clause, directive_clause(directive, clause->kind)))
+                continue;
             return directive_error(parser, rule->name, "'%s' is given twice", rule->name);
+        }
         for (ClauseKind other = 0; other <= CLAUSE_DEFAULT_ASYNC; other++) {
             bool two_levels = directive->kind == DIRECTIVE_ROUTINE &&
                               both_between(other, clause->kind, CLAUSE_GANG, CLAUSE_SEQ);

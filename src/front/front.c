@@ -1,5 +1,6 @@
 /* The walk over host code: reads the functions that hold directives, completes the directives, and
  * hands each compute construct to region.c with the data clauses around it. */
+#include "front/bare_elements.h"
 #include "front/lone_inline.h"
 #include "front/lower.h"
 #include "front/units.h"
@@ -214,8 +215,10 @@ static void copy_reduced_sections(Front *front, const Marker *marker) {
         vector_push(front->arena, &marker->directive->clauses, copy);
 }
 
-static void complete_items(const Walk *walk, const Marker *marker) {
+static void complete_items(const Walk *walk, const Stmt *statement) {
+    const Marker *marker = statement->marker;
     vector_each(item, &marker->items) {
+        settle_bare_element(walk->front, item, statement->body);
         complete_sections(walk, item, marker->start);
         if (is_data_clause(item->clause->kind) || item->clause->kind == CLAUSE_REDUCTION)
             release_register(walk->front, item->root);
@@ -249,7 +252,7 @@ static bool walk_statement(void *context, const Stmt *statement) {
     Directive *directive = statement->marker->directive;
     if (statement->body)
         directive->statement_end = source_original_offset(front->source, statement->end - 1) + 1;
-    complete_items(walk, statement->marker);
+    complete_items(walk, statement);
     if (directive->kind == DIRECTIVE_DECLARE)
         vector_push(front->arena, &walk->surroundings.data, statement);
     if (directive->kind != DIRECTIVE_DATA && !directive_is_compute(directive))
@@ -293,7 +296,7 @@ static void translate_unit(Front *front) {
     if (diagnostics->error_count > errors)
         return;
     vector_each(declare, &walk.declares)
-        complete_items(&walk, (*declare)->marker);
+        complete_items(&walk, *declare);
     find_structs_in_parts(front);
     vector_each(host, &walk.hosts)
         walk_function(&walk, *host);

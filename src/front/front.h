@@ -14,6 +14,9 @@ typedef struct {
     const char *value;
     const char *anchor, *bytes; /* NULL for 0 */
     const char *allocation;     /* or NULL: `value` is a variable to set to this, and to free */
+    bool counts_gangs;          /* it is 1 where `if` or `self` keeps the region on the host */
+    /* Of a shared scalar: whether a pointer may lead to it, and whether other files may name it. */
+    bool is_exposed, is_global;
 } Capture;
 
 typedef struct {

@@ -206,9 +206,10 @@ static bool could_wrap(Body *body, const LoopForm *form, int64_t step) {
 
 static const char *match_direction(Body *body, LoopForm *form, Trust trust) {
     int64_t step = 0;
-    if (!constant_value(body, form->step, &step))
-        step = 0;
-    else if (step == 0 || step == INT64_MIN)
+    bool is_constant = constant_value(body, form->step, &step);
+    step = is_constant ? step : 0;
+    form->never_ends = is_constant && (step == 0 || step == INT64_MIN);
+    if (form->never_ends)
         return "its step is zero";
     bool falls = (step < 0) != form->subtracts;
     form->downward = form->comparison == IR_GREATER || form->comparison == IR_GREATER_EQUAL;
@@ -217,7 +218,8 @@ static const char *match_direction(Body *body, LoopForm *form, Trust trust) {
         if (!step || (step != 1 && step != -1 && trust != TRUST_ALL))
             return "with '!=' its step must be a constant";
     }
-    if (step && falls != form->downward)
+    form->never_ends = step && falls != form->downward;
+    if (form->never_ends)
         return "its step leads away from its bound";
     return trust != TRUST_ALL && could_wrap(body, form, step) ? "its index may wrap" : NULL;
 }
@@ -286,6 +288,57 @@ const char *match_loop(Body *body, const Stmt *loop, Trust trust, LoopForm *form
     if (find_entry(loop->body))
         return "a jump enters it";
     return match_direction(body, form, trust);
+}
+
+static Uses header_uses(Body *body, const Stmt *loop) {
+    return statement_uses(body->arena,
+                          &(Stmt){.kind = STMT_FOR, .value = loop->value, .step = loop->step});
+}
+
+bool has_fixed_trips(Body *body, const LoopForm *form) {
+    const Stmt *loop = form->loop;
+    if (loop->kind != STMT_FOR || !loop->value || (!loop->setup && !loop->step) ||
+        form->never_ends || find_exit(loop->body, true) || find_entry(loop->body))
+        return false;
+    Uses header = header_uses(body, loop), inside = statement_uses(body->arena, loop->body);
+    vector_each(symbol, &header.symbols)
+        if (use_of(&inside, *symbol).assignments)
+            return false;
+    return header.has_effects;
+}
+
+static Symbol *variable_set_by(const Stmt *loop) {
+    const Stmt *setup = loop->kind == STMT_FOR ? loop->setup : NULL;
+    if (!setup || setup->kind != STMT_EXPRESSION || setup->value->kind != EXPR_ASSIGN)
+        return NULL;
+    const Expr *target = operand(setup->value, 0);
+    Stmt first = {.kind = STMT_EXPRESSION, .value = operand(setup->value, 1)};
+    return occurs_in_statement(target, &first) ? NULL : as_variable(target);
+}
+
+typedef struct {
+    const Symbol *index;
+    bool found;
+} OtherUse;
+
+static bool skip_its_loops(void *context, const Stmt *statement) {
+    return variable_set_by(statement) != ((OtherUse *)context)->index;
+}
+
+static bool note_other_use(void *context, const Expr *expr) {
+    OtherUse *search = context;
+    search->found |= as_variable(expr) == search->index;
+    return true;
+}
+
+Symbol *mere_index(Body *body, const Stmt *loop) {
+    Symbol *index = variable_set_by(loop);
+    Uses header = header_uses(body, loop);
+    if (!index || !type_is_scalar(index->type) || !use_of(&header, index).assignments)
+        return NULL;
+    OtherUse search = {.index = index};
+    visit_statement(&(Visitor){skip_its_loops, note_other_use, &search}, body->statement);
+    return search.found ? NULL : index;
 }
 
 /* The first integer at which the comparison with a real bound fails. */

@@ -19,7 +19,8 @@ typedef struct {
     IrOp comparison; /* with the index on the left */
     bool subtracts, downward;
     bool declares_index;
-    Uses uses; /* of the body */
+    bool never_ends; /* if it starts: its step does not lead to its bound */
+    Uses uses;       /* of the body */
     VECTOR(Follower) followers;
 } LoopForm;
 
@@ -31,6 +32,13 @@ typedef enum {
 
 /* NULL if counting keeps the loop's meaning; otherwise why it does not. */
 const char *match_loop(Body *body, const Stmt *loop, Trust trust, LoopForm *form);
+
+/* Of a loop that did not match: does its header alone settle which trips it makes? */
+bool has_fixed_trips(Body *body, const LoopForm *form);
+
+/* The variable that a loop of any form sets at its start and changes in its header, if only such
+ * loops use it in this body; or NULL. */
+Symbol *mere_index(Body *body, const Stmt *loop);
 
 /* Adds the IR_FOR, with a new index, starting from the user's index value `first`. Gives the
  * user's index in terms of the new one. */

@@ -31,6 +31,28 @@ static void declare_privates(Body *body, LoopNest *nest, const Uses *uses) {
     }
 }
 
+static bool note_first_loop(void *context, const Stmt *statement) {
+    const Stmt **found = context;
+    if (!*found && statement->kind == STMT_FOR)
+        *found = statement;
+    return !*found;
+}
+
+/* For the loops from `code` on that the directive covers, but that are not counted as its nest. A
+ * search keeps its index, since the code after it needs that. */
+static void declare_other_indices(Body *body, LoopNest *nest, const Stmt *code) {
+    for (int level = nest->forms.count; nest->marker && level < nest->marker->count; level++) {
+        const Stmt *loop = NULL;
+        visit_statement(&(Visitor){.statement = note_first_loop, .context = (void *)&loop}, code);
+        if (!loop)
+            return;
+        Symbol *index = mere_index(body, loop);
+        if (index)
+            bind_inside(body, nest, index, declare_variable(body, index));
+        code = loop->body;
+    }
+}
+
 /* ---- Bodies ---- */
 
 static void lower_body(Body *body, const Stmt *statement, Target *exit) {
@@ -81,6 +103,8 @@ static void lower_iteration(Body *body, LoopNest *nest, Target *exit) {
     const LoopForm *form = &nest->forms.items[nest->forms.count - 1];
     if (nest->loop.order != IR_IN_ORDER)
         declare_privates(body, nest, &form->uses);
+    if (body->parallel_depth > 0)
+        declare_other_indices(body, nest, form->loop->body);
     vector_each(each, &nest->stand_ins) {
         if (each->addressed) {
             bind_inside(body, nest, each->addressed, declare_variable(body, each->addressed));
@@ -149,6 +173,7 @@ static void lower_level(Body *body, LoopNest *nest, int level, Target *exit) {
     nest->loop.downward = loop->loop.downward;
     loop->loop = nest->loop;
     loop->loop.collapsed = level > 0;
+    loop->loop.keeps_gang_state &= level == 0;
     if (level > 0)
         loop->loop.reductions = (IrReductions){0};
 
@@ -206,6 +231,24 @@ static void refuse_shallow(Body *body, const Marker *marker, int depth) {
            marker->count, depth, depth == 1 ? "is" : "are");
 }
 
+/* OpenACC allows more forms than can be counted. Only one gang may run such a loop, which a routine
+ * cannot ask for. */
+static void run_in_order(Body *body, LoopNest *nest, const LoopForm *form, int level,
+                         const char *problem) {
+    bool needs_one_gang = level == 0 && body->parallel_depth == 0;
+    bool is_spread = !nest->loop.levels || (nest->loop.levels & IR_GANG);
+    if (!has_fixed_trips(body, form) || (needs_one_gang && body->function && is_spread)) {
+        refuse(body, form->loop->start, "this loop cannot run in parallel: %s", problem);
+        return;
+    }
+    diagnose(body->front->source->diagnostics, SEVERITY_WARNING,
+             source_location(body->front->source, form->loop->start), "this loop %s: %s",
+             level ? "is not collapsed" : "runs in order", problem);
+    if (level == 0)
+        nest->loop = (IrLoop){.order = IR_IN_ORDER, .unroll = nest->loop.unroll};
+    body->needs_one_gang |= needs_one_gang && is_spread;
+}
+
 /* Leaves the nest empty if its first loop is not counted. Loops that run in order need not be
  * collapsed, so for them the nest just ends early. */
 static void find_forms(Body *body, LoopNest *nest, const Stmt *loop) {
@@ -229,7 +272,7 @@ static void find_forms(Body *body, LoopNest *nest, const Stmt *loop) {
         if (!problem && (trust == TRUST_ALL || level > 0))
             problem = check_parallel(&form, level);
         if (problem && trust == TRUST_ALL)
-            refuse(body, loop->start, "this loop cannot run in parallel: %s", problem);
+            run_in_order(body, nest, &form, level, problem);
         if (problem && is_open && nest->loop.order == IR_AUTO && !body->parallel_depth)
             diagnose(body->front->source->diagnostics, SEVERITY_REMARK,
                      source_location(body->front->source, loop->start),
@@ -259,6 +302,7 @@ static void lower_nest(Body *body, LoopNest *nest, const Stmt *loop) {
     __typeof__(body->reductions) reductions = body->reductions;
     int alias_count = body->aliases.count;
     Target exit = {0};
+    bool is_parallel = nest->loop.order == IR_INDEPENDENT || body->parallel_depth > 0;
     find_forms(body, nest, loop);
     if (nest->marker)
         hide_reductions(body, nest->marker);
@@ -268,6 +312,8 @@ static void lower_nest(Body *body, LoopNest *nest, const Stmt *loop) {
         Uses uses = statement_uses(body->arena, loop);
         declare_privates(body, nest, &uses);
     }
+    if (!nest->forms.count && is_parallel)
+        declare_other_indices(body, nest, loop);
     if (nest->forms.count)
         lower_level(body, nest, 0, &exit);
     else
@@ -305,13 +351,14 @@ void lower_loop(Body *body, const Stmt *statement) {
     /* Inside a parallel loop, one without a directive may join the nest. */
     if (!directive && body->construct && body->parallel_depth > 0)
         nest.loop.order = IR_AUTO;
-    nest.loop.levels = directive && nest.loop.order != IR_IN_ORDER ? levels_of(directive) : 0;
+    nest.loop.levels = choose_levels(body, &nest, statement);
+    const Clause *gang = nest.loop.levels ? directive_clause(directive, CLAUSE_GANG) : NULL;
+    nest.loop.keeps_gang_state = gang && gang->chunk && nest.loop.order == IR_INDEPENDENT;
     /* Gangs have one dimension, which the outermost gang loop takes. */
     bool was_in_gang_loop = body->in_gang_loop;
     if (was_in_gang_loop && (nest.loop.levels & IR_GANG) && body->has_gang_dimensions)
         nest.loop.levels &= ~(unsigned)IR_GANG;
-    body->has_gang_dimensions |=
-        (nest.loop.levels & IR_GANG) && directive_clause(directive, CLAUSE_GANG)->word;
+    body->has_gang_dimensions |= (nest.loop.levels & IR_GANG) && gang && gang->word;
     body->in_gang_loop |= (nest.loop.levels & IR_GANG) != 0;
     lower_nest(body, &nest, statement);
     body->in_gang_loop = was_in_gang_loop;

@@ -283,13 +283,39 @@ static void keep_within_gang(Body *body, LoopNest *nest) {
         nest->loop.levels = IR_WORKER | IR_VECTOR;
 }
 
+static void warn_of_breaches(Body *body, const LoopNest *nest, const Item *item, int around) {
+    Source *source = body->front->source;
+    Location at = nest->marker->directive->at;
+    for (int k = 0; k < around; k++) {
+        const Item *outer = body->reductions.items[k];
+        if (!same_expression(outer->base, item->base) || item->has_sections ||
+            strcmp(outer->clause->word, item->clause->word) == 0)
+            continue;
+        diagnose(source->diagnostics, SEVERITY_WARNING, at,
+                 "'%s' is reduced with '%s' here, but with '%s' by the construct around; use two "
+                 "variables",
+                 item->name, item->clause->word, outer->clause->word);
+        break;
+    }
+    const Symbol *object = enclosing_variable(item->base);
+    if (body->function && object && object->is_global &&
+        binding_of(body, item->root, item->base->at)->parallel_depth < 0 && !body->parallel_depth)
+        diagnose(source->diagnostics, SEVERITY_WARNING, at,
+                 "a routine reduces into '%s', which all gangs share, so they may lose each "
+                 "other's results; reduce into a local variable",
+                 item->name);
+}
+
 /* A loop that updates the variable of a reduction around it takes part, clause or not. */
 void add_reductions(Body *body, LoopNest *nest) {
     const LoopForm *form = &nest->forms.items[0];
     int around = body->reductions.count;
-    vector_each(item, &nest->marker->items)
-        if (item->clause->kind == CLAUSE_REDUCTION && mentions(&form->uses, item->root))
-            add_reduction(body, nest, item);
+    vector_each(item, &nest->marker->items) {
+        if (item->clause->kind != CLAUSE_REDUCTION || !mentions(&form->uses, item->root))
+            continue;
+        warn_of_breaches(body, nest, item, around);
+        add_reduction(body, nest, item);
+    }
     int written = nest->loop.reductions.count;
     for (int k = around - 1; k >= 0; k--) {
         const Item *item = body->reductions.items[k];

@@ -28,6 +28,9 @@ typedef struct {
 
 void bind_inside(Body *body, LoopNest *nest, const Symbol *symbol, Binding binding);
 
+/* For the nest that starts at `loop`, once its order is known. */
+unsigned choose_levels(const Body *body, const LoopNest *nest, const Stmt *loop);
+
 /* Gives an independent nest its own reductions, and those in force that it takes part in. The nest
  * may run in order afterwards. */
 void add_reductions(Body *body, LoopNest *nest);

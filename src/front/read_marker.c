@@ -1,6 +1,8 @@
 /* Types the clauses of a directive, from the arguments of its marker. */
 #include "front/read.h"
 
+#include <string.h>
+
 enum { MAX_COLLAPSE = 64, MAX_UNROLL = 65535 };
 
 typedef struct {
@@ -115,6 +117,36 @@ static void read_clause(Arguments *arguments, Clause *clause) {
         read_item(arguments, clause, item);
 }
 
+/* Only one of two such clauses can take effect. */
+static bool contradicts(const Marker *marker, const Clause *clause, const Clause *other) {
+    if (clause->kind == CLAUSE_FIRSTPRIVATE)
+        return other->kind == CLAUSE_PRIVATE && !marker->directive->has_loop;
+    if (other->kind == CLAUSE_REDUCTION)
+        return clause < other && strcmp(clause->word, other->word) != 0;
+    return other->kind == CLAUSE_PRIVATE && is_loop_directive(marker->directive);
+}
+
+static const char *spelled(Arena *arena, const Clause *clause) {
+    if (clause->kind == CLAUSE_REDUCTION)
+        return arena_format(arena, "reduction(%s)", clause->word);
+    return clause->kind == CLAUSE_PRIVATE ? "private" : "firstprivate";
+}
+
+static void warn_of_contradictions(Source *source, const Marker *marker) {
+    vector_each(item, &marker->items) {
+        ClauseKind kind = item->clause->kind;
+        if ((kind != CLAUSE_REDUCTION && kind != CLAUSE_FIRSTPRIVATE) || item->has_sections)
+            continue;
+        vector_each(other, &marker->items)
+            if (other->root == item->root && contradicts(marker, item->clause, other->clause) &&
+                same_expression(item->base, other->base))
+                diagnose(source->diagnostics, SEVERITY_WARNING, marker->directive->at,
+                         "'%s' is in both %s and %s; remove one", item->name,
+                         spelled(source->arena, item->clause),
+                         spelled(source->arena, other->clause));
+    }
+}
+
 static void read_routine(Arguments *arguments) {
     const Marker *marker = arguments->marker;
     if (!marker->directive->argument) {
@@ -160,4 +192,5 @@ void read_marker(Reader *reader, Marker *marker, CXCursor cursor) {
         read_routine(&arguments);
     vector_each(clause, &directive->clauses)
         read_clause(&arguments, clause);
+    warn_of_contradictions(reader->source, marker);
 }

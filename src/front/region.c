@@ -247,14 +247,21 @@ static Binding capture_shared(Body *body, Symbol *symbol, Mention mention, IrSha
     return (Binding){.variable = variable, .parallel_depth = -1};
 }
 
-/* By the standard such a clause shares the pointer itself. Programs mostly mean its data. */
+/* By the standard such a clause shares the pointer itself, and so does `kernels`. Programs mostly
+ * mean its data. */
+static bool is_meant_to_outlast(Body *body, const Symbol *symbol, const Item *item) {
+    const Capturing *capturing = body->capturing;
+    if (!item || !as_variable(item->base) || item->has_sections)
+        return body->construct->kind == DIRECTIVE_KERNELS && !symbol->is_global &&
+               !is_dead_after(body->front, capturing->surroundings, capturing->construct, symbol);
+    ClauseKind kind = item->clause->kind;
+    return kind == CLAUSE_COPY || kind == CLAUSE_COPYOUT || kind == CLAUSE_CREATE ||
+           kind == CLAUSE_DEVICE_RESIDENT;
+}
+
 static void warn_of_lost_pointer(Body *body, const Symbol *symbol, const Item *item) {
     const Expr *assignment = use_of(&body->uses, symbol).assignment;
-    if (!assignment || !item || !as_variable(item->base) || item->has_sections)
-        return;
-    ClauseKind kind = item->clause->kind;
-    if (kind != CLAUSE_COPY && kind != CLAUSE_COPYOUT && kind != CLAUSE_CREATE &&
-        kind != CLAUSE_DEVICE_RESIDENT)
+    if (!assignment || !is_meant_to_outlast(body, symbol, item))
         return;
     diagnose(body->front->source->diagnostics, SEVERITY_WARNING,
              source_location(body->front->source, assignment->at),

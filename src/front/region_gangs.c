@@ -62,7 +62,8 @@ static void add_gang_count(Body *body) {
                        .kind = HEDDLE_ARGUMENT_VALUE,
                        .value = clause                 ? gangs_on_host(body, clause)
                                 : body->needs_one_gang ? "1"
-                                                       : DEFAULT_GANGS};
+                                                       : DEFAULT_GANGS,
+                       .counts_gangs = true};
     const IrVar *count = add_parameter(body, IR_I64, IR_BY_VALUE, capture);
     capturing->region->gang_count = count;
     if (clause && clause->expressions.count == 1)

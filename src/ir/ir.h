@@ -187,7 +187,7 @@ typedef struct {
     bool collapsed;          /* one directive covers this loop and the loop directly around it */
     IrReductions reductions; /* only on an independent loop that is not itself `collapsed` */
     int unroll;              /* a count, or one of IR_UNROLL_* */
-    bool keeps_gang_state;   /* lowered: one gang's iterations must run one after another */
+    bool keeps_gang_state;   /* each gang runs its trips in turn; stored for `gang(static:)` */
     bool simd;               /* lowered: ask the host compiler for vector code */
     bool is_presumed;        /* independent only because it names a level, inside `kernels` */
 } IrLoop;

@@ -195,6 +195,7 @@ static void parse_loop(Parser *parser, IrLoop *loop) {
     if (take(parser, "unroll"))
         loop->unroll = parse_int(parser, IR_UNROLL_FULLY, INT_MAX);
     parse_reductions(parser, &loop->reductions);
+    loop->keeps_gang_state = take(parser, "keeps_gang_state");
 }
 
 /* All that follows the keyword on a statement's line. */

@@ -204,7 +204,7 @@ static void check_loop(Verifier *verifier, const IrStmt *statement, int depth) {
             step->op != IR_CONSTANT || step->constant.integer > 0 || verifier->stage ||
                 (type == IR_U64 && step->constant.integer),
             "its step is not positive");
-    require_unless_stored(verifier, loop->simd || loop->keeps_gang_state);
+    require_unless_stored(verifier, loop->simd);
     require(verifier, !loop->collapsed || verifier->here.loop || verifier->stage,
             "it is collapsed with no loop");
     require(verifier,

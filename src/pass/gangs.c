@@ -66,6 +66,59 @@ static void choose_in(const Choosing *state, const IrBlock *block, bool outermos
     }
 }
 
+/* A gang routine that is not inlined runs all of its trips, so only one gang may call it. The host
+ * sees to that itself for another module's, unless all gangs need its result. */
+static bool calls_whole_gang_routine(const IrKernel *kernel) {
+    IrBlock all = ir_all_statements(kernel->scope.arena, &kernel->body);
+    vector_each(statement, &all) {
+        const IrFunction *callee =
+            (*statement)->kind == IR_CALL ? (*statement)->callee.function : NULL;
+        if (callee && callee->levels & IR_GANG && (callee->is_defined || (*statement)->variable))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the gang loops among `block` have one trip for each thread, and no state in slots. */
+static bool has_plain_gang_loops(const IrBlock *block) {
+    vector_each(item, block) {
+        const IrStmt *statement = *item;
+        if (statement->kind == IR_DECLARE && statement->variable->storage != IR_SCALAR)
+            return false;
+        if (!ir_is_parallel_loop(statement)) {
+            if (!has_plain_gang_loops(&statement->body) ||
+                !has_plain_gang_loops(&statement->otherwise))
+                return false;
+            continue;
+        }
+        bool reduces_array = false;
+        vector_each(reduction, &statement->loop.reductions)
+            reduces_array |= reduction->bytes != NULL;
+        if (statement->loop.levels & IR_GANG && (reduces_array || nest_levels(&statement->body)))
+            return false;
+    }
+    return true;
+}
+
+/* Loops with `gang(static:)` come marked as keeping state, which deals the trips of each to gangs
+ * in the same way. A lone loop needs no mark, and plain ones are dealt alike without. */
+static void drop_needless_marks(const Choosing *state) {
+    IrBlock all = ir_all_statements(state->kernel->scope.arena, &state->kernel->body);
+    int marked = 0;
+    vector_each(statement, &all) {
+        IrLoop *loop = (*statement)->kind == IR_FOR ? &(*statement)->loop : NULL;
+        if (loop && !(loop->levels & IR_GANG))
+            loop->keeps_gang_state = false;
+        marked += loop && loop->keeps_gang_state;
+    }
+    if (marked > 1 && (state->keep_state.count || !has_plain_gang_loops(&state->kernel->body)))
+        return;
+    vector_each(statement, &all) {
+        if ((*statement)->kind == IR_FOR)
+            (*statement)->loop.keeps_gang_state = false;
+    }
+}
+
 void choose_gang_loops(IrKernel *kernel, VarSet in_memory, Diagnostics *diagnostics) {
     Choosing state = {.kernel = kernel, .outlives = set_copy(&kernel->scope, in_memory)};
     vector_each(result, &kernel->results)
@@ -77,7 +130,8 @@ void choose_gang_loops(IrKernel *kernel, VarSet in_memory, Diagnostics *diagnost
         diagnose(diagnostics, SEVERITY_REMARK, kernel->body.items[kernel->body.count - 1]->at,
                  "one gang runs this part of the region: its parallel loops lie inside, or share "
                  "private data with, code that runs in order");
-    choose_in(&state, &kernel->body, true);
+    choose_in(&state, &kernel->body, !calls_whole_gang_routine(kernel));
+    drop_needless_marks(&state);
 }
 
 void count_gangs(IrKernel *kernel) {
@@ -88,6 +142,7 @@ void count_gangs(IrKernel *kernel) {
             kernel->gangs = IR_ANY_GANGS;
     }
     Nest nest = nest_of_kernel(kernel, false);
-    if (kernel->gang_count && (nest.depth == 0 || nest.loops[0]->loop.keeps_gang_state))
+    if (kernel->gang_count && (nest.depth == 0 || nest.loops[0]->loop.keeps_gang_state) &&
+        !calls_whole_gang_routine(kernel))
         kernel->gangs = IR_COUNTED_GANGS;
 }

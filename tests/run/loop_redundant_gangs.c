@@ -30,14 +30,19 @@ static void counted_around_a_loop(int gangs) {
         CHECK_AT(i, a[i], i + gangs);
 }
 
-static void whole_loop_in_each_gang(int gangs) {
-    int visits[N] = {0};
-#pragma acc parallel num_gangs(gangs) copy(visits)
+#pragma acc routine vector
+static void visit_all(int *visits) {
 #pragma acc loop vector
     for (int i = 0; i < N; i++) {
 #pragma acc atomic
         visits[i]++;
     }
+}
+
+static void whole_loop_in_each_gang(int gangs) {
+    int visits[N] = {0};
+#pragma acc parallel num_gangs(gangs) copy(visits)
+    visit_all(visits);
     for (int i = 0; i < N; i++)
         CHECK_AT(i, visits[i], gangs);
 }

@@ -1,0 +1,11 @@
+/* `copy(a[k])` is one element by the standard, and `a[0:k]` by an old habit. The parser takes it
+ * for the second. */
+#ifndef HEDDLE_FRONT_BARE_ELEMENTS_H
+#define HEDDLE_FRONT_BARE_ELEMENTS_H
+
+#include "front/lower.h"
+
+/* Makes such an item the element, if `code` uses that element and nothing else of the variable. */
+void settle_bare_element(Front *front, Item *item, const Stmt *code);
+
+#endif

@@ -1,0 +1,59 @@
+// Valid loops that cannot be counted run in order, with a warning. Other rare forms draw none.
+// RUN: %heddlecc %s -o %t 2>&1 | FileCheck %s --implicit-check-not=warning:
+// RUN: %host %t && %emulated %t
+#include "../check.h"
+
+enum { N = 20 };
+
+static void uncounted_loops(int n) {
+    int table[N][N] = {{0}}, i = -1, j = -1, sum = 0;
+#pragma acc parallel num_gangs(4) default(none) copy(table, sum, i) firstprivate(n)
+    {
+#pragma acc loop gang reduction(+ : sum)
+        // CHECK: :[[@LINE+1]]:9: warning: this loop runs in order: it must be a 'for' loop that
+        for (i = 1; i < n; i *= 2) {
+            sum += i;
+#pragma acc loop vector
+            // CHECK: :[[@LINE+1]]:13: warning: this loop runs in order: its condition does not
+            for (j = 0; j * j < n && j < N; j++)
+                table[i][j] += i + j;
+        }
+    }
+    CHECK(sum, 31);
+    CHECK(table[16][4], 20);
+    CHECK(table[16][5] + table[3][0], 0);
+    CHECK(i, -1);
+}
+
+static void indices_are_private(void) {
+    int table[N][N], i, j, k;
+#pragma acc parallel loop collapse(force : 2) default(none) copyout(table) vector vector
+    for (i = 0; i < N; i++) {
+        int row = 100 * i;
+        for (j = 0; j < N; j++) {
+            table[i][j] = row;
+#pragma acc loop seq
+            for (k = 1; k <= j; k *= 2)
+                table[i][j]++;
+        }
+    }
+    CHECK(table[7][9], 704);
+}
+
+static void one_element(int *counts, int k) {
+#pragma acc data copy(counts[k])
+#pragma acc serial present(counts[k])
+    counts[k] += 3;
+#pragma acc parallel loop copyout(counts[k])
+    for (int i = 0; i < k; i++)
+        counts[i] = i;
+    CHECK(counts[k], 4);
+    CHECK(counts[k - 1], k - 1);
+}
+
+int main(void) {
+    uncounted_loops(N);
+    indices_are_private();
+    one_element((int[]){9, 9, 9, 1}, 3);
+    return 0;
+}

@@ -1,0 +1,112 @@
+/* Which gangs run a loop that does not say so itself, and which run the same trips of two loops. */
+#include "../check.h"
+
+enum { N = 300, GANGS = 4 };
+
+static int visits[N], seen[N];
+
+static void check_visits(int times) {
+    for (int i = 0; i < N; i++) {
+        CHECK_AT(i, visits[i], times);
+        visits[i] = 0;
+    }
+}
+
+#pragma acc routine vector
+static void number(int n, int *table) {
+#pragma acc loop
+    for (int i = 0; i < n; i++)
+        table[i] = i;
+}
+
+#pragma acc routine worker
+static int total(int n, const int *table) {
+    int sum = 0;
+#pragma acc loop reduction(+:sum)
+    for (int i = 0; i < n; i++)
+        sum += table[i];
+    return sum;
+}
+
+#pragma acc routine gang
+static void visit_recursively(int *counts, int depth) {
+#pragma acc loop
+    for (int i = 0; i < N; i++) {
+#pragma acc atomic
+        counts[i]++;
+    }
+    if (depth > 1)
+        visit_recursively(counts, depth - 1);
+}
+
+static void routines_below_gang_run_whole(int n) {
+#pragma acc parallel num_gangs(GANGS)
+    {
+        int table[64];
+        number(n, table);
+        int sum = total(n, table);
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            seen[i] = sum + table[i % n];
+    }
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, seen[i], n * (n - 1) / 2 + i % n);
+}
+
+static void gang_is_implied(void) {
+    int count = 0;
+#pragma acc parallel loop worker num_gangs(GANGS) reduction(+:count)
+    for (int i = 0; i < N; i++)
+        count++;
+    CHECK(count, N);
+
+#pragma acc parallel num_gangs(GANGS)
+    {
+        int own[8] = {0};
+#pragma acc loop vector
+        for (int i = 0; i < 8; i++)
+            own[i] += i;
+#pragma acc loop vector
+        for (int i = 0; i < N; i++)
+            visits[i]++;
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            seen[i] = own[i % 8];
+    }
+    check_visits(1);
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, seen[i], i % 8);
+}
+
+static void static_loops_are_dealt_alike(int chunk) {
+#pragma acc parallel num_gangs(GANGS)
+    {
+        int own[N];
+#pragma acc loop gang(static:chunk) vector
+        for (int i = 0; i < N; i++)
+            own[i] = 3 * i;
+#pragma acc loop gang(static:chunk)
+        for (int i = 1; i <= N; i++)
+            seen[i - 1] = own[i - 1];
+    }
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, seen[i], 3 * i);
+}
+
+static void one_gang_where_if_is_false(int offload) {
+    int gangs = 0;
+#pragma acc parallel num_gangs(GANGS) if (offload) reduction(+:gangs)
+    gangs++;
+    CHECK(gangs, offload ? GANGS : 1);
+}
+
+int main(void) {
+    routines_below_gang_run_whole(50);
+    gang_is_implied();
+    static_loops_are_dealt_alike(5);
+    one_gang_where_if_is_false(0);
+#pragma acc parallel num_gangs(GANGS)
+    visit_recursively(visits, 3);
+    check_visits(3);
+    return 0;
+}
