@@ -288,7 +288,7 @@ Verdict judge_memory(const Survey *survey, const Level *level, const Incoming *i
                      bool objects_apart) {
     Judging state = {survey, level, incoming, .proof = proof_start(survey, survey->arena)};
     const IrStmt *obstacle = level->obstacle;
-    if (obstacle)
+    if (obstacle && !survey->overlooks_obstacles)
         refuse(&state,
                arena_format(survey->arena, "line %d %s", obstacle->at.line,
                             obstacle->kind == IR_CALL

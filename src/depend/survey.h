@@ -50,6 +50,7 @@ typedef struct {
     VECTOR(Access) accesses;
     VECTOR(Evaluated) evaluated;
     IrBlock around; /* loops around the root, where the caller knows them; for profit only */
+    bool overlooks_obstacles; /* judge only the accesses that are listed */
 } Survey;
 
 /* `pointers` traces the whole body around the root. */

@@ -154,7 +154,7 @@ static const char *other_obstacle(IrScope *scope, IrStmt *loop, const SharedScal
     vector_each(statement, &all) {
         for (int k = 0; (*statement)->kind == IR_FOR && k < (*statement)->loop.reductions.count;
              k++)
-            if ((*statement)->loop.reductions.items[k].bytes)
+            if ((*statement)->loop.reductions.items[k].bytes && !ir_is_parallel_loop(loop))
                 return "a loop inside it reduces an array";
     }
     VarSet used = variables_read(scope, &whole);

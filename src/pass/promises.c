@@ -15,19 +15,37 @@ typedef struct {
     Diagnostics *diagnostics;
 } Checking;
 
-/* The analysis would leave the loop in order only for what it cannot see: a callee, or whether
- * different pointers overlap. A programmer who names a level does know that. */
-static bool only_lacks_sight(const Checking *state, const Survey *survey, const Level *level) {
+static bool is_reduced(const Access *access, const IrReductions *reductions) {
+    vector_each(reduction, reductions) {
+        if (reduction->bytes && (access->origin == reduction->variable ||
+                                 ir_is_variable(access->base, reduction->variable)))
+            return true;
+    }
+    return false;
+}
+
+/* The analysis would leave the loop in order only for what it cannot see: a callee, the arrays that
+ * the loop's directive reduces, or whether different pointers overlap. A programmer who names a
+ * level does know that. */
+static bool only_lacks_sight(const Checking *state, const Survey *survey, const Level *level,
+                             const IrReductions *reductions) {
     IrScope *scope = survey->scope;
-    if (reduces_array(survey))
-        return true;
-    Verdict all = judge_memory(survey, level, state->incoming, false);
-    if (!all.reason && !all.unbounded)
-        return false;
-    Verdict each = has_rows(survey, level, state->incoming)
-                       ? judge_rows(survey, level, state->incoming, true)
-                       : judge_memory(survey, level, state->incoming, true);
-    if (each.reason && !level->obstacle)
+    Survey seen = *survey;
+    seen.overlooks_obstacles = true;
+    seen.accesses.count = seen.accesses.capacity = 0;
+    vector_each(access, &survey->accesses) {
+        if (!is_reduced(access, reductions))
+            vector_push(survey->arena, &seen.accesses, *access);
+    }
+    if (!level->obstacle && !reduces_array(survey)) {
+        Verdict all = judge_memory(survey, level, state->incoming, false);
+        if (!all.reason && !all.unbounded)
+            return false;
+    }
+    Verdict each = has_rows(&seen, level, state->incoming)
+                       ? judge_rows(&seen, level, state->incoming, true)
+                       : judge_memory(&seen, level, state->incoming, true);
+    if (each.reason)
         return false;
     return !sort_loop_scalars(scope, level->loop, state->liveness, state->shared, NULL).reason;
 }
@@ -46,7 +64,8 @@ static void withdraw_presumptions(const Checking *state, const Survey *survey) {
             end++;
         bool stays = true;
         for (int k = first; k < end && stays && levels[first]->loop->loop.is_presumed; k++)
-            stays = only_lacks_sight(state, survey, levels[k]);
+            stays =
+                only_lacks_sight(state, survey, levels[k], &levels[first]->loop->loop.reductions);
         for (int k = first; k < end && !stays; k++)
             leave_to_analysis(levels[k]->loop);
     }

@@ -1,0 +1,78 @@
+/* A level that is named inside `kernels` does not hide a dependence, whatever else the loop does. */
+#include "../check.h"
+
+enum { N = 600 };
+
+static int chain[N], place[N], counts[4];
+
+static int depth(int n) {
+    return n > 0 ? 1 + depth(n - 1) : 0;
+}
+
+static void reset(void) {
+    for (int i = 0; i < N; i++) {
+        chain[i] = 1;
+        place[i] = i * 7 % N;
+        counts[i % 4] = 0;
+    }
+}
+
+static void check_chain(int step) {
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, chain[place[i]], 1 + step * i);
+    reset();
+}
+
+static void beside_an_array_reduction(void) {
+#pragma acc kernels loop gang vector reduction(+ : counts)
+    for (int i = 1; i < N; i++) {
+        chain[place[i]] += chain[place[i - 1]];
+        counts[i % 4]++;
+    }
+    CHECK(counts[1], N / 4);
+    check_chain(1);
+
+    unsigned power = 1;
+#pragma acc kernels loop gang vector reduction(+ : counts)
+    for (int i = 0; i < N; i++) {
+        power = power * 2 % 5;
+        counts[power - 1]++;
+    }
+    for (int k = 0; k < 4; k++)
+        CHECK_AT(k, counts[k], N / 4);
+    reset();
+}
+
+static void around_an_array_reduction(void) {
+#pragma acc kernels loop gang
+    for (int t = 1; t < 9; t++) {
+#pragma acc loop vector reduction(+ : counts)
+        for (int i = 0; i < 40; i++)
+            counts[i % 4] += chain[place[t - 1]] % 7;
+        chain[place[t]] = counts[t % 4];
+    }
+    for (int t = 1, total = 0, last = 1; t < 9; t++) {
+        last = total += 10 * (last % 7);
+        CHECK_AT(t, chain[place[t]], total);
+    }
+    reset();
+}
+
+static void beside_what_it_cannot_see(volatile int *flag) {
+#pragma acc kernels loop gang vector
+    for (int i = 1; i < N; i++)
+        chain[place[i]] = chain[place[i - 1]] + depth(2);
+    check_chain(2);
+#pragma acc kernels loop gang vector copyin(flag [0:1])
+    for (int i = 1; i < N; i++)
+        chain[place[i]] = chain[place[i - 1]] + *flag;
+    check_chain(*flag);
+}
+
+int main(void) {
+    reset();
+    beside_an_array_reduction();
+    around_an_array_reduction();
+    beside_what_it_cannot_see(&(int){3});
+    return 0;
+}
