@@ -47,12 +47,14 @@ void simplify_kernel(IrKernel *kernel) {
     simplify(&kernel->scope, &kernel->body, results_of(kernel));
 }
 
-/* Gives the parameters the first ids, and leaves no gaps among the rest. */
-static void renumber(IrKernel *kernel) {
+/* Gives the parameters the first ids, and leaves no gaps among the rest. Gives `shared`, which may
+ * be NULL, in the new variables. */
+static SharedScalars renumber(IrKernel *kernel, const SharedScalars *shared) {
     IrKernel old = *kernel;
     *kernel = (IrKernel){old.region, old.at, {.arena = old.scope.arena}, .gangs = old.gangs};
-    Arena *arena = kernel->scope.arena;
-    IrRenaming renaming = ir_new_renaming(&kernel->scope, old.scope.variable_count);
+    Arena *arena = kernel->scope.arena, *scratch = arena_create();
+    IrRenaming renaming = ir_new_renaming(&(IrScope){.arena = scratch}, old.scope.variable_count);
+    renaming.scope = &kernel->scope;
     vector_each(parameter, &old.parameters)
         vector_push(arena, &kernel->parameters, ir_rename(&renaming, *parameter));
     for (int k = 0; k < old.results.count + old.array_results.count; k++) {
@@ -69,8 +71,17 @@ static void renumber(IrKernel *kernel) {
     }
     if (old.gang_count)
         kernel->gang_count = ir_renamed(&renaming, old.gang_count);
+    SharedScalars renamed = {0};
+    for (int k = 0; shared && k < shared->count; k++) {
+        SharedScalar scalar = shared->items[k];
+        scalar.variable = ir_rename(&renaming, scalar.variable);
+        scalar.home = ir_renamed(&renaming, scalar.home);
+        vector_push(arena, &renamed, scalar);
+    }
     ir_rename_rest(&renaming, &old.body);
     ir_clone_into(&renaming, &old.body, &kernel->body);
+    arena_destroy(scratch);
+    return renamed;
 }
 
 static void add_parameter(Preparing *state, const IrVar *variable, KernelParameter parameter) {
@@ -125,11 +136,15 @@ static void make_parameters(Preparing *state, const LinkedGlobals *globals) {
     whole->body = body;
 }
 
-static VarSet shared_variables(const Preparing *state) {
-    VarSet in_memory = set_new(&state->whole.scope);
-    vector_each(scalar, &state->shared)
+static VarSet variables_of(const IrScope *scope, const SharedScalars *shared) {
+    VarSet in_memory = set_new(scope);
+    vector_each(scalar, shared)
         set_add(in_memory, scalar->variable);
     return in_memory;
+}
+
+static VarSet shared_variables(const Preparing *state) {
+    return variables_of(&state->whole.scope, &state->shared);
 }
 
 /* The scalars whose values matter after the region. */
@@ -190,11 +205,13 @@ static bool make_kernel(const Preparing *state, const IrBlock *piece, IrKernel *
     IrKernel kernel = state->whole;
     Arena *arena = kernel.scope.arena;
     kernel.body = *piece;
-    kernel = kernel_copy(arena, &kernel);
+    /* So that its passes do not pay for the variables of all other pieces. */
+    SharedScalars shared = renumber(&kernel, &state->shared);
+    IrKernel all = kernel;
     VarSet assigned = variables_assigned(&kernel.scope, &kernel.body);
     kernel.results.count = kernel.results.capacity = 0;
     IrBlock start = {0};
-    vector_each(result, &state->whole.results) {
+    vector_each(result, &all.results) {
         const IrVar *variable = result->reduction.variable;
         if (set_has(assigned, variable))
             vector_push(arena, &kernel.results, *result);
@@ -204,11 +221,11 @@ static bool make_kernel(const Preparing *state, const IrBlock *piece, IrKernel *
     }
     ir_append_all(arena, &start, &kernel.body);
     kernel.body = start;
-    choose_gang_loops(&kernel, shared_variables(state), diagnostics);
+    choose_gang_loops(&kernel, variables_of(&kernel.scope, &shared), diagnostics);
     if (!expand_array_reductions(&kernel, diagnostics))
         return false;
-    privatize(&kernel, &state->shared, diagnostics);
-    lower_shared_scalars(&kernel, &state->shared);
+    privatize(&kernel, &shared, diagnostics);
+    lower_shared_scalars(&kernel, &shared);
     avoid_contention(&kernel, diagnostics);
     simplify_kernel(&kernel);
     count_gangs(&kernel);
@@ -325,7 +342,7 @@ static void renumber_head(Preparing *state, LaunchStep *step) {
     IrKernel holder = {.scope = state->whole.scope,
                        .parameters = state->whole.parameters,
                        .body = ir_block_of(&step->head)};
-    renumber(&holder);
+    renumber(&holder, NULL);
     note_usage(state->prepared, &holder);
     step->head = holder.body.items[0];
 }
@@ -350,7 +367,7 @@ static bool make_kernels(Preparing *state, const LaunchSteps *steps) {
             continue;
         const IrStmt *last = kernel.body.items[kernel.body.count - 1];
         kernel.at = !state->has_one_piece && last->at.line ? last->at : state->whole.at;
-        renumber(&kernel);
+        renumber(&kernel, NULL);
         note_usage(prepared, &kernel);
         step->kernel = prepared->kernels.count;
         vector_push(state->whole.scope.arena, &prepared->kernels, kernel);
@@ -394,6 +411,6 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
     }
     if (mirror_steering_loads(arena, prepared))
         vector_each(kernel, &prepared->kernels)
-            renumber(kernel);
+            renumber(kernel, NULL);
     return true;
 }

@@ -48,13 +48,16 @@ void read_tables_in_place(IrScope *scope, IrBlock *body, const IrRegion *region)
 }
 
 IrBlock clone_with_own_slots(IrScope *scope, const IrBlock *block) {
-    IrRenaming renaming = ir_new_renaming(scope, scope->variable_count);
-    IrBlock all = ir_all_statements(scope->arena, block), copy = {0};
+    Arena *scratch = arena_create();
+    IrRenaming renaming = ir_new_renaming(&(IrScope){.arena = scratch}, scope->variable_count);
+    renaming.scope = scope;
+    IrBlock all = ir_all_statements(scratch, block), copy = {0};
     vector_each(statement, &all) {
         if ((*statement)->kind == IR_DECLARE && (*statement)->variable->storage == IR_SLOT)
             ir_rename(&renaming, (*statement)->variable);
     }
     ir_clone_into(&renaming, block, &copy);
+    arena_destroy(scratch);
     return copy;
 }
 

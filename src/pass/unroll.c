@@ -50,6 +50,8 @@ static void apply_requests(const PassContext *context, const IrBlock *all) {
         if (is_in_order(*loop))
             remark_on_request(context, *loop);
     }
+    if (!context->schedule->unrolls.count)
+        return;
     const IrRegion *region = context->kernel->region;
     IrBlock written = ir_all_statements(context->kernel->scope.arena, &region->body);
     vector_each(request, &context->schedule->unrolls) {

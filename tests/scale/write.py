@@ -216,6 +216,13 @@ def kernels_loops(count):
     return in_main(["#pragma acc kernels\n{", loops, "}"], count)
 
 
+def kernels_nests(count):
+    """Old-style loops: their indices and temporaries are shared, and their arrays may overlap."""
+    nest = "for (i = 0; i < n; i++) for (j = 0; j < n; j++) {t = q[j] * #; p[i * n + j] += t;}\n"
+    start = "int i, j, t, n = argc, *p = a, *q = b;\n#pragma acc kernels\n{"
+    return in_main([start, each(count, nest), "}"], count)
+
+
 def updates(count):
     steps = each(count, 'a[0]++; _Pragma("acc update device(a[0:1])")\n')
     return in_main(["#pragma acc data copy(a)\n{", steps, "}"], count)
