@@ -76,6 +76,18 @@ VarSet variables_read(const IrScope *scope, const IrBlock *block) {
     return read;
 }
 
+bool block_reads(const IrBlock *block, const IrVar *variable) {
+    vector_each(item, block) {
+        vector_each(operand, &(*item)->operands) {
+            if (ir_mentions(*operand, variable))
+                return true;
+        }
+        if (block_reads(&(*item)->body, variable) || block_reads(&(*item)->otherwise, variable))
+            return true;
+    }
+    return false;
+}
+
 static void gather_assigned(Arena *arena, const IrBlock *block, VarSet set, IrVars *list) {
     vector_each(item, block) {
         const IrVar *variable = (*item)->variable;

@@ -24,6 +24,7 @@ bool expr_reads_any(const IrExpr *expr, VarSet set);
 
 /* A slot counts as read wherever its address is used. */
 VarSet variables_read(const IrScope *scope, const IrBlock *block);
+bool block_reads(const IrBlock *block, const IrVar *variable);
 /* Declared variables and loop indices count as assigned. */
 VarSet variables_assigned(const IrScope *scope, const IrBlock *block);
 /* The same variables, each once, in the order written. */

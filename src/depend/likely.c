@@ -5,7 +5,8 @@
 #include "ir/walk.h"
 
 enum { MOST_SAMPLED = 4 };
-static const int64_t samples[] = {40, 1, 2000, 4, 100000, 0};
+/* The small ones fit the rows of small declared arrays, and still leave trips inside a halo. */
+static const int64_t samples[] = {40, 1, 2000, 4, 100000, 0, 8, 16};
 
 /* Its expressions have variables in place of loads, so that a size in a struct is sampled too. */
 typedef struct {

@@ -25,18 +25,31 @@ static const IrExpr *stride_of(const IrStmt *statement, VarSet varying) {
                : NULL;
 }
 
-/* One that is only counted up is a reduction. */
-static bool is_assigned_once_and_read(const IrBlock *all, const IrStmt *update) {
-    bool is_read = false;
-    vector_each(item, all) {
-        if (*item == update)
+/* What one iteration adds to the variable that `update` sets, or subtracts if `update` does. NULL
+ * unless all its assignments are strides at the top of the body. One that is only counted up is a
+ * reduction, and gives NULL too. */
+static const IrExpr *whole_stride(IrScope *scope, const IrBlock *body, const IrStmt *update,
+                                  VarSet varying) {
+    const IrVar *variable = update->variable;
+    const IrExpr *whole = stride_of(update, varying);
+    bool subtracts = update->operands.items[0]->op == IR_SUBTRACT, is_read = false;
+    for (int k = 0; k < body->count; k++) {
+        const IrStmt *other = body->items[k];
+        IrBlock one = ir_slice(body, k, 1);
+        if (other == update)
             continue;
-        if ((*item)->variable == update->variable)
-            return false;
-        vector_each(operand, &(*item)->operands)
-            is_read |= ir_mentions(*operand, update->variable);
+        const IrExpr *stride = other->variable == variable ? stride_of(other, varying) : NULL;
+        if (!stride && ir_assigns(&one, variable))
+            return NULL;
+        if (!stride) {
+            is_read = is_read || block_reads(&one, variable);
+            continue;
+        }
+        bool agrees = (other->operands.items[0]->op == IR_SUBTRACT) == subtracts;
+        whole = ir_binary(scope, agrees ? IR_ADD : IR_SUBTRACT, ir_cast(scope, IR_U64, whole),
+                          ir_cast(scope, IR_U64, stride));
     }
-    return is_read;
+    return is_read ? whole : NULL;
 }
 
 /* How far the variable moves in `trips`. It wraps as the additions would. */
@@ -83,15 +96,15 @@ static bool close_loop(const IrBuilder *following, IrStmt *loop, VarSet kept) {
     if (!ir_is_constant(bounds[IR_FOR_STEP], 1) || !is_steady(bounds[IR_FOR_FIRST], varying) ||
         !is_steady(bounds[IR_FOR_END], varying) || ir_contains(&loop->body, IR_GOTO))
         return false;
-    IrBlock all = ir_all_statements(scope->arena, &loop->body);
     bool closed = false;
     for (int k = 0; k < loop->body.count; k++) {
         const IrStmt *update = loop->body.items[k];
-        const IrExpr *stride = stride_of(update, varying);
-        if (!stride || set_has(kept, update->variable) || !is_assigned_once_and_read(&all, update))
+        if (!stride_of(update, varying) || set_has(kept, update->variable))
+            continue;
+        const IrExpr *stride = whole_stride(scope, &loop->body, update, varying);
+        if (!stride)
             continue;
         close_one(following, loop, update, stride);
-        all = ir_all_statements(scope->arena, &loop->body);
         varying = variables_assigned(scope, &whole);
         closed = true;
         k++; /* it has put a statement first */

@@ -1,6 +1,6 @@
 /* Computes a counter or a pointer that each iteration advances, as in `out[k++]` and `*to++`, from
  * the loop's index instead, so that it carries nothing from one iteration to the next. Legal when:
- *   1. the body assigns it once, outside any branch or inner loop, and has no jump,
+ *   1. the body only adds to it, outside any branch or inner loop, and has no jump,
  *   2. what is added, and the loop's bounds, read no memory and nothing that the body assigns, and
  *   3. the loop's step is 1. */
 #ifndef HEDDLE_PASS_INDUCTION_H

@@ -120,12 +120,45 @@ static bool add_reduction(Sorting *state, const IrVar *variable, IrOp op) {
     return true;
 }
 
-static bool knows_last_iteration(const Sorting *state) {
-    vector_each(bound, &state->loop->operands) {
-        if (expr_reads_any(*bound, state->assigned))
+/* The one statement of the block that uses the variable; or NULL. */
+static IrStmt *only_user(const IrBlock *block, const IrVar *variable) {
+    IrStmt *user = NULL;
+    for (int k = 0; k < block->count; k++) {
+        IrBlock one = ir_slice(block, k, 1);
+        if (!ir_assigns(&one, variable) && !block_reads(&one, variable))
+            continue;
+        if (user)
+            return NULL;
+        user = block->items[k];
+    }
+    return user;
+}
+
+/* An inner loop that has the same bounds every time either assigns the variable last, or never. */
+static bool add_last_value(Sorting *state, const IrVar *variable, bool is_carried) {
+    IrScope *scope = state->scope;
+    LastValue last = {.variable = variable};
+    for (IrStmt *loop = state->loop; !state->around;) {
+        vector_each(bound, &loop->operands) {
+            if (expr_reads_any(*bound, state->assigned) ||
+                ir_mentions(*bound, state->loop->variable))
+                return false;
+        }
+        vector_push(scope->arena, &last.loops, loop);
+        if (loop != state->loop)
+            is_carried =
+                set_has(live_before(scope, &loop->body, state->assigned, NULL, NULL), variable);
+        if (!is_carried) {
+            vector_push(scope->arena, &state->found.last_values, last);
+            return true;
+        }
+        if (ir_contains(&loop->body, IR_GOTO))
+            return false;
+        loop = only_user(&loop->body, variable);
+        if (!loop || loop->kind != IR_FOR || reduction_of(&loop->loop.reductions, variable))
             return false;
     }
-    return !state->around;
+    return false;
 }
 
 static const char *sort_one(Sorting *state, const IrVar *variable, bool is_shared,
@@ -136,10 +169,8 @@ static const char *sort_one(Sorting *state, const IrVar *variable, bool is_share
     if ((op != IR_CONSTANT && add_reduction(state, variable, op)) ||
         (is_shared && is_flag(arena, body, variable)))
         return NULL;
-    if (is_shared && !is_carried && knows_last_iteration(state)) {
-        vector_push(arena, &state->found.last_values, variable);
+    if (is_shared && add_last_value(state, variable, is_carried))
         return NULL;
-    }
     bool is_read = is_carried && set_has(variables_read(state->scope, body), variable);
     const char *name = variable->name ? variable->name : "a temporary";
     return is_read ? arena_format(arena, "'%s' may carry a value out of an iteration", name)
@@ -166,6 +197,14 @@ static const char *other_obstacle(IrScope *scope, IrStmt *loop, const SharedScal
     return NULL;
 }
 
+static bool is_kept(const LoopLiveness *liveness, const IrVar *variable) {
+    vector_each(last, &liveness->kept) {
+        if (last->variable == variable)
+            return true;
+    }
+    return false;
+}
+
 LoopScalars sort_loop_scalars(IrScope *scope, IrStmt *loop, const LoopLiveness *liveness,
                               const SharedScalars *shared, const IrReductions *around) {
     Sorting state = {scope,
@@ -180,6 +219,8 @@ LoopScalars sort_loop_scalars(IrScope *scope, IrStmt *loop, const LoopLiveness *
     IrVars assigned = list_assigned(scope, &loop->body);
     vector_each(item, &assigned) {
         const IrVar *variable = *item;
+        if (is_kept(liveness, variable))
+            continue;
         bool is_carried = set_has(carried, variable);
         if (!state.found.reason && (is_carried || set_has(after, variable)))
             state.found.reason =
@@ -188,19 +229,35 @@ LoopScalars sort_loop_scalars(IrScope *scope, IrStmt *loop, const LoopLiveness *
     return state.found;
 }
 
-void keep_last_values(IrScope *scope, IrStmt *loop, const LoopScalars *scalars) {
-    if (!scalars->last_values.count)
-        return;
-    IrRenaming renaming = rename_in_place(scope, &scalars->last_values, &loop->body);
+static const IrExpr *is_last_iteration(IrScope *scope, const IrStmt *loop) {
     const IrExpr *const *bounds = loop->operands.items;
     const IrExpr *index = ir_cast(scope, IR_I64, ir_use(scope, loop->variable));
     const IrExpr *end = ir_cast(scope, IR_I64, bounds[IR_FOR_END]);
     const IrExpr *left = loop->loop.downward ? ir_binary(scope, IR_SUBTRACT, index, end)
                                              : ir_binary(scope, IR_SUBTRACT, end, index);
-    IrBuilder builder = {scope, &loop->body, loop->at};
-    builder.block = &ir_if(&builder, ir_binary(scope, IR_LESS_EQUAL, left,
-                                               ir_cast(scope, IR_I64, bounds[IR_FOR_STEP])))
-                         ->body;
-    vector_each(variable, &scalars->last_values)
-        ir_assign(&builder, *variable, ir_use(scope, ir_renamed(&renaming, *variable)));
+    return ir_binary(scope, IR_LESS_EQUAL, left, ir_cast(scope, IR_I64, bounds[IR_FOR_STEP]));
+}
+
+void keep_last_values(IrScope *scope, IrStmt *loop, const LastValues *values) {
+    if (!values->count)
+        return;
+    IrVars variables = {0};
+    vector_each(last, values)
+        vector_push(scope->arena, &variables, last->variable);
+    IrRenaming renaming = rename_in_place(scope, &variables, &loop->body);
+    IrBuilder copies = {scope, .at = loop->at};
+    const IrStmt *previous = NULL;
+    vector_each(last, values) {
+        IrStmt *innermost = last->loops.items[last->loops.count - 1];
+        if (innermost != previous) {
+            const IrExpr *is_last = is_last_iteration(scope, loop);
+            for (int k = 1; k < last->loops.count; k++)
+                is_last = ir_binary(scope, IR_LOGICAL_AND, is_last,
+                                    is_last_iteration(scope, last->loops.items[k]));
+            copies.block = &innermost->body;
+            copies.block = &ir_if(&copies, is_last)->body;
+        }
+        previous = innermost;
+        ir_assign(&copies, last->variable, ir_use(scope, ir_renamed(&renaming, last->variable)));
+    }
 }

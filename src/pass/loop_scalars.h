@@ -12,9 +12,17 @@ typedef struct {
     VarSet live;
 } LiveAfter;
 
+/* A shared scalar that keeps what the last iteration gives it. */
+typedef struct {
+    const IrVar *variable;
+    IrBlock loops; /* outermost first, down to the one whose every iteration assigns it */
+} LastValue;
+typedef VECTOR(LastValue) LastValues;
+
 typedef struct {
     const IrScope *scope;
     VECTOR(LiveAfter) loops; /* by address */
+    LastValues kept;         /* by keep_last_values, for a loop around these */
 } LoopLiveness;
 
 LoopLiveness loop_liveness(const IrScope *scope, const IrBlock *body, VarSet live_at_end);
@@ -35,16 +43,16 @@ typedef struct {
     const IrExpr *condition; /* an I32 that must hold before it */
     IrReductions reductions;
     int own_reductions; /* those that the loop around it does not have */
-    IrVars last_values; /* shared scalars that keep what the last iteration gives them */
-    Text words;         /* " with reduction(+:s)" */
+    LastValues last_values;
+    Text words; /* " with reduction(+:s)" */
 } LoopScalars;
 
 /* `around` are the reductions of the parallel loop around it; NULL where there is no such loop. */
 LoopScalars sort_loop_scalars(IrScope *scope, IrStmt *loop, const LoopLiveness *liveness,
                               const SharedScalars *shared, const IrReductions *around);
 
-/* Makes the `last_values` private, and has the last iteration copy them out. Statements of the
+/* Makes the scalars private, and has the last iteration copy them out. Statements of the
  * body are changed in place. */
-void keep_last_values(IrScope *scope, IrStmt *loop, const LoopScalars *scalars);
+void keep_last_values(IrScope *scope, IrStmt *loop, const LastValues *values);
 
 #endif

@@ -44,6 +44,7 @@ typedef struct {
     Survey survey;
     bool is_marked; /* by the user */
     LoopLiveness liveness;
+    LastValues last_values;
     Proof proof;
     bool inner_is_doubtful;
     bool needs_rows; /* its own verdict */
@@ -209,7 +210,8 @@ static bool judge_root(Root *root, IrStmt *loop, Verdict *verdict) {
         return false;
     }
     make_parallel(place, loop, &scalars, verdict);
-    keep_last_values(place->scope, loop, &scalars);
+    keep_last_values(place->scope, loop, &scalars.last_values);
+    root->last_values = scalars.last_values;
     return true;
 }
 
@@ -291,6 +293,7 @@ static void visit_loop(Place place, IrStmt *loop, IrBlock *out) {
         place.takes_no_risk |= !is_alone(&place, loop) || place.whole->gang_count;
         root.liveness =
             liveness_inside(scope, loop, &root.liveness, root.is_marked ? place.shared : NULL);
+        root.liveness.kept = root.last_values;
         for (int k = 1; k < root.survey.levels.count; k++)
             if (root.survey.levels.items[k]->loop->loop.order == IR_AUTO)
                 judge_inner(&root, root.survey.levels.items[k]);

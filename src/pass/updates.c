@@ -9,7 +9,7 @@
 #include "ir/build.h"
 #include "ir/walk.h"
 
-enum { LONGEST_RUN = 16, LARGEST_DEFINITION = 256 };
+enum { LONGEST_RUN = 16, LARGEST_DEFINITION = 256, DEEPEST_CHOICE = 4 };
 
 typedef struct {
     const IrVar *variable;
@@ -22,24 +22,25 @@ typedef struct {
     int count;
 } Run;
 
-static const IrStmt *only_assignment(const IrBlock *block) {
-    return block->count == 1 && block->items[0]->kind == IR_ASSIGN ? block->items[0] : NULL;
-}
-
 /* No variable where the statement does more than set one. */
-static Definition definition_in(IrScope *scope, const IrStmt *statement) {
+static Definition definition_in(IrScope *scope, const IrStmt *statement, int depth) {
     if (statement->kind == IR_DECLARE)
         return (Definition){statement->variable, NULL};
     if (statement->kind == IR_ASSIGN)
         return (Definition){statement->variable, statement->operands.items[0]};
-    const IrStmt *taken = statement->kind == IR_IF ? only_assignment(&statement->body) : NULL;
-    const IrStmt *other = only_assignment(&statement->otherwise);
-    if (!taken || (statement->otherwise.count && (!other || other->variable != taken->variable)))
+    if (statement->kind != IR_IF || statement->body.count != 1 || statement->otherwise.count > 1 ||
+        depth == DEEPEST_CHOICE)
         return (Definition){0};
-    return (Definition){
-        taken->variable,
-        ir_select(scope, statement->operands.items[0], taken->operands.items[0],
-                  other ? other->operands.items[0] : ir_use(scope, taken->variable))};
+    Definition taken = definition_in(scope, statement->body.items[0], depth + 1);
+    if (!taken.value)
+        return (Definition){0};
+    Definition other = statement->otherwise.count
+                           ? definition_in(scope, statement->otherwise.items[0], depth + 1)
+                           : (Definition){taken.variable, ir_use(scope, taken.variable)};
+    if (!other.value || other.variable != taken.variable)
+        return (Definition){0};
+    return (Definition){taken.variable,
+                        ir_select(scope, statement->operands.items[0], taken.value, other.value)};
 }
 
 /* Other temporaries stay, unless they are being defined anew. */
@@ -94,8 +95,8 @@ static bool is_choice_of_index(const IrStmt *statement, Definition own, const De
                                int count) {
     if (statement->kind != IR_IF || !ir_is_integer(own.variable->type) || own.value->has_load)
         return false;
-    if (statement->otherwise.count)
-        return !ir_mentions(own.value, own.variable);
+    if (!ir_mentions(own.value, own.variable))
+        return true;
     for (int k = count - 1; k >= 0 && k >= count - LONGEST_RUN; k--)
         if (before[k].variable == own.variable)
             return before[k].value && !before[k].value->has_load &&
@@ -111,7 +112,7 @@ static bool join_in_block(IrScope *scope, const IrBlock *block, const IrStmt *lo
         const IrStmt *inner = statement->kind == IR_FOR ? statement : loop;
         changed |= join_in_block(scope, &statement->body, inner);
         changed |= join_in_block(scope, &statement->otherwise, inner);
-        Definition own = loop ? definition_in(scope, statement) : (Definition){0};
+        Definition own = loop ? definition_in(scope, statement, 0) : (Definition){0};
         if (!own.variable) {
             before.count = 0;
             continue;

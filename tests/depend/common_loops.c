@@ -73,6 +73,37 @@ static void tiles_and_parts(size_t n) {
     CHECK(whole[N - 1], N - 1);
 }
 
+// Old codes declare these for the whole file, so their last values must be kept.
+static int row, column;
+static double held, row_sum;
+
+static void global_temporaries(int rows, int columns) {
+    static double grid[20][20], sums[20];
+    held = row_sum = -1;
+    #pragma acc kernels
+    // CHECK: :[[@LINE+1]]:{{.*}} runs in parallel
+    for (row = 0; row < rows; row++) {
+        row_sum = 0;
+        // CHECK: :[[@LINE+1]]:{{.*}} runs in parallel with reduction(+:row_sum)
+        for (column = columns - 1; column >= 0; column -= 2) {
+            held = 100 * row + column;
+            grid[row][column] = held * held;
+            row_sum += held;
+        }
+        sums[row] = row_sum;
+    }
+    int last = 100 * (rows - 1) + (columns + 1) % 2, count = (columns + 1) / 2;
+    CHECK(held, columns ? last : -1);
+    CHECK(row_sum, count * (last + count - 1));
+    CHECK(sums[rows - 1], row_sum);
+    #pragma acc kernels
+    // CHECK: :[[@LINE+1]]:{{.*}} in order: 'held'
+    for (row = 0; row < rows; row++)
+        for (column = row; column < columns; column++)
+            grid[row][column] = held = grid[row][column] * 0 + row;
+    CHECK(held, columns ? MIN(rows, columns) - 1 : -1);
+}
+
 void forces(Body *bodies, int n) {
     #pragma acc kernels
     // CHECK: :[[@LINE+1]]:{{.*}} runs in parallel{{$}}
@@ -80,6 +111,14 @@ void forces(Body *bodies, int n) {
         for (int j = 0; j < n; j++)
             for (int d = 0; d < 3; d++)
                 bodies[i].force[d] += bodies[j].position[d];
+}
+
+void small_grid(double to[][12], int n) {
+    #pragma acc kernels
+    // CHECK: :[[@LINE+1]]:{{.*}} runs in parallel, if a test at launch
+    for (int i = 1; i < n - 1; i++)
+        for (int j = 1; j < n - 1; j++)
+            to[i][j] = i - j;
 }
 
 // No launch could pass a test for any of these.
@@ -115,5 +154,7 @@ int main(void) {
     narrow_indices(256);
     narrow_indices(300);
     tiles_and_parts(N);
+    global_temporaries(17, 12);
+    global_temporaries(17, 0);
     return 0;
 }

@@ -28,7 +28,23 @@ static void reverse(int *to, const int *from, int n) {
     }
 }
 
+static int interleave(int n, int gap) {
+    int k = 1;
+    #pragma acc kernels
+    // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs in parallel
+    for (int i = 0; i < n; i++) {
+        a[k++] = i;
+        a[k] = -i;
+        k += gap;
+        k--;
+    }
+    return k;
+}
+
 int main(void) {
+    if (interleave(N, 3) != 3 * N + 1 || a[3 * 7 + 1] != 7 || a[3 * 7 + 2] != -7 ||
+        interleave(N, 1) != N + 1 || a[8] != 7 || a[N + 1] != 1 - N)
+        return 1;
     int wrong = number(N, -2) != 3 || number(-1, M) != 3 || number(N, M) != N * M + 3;
     reverse(b, a + 3, N * M);
     return wrong || a[3] != 100 * N || a[3 + M + 1] != 100 * (N - 1) + 1 || b[0] != 100 + M - 1 ||

@@ -53,6 +53,23 @@ static const IrExpr *any_index(Trial *trial, int depth) {
     return trial->uses[DISTINCT + 1 + pick(trial, depth)];
 }
 
+/* The index as a stencil's border, a coarser grid or a narrow variable would have it. */
+static const IrExpr *bent(Trial *trial, const IrExpr *index) {
+    IrScope *scope = &trial->scope;
+    int form = pick(trial, 6);
+    if (form == 0)
+        return ir_binary_with(scope, IR_SHIFT_RIGHT, index, 1);
+    if (form == 1) {
+        IrType narrow = pick(trial, 2) ? IR_U8 : IR_I8;
+        return ir_cast(scope, trial->type, ir_cast(scope, narrow, index));
+    }
+    const IrExpr *border = pick(trial, 2) ? size(trial) : small(trial, 0, 1);
+    const IrExpr *test = ir_binary(scope, (IrOp)(IR_EQUAL + pick(trial, 6)), index, border);
+    const IrExpr *near = ir_binary_with(scope, IR_ADD, index, pick(trial, 3) - 1);
+    const IrExpr *far = size(trial);
+    return form % 2 ? ir_select(scope, test, near, far) : ir_select(scope, test, far, near);
+}
+
 /* Mostly the nest's one usual subscript, a little off; else anything. */
 static const IrExpr *subscript(Trial *trial, int depth, unsigned usual) {
     static const IrOp odd[] = {IR_REMAINDER, IR_DIVIDE, IR_MIN, IR_MAX, IR_SUBTRACT, IR_MULTIPLY};
@@ -69,6 +86,8 @@ static const IrExpr *subscript(Trial *trial, int depth, unsigned usual) {
         index = ir_binary_with(scope, IR_ADD, pick(trial, 10) ? index : size(trial), offsets[k]);
         if (!pick(trial, 8))
             index = ir_binary(scope, odd[pick(trial, COUNT_OF(odd))], index, size(trial));
+        if (!pick(trial, 6))
+            index = bent(trial, index);
         sum = ir_binary(scope, IR_MULTIPLY, sum, size(trial));
         sum = ir_binary(scope, pick(trial, 8) ? IR_ADD : IR_SUBTRACT, sum, index);
     }
@@ -164,7 +183,7 @@ static int check_launches(Trial *trial, const IrBlock *body, const IrExpr *condi
 
 static void independent_verdicts_hold(void **unused) {
     (void)unused;
-    static const IrType types[] = {IR_I32, IR_I32, IR_I64, IR_U32};
+    static const IrType types[] = {IR_I32, IR_I32, IR_I64, IR_U32, IR_U64};
     int accepted = 0;
     for (int nest = 0; nest < NESTS; nest++) {
         Arena *arena = arena_create();
