@@ -6,14 +6,17 @@
 #include "ir/evaluate.h"
 #include "ir/walk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { SAMPLES_AT_EACH_END = 2, MAX_EDGES = 32, MAX_CALL_DEPTH = 8, MAX_WORK = 1 << 21 };
+enum { MAX_LOOP_DEPTH = 32, MAX_ROW_TRIPS = 1 << 20, WORK_PER_ROW = 1 << 14 };
 
 typedef enum {
     UNKNOWN, /* but not derived from the pointer in question */
     NUMBER,
     ADDRESS, /* an offset from a parameter */
+    ROW,     /* an offset from the pointer in one of its slots */
     LOST,    /* perhaps derived from that pointer, in an unknown way */
 } Kind;
 
@@ -21,6 +24,8 @@ typedef struct {
     Kind kind;
     int parameter;
     Interval range;
+    int64_t slot;
+    uint32_t loops; /* by depth: those on whose index it depends */
 } Value;
 
 /* A value of a variable at which some condition turns. */
@@ -34,6 +39,14 @@ typedef struct {
     int count;
 } Edges;
 
+/* Where rows are asked for. */
+typedef struct {
+    Arena *arena;
+    RowFootprints found;            /* by the current run, one for each access */
+    VECTOR(const IrStmt *) stepped; /* the loops that pick slots */
+    bool starts_anew;               /* one more of those was found */
+} Rows;
+
 typedef struct {
     Arena *arena;
     const FootprintInputs *inputs;
@@ -43,6 +56,10 @@ typedef struct {
     Interval reach;
     long work, accesses;
     int call_depth;
+    Rows *rows; /* or NULL */
+    const IrStmt *loops[MAX_LOOP_DEPTH];
+    int depth;
+    int64_t row_trips;
 } Run;
 
 /* One body. A state is an array of values by variable id, or NULL where control cannot be. */
@@ -64,13 +81,15 @@ static Value number(int64_t low, int64_t high) {
 }
 
 static bool is_derived(const Run *run, Value value) {
-    return value.kind == LOST || (value.kind == ADDRESS && value.parameter == run->target);
+    return value.kind == LOST || value.kind == ROW ||
+           (value.kind == ADDRESS && value.parameter == run->target);
 }
 
 static Value join(const Run *run, Value a, Value b) {
-    if (a.kind != b.kind || a.parameter != b.parameter)
+    if (a.kind != b.kind || a.parameter != b.parameter || a.slot != b.slot)
         return is_derived(run, a) || is_derived(run, b) ? lost : unknown;
     a.range = interval_join(a.range, b.range);
+    a.loops |= b.loops;
     return a;
 }
 
@@ -93,7 +112,7 @@ static Value *join_states(const Frame *frame, Value *a, Value *b) {
     return a ? a : b;
 }
 
-static void access_memory(Run *run, Value address, Value bytes) {
+static void access_memory(Run *run, Value address, Value bytes, bool writes) {
     if (!is_derived(run, address) || (bytes.kind == NUMBER && bytes.range.high <= 0))
         return;
     run->accesses++;
@@ -101,11 +120,37 @@ static void access_memory(Run *run, Value address, Value bytes) {
     if (address.kind == LOST || bytes.kind != NUMBER ||
         __builtin_add_overflow(reach.high, bytes.range.high, &reach.high)) {
         run->failed = true;
-    } else if (!run->is_sampling ||
-               (interval_is_point(address.range) && interval_is_point(bytes.range))) {
-        run->reach = run->reached ? interval_join(run->reach, reach) : reach;
-        run->reached = true;
+        return;
     }
+    if (run->is_sampling && !(interval_is_point(address.range) && interval_is_point(bytes.range)))
+        return;
+    if (address.kind == ROW) {
+        vector_push(run->rows->arena, &run->rows->found,
+                    (RowFootprint){address.slot, {reach.low, reach.high}, writes});
+        return;
+    }
+    run->reach = run->reached ? interval_join(run->reach, reach) : reach;
+    run->reached = true;
+}
+
+static bool is_stepped(const Run *run, const IrStmt *loop) {
+    for (int k = 0; run->rows && k < run->rows->stepped.count; k++)
+        if (run->rows->stepped.items[k] == loop)
+            return true;
+    return false;
+}
+
+static Value load_row(Run *run, Value slot) {
+    if (slot.kind == ADDRESS && interval_is_point(slot.range))
+        return (Value){ROW, .slot = slot.range.low};
+    for (int depth = 0; depth < run->depth && depth < MAX_LOOP_DEPTH; depth++) {
+        if (!(slot.loops >> depth & 1) || is_stepped(run, run->loops[depth]))
+            continue;
+        vector_push(run->rows->arena, &run->rows->stepped, run->loops[depth]);
+        run->rows->starts_anew = true;
+    }
+    run->failed = true;
+    return unknown;
 }
 
 static Value fetch(const Run *run, int parameter, int64_t offset, IrType type) {
@@ -210,11 +255,13 @@ static Value evaluate_choice(Frame *frame, const IrExpr *expr) {
 static Value evaluate_operator(Run *run, const IrExpr *expr, Value a, Value b) {
     if (expr->op == IR_LOAD) {
         int bytes = ir_type_bytes(expr->type);
-        access_memory(run, a, number(bytes, bytes));
+        access_memory(run, a, number(bytes, bytes), false);
+        if (run->rows && expr->type == IR_POINTER && is_derived(run, a) && a.kind != ROW)
+            return load_row(run, a);
         bool is_fixed = a.kind == ADDRESS && interval_is_point(a.range);
         return is_fixed ? fetch(run, a.parameter, a.range.low, expr->type) : unknown;
     }
-    if (expr->op == IR_OFFSET && a.kind == ADDRESS && b.kind == NUMBER &&
+    if (expr->op == IR_OFFSET && (a.kind == ADDRESS || a.kind == ROW) && b.kind == NUMBER &&
         interval_apply(IR_ADD, IR_I64, a.range, b.range, &a.range))
         return a;
     if (!ir_is_comparison(expr->op) && (is_derived(run, a) || is_derived(run, b)))
@@ -248,7 +295,9 @@ static Value evaluate(Frame *frame, const IrExpr *expr) {
     Value values[IR_MAX_OPERANDS] = {unknown, unknown, unknown};
     for (int k = 0; k < expr->operand_count; k++)
         values[k] = evaluate(frame, expr->operands[k]);
-    return evaluate_operator(frame->run, expr, values[0], values[1]);
+    Value result = evaluate_operator(frame->run, expr, values[0], values[1]);
+    result.loops = values[0].loops | values[1].loops;
+    return result;
 }
 
 /* ---- Statements ---- */
@@ -278,6 +327,8 @@ static void run_iteration(Frame *frame, const IrStmt *loop, const IrVars *assign
     while (grew && !frame->run->failed) {
         Value *before = frame->state;
         frame->state = copy_state(frame);
+        if (frame->run->depth <= MAX_LOOP_DEPTH)
+            index.loops |= 1U << (frame->run->depth - 1);
         if (frame->state && loop->variable)
             frame->state[loop->variable->id] = index;
         bool *passed = frame->passed;
@@ -316,6 +367,24 @@ static void run_samples(Frame *frame, const IrStmt *loop, const IrVars *assigned
     }
 }
 
+/* Each trip has memory of its own, so no jump may leave it. */
+static void run_each_trip(Frame *frame, const IrStmt *loop, const IrVars *assigned, int64_t first,
+                          int64_t stride, int64_t trips) {
+    Run *run = frame->run;
+    Arena *outer = run->arena;
+    run->failed |= trips > MAX_ROW_TRIPS - run->row_trips;
+    long jumps = frame->jumps;
+    for (int64_t trip = 0; trip < trips && !run->failed; trip++) {
+        run->row_trips++;
+        run->work = run->work > WORK_PER_ROW ? run->work - WORK_PER_ROW : 0;
+        frame->scope.arena = run->arena = arena_create();
+        run_iteration(frame, loop, assigned, number(first + trip * stride, first + trip * stride));
+        run->failed |= frame->jumps != jumps;
+        arena_destroy(run->arena);
+    }
+    frame->scope.arena = run->arena = outer;
+}
+
 static void run_counted(Frame *frame, const IrStmt *loop, const IrVars *assigned,
                         const Value *bounds) {
     Interval first = bounds[IR_FOR_FIRST].range, end = bounds[IR_FOR_END].range;
@@ -326,13 +395,16 @@ static void run_counted(Frame *frame, const IrStmt *loop, const IrVars *assigned
         return;
     if (!interval_is_point(first) || !interval_is_point(end) || !interval_is_point(step) ||
         step.low <= 0) {
-        run_iteration(frame, loop, assigned,
-                      downward ? number(end.low + 1, first.high) : number(first.low, end.high - 1));
+        Value index = downward ? number(end.low + 1, first.high) : number(first.low, end.high - 1);
+        index.loops = bounds[IR_FOR_FIRST].loops | bounds[IR_FOR_END].loops;
+        run_iteration(frame, loop, assigned, index);
         return;
     }
     int64_t trips = ir_count_trips(loop, first.low, end.low, step.low);
     int64_t stride = downward ? -step.low : step.low, last = first.low + (trips - 1) * stride;
-    if (frame->run->is_sampling)
+    if (is_stepped(frame->run, loop))
+        run_each_trip(frame, loop, assigned, first.low, stride, trips);
+    else if (frame->run->is_sampling)
         run_samples(frame, loop, assigned, first.low, stride, trips);
     else
         run_iteration(frame, loop, assigned,
@@ -345,6 +417,8 @@ static void run_loop(Frame *frame, const IrStmt *loop, const Value *bounds) {
     spend(run, ir_count_statements(&loop->body));
     long accesses = run->accesses, jumps = frame->jumps;
     forget(frame, frame->state, &assigned);
+    if (run->depth++ < MAX_LOOP_DEPTH)
+        run->loops[run->depth - 1] = loop;
     if (loop->kind == IR_FOR && bounds[0].kind == NUMBER && bounds[1].kind == NUMBER &&
         bounds[2].kind == NUMBER) {
         run_counted(frame, loop, &assigned, bounds);
@@ -353,6 +427,7 @@ static void run_loop(Frame *frame, const IrStmt *loop, const Value *bounds) {
     } else {
         run_iteration(frame, loop, &assigned, unknown);
     }
+    run->depth--;
     if (loop->kind == IR_REPEAT)
         frame->state = NULL;
 }
@@ -388,11 +463,17 @@ static void run_branch(Frame *frame, const IrStmt *branch) {
     frame->state = join_states(frame, frame->state, taken);
 }
 
+/* For an access that may hold a pointer. */
+static bool moves_slots(const Run *run, Value address) {
+    return run->rows && address.kind == ADDRESS && address.parameter == run->target;
+}
+
 static void run_store(Frame *frame, const IrStmt *statement, const Value *values) {
     IrType type =
         statement->variable ? statement->variable->type : statement->operands.items[1]->type;
-    access_memory(frame->run, values[0], number(ir_type_bytes(type), ir_type_bytes(type)));
-    frame->run->failed |= is_derived(frame->run, values[1]);
+    access_memory(frame->run, values[0], number(ir_type_bytes(type), ir_type_bytes(type)), true);
+    frame->run->failed |= is_derived(frame->run, values[1]) ||
+                          (type == IR_POINTER && moves_slots(frame->run, values[0]));
 }
 
 static void run_jump(Frame *frame, const IrStmt *jump) {
@@ -422,11 +503,12 @@ static void run_statement(Frame *frame, const IrStmt *statement) {
         run_store(frame, statement, values);
         break;
     case IR_COPY:
-        access_memory(run, values[0], values[2]);
-        access_memory(run, values[1], values[2]);
+        access_memory(run, values[0], values[2], true);
+        access_memory(run, values[1], values[2], false);
+        run->failed |= moves_slots(run, values[0]) || moves_slots(run, values[1]);
         break;
     case IR_ZERO:
-        access_memory(run, values[0], values[1]);
+        access_memory(run, values[0], values[1], true);
         break;
     case IR_CALL:
         result = run_call(run, statement, values);
@@ -471,8 +553,8 @@ static void run_block(Frame *frame, const IrBlock *block) {
 }
 
 static Run run_region(const IrRegion *region, int target, const FootprintInputs *inputs,
-                      Edges *edges, bool is_sampling) {
-    Run run = {arena_create(), inputs, target, edges, .is_sampling = is_sampling};
+                      Edges *edges, bool is_sampling, Rows *rows) {
+    Run run = {arena_create(), inputs, target, edges, .is_sampling = is_sampling, .rows = rows};
     Frame frame = new_frame(&run, &region->scope);
     for (int k = 0; k < region->parameters.count; k++) {
         const IrParameter *parameter = &region->parameters.items[k];
@@ -495,11 +577,55 @@ static Run run_region(const IrRegion *region, int target, const FootprintInputs 
 bool footprint_find(const IrRegion *region, int parameter, const FootprintInputs *inputs,
                     Footprint *footprint) {
     Edges edges = {0};
-    Run outer = run_region(region, parameter, inputs, &edges, false);
+    Run outer = run_region(region, parameter, inputs, &edges, false, NULL);
     if (outer.failed)
         return false;
-    Run inner = run_region(region, parameter, inputs, &edges, true);
+    Run inner = run_region(region, parameter, inputs, &edges, true, NULL);
     *footprint = (Footprint){outer.reach.low, outer.reach.high};
     return !inner.failed && inner.reach.low == outer.reach.low &&
            inner.reach.high == outer.reach.high;
+}
+
+static int by_slot(const void *a, const void *b) {
+    int64_t first = ((const RowFootprint *)a)->slot, second = ((const RowFootprint *)b)->slot;
+    return (first > second) - (first < second);
+}
+
+/* Leaves one for each slot. */
+static RowFootprints take_rows(Rows *rows) {
+    RowFootprints found = rows->found, merged = {found.items, 0, found.capacity};
+    rows->found = (RowFootprints){0};
+    if (found.count)
+        qsort(found.items, (size_t)found.count, sizeof *found.items, by_slot);
+    vector_each(row, &found) {
+        if (!merged.count || merged.items[merged.count - 1].slot != row->slot)
+            merged.items[merged.count++] = *row;
+        RowFootprint *last = &merged.items[merged.count - 1];
+        last->reach.first =
+            row->reach.first < last->reach.first ? row->reach.first : last->reach.first;
+        last->reach.end = row->reach.end > last->reach.end ? row->reach.end : last->reach.end;
+        last->is_written |= row->is_written;
+    }
+    return merged;
+}
+
+bool footprint_of_rows(Arena *arena, const IrRegion *region, int parameter,
+                       const FootprintInputs *inputs, RowFootprints *rows) {
+    Edges edges = {0};
+    Rows search = {arena, .starts_anew = true};
+    bool failed = false;
+    while (search.starts_anew) {
+        search.starts_anew = false;
+        search.found.count = edges.count = 0;
+        failed = run_region(region, parameter, inputs, &edges, false, &search).failed;
+    }
+    *rows = take_rows(&search);
+    if (failed || run_region(region, parameter, inputs, &edges, true, &search).failed)
+        return false;
+    RowFootprints inner = take_rows(&search);
+    bool agree = inner.count == rows->count;
+    for (int k = 0; agree && k < inner.count; k++)
+        agree = inner.items[k].reach.first == rows->items[k].reach.first &&
+                inner.items[k].reach.end == rows->items[k].reach.end;
+    return agree;
 }

@@ -26,4 +26,16 @@ typedef struct {
 bool footprint_find(const IrRegion *region, int parameter, const FootprintInputs *inputs,
                     Footprint *footprint);
 
+/* What is reached through one of the pointers that a parameter leads to, as in `rows[i][j]`. */
+typedef struct {
+    int64_t slot; /* the offset of that pointer */
+    Footprint reach;
+    bool is_written;
+} RowFootprint;
+typedef VECTOR(RowFootprint) RowFootprints;
+
+/* By slot. The loops that pick a slot are followed trip by trip, so rows may differ in length. */
+bool footprint_of_rows(Arena *arena, const IrRegion *region, int parameter,
+                       const FootprintInputs *inputs, RowFootprints *rows);
+
 #endif

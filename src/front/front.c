@@ -173,8 +173,28 @@ static const char *declared_length(const Walk *walk, const Symbol *symbol) {
 }
 
 /* `copy(a)` of a parameter `double a[n][m]` means all of that array, as `a[:]` does. */
-static void complete_sections(const Walk *walk, const Item *item, unsigned at) {
+static void find_holders(Front *front) {
+    vector_each(marker, &front->source->markers)
+        vector_each(item, &marker->items) {
+            const Expr *whole = item->base->kind == EXPR_MEMBER ? operand(item->base, 0) : NULL;
+            if (whole && item->base->type->kind == TYPE_POINTER &&
+                whole->kind == EXPR_DEREFERENCE && as_variable(operand(whole, 0)))
+                table_set(&front->holders, item->root, item);
+        }
+}
+
+/* To nvc, `copyin(grid) copyin(grid->u[0:n])` copies the struct too. */
+static bool means_one_struct(const Front *front, const Item *item) {
+    const Symbol *pointer = as_variable(item->base);
+    ClauseKind kind = item->clause->kind;
+    return pointer && kind >= CLAUSE_COPY && kind <= CLAUSE_CREATE &&
+           !item->written->sections.count && pointer->type->kind == TYPE_POINTER &&
+           pointer->type->element->kind == TYPE_RECORD && table_get(&front->holders, pointer);
+}
+
+static void complete_sections(const Walk *walk, const Item *item, const Marker *marker) {
     Front *front = walk->front;
+    bool is_statement = marker->directive->kind != DIRECTIVE_DECLARE;
     ClauseKind kind = item->clause->kind;
     ClauseItem *written = item->written;
     bool moves_data = kind == CLAUSE_COPY || kind == CLAUSE_COPYIN || kind == CLAUSE_COPYOUT ||
@@ -182,6 +202,8 @@ static void complete_sections(const Walk *walk, const Item *item, unsigned at) {
                       kind == CLAUSE_UPDATE_SELF || kind == CLAUSE_UPDATE_DEVICE;
     const char *length =
         is_data_clause(kind) ? declared_length(walk, as_variable(item->base)) : NULL;
+    if (!length && is_statement && means_one_struct(front, item))
+        length = "1";
     if (length && moves_data && !written->sections.count)
         vector_push(front->arena, &written->sections, (Section){.through_pointer = true});
     if (kind == CLAUSE_REDUCTION)
@@ -193,7 +215,7 @@ static void complete_sections(const Walk *walk, const Item *item, unsigned at) {
                 section->first ? arena_format(front->arena, "(%s) - (%s)", length, section->first)
                                : length;
         if (!section->length && (section->through_pointer || (type->count < 0 && !type->extent)))
-            source_error(front->source, at,
+            source_error(front->source, marker->start,
                          "the section of '%s' needs a length: its type gives none", written->base);
         type = type->element;
     }
@@ -219,7 +241,7 @@ static void complete_items(const Walk *walk, const Stmt *statement) {
     const Marker *marker = statement->marker;
     vector_each(item, &marker->items) {
         settle_bare_element(walk->front, item, statement->body);
-        complete_sections(walk, item, marker->start);
+        complete_sections(walk, item, marker);
         if (is_data_clause(item->clause->kind) || item->clause->kind == CLAUSE_REDUCTION)
             release_register(walk->front, item->root);
     }
@@ -298,6 +320,7 @@ static void translate_unit(Front *front) {
     vector_each(declare, &walk.declares)
         complete_items(&walk, *declare);
     find_structs_in_parts(front);
+    find_holders(front);
     vector_each(host, &walk.hosts)
         walk_function(&walk, *host);
     vector_each(marker, &front->source->markers)
@@ -382,7 +405,8 @@ bool front_translate(Arena *arena, const char *file, const char *text, size_t le
                    .translation = translation,
                    .functions = empty,
                    .globals = empty,
-                   .tables = empty};
+                   .tables = empty,
+                   .holders = empty};
     run_with_deep_stack(&(Job){&front, text, length, directives});
     return diagnostics->error_count == errors;
 }

@@ -22,10 +22,11 @@ typedef struct {
     const Directives *directives;
     Table functions, globals; /* by symbol */
     Table tables;             /* by symbol: the IR_STRING with a const object's bytes */
-    Types structs_in_parts;   /* those of which a clause maps single members */
-    Symbols global_symbols;   /* one for each global of the module */
-    Symbols definitions;      /* of all functions */
-    Symbols unlowered;        /* functions that are called, but not lowered yet */
+    Table holders;          /* by symbol: pointers such as `grid`, where a clause names `grid->u` */
+    Types structs_in_parts; /* those of which a clause maps single members */
+    Symbols global_symbols; /* one for each global of the module */
+    Symbols definitions;    /* of all functions */
+    Symbols unlowered;      /* functions that are called, but not lowered yet */
 } Front;
 
 /* What a variable's name stands for. One of the first three is set. */

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "openacc.h"
 #include "runtime/observed.h"
+#include "runtime/reach.h"
 #include "runtime/timing.h"
 #include "schedule/schedule.h"
 
@@ -63,7 +64,7 @@ static const char *moved_array(Gpu *gpu, const Pieces *pieces) {
 }
 
 /* Whether the argument can be worked out before the kernels ahead of it have run. */
-static bool binds_early(const Batch *batch, const HeddleArgument *argument,
+static bool binds_early(const Batch *batch, const Scope *scope, const HeddleArgument *argument,
                         const JitParameter *parameter) {
     Gpu *gpu = batch->launch->gpu;
     const void *pointer = argument->value.pointer;
@@ -78,6 +79,11 @@ static bool binds_early(const Batch *batch, const HeddleArgument *argument,
     }
     bool only_reads = !parameter->written && (argument->kind == HEDDLE_ARGUMENT_OBJECT ||
                                               argument->kind == HEDDLE_ARGUMENT_CONSTANT_OBJECT);
+    if (parameter->holds_pointers && argument->bytes &&
+        (!mapping_find(gpu, pointer, argument->bytes) ||
+         touches_fresh(batch, pointer, argument->bytes)) &&
+        !reach_is_given(scope, pointer, argument->bytes))
+        return false;
     if (argument->bytes)
         return !touches_fresh(batch, pointer, argument->bytes) ||
                (only_reads && has_clean_copy(batch, pointer, argument->bytes));
@@ -87,12 +93,12 @@ static bool binds_early(const Batch *batch, const HeddleArgument *argument,
 }
 
 /* The name of an argument that cannot; or NULL. */
-static const char *late_argument(const Batch *batch, int member) {
+static const char *late_argument(const Batch *batch, const Scope *scope, int member) {
     const JitSignature *signature = signature_at(batch->launch, member);
     for (int k = 0; k < signature->count; k++) {
         const JitParameter *parameter = &signature->parameters[k];
         if (k < signature->own_count
-                ? !binds_early(batch, &batch->launch->calls[member].arguments[k], parameter)
+                ? !binds_early(batch, scope, &batch->launch->calls[member].arguments[k], parameter)
                 : touches_fresh(batch, parameter->global.address, parameter->global.bytes))
             return parameter->name;
     }
@@ -105,7 +111,7 @@ static const char *hindrance(const Batch *batch, const Scope *scope) {
     for (const Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++)
         if (touches_fresh(batch, piece->start, piece->bytes))
             return piece->name;
-    return late_argument(batch, batch->first + batch->count);
+    return late_argument(batch, scope, batch->first + batch->count);
 }
 
 /* A mapping has the site of the directive that made it. */
@@ -150,6 +156,7 @@ static bool add_call(Batch *batch) {
     batch->changes = batch->count ? batch->changes : changes;
     launch_enter(scope, call, signature, batch->arguments + batch->argument_count,
                  batch->bindings + batch->argument_count);
+    batch->is_closed |= scope->has_rows;
     if (gpu->changes != changes) {
         note_fresh(batch, scope, &scope->clauses);
         note_fresh(batch, scope, &scope->implicit);
@@ -205,7 +212,7 @@ static bool is_repeatable(const Batch *batch) {
     pthread_mutex_lock(&gpu->lock);
     bool same = batch->count == batch->launch->count && gpu->changes == batch->changes;
     for (int k = 0; same && k < batch->count; k++)
-        same = !late_argument(batch, k);
+        same = !late_argument(batch, batch->scopes[k], k);
     for (int k = 0; same && k < batch->argument_count; k++)
         same = !batch->bindings[k].private_copy &&
                (!batch->arguments[k].own_rows || !batch->bindings[k].mapping->exposed) &&

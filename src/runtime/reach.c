@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { LARGEST_SEARCHED_HOLDER = 2048 };
+
 typedef struct {
     Work *work;
     const HeddleRegionCall *call;
@@ -50,15 +52,18 @@ static bool is_in_piece(const Pieces *pieces, size_t count, const char *pointer)
     return false;
 }
 
-static void add_piece(Scope *scope, Launch *launch, int index) {
-    int count = launch->signature->own_count;
-    const HeddleArgument *argument = &launch->call->arguments[index];
-    IrValue values[count];
-    for (int k = 0; k < count; k++)
+static FootprintInputs inputs_of(Launch *launch, IrValue *values) {
+    for (int k = 0; k < launch->signature->own_count; k++)
         values[k].integer = launch->call->arguments[k].value.integer;
+    return (FootprintInputs){values, read_argument, launch};
+}
+
+static void add_piece(Scope *scope, Launch *launch, int index) {
+    const HeddleArgument *argument = &launch->call->arguments[index];
+    IrValue values[launch->signature->own_count];
+    FootprintInputs inputs = inputs_of(launch, values);
     Footprint footprint;
-    if (!footprint_find(launch->signature->ir, index,
-                        &(FootprintInputs){values, read_argument, launch}, &footprint))
+    if (!footprint_find(launch->signature->ir, index, &inputs, &footprint))
         return;
     char *base = argument->value.pointer;
     /* The end of present data stands for that, unless all that is reached lies beyond it. */
@@ -71,6 +76,72 @@ static void add_piece(Scope *scope, Launch *launch, int index) {
         .base = base};
 }
 
+bool reach_is_given(const Scope *scope, const char *holder, size_t bytes) {
+    Gpu *gpu = scope->work.gpu;
+    for (size_t k = 0; k < scope->clauses.count; k++)
+        if ((uintptr_t)scope->clauses.items[k].pointer - (uintptr_t)holder < bytes)
+            return true;
+    for (size_t at = 0; at + sizeof(void *) <= bytes && at < LARGEST_SEARCHED_HOLDER;
+         at += sizeof(void *)) {
+        const void *value = read_pointer(holder + at);
+        const Mapping *target = (Mapping *)range_from(&gpu->mappings, (uintptr_t)value);
+        if (allocation_find(gpu, value) ||
+            (target && (uintptr_t)target->pointer - (uintptr_t)holder < bytes &&
+             (target->range.start <= (uintptr_t)value || target->base == value)))
+            return true;
+    }
+    return false;
+}
+
+/* The piece that puts the argument's data on the device for this region alone; or NULL. */
+static const Piece *own_holder(const Scope *scope, const void *pointer) {
+    for (int side = 0; side < 2; side++) {
+        const Pieces *pieces = side ? &scope->implicit : &scope->clauses;
+        for (const Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
+            if (piece->base != pointer || !piece->bytes)
+                continue;
+            const Mapping *mapping = mapping_find(scope->work.gpu, piece->start, piece->bytes);
+            bool is_own = !mapping || (!side && mapping->structured == 1 && !mapping->dynamic &&
+                                       !mapping->permanent);
+            return is_own && (piece->action == HEDDLE_COPY || piece->action == HEDDLE_COPYIN)
+                       ? piece
+                       : NULL;
+        }
+    }
+    return NULL;
+}
+
+static void add_rows(Scope *scope, Launch *launch, int index) {
+    const HeddleArgument *argument = &launch->call->arguments[index];
+    const Piece *own = own_holder(scope, argument->value.pointer);
+    if (!own || reach_is_given(scope, own->start, own->bytes))
+        return;
+    Piece holder = *own;
+    Arena *arena = arena_create();
+    IrValue values[launch->signature->own_count];
+    FootprintInputs inputs = inputs_of(launch, values);
+    RowFootprints rows;
+    if (!footprint_of_rows(arena, launch->signature->ir, index, &inputs, &rows))
+        rows.count = 0;
+    vector_each(row, &rows) {
+        const char *slot = holder.base + row->slot;
+        char *base = (uintptr_t)slot - (uintptr_t)holder.start < holder.bytes
+                         ? (char *)read_pointer(slot)
+                         : NULL;
+        if (!base || allocation_find(scope->work.gpu, base))
+            continue;
+        *pieces_add(&scope->implicit) =
+            (Piece){argument->name,
+                    row->is_written ? HEDDLE_COPY : HEDDLE_COPYIN,
+                    .start = base + row->reach.first,
+                    .bytes = (size_t)(row->reach.end - row->reach.first),
+                    .base = base,
+                    .pointer = slot};
+        scope->has_rows = true;
+    }
+    arena_destroy(arena);
+}
+
 void reach_add_pieces(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature) {
     Launch launch = {&scope->work, call, signature};
     size_t objects = scope->implicit.count;
@@ -80,4 +151,8 @@ void reach_add_pieces(Scope *scope, const HeddleRegionCall *call, const JitSigna
             !is_in_piece(&scope->implicit, objects, argument->value.pointer))
             add_piece(scope, &launch, k);
     }
+    scope->has_rows = false;
+    for (int k = 0; k < signature->own_count; k++)
+        if (signature->parameters[k].holds_pointers)
+            add_rows(scope, &launch, k);
 }

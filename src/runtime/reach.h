@@ -11,4 +11,8 @@
  * the GPU's lock, which may be dropped meanwhile. */
 void reach_add_pieces(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature);
 
+/* Whether the program itself has put on the device what some pointer in these bytes leads to. If
+ * not, a region that copies them for itself also copies what it reaches through them. */
+bool reach_is_given(const Scope *scope, const char *holder, size_t bytes);
+
 #endif

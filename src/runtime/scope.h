@@ -12,6 +12,7 @@ typedef struct Scope {
     Work work;
     unsigned serial;    /* of the device, which a shutdown may close before the scope ends */
     bool reads_managed; /* a clause would have copied out managed memory */
+    bool has_rows;      /* the region copies what pointers in its data lead to, with no clause */
     Pieces clauses;
     Pieces implicit; /* what a region uses without a clause */
 } Scope;

@@ -1,0 +1,98 @@
+/* What a region reaches through rows and members that are in no clause is copied too, and no more:
+ * each row here ends at a page that cannot be touched. */
+#include "../check.h"
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { ROWS = 20, COLUMNS = 30 };
+
+typedef struct {
+    int n;
+    int *in, *out, *unused;
+} Fields;
+
+static int *fenced(int count, int seed) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(mprotect(pages, page, PROT_READ | PROT_WRITE), 0);
+    int *values = (int *)(pages + page) - count;
+    for (int i = 0; i < count; i++)
+        values[i] = pattern(100L * seed + i);
+    return values;
+}
+
+static void stencil(int **in, int **out, int rows, int columns) {
+#pragma acc parallel loop collapse(2)
+    for (int j = 1; j < columns - 1; j++)
+        for (int i = 1; i < rows - 1; i++)
+            out[i][j] = in[i - 1][j] + in[i + 1][j] + in[i][j - 1] + in[i][j + 1];
+}
+
+static void rows_of_one_block(void) {
+    int *in[ROWS], *out[ROWS], *block = fenced(ROWS * COLUMNS, 1);
+    for (int i = 0; i < ROWS; i++) {
+        in[i] = fenced(COLUMNS, i);
+        out[i] = &block[(long)i * COLUMNS];
+    }
+    stencil(in, out, ROWS, COLUMNS);
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < COLUMNS; j++)
+            CHECK_AT(i, out[i][j],
+                     i % (ROWS - 1) && j % (COLUMNS - 1)
+                         ? in[i - 1][j] + in[i + 1][j] + in[i][j - 1] + in[i][j + 1]
+                         : pattern(100 + i * COLUMNS + j));
+}
+
+static void triangle(void) {
+    int *lower[ROWS];
+    for (int i = 0; i < ROWS; i++)
+        lower[i] = fenced(i + 1, i);
+#pragma acc kernels
+    for (int i = 0; i < ROWS; i++) {
+        int *row = lower[i];
+        for (int j = 0; j <= i; j++)
+            row[j] += j;
+    }
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j <= i; j++)
+            CHECK_AT(i, lower[i][j], pattern(100 * i + j) + j);
+}
+
+/* The second region reaches further than the first. */
+static void members(void) {
+    Fields fields = {COLUMNS, fenced(COLUMNS, 1), fenced(COLUMNS, 2), (int *)8};
+#pragma acc parallel loop
+    for (int i = 0; i < fields.n - 5; i++)
+        fields.out[i] = 2 * fields.in[i];
+#pragma acc parallel loop
+    for (int i = 0; i < fields.n; i++)
+        fields.out[i] += fields.in[i];
+    const Fields *same = &fields;
+#pragma acc parallel loop copyin(same[0:1])
+    for (int i = 0; i < same->n; i++)
+        same->out[i] -= 1;
+    for (int i = 0; i < COLUMNS; i++)
+        CHECK_AT(i, fields.out[i],
+                 (i < COLUMNS - 5 ? 2 * fields.in[i] : pattern(200 + i)) + fields.in[i] - 1);
+}
+
+/* A bare pointer to a struct whose members are mapped stands for that struct. */
+static void bare_struct(Fields *fields) {
+#pragma acc enter data copyin(fields)
+#pragma acc enter data copyin(fields->out[0:COLUMNS])
+#pragma acc parallel loop present(fields)
+    for (int i = 0; i < fields->n; i++)
+        fields->out[i] = i;
+#pragma acc exit data copyout(fields->out[0:COLUMNS])
+#pragma acc exit data delete(fields)
+    for (int i = 0; i < COLUMNS; i++)
+        CHECK_AT(i, fields->out[i], i);
+}
+
+int main(void) {
+    rows_of_one_block();
+    triangle();
+    members();
+    bare_struct(&(Fields){.n = COLUMNS, .out = fenced(COLUMNS, 3)});
+    return 0;
+}
