@@ -59,7 +59,6 @@ static void put_string(Printer *printer, const IrExpr *string) {
     put(printer, "(hd_ptr)s%d", number);
 }
 
-/* A back end that unrolls the loop around it folds the value in. */
 static void put_lookup(Printer *printer, const IrExpr *lookup) {
     IrExprs *tables = &printer->tables;
     int number = 0;

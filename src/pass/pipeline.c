@@ -11,6 +11,7 @@ static const Pass before_planning[] = {
     {"specialize", specialize}, /* first: it exposes trip counts */
     {"unroll into registers", unroll_into_registers},
     {"promote elements", promote_elements},
+    {"unroll over tables", unroll_over_tables}, /* after promoting, which needs the loops */
     {"tighten the nest", tighten_nest},
     {"split indices", split_indices},
     {"separate the interior", separate_interior}, /* last: the planner relies on its shape */

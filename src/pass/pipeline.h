@@ -48,6 +48,7 @@ bool run_passes_after_planning(PassContext *context);
 void specialize(PassContext *context);
 void unroll_into_registers(PassContext *context);
 void promote_elements(PassContext *context);
+void unroll_over_tables(PassContext *context);
 void tighten_nest(PassContext *context);
 void split_indices(PassContext *context);
 void separate_interior(PassContext *context);

@@ -1,6 +1,7 @@
 /* Unrolls loops in full where that leaves a private array with constant subscripts, so that it can
- * live in registers. That is always legal: iterations keep their order. A count that the user asks
- * for is only noted on its loop, and left to the back end, which does that well. */
+ * live in registers, or makes the elements of a const table constants. That is always legal:
+ * iterations keep their order. A count that the user asks for is only noted on its loop, and left
+ * to the back end, which does that well. */
 #include "pass/pipeline.h"
 
 #include "analysis/effects.h"
@@ -13,6 +14,7 @@
 
 /* An array of more than a thread's 255 registers gains nothing, unless it is only partly used. */
 enum { LARGEST_ARRAY_BYTES = 1024, MOST_STATEMENTS = 3000 };
+enum { MOST_STATEMENTS_FOR_TABLES = 400 };
 
 static bool is_in_order(const IrStmt *statement) {
     return statement->kind == IR_FOR && statement->loop.order != IR_INDEPENDENT;
@@ -151,27 +153,75 @@ static void unroll_wanted(Unrolling *state, const IrBlock *block, IrBlock *out) 
     }
 }
 
+/* False, and `trial` is of no use, if that adds more than `most` statements. */
+static bool try_unrolling(const IrKernel *kernel, VarSet wanted, int most, IrKernel *trial) {
+    if (!sets_meet(wanted, wanted))
+        return false;
+    *trial = kernel_copy(kernel->scope.arena, kernel);
+    Unrolling state = {ir_new_renaming(&trial->scope, trial->scope.variable_count), wanted,
+                       ir_count_statements(&kernel->body) + most};
+    IrBlock body = {0};
+    unroll_wanted(&state, &trial->body, &body);
+    if (state.budget <= 0)
+        return false;
+    trial->body = body;
+    simplify_kernel(trial);
+    return true;
+}
+
 void unroll_into_registers(PassContext *context) {
     IrKernel *kernel = context->kernel;
     IrBlock all = ir_all_statements(kernel->scope.arena, &kernel->body);
     apply_requests(context, &all);
     if (context->disabled & OPTIMIZE_UNROLL)
         return;
-    VarSet wanted = wanted_indices(kernel, &all);
-    if (!sets_meet(wanted, wanted))
+    IrKernel trial;
+    if (!try_unrolling(kernel, wanted_indices(kernel, &all), MOST_STATEMENTS, &trial))
         return;
-    IrKernel trial = kernel_copy(kernel->scope.arena, kernel);
-    Unrolling state = {ir_new_renaming(&trial.scope, trial.scope.variable_count), wanted,
-                       all.count + MOST_STATEMENTS};
-    IrBlock body = {0};
-    unroll_wanted(&state, &trial.body, &body);
-    if (state.budget <= 0)
-        return;
-    trial.body = body;
-    simplify_kernel(&trial);
     context->unrolled_arrays = split_slots(&trial.scope, &trial.body);
     if (!context->unrolled_arrays.count)
         return;
     simplify_kernel(&trial);
     *kernel = trial;
+}
+
+/* A loop with a branch stays: the interior is split off better before its tests are multiplied. */
+static bool is_fixed_and_straight(const IrStmt *statement) {
+    int64_t trips;
+    if (!is_in_order(statement) || statement->loop.unroll != IR_UNROLL_OPEN ||
+        !ir_evaluate_trips(statement, &(IrBindings){0}, &trips))
+        return false;
+    vector_each(inner, &statement->body) {
+        if (((*inner)->body.count || (*inner)->otherwise.count) && !is_fixed_and_straight(*inner))
+            return false;
+    }
+    return true;
+}
+
+/* NVRTC folds no table, even in a loop that it unrolls. */
+void unroll_over_tables(PassContext *context) {
+    IrKernel *kernel = context->kernel, trial;
+    IrScope *scope = &kernel->scope;
+    IrExprs offsets = {0}, exprs = ir_all_exprs(scope->arena, &kernel->body);
+    vector_each(expr, &exprs) {
+        if ((*expr)->op == IR_LOOKUP && !(*expr)->has_load)
+            vector_push(scope->arena, &offsets, (*expr)->operands[1]);
+    }
+    if (context->disabled & OPTIMIZE_UNROLL || !offsets.count)
+        return;
+    VarSet open = variables_read(scope, &kernel->body), wanted = set_new(scope);
+    IrBlock all = ir_all_statements(scope->arena, &kernel->body);
+    vector_each(statement, &all) {
+        if (is_fixed_and_straight(*statement))
+            set_remove(open, (*statement)->variable);
+    }
+    vector_each(offset, &offsets) {
+        if (!expr_reads_any(*offset, open))
+            set_add_reads(wanted, *offset);
+    }
+    if (!try_unrolling(kernel, wanted, MOST_STATEMENTS_FOR_TABLES, &trial))
+        return;
+    *kernel = trial;
+    diagnose(context->diagnostics, SEVERITY_REMARK, kernel->at,
+             "unrolled loops in full, to compile in the elements of a const table");
 }

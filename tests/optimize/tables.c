@@ -21,5 +21,13 @@ int main(void) {
     }
     for (int k = 0; k < Q * N; k++)
         CHECK_AT(k, cells[k / N][k % N], weight[opposite[k / N]] * (k % N));
+
+        // CHECK: :[[@LINE+1]]:{{.*}} to compile in the elements of a const table
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++)
+        for (int q = 1; q < Q; q++)
+            cells[0][i] += weight[q] * cells[opposite[q]][i];
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, cells[0][i], (0.5 + 0.25 * 0.25 + 0.125 * 0.125) * i);
     return 0;
 }
