@@ -82,9 +82,9 @@ class Body:
 
     # ---- Reading ----
 
-    def flat(self, positions):
-        pairs = list(zip(positions, self.extents))[:: -1 if self.transposed else 1]
-        text = pairs[0][0]
+    def flat(self, positions, first=0):
+        pairs = list(zip(positions, self.extents))[first:][:: -1 if self.transposed else 1]
+        text = pairs[0][0] if pairs else "0"
         for position, extent in pairs[1:]:
             text = f"({text} * {extent} + {position})"
         return text
@@ -93,16 +93,28 @@ class Body:
         name = self.random.choice(self.names.get(id(array), array.names))
         return f"{self.program.reach(name)}[{subscript}]{array.member}"
 
+    def subscript(self, positions):
+        """With rows behind pointers, both subscripts."""
+        if not self.program.has_rows:
+            return self.scale.format(self.flat(positions))
+        return f"{positions[0]}][{self.scale.format(self.flat(positions, 1))}"
+
     def slot(self, array, depth, scope):
         middles = [f"{extent} / 2" for extent in self.extents[len(scope.positions) : depth]]
         positions = [*scope.positions[:depth], *(f"({middle})" for middle in middles)]
-        return self.element(array, self.scale.format(self.flat(positions)))
+        return self.element(array, self.subscript(positions))
 
     def anywhere(self, scope):
         choice, positions = self.random.choice, scope.positions
         if self.random.random() < self.program.locality:
-            return self.scale.format(self.flat(positions))
+            return self.subscript(positions)
         near = [choice([at, at, f"({at} + 1)"]) for at in positions]
+        if self.program.has_rows:
+            row = choice([near[0]] * 6 + ["0", f"({positions[0]} + 1) % n0"])
+            column = self.flat(positions, 1)
+            return f"{row}][{choice([column, column, f'{column} + 1', 'p', *scope.counters])}"
+        if self.random.random() < self.program.edginess:
+            return self.flat([self.neighbour(*pair) for pair in zip(positions, self.extents)])
         forms = [self.flat(positions)] * 3 + [self.flat(near), f"{self.flat(near)} + 2"]
         forms += [choice(positions), "p"]
         if scope.counters:
@@ -114,6 +126,18 @@ class Body:
         if self.random.random() < 0.07:
             return f"{self.values(scope).make('unsigned', 0).text} % USED"
         return choice(forms)
+
+    def neighbour(self, at, extent):
+        forms = ["{0}", "({0} > 0 ? {0} - 1 : 0)", "({0} == {1} - 1 ? 0 : {0} + 1)"]
+        forms += ["(({0} + {1} - 1) % {1})", "({0} + 1 < {1} ? {0} + 1 : {1} - 1)"]
+        return self.random.choice(forms).format(f"(int){at}", extent)
+
+    def lookup(self, scope):
+        """An element of one of support.h's const tables."""
+        at = self.random.choice(("3", "p", f"{scope.positions[-1]} % 5", *scope.counters * 3))
+        if self.random.random() < 0.5:
+            return read(f"lattice_steps[{at}]", "int")
+        return read(f"lattice_weights[{self.random.choice(['0', '1', 'q % 2'])}][{at}]", "float")
 
     def entry(self, table, scope):
         """A short table has subscripts that unrolling makes constant."""
@@ -129,6 +153,8 @@ class Body:
             return choice(scope.readable + scope.readable[-9:] * 2)
         if chance < 0.4 and scope.tables:
             return self.entry(choice(scope.tables), scope)
+        if chance > 0.96:
+            return self.lookup(scope)
         if chance < 0.52:
             array, depth = choice(self.owned)
             if self.construct == "automatic" and self.random.random() < 0.25:
@@ -218,7 +244,7 @@ class Body:
         return self.random.choice(forms).format(at, extent)
 
     def branch(self, scope):
-        is_edge = self.random.random() < 0.25
+        is_edge = self.random.random() < 0.25 + self.program.edginess
         test = self.edge_test(scope) if is_edge else self.values(scope).condition()
         if scope.jumps and self.random.random() < 0.3:
             return [Node(f"if ({test})\n    {self.random.choice(scope.jumps)};")]
@@ -237,7 +263,21 @@ class Body:
         ]
         return [Node(f"switch ({self.values(scope).make('int', 0).text} & 3) {{", arms, "}")]
 
-    def repeat(self, scope):
+    def gather(self, scope):
+        """A loop that updates one element in every trip, often after a store to it."""
+        if not self.mine(scope):
+            return self.repeat(scope)
+        array = self.random.choice(self.mine(scope))
+        home = self.slot(array, len(scope.positions), scope)
+
+        def update(inside):
+            value = self.values(inside).storable(array.type, 1)
+            return [Node(f"{home} = {home} / 2 + {value} / 2;")]
+
+        first = [self.assignment(home, array.type, scope)] * (self.random.random() < 0.5)
+        return first + self.repeat(scope, update)
+
+    def repeat(self, scope, update=None):
         counter, choice = self.program.name("s"), self.random.choice
         varying = f"({self.values(scope).make('int', 0).text} & 3)"
         trips = choice(["2", "3", "5", "p", "q + 2", f"{self.program.reach('q')} + 2", varying])
@@ -256,7 +296,8 @@ class Body:
         forms += ["int {s} = {n};\nwhile ({s}-- > 0) {{"]
         head += choice(forms).format(unroll=unroll, s=counter, n=trips)
         ending = self.random.choice([self.assign, self.assign, self.store])
-        return [Node(head, self.block(inside) + ending(replace(inside)), "}")]
+        start = [] if update and self.random.random() < 0.6 else self.block(inside)
+        return [Node(head, start + (update or ending)(replace(inside)), "}")]
 
     def table(self, scope):
         """A private array, filled by a parallel loop where there is a level left for one."""
@@ -293,13 +334,25 @@ class Body:
         nodes += self.store(scope)
         return [*nodes, Node("#pragma heddle fission\n{", self.store(replace(scope)), "}")]
 
+    def plane(self, scope):
+        """A few values, and then the inner parallel loop alone."""
+        nodes = []
+        for _ in range(self.random.randint(1, 2)):
+            array, name = self.random.choice(self.inputs + self.mine(scope)), self.program.name("t")
+            at = self.anywhere(scope) if array in self.inputs else self.subscript(scope.positions)
+            nodes.append(Node(f"{array.type} {name} = {self.element(array, at)};"))
+            scope.readable += (read(name, array.type),) * 6
+        return [*nodes, self.nest(scope)]
+
     def block(self, scope, count=None):
         """With a `count`, the whole body of a parallel loop."""
         scope = replace(scope, depth=scope.depth + 1)
+        if self.program.is_planar and count is not None and scope.group < len(self.ends):
+            return self.plane(scope)
         kinds = [self.declare, self.assign, self.store] * 3
         kinds += [self.accumulate, self.table, self.table, self.record]
         if scope.depth < 3:
-            kinds += [self.branch, self.repeat] * 3 + [self.switch, self.inner]
+            kinds += [self.branch, self.repeat] * 3 + [self.switch, self.inner, self.gather]
         if self.random.random() < 0.3:
             kinds.append(self.atomic)
         steps = self.random.choices(kinds, k=self.random.randint(1, 2) if count is None else count)
@@ -311,6 +364,7 @@ class Body:
                 nodes += self.table(scope) if self.random.random() < 0.3 else []
                 nodes += self.inner(scope)
             nodes += self.accumulate(scope) + self.store(scope)
+            nodes += self.gather(scope) if self.random.random() < 0.1 else []
             if self.random.random() < 0.7:
                 nodes += self.witness(scope)
         return nodes

@@ -30,6 +30,9 @@ SIGNS = {
     "split": r"heddle: plan .* split\(",
     "specialize": r"remark: specialized on",
     "unroll": r"remark: (unrolled loops in full|inner loops unrolled)",
+    "promote": r"remark: what this loop updates .* stays in a register",
+    "interior": r"remark: .*the interior is split off",
+    "tighten": r"remark: this loop is spread over the whole GPU",
     "fuse": r"heddle: unit .* runs fused",
     "fission": r"heddle: unit .* runs cut",
     "overlap": r"heddle: unit .* no wait between",
@@ -63,9 +66,11 @@ def optimizations_in(log):
     """Of one program's log, leaves out the kernels that never ran, and the dropped splits."""
     launched = set(re.findall(r"heddle: launch \S*?:(\d+) ", log))
     unsplit = set(re.findall(r":(\d+):\d+: warning: split\(\w+\) is dropped", log))
-    found = set()
+    found, planned = set(), []
     for line in log.splitlines():
         places = re.findall(r"\.c:(\d+)", line)[:1]
+        planned = places if line.startswith("heddle: plan") else planned
+        places = planned if ": remark: " in line else places
         for name, sign in SIGNS.items():
             is_idle = name != "overlap" and not launched.intersection(places)
             is_dropped = name == "split" and unsplit.intersection(places)

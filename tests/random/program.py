@@ -15,6 +15,7 @@ from values import ARITHMETIC, NARROW, REAL, Value, read
 MOST_POINTS = 2000  # support.h's USED is above six times this
 LONG_EXTENTS = [0, 1, 2, 7, 16, 31, 32, 33, 36, 64, 100, 129, 256, 260, 511, 1024, 1027, 2000]
 SHORT_EXTENTS = [1, 2, 3, 4, 5, 8, 9, 13, 17, 35]
+PLANE_EXTENTS = [1027, 1056, 1100]  # three of these stay below USED too, while nests are not flat
 GRAPH_LAPS = 67  # a graph takes 32, and is made when they come again
 
 
@@ -25,22 +26,33 @@ class Program:
         self.depth = random.choice([1, 1, 2, 2, 2, 3, 3, 4])
         self.steering = random.choice([0, 0.9, 0.9, 0.9])
         # Chains that are nearly fit to fuse, so that legality turns on one access.
-        self.is_fusible = random.random() < 0.42
+        kind = random.random()
+        self.is_fusible = kind < 0.4
+        # A few long planes, each with some set-up; and stencils with tests for their boundary.
+        self.is_planar = kind > 0.82
+        self.depth = 2 if self.is_planar else self.depth
+        self.edginess = random.choice([0, 0, 0.5])
         self.locality = random.choice([0.85, 0.95, 1, 1]) if self.is_fusible else 0
         self.cutting = 0.02 if self.is_fusible else 0.6 * self.steering
-        self.laps = random.choice([1] * 25 + [3] * 4 + [GRAPH_LAPS])
+        self.laps = random.choice([1] * 25 + [3] * 4 + [GRAPH_LAPS] * (not self.is_planar))
         self.is_long = self.laps == GRAPH_LAPS
         self.queue = " async(1)" if random.random() < 0.1 else ""
         # Arrays are present or moved by each region; and reached directly or through a struct.
         self.data = random.choice(
-            ["present"] * 7 + ["struct"] * 2 + ["moved"] * (not self.is_fusible)
+            ["present"] * 7 + ["struct"] * 2 * (not self.is_planar) + ["moved"] * (not self.is_fusible)
         )
+        # Or each is a table of pointers to rows, which lie in a present array or are moved. Two
+        # pointers may be equal where no loop is said to be independent.
+        may_have_rows = self.depth > 1 and self.data != "struct" and not self.is_planar
+        self.has_rows = may_have_rows and random.random() < 0.3
+        self.repeats_rows = self.has_rows and not self.is_long and random.random() < 0.2
+        self.data = random.choice(["present", "rows", "rows"]) if self.has_rows else self.data
         usual = random.choice(ARITHMETIC + REAL)
         self.arrays = []
         for name in "abcde":
             type = random.choice([usual, random.choice([*ARITHMETIC, *NARROW])])
             names = [name, f"{name}2"] if random.random() < 0.4 else [name]
-            shifted = self.data != "moved" and random.random() < 0.4
+            shifted = self.data not in ("moved", "rows") and random.random() < 0.4
             self.arrays.append(Array(names, type, shifted=shifted))
         self.pointers = {name: array.type for array in self.arrays for name in array.names}
         if random.random() < 0.3:
@@ -60,8 +72,10 @@ class Program:
         return f"grid->{name}" if self.data == "struct" and self.random.random() < 0.9 else name
 
     def construct_clauses(self, written):
+        section = "[0:n0]" if self.has_rows else "[0:USED]"
+
         def clause(word, names):
-            return f" {word}({', '.join(f'{name}[0:USED]' for name in names)})" if names else ""
+            return f" {word}({', '.join(name + section for name in names)})" if names else ""
 
         if self.data == "moved":
             changed = dict.fromkeys(name for array in written for name in array.names)
@@ -70,11 +84,13 @@ class Program:
         return clause("present", self.pointers) * (self.random.random() < 0.2) + self.queue
 
     def sizes(self):
+        if self.is_planar:
+            return [self.random.randint(1, 3), self.random.choice(PLANE_EXTENTS)]
         most = MOST_POINTS // 25 if self.is_long else MOST_POINTS
         while True:
             sizes = self.random.choices(SHORT_EXTENTS, k=self.depth - 1)
             sizes.append(self.random.choice(LONG_EXTENTS))
-            if self.random.random() < 0.2:
+            if not self.has_rows and self.random.random() < 0.2:
                 self.random.shuffle(sizes)
             points = math.prod(size or 1 for size in sizes)
             if points <= most and (points > most / 10 or self.random.random() < 0.3):
@@ -87,18 +103,21 @@ class Program:
         rows = self.random.choices([*REDUCTIONS, HISTOGRAM], k=count)
         return tuple((self.name("r"), row) for row in rows)
 
+    def fixed_element(self, array, at):
+        subscripts = f"[{at}]" if not self.has_rows else f"[({at}) % n0][p]"
+        return self.reach(array.names[0]) + subscripts + array.member
+
     def pivot(self, nodes):
         """Adds a variable of the construct itself, read from where its loops may write."""
         name, array = self.name("v"), self.random.choice(self.arrays)
-        at = self.random.choice(["0", "1", "p", "n0 / 2"])
-        element = f"{self.reach(array.names[0])}[{at}]{array.member}"
+        element = self.fixed_element(array, self.random.choice(["0", "1", "p", "n0 / 2"]))
         nodes.append(Node(f"{array.type} {name} = {element};"))
         return read(name, array.type)
 
     def controlled(self, nodes):
         """A loop of the construct itself around its nests, which data may leave early."""
         array, jump = self.random.choice(self.arrays), self.random.choice(["break", "continue"])
-        test = f"if ({self.reach(array.names[0])}[p]{array.member} > 20)\n    {jump};"
+        test = f"if ({self.fixed_element(array, 'p')} > 20)\n    {jump};"
         head = self.random.choice(
             ["for (int round = 0; round < q; round++) {", "int round = q;\nwhile (round-- > 0) {"]
         )
@@ -108,7 +127,7 @@ class Program:
     def chain(self):
         random = self.random
         extents = [f"n{depth}" for depth in range(self.depth)]
-        if random.random() < 0.15:
+        if not self.has_rows and random.random() < 0.15:
             extents = [str(size) for size in self.sizes()]
         readable = (Value("p", "int", 3), Value(self.reach("q"), "int", 3))
         readable += (Value("gain", "double", 2),)
@@ -118,6 +137,7 @@ class Program:
         declarations, nodes, results, regions = [], [], [], []
         for _ in range(random.choice([2, 2, 3] if self.is_fusible else [1, 1, 2, 2, 3])):
             is_flat = self.habit("flat", random.random() < 0.15)
+            is_flat = is_flat and not self.has_rows and not self.is_planar
             shape = [f"({' * '.join(extents)})"] if is_flat else extents
             regions.append(Region(self, shape, is_one_construct))
             reductions = self.reductions()
@@ -125,6 +145,10 @@ class Program:
                 readable += (self.pivot(nodes),) * 3
             nodes.append(regions[-1].build(readable, reductions, not nodes))
             declarations += regions[-1].declarations()
+            results += [
+                Node(f'print_hash("{self.seed} {name}", &{name}, sizeof {name});')
+                for name in regions[-1].stepped
+            ]
             for name, row in reductions:
                 length, element = ("[6]", "[1]") if row is HISTOGRAM else ("", "")
                 declarations.append(Node(f"{row[1]} {name}{length} = {row[2]};"))
@@ -141,16 +165,35 @@ class Program:
         wait = [Node("#pragma acc wait", needed=True)] * bool(self.queue)
         return declarations + nodes + wait + results
 
+    def call_with_rows(self, sizes, arguments, pointers):
+        count, width = sizes[0] + 1, 2 * math.prod(size or 1 for size in sizes[1:]) + 6
+        lines = ["{"]
+        for name, start in pointers.items():
+            row = self.random.choice(["r", "r / 2"]) if self.repeats_rows else "r"
+            lines.append(f"    {self.pointers[name]} *{name}_rows[{count}];")
+            lines.append(f"    for (int r = 0; r < {count}; r++)")
+            lines.append(f"        {name}_rows[r] = {start} + {row} * {width};")
+        tables = [f"{name}_rows" for name in pointers]
+        sections = ", ".join(f"{table}[0:{count}][0:{width}]" for table in tables)
+        lines.append(f"    #pragma acc data copy({sections})")
+        lines.append(f"    chain_{self.seed}({', '.join([*arguments, *tables])});")
+        return Node("\n".join([*lines, "}"]))
+
     def call(self):
         random = self.random
         offsets = [0] if random.random() < 0.6 else [0, 1, 2, 3]
         pointers = {name: f"{name} + {random.choice(offsets)}" for name in self.pointers}
+        overlapping = 0.2 if self.is_fusible or self.is_planar else 0.6
         for array in self.arrays:
-            if len(array.names) > 1 and random.random() < (0.2 if self.is_fusible else 0.6):
+            if len(array.names) > 1 and random.random() < overlapping:
                 shift = f" + {random.choice([0, 1, 4])}" if array.shifted else ""
                 pointers[array.names[1]] = pointers[array.names[0]] + shift
         p, q, gain = random.randint(0, 3), random.randint(1, 3), random.choice([0.5, 1.1])
-        arguments = ", ".join(map(str, [*self.sizes(), p, q, gain, "counts", *pointers.values()]))
+        sizes = self.sizes()
+        arguments = [*map(str, [*sizes, p, q, gain]), "counts"]
+        if self.has_rows:
+            return self.call_with_rows(sizes, arguments, pointers)
+        arguments = ", ".join([*arguments, *pointers.values()])
         if self.data != "struct":
             return Node(f"chain_{self.seed}({arguments});")
         members = ", ".join(f"grid.{name}[0:USED]" for name in pointers)
@@ -161,7 +204,8 @@ class Program:
         )
 
     def function(self):
-        pointers = [f"{type} *{name}" for name, type in self.pointers.items()]
+        stars = "**" if self.has_rows else "*"
+        pointers = [f"{type} {stars}{name}" for name, type in self.pointers.items()]
         parameters = [f"int n{depth}" for depth in range(self.depth)]
         parameters += ["int p", "int q", "double gain", "unsigned *counts", *pointers]
         head = "\n"
@@ -177,7 +221,8 @@ class Program:
         lines = [f"static _Alignas(64) {type} {name}[SIZE];" for name, type in arrays.items()]
         for name, type in self.pointers.items():
             lines.append(f"fill_{type.replace(' ', '_')}({name}, {len(lines)});")
-        lines += [f"#pragma acc data copy({', '.join(arrays)})"] * (self.data != "moved") + ["{"]
+        present = ", ".join(["counts"] if self.data == "rows" else arrays)
+        lines += [f"#pragma acc data copy({present})"] * (self.data != "moved") + ["{"]
         hashes = [f'print_hash("{self.seed} {name}", {name}, sizeof {name});' for name in arrays]
         calls = Node("\n".join(lines), [self.call(), self.call()], "\n".join(["}", *hashes]), True)
         runner = Node(f"\nstatic void run_{self.seed}(void) {{", [calls], "}", needed=True)

@@ -39,7 +39,7 @@ class Region(Body):
 
     def __init__(self, program, extents, is_part=False):
         random = program.random
-        chance = 0.02 if program.is_fusible else 0.35
+        chance = 1 if program.is_planar else 0.02 if program.is_fusible else 0.35
         cuts = [end for end in range(1, len(extents)) if random.random() < chance][:2]
         super().__init__(program, extents, [*cuts, len(extents)])
         self.is_part = is_part
@@ -49,12 +49,18 @@ class Region(Body):
         )
         if not is_part and random.random() < 0.03:
             self.construct = "serial"
-        # Loops in order around parallel ones are many launches, and through a struct each has a
-        # full grid: either can take the emulator minutes.
-        is_costly = program.is_long or (program.data == "struct" and len(extents) > 2)
-        if is_costly and self.construct == "automatic":
+        # Loops in order around parallel ones are many launches, in each of many laps.
+        if program.is_long and self.construct == "automatic":
             self.construct = "kernels"
+        if program.repeats_rows:
+            self.construct = "automatic"
+        # Counters that each iteration steps. Only the analysis may say what they allow.
+        has_counters = self.construct == "automatic" and not program.queue and random.random() < 0.3
+        self.stepped = [program.name("k") for _ in range(random.randint(1, 2) * has_counters)]
         self.levels = random.choice(LEVELS[len(self.ends)])
+        # A level alone promises nothing in `kernels`, but that no pointers overlap.
+        may_overlap = program.repeats_rows or any(len(array.names) > 1 for array, _ in self.owned)
+        self.names_levels = not may_overlap and random.random() < 0.5
         self.outer_indices = []
         # A temporary that is declared outside the region, and used by its innermost loop.
         self.temporary = (program.name("u"), random.choice(ARITHMETIC))
@@ -76,13 +82,22 @@ class Region(Body):
 
     def directive(self, group, count, reductions):
         if self.construct == "automatic":
-            return ""
+            return f"#pragma acc loop {self.levels[group]}\n" * self.names_levels
         return f"#pragma acc loop {self.loop_clauses(group, count, reductions)}\n"
 
     def loop_form(self, depth):
-        if self.program.is_fusible and self.program.habit("rising", self.random.random() < 0.7):
+        prefers_rising = self.program.is_fusible or self.program.is_planar
+        if prefers_rising and self.program.habit("rising", self.random.random() < 0.7):
             return self.random.choice(RISING_LOOPS)
         return self.program.habit(depth, self.random.choice(LOOPS))
+
+    def step_counters(self, scope):
+        nodes = []
+        for name in self.stepped:
+            stride = self.random.choice(["1", "3", "p", *self.stepped])
+            nodes.append(Node(f"{name} {self.random.choice('++-')}= {stride};"))
+            scope.readable += (read(name, "unsigned"),) * 3
+        return nodes
 
     def nest(self, scope, directive=None):
         extents = self.extents[len(scope.positions) : self.ends[scope.group]]
@@ -97,14 +112,14 @@ class Region(Body):
             position, end = position.format(i=index), extent
             if scope.group == 0:
                 self.outer_indices.append(index)
-            elif not headers and self.random.random() < 0.25:
+            elif not headers and self.random.random() < (0.05 if self.program.is_planar else 0.25):
                 end = f"((int){scope.positions[-1]} * 7 % ({extent} + 1))"
             elif self.random.random() < 0.2:
                 position = f"({extent} - 1 - {position})"
             headers.append(f"for ({header.format(i=index, n=end)})")
             inside.positions += (position,)
             inside.readable += (Value(f"(int){index}", "int", 2100),)
-        body = []
+        body = self.step_counters(inside) if inside.group == len(self.ends) else []
         if self.has_temporary and inside.group == len(self.ends):
             name, type = self.temporary
             value = self.values(inside).storable(type)
@@ -121,14 +136,15 @@ class Region(Body):
         factors[2] = min(factors[2], MOST_COPIES // (factors[0] * factors[1]))
         chunks = ", ".join(f"{name}: {random.choice([1, 2, 7])}" for name in indices[:2])
         joining = 0 if first else 1 if self.program.is_fusible else 0.4
+        lanes, split = (0.1, 0.1) if self.program.is_planar else (0.6, 0.35)
         clauses = [
             (0.8, f"coarsen({str(factors[: len(indices)])[1:-1]})"),
             (0.7, f"layout({random.choice(['strided', 'adjacent'])})"),
             (0.6, f"block({random.choice(BLOCKS if len(self.ends) == 1 else BLOCKS[:3])})"),
-            (0.6 * (len(self.ends) > 1), f"lanes({random.choice([1, 2, 4, 8, 16, 32])})"),
+            (lanes * (len(self.ends) > 1), f"lanes({random.choice([1, 2, 4, 8, 16, 32])})"),
             (0.2 * (len(indices) > 1), f"order({', '.join(random.sample(indices, len(indices)))})"),
             (joining, random.choice(["fuse"] * 9 + ["nofuse"])),
-            (0.05 if self.program.is_fusible else 0.35, f"split({chunks})"),
+            (0.05 if self.program.is_fusible else split, f"split({chunks})"),
             (0.15, f"specialize({random.choice(['p', 'q', 'p: 0, 1, 2'])})"),
             (0.2, f"inner_unroll({random.choice([2, 4])})"),
         ]
@@ -138,7 +154,8 @@ class Region(Body):
         return Node("#pragma heddle \\", chosen, " ") if chosen else Node("")
 
     def declarations(self):
-        return [Node("{1} {0};".format(*self.temporary))] * self.has_temporary
+        counters = [Node(f"unsigned {name} = 7;") for name in self.stepped]
+        return counters + [Node("{1} {0};".format(*self.temporary))] * self.has_temporary
 
     def build(self, readable, reductions, first):
         scope = Scope(0, readable=readable, reductions=reductions)
@@ -150,7 +167,7 @@ class Region(Body):
                 [" num_gangs(3)", " vector_length(32)", " num_workers(2)"]
             )
         if self.construct == "automatic":
-            directive = f"#pragma acc kernels{clauses}\n"
+            directive = f"#pragma acc kernels{clauses}\n{self.directive(0, self.ends[0], ())}"
         else:
             loop = self.loop_clauses(0, self.ends[0], reductions)
             directive = f"#pragma acc {self.construct} loop {loop}{clauses}\n"

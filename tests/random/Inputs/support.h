@@ -32,6 +32,9 @@ void fill_Record(Record array[], unsigned seed);
 void announce(int seed);
 void print_hash(const char *label, const void *array, size_t bytes);
 
+static const int lattice_steps[5] = {0, 1, -1, 2 * 3, [4] = -7};
+static const float lattice_weights[2][5] = {{4.0F / 9, 0.1F, 2}, {1.0 / 36, -3, 0, 7, 0.5}};
+
 static inline double tame_double(double x) {
     return fabs(x) < 1000 ? x : 0.75;
 }
