@@ -1,0 +1,206 @@
+/* What code made by heddlecc and libheddle agree on. Not for programs to use.
+ *
+ * Objects outlive releases: add to this, but change nothing. Raise HEDDLE_ABI_VERSION unless
+ * objects refer to the addition weakly. This file is read before every file with directives, so it
+ * is C89, and includes nothing. */
+#ifndef HEDDLE_ABI_H
+#define HEDDLE_ABI_H
+
+#define HEDDLE_ABI_VERSION 1
+
+/* An integer extended by its own sign, a float or double as a double, or a pointer. */
+typedef union {
+    long integer;
+    double real;
+    void *pointer;
+} HeddleValue;
+
+typedef struct {
+    const char *file;
+    int line;
+} HeddleSite;
+
+/* ---- Data ---- */
+
+enum {
+    HEDDLE_COPY,
+    HEDDLE_COPYIN,
+    HEDDLE_COPYOUT,
+    HEDDLE_CREATE,
+    HEDDLE_PRESENT,
+    HEDDLE_NO_CREATE,
+    HEDDLE_DELETE,
+    HEDDLE_ATTACH, /* for these two, only `pointer` is set */
+    HEDDLE_DETACH,
+    HEDDLE_UPDATE_SELF,
+    HEDDLE_UPDATE_DEVICE
+};
+
+enum {
+    HEDDLE_ZERO = 1,
+    HEDDLE_FINALIZE = 2,
+    HEDDLE_IF_PRESENT = 4,
+    HEDDLE_CONSTANT = 8,  /* a const object, perhaps in read-only memory: never copied back */
+    HEDDLE_UNBOUNDED = 16 /* a bare pointer: `start` is its value, and `bytes` 0 */
+};
+
+/* One subscript [first:length] of a section. */
+typedef struct {
+    long first, length;
+    unsigned long stride; /* bytes of one element */
+    int through_pointer;  /* what is subscripted is a pointer, not an array */
+} HeddleDimension;
+
+/* One variable of a data clause. Without dimensions it is the `bytes` at `start`. With them,
+ * `start` is where element 0 of the first would be, and `bytes` is unused. */
+typedef struct {
+    const char *name; /* as the user wrote it, without the section */
+    int action, flags;
+    void *start;
+    unsigned long bytes;
+    void *pointer; /* the address of the pointer that `start` was read from, to attach; or 0 */
+    int dimension_count;
+    const HeddleDimension *dimensions;
+} HeddleData;
+
+/* What every directive that does something has. */
+typedef struct {
+    HeddleSite site;
+    int enabled;    /* 0 where `if` is false or `self` true */
+    int queue;      /* the async argument; acc_async_sync without the clause */
+    int wait_count; /* -1: all queues */
+    const int *waits;
+    int data_count;
+    const HeddleData *data;
+} HeddleDirective;
+
+/* The two ends of a `data` construct get the same, unchanged directive. */
+void heddle_data_begin(const HeddleDirective *directive);
+void heddle_data_end(const HeddleDirective *directive);
+void heddle_enter_data(const HeddleDirective *directive);
+void heddle_exit_data(const HeddleDirective *directive);
+void heddle_update(const HeddleDirective *directive);
+void heddle_wait(const HeddleDirective *directive);
+
+/* For `host_data use_device`. */
+void *heddle_use_device(const HeddleDirective *directive, const char *name, const void *host,
+                        int flags);
+
+/* ---- Modules ---- */
+
+/* A region for the host device. Shared scalars come by address. `disabled` is HEDDLE_DISABLE. */
+typedef void HeddleHostRegion(const HeddleValue *arguments, unsigned disabled);
+
+/* One lap of a unit for the host device, with the arguments of each of its regions. It gives 0
+ * where it has done nothing, and they must run one by one. */
+typedef int HeddleHostUnit(const HeddleValue *const *arguments, unsigned disabled);
+
+typedef struct {
+    void *address;
+    unsigned long bytes;
+} HeddleGlobal;
+
+/* One for each source file with directives. */
+typedef struct {
+    int abi_version;
+    const char *ir;
+    HeddleHostRegion *const *host_regions; /* in the order of the IR's regions */
+    const HeddleGlobal *globals;           /* in the order of the IR's globals */
+    const char *const *routines;           /* the names that it exports, then 0 */
+    void *state;                           /* libheddle's; starts as 0 */
+    HeddleHostUnit *const *host_units;     /* in the order of the IR's units; 0 where none fuses */
+} HeddleModule;
+
+/* Called by a module's constructor and destructor. Neither touches a device. */
+void heddle_register(HeddleModule *module);
+void heddle_unregister(HeddleModule *module);
+
+/* The same for a file's functions that have no `routine`, which regions of other files may call.
+ * Objects refer to these two weakly. The first gives what the second takes. */
+void *heddle_offer(const char *ir, const char *const *routines, const void *globals);
+void heddle_withdraw(void *offer);
+
+/* `declare` at file scope, from a constructor: the data is on each device from its first use. */
+void heddle_declare(const HeddleDirective *directive);
+
+/* ---- Launches ---- */
+
+enum {
+    HEDDLE_ARGUMENT_VALUE,
+    HEDDLE_ARGUMENT_DEVICE_POINTER,
+    /* A host pointer into data that is present. `anchor`, if not 0, is an address inside the
+     * section that a visible clause named. */
+    HEDDLE_ARGUMENT_POINTER,
+    /* The address of `bytes` of array, struct or shared scalar. Unless some of it is present, it is
+     * copied in and out around the region. */
+    HEDDLE_ARGUMENT_OBJECT,
+    HEDDLE_ARGUMENT_CONSTANT_OBJECT, /* the same, but never copied out */
+    HEDDLE_ARGUMENT_PRESENT_OBJECT,  /* the same, but an error unless present */
+    /* The region gets `value`, moved to a fresh copy of the `bytes` at `anchor`. */
+    HEDDLE_ARGUMENT_FIRSTPRIVATE,
+    HEDDLE_ARGUMENT_OPTIONAL_POINTER, /* no_create: stays a host pointer if absent */
+    /* A constant object of at most 8 bytes that is not present, and may end with heddle_launch. */
+    HEDDLE_ARGUMENT_LOCAL_SCALAR
+};
+
+typedef struct {
+    const char *name;
+    int kind;
+    HeddleValue value;
+    const void *anchor;
+    unsigned long bytes;
+} HeddleArgument;
+
+/* One compute construct, with an argument for each parameter of its region. */
+typedef struct {
+    HeddleDirective directive;
+    int region;
+    const HeddleArgument *arguments;
+    int argument_count;
+} HeddleRegionCall;
+
+/* A launch unit: `count` adjacent regions, run in order `repeats` times, with no host code between.
+ * `state` is libheddle's and starts as 0. */
+typedef struct {
+    HeddleModule *module;
+    int count;
+    void *state;
+} HeddleUnit;
+
+void heddle_launch(HeddleUnit *unit, const HeddleRegionCall *calls, long repeats);
+
+/* Between these two, a thread's launches are those of unit `index` of the IR, lap after lap, and
+ * may be held back until the end. A pair inside another counts for nothing. */
+void heddle_unit_begin(HeddleUnit *unit, int index);
+void heddle_unit_end(void);
+
+/* Host code in the unit reads this variable, so no region that may write it is held back. */
+void heddle_unit_watch(const void *variable, unsigned long bytes);
+
+/* ---- What -gpu=managed links in place of the C library's functions ---- */
+
+void *heddle_managed_malloc(unsigned long bytes);
+void *heddle_managed_calloc(unsigned long count, unsigned long bytes);
+void *heddle_managed_realloc(void *memory, unsigned long bytes);
+void *heddle_managed_memalign(unsigned long alignment, unsigned long bytes);
+void *heddle_managed_aligned_alloc(unsigned long alignment, unsigned long bytes);
+int heddle_managed_posix_memalign(void **memory, unsigned long alignment, unsigned long bytes);
+void heddle_managed_free(void *memory);
+
+/* ---- For host regions ---- */
+
+/* Before the first region of a module that calls functions of other files. Referred to weakly. */
+void heddle_check_calls(HeddleModule *module);
+
+/* Runs `gang` of `gangs`; `partial` is that gang's own room for reductions. */
+typedef void HeddleHostGang(const HeddleValue *arguments, long gang, long gangs, void *partial);
+/* Runs once after all gangs. Gang g's room starts at `partials` + g * `stride`. */
+typedef void HeddleHostFinish(const HeddleValue *arguments, long gangs, void *partials,
+                              long stride);
+
+/* Spreads gangs over OpenMP threads. `gangs` of 0 means one for each thread that `work`, a rough
+ * count of operations, can keep busy. `finish` may be 0. */
+void heddle_host_run(HeddleHostGang *gang, HeddleHostFinish *finish, const HeddleValue *arguments,
+                     long gangs, double work, unsigned long partial_bytes);
+
+#endif
