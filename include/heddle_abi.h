@@ -40,8 +40,9 @@ enum {
     HEDDLE_ZERO = 1,
     HEDDLE_FINALIZE = 2,
     HEDDLE_IF_PRESENT = 4,
-    HEDDLE_CONSTANT = 8,  /* a const object, perhaps in read-only memory: never copied back */
-    HEDDLE_UNBOUNDED = 16 /* a bare pointer: `start` is its value, and `bytes` 0 */
+    HEDDLE_CONSTANT = 8,   /* a const object, perhaps in read-only memory: never copied back */
+    HEDDLE_UNBOUNDED = 16, /* a bare pointer: `start` is its value, and `bytes` 0 */
+    HEDDLE_STORED = 32     /* device code may load the pointer that leads to its data */
 };
 
 /* One subscript [first:length] of a section. */
@@ -191,6 +192,11 @@ void heddle_managed_free(void *memory);
 
 /* Before the first region of a module that calls functions of other files. Referred to weakly. */
 void heddle_check_calls(HeddleModule *module);
+
+/* Records that a pointer in memory holds this address, and tells whether one is known to lead into
+ * a scalar. Referred to weakly. */
+void heddle_note_pointee(const void *address);
+int heddle_is_pointee(const void *scalar, unsigned long bytes);
 
 /* Runs `gang` of `gangs`; `partial` is that gang's own room for reductions. */
 typedef void HeddleHostGang(const HeddleValue *arguments, long gang, long gangs, void *partial);

@@ -38,7 +38,10 @@ static void write_version(Companion *companion, HostVersion *version, const char
     text_format(glue,
                 "%sstatic void %s(const HeddleValue *values, long gang, long gangs, void "
                 "*partial) {\n    ",
-                functions.is_mostly_scalar ? "" : "HEDDLE_GANG ", name);
+                companion->is_cold           ? "__attribute__((cold)) "
+                : functions.is_mostly_scalar ? ""
+                                             : "HEDDLE_GANG ",
+                name);
     write_call(glue, functions.gang, kernel,
                arena_format(companion->arena, "gang, gangs, partial, (unsigned)values[%d].integer",
                             count));
@@ -136,6 +139,11 @@ static const char *write_fills(const Companion *companion, const PreparedRegion 
     text_format(glue, "    values[%d].integer = disabled;\n", count);
     for (int k = 0; k < count; k++) {
         const KernelParameter *parameter = &prepared->parameters.items[k];
+        if (parameter->is_stored)
+            text_format(glue,
+                        "    if (heddle_note_pointee)\n"
+                        "        heddle_note_pointee(arguments[%d].pointer);\n",
+                        k);
         if (parameter->origin == FROM_ARGUMENT)
             text_format(glue, "    values[%d] = arguments[%d];\n", k, k);
         else if (parameter->origin == FROM_SHARED_SCALAR && parameter->used)
@@ -157,46 +165,88 @@ Text companion_kernel(Companion *companion, const PreparedRegion *prepared, cons
                       const Schedule *request, const char *name) {
     Text run = {.arena = companion->arena};
     HostVersions versions = make_host_versions(prepared, kernel, request, companion->diagnostics);
-    for (int k = 0; k < versions.count; k++)
+    for (int k = companion->is_cold ? versions.count - 1 : 0; k < versions.count; k++)
         write_version(companion, &versions.items[k],
                       arena_format(companion->arena, "%s_version%d", name, k),
                       k == versions.count - 1, &run);
     return run;
 }
 
-static void write_region(Companion *companion, const IrRegion *region, int number) {
+/* Prepares `host`, whose request is set, and adds its kernels under `name`. Gives the statements
+ * that run them; NULL after an error. */
+static const char *write_kernels(Companion *companion, const IrRegion *region,
+                                 const Aliasing *aliasing, const char *name, HostRegion *host) {
     Arena *arena = companion->arena;
-    Linker linker = {.prefix = arena_format(arena, "heddle_region%d_callee", number)};
-    HostRegion *host = &companion->regions[number];
+    Linker linker = {.prefix = arena_format(arena, "%s_callee", name)};
     const PreparedRegion *prepared = &host->prepared;
-    if (!schedule_request(arena, region->request, NULL, region->at, region->function,
-                          region->ordinal, 0, &host->request, companion->diagnostics) ||
-        !prepare_region(arena, region, &linker, &host->prepared, companion->diagnostics))
-        return;
+    if (!prepare_aliased_region(arena, region, aliasing, &linker, &host->prepared,
+                                companion->diagnostics))
+        return NULL;
     host->fills = write_fills(companion, prepared);
     host->kernel_runs = arena_array(arena, Text, prepared->kernels.count);
     Text runs = {.arena = arena};
+    text_format(&runs, "    HeddleValue values[%d] = {0};\n%s", prepared->parameters.count + 1,
+                host->fills);
     for (int k = 0; k < prepared->kernels.count; k++) {
         host->kernel_runs[k] =
             companion_kernel(companion, prepared, &prepared->kernels.items[k], &host->request,
-                             arena_format(arena, "heddle_region%d_kernel%d", number, k));
+                             arena_format(arena, "%s_kernel%d", name, k));
         text_add(&runs, prepared->program.count ? "" : text_string(&host->kernel_runs[k]));
     }
     if (prepared->kernels.count)
         write_program(companion, prepared->kernels.items, &prepared->program, host->kernel_runs,
                       &runs);
-    const char *fused = arena_format(arena, "heddle_region%d_loops", number);
+    return text_string(&runs);
+}
+
+/* Of what it has to say, only errors are news. */
+static void write_aliased_version(Companion *companion, const IrRegion *region,
+                                  const Aliasing *aliasing, const char *name, Schedule request) {
+    Diagnostics *diagnostics = companion->diagnostics, said = {.arena = companion->arena};
+    companion->diagnostics = &said;
+    companion->is_cold = true;
+    const char *runs = write_kernels(companion, region, aliasing,
+                                     arena_format(companion->arena, "%s_aliased", name),
+                                     &(HostRegion){.request = request});
+    companion->is_cold = false;
+    companion->diagnostics = diagnostics;
+    vector_each(each, &said.list)
+        if (each->severity == SEVERITY_ERROR)
+            diagnose(diagnostics, SEVERITY_ERROR, each->at, "%s", each->message);
+    text_format(&companion->glue,
+                "__attribute__((cold)) static void %s_aliased(const HeddleValue *arguments, "
+                "unsigned disabled) {\n%s}\n",
+                name, runs ? runs : "");
+}
+
+static void write_region(Companion *companion, const IrRegion *region, int number) {
+    Arena *arena = companion->arena;
+    Text *glue = &companion->glue;
+    HostRegion *host = &companion->regions[number];
+    const char *name = arena_format(arena, "heddle_region%d", number);
+    Aliasing *aliasing = aliasing_by_calls(companion, number);
+    if (!schedule_request(arena, region->request, NULL, region->at, region->function,
+                          region->ordinal, 0, &host->request, companion->diagnostics))
+        return;
+    const char *runs = write_kernels(companion, region, aliasing, name, host);
+    if (!runs)
+        return;
+    host->is_aliased = write_alias_test(companion, number, aliasing);
+    if (host->is_aliased)
+        write_aliased_version(companion, region, aliasing, name, host->request);
+    const char *fused = arena_format(arena, "%s_loops", name);
     bool fuses =
         companion_fuse(companion, &(IrUnit){{&(IrUnitMember){.region = number}, 1, 1}}, fused);
-    text_format(&companion->glue,
-                "static void heddle_region%d(const HeddleValue *arguments, unsigned disabled) {\n",
-                number);
-    text_add(&companion->glue, "    heddle_check();\n");
+    text_format(glue, "static void %s(const HeddleValue *arguments, unsigned disabled) {\n", name);
+    text_add(glue, "    heddle_check();\n");
+    if (host->is_aliased)
+        text_format(
+            glue,
+            "    if (%s) {\n        %s_aliased(arguments, disabled);\n        return;\n    }\n",
+            host->is_aliased, name);
     if (fuses)
-        text_format(&companion->glue, "    if (%s(&arguments, disabled))\n        return;\n",
-                    fused);
-    text_format(&companion->glue, "    HeddleValue values[%d] = {0};\n%s%s}\n",
-                prepared->parameters.count + 1, host->fills, text_string(&runs));
+        text_format(glue, "    if (%s(&arguments, disabled))\n        return;\n", fused);
+    text_format(glue, "%s}\n", runs);
 }
 
 static void write_units(Companion *companion, const IrModule *module) {
@@ -278,10 +328,7 @@ static void write_module(Text *text, const IrModule *module, const char *tag) {
                 tag, tag);
 }
 
-static void write_check(Text *text, const IrModule *module, const char *tag) {
-    bool calls_out = false;
-    vector_each(function, &module->functions)
-        calls_out |= !(*function)->is_defined;
+static void write_check(Text *text, bool calls_out, const char *tag) {
     if (!calls_out) {
         text_add(text, "#define heddle_check()\n");
         return;
@@ -294,11 +341,17 @@ static void write_check(Text *text, const IrModule *module, const char *tag) {
                 tag, tag);
 }
 
-bool companion_write(Text *text, const IrModule *module, const char *tag,
-                     Diagnostics *diagnostics) {
-    Companion companion = {text->arena, tag, diagnostics, .glue = {.arena = text->arena},
+bool companion_write(Text *text, const IrModule *module, const Translation *translation,
+                     const char *tag, Diagnostics *diagnostics) {
+    Companion companion = {text->arena,
+                           tag,
+                           translation,
+                           diagnostics,
+                           .glue = {.arena = text->arena},
                            .regions = arena_array(text->arena, HostRegion, module->regions.count)};
     int errors_before = diagnostics->error_count;
+    vector_each(function, &module->functions)
+        companion.calls_out |= !(*function)->is_defined;
     for (int k = 0; k < module->regions.count; k++)
         write_region(&companion, module->regions.items[k], k);
     vector_each(function, &module->functions) {
@@ -309,7 +362,8 @@ bool companion_write(Text *text, const IrModule *module, const char *tag,
         return false;
     write_units(&companion, module);
 
-    text_add(text, "#include <heddle_abi.h>\n");
+    text_add(text, "#include <heddle_abi.h>\n#pragma weak heddle_note_pointee\n"
+                   "#pragma weak heddle_is_pointee\n");
     /* AVX2 without FMA computes the same bits. The sanitizers start too late for the choice. */
     text_add(
         text,
@@ -325,7 +379,7 @@ bool companion_write(Text *text, const IrModule *module, const char *tag,
                     "    return heddle_globals_%s[index].address;\n}\n",
                     tag, tag);
     emit_host_functions(text, &companion.functions);
-    write_check(text, module, tag);
+    write_check(text, companion.calls_out, tag);
     text_add(text, text_string(&companion.glue));
     write_module(text, module, tag);
     missing_routines_mark(text, module);

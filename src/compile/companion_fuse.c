@@ -253,6 +253,8 @@ static void write_values(const Writing *state, int member, Text *text) {
         "    HeddleValue values%d[%d] = {0};\n"
         "    { HeddleValue *values = values%d;\n    const HeddleValue *arguments = all[%d];\n%s",
         member, prepared->parameters.count + 1, member, member, region->fills);
+    if (region->is_aliased)
+        text_format(text, "    if (%s)\n        return 0;\n", region->is_aliased);
     if (prepared->program.count && prepared->kernels.count) {
         Text *tests = arena_array(text->arena, Text, prepared->kernels.count);
         int expected = 0;

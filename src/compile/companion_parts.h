@@ -3,6 +3,7 @@
 #define HEDDLE_COMPILE_COMPANION_PARTS_H
 
 #include "base/text.h"
+#include "compile/companion.h"
 #include "pass/prepare.h"
 #include "schedule/schedule.h"
 
@@ -12,15 +13,21 @@ typedef struct {
     Schedule request;
     Text *kernel_runs; /* by kernel: the statement that runs it */
     const char *fills; /* the statements that set `values` from `arguments` */
+    /* Whether a pointer may lead to one of its scalars, in terms of `arguments`; NULL if none can.
+     */
+    const char *is_aliased;
 } HostRegion;
 
 typedef struct {
     Arena *arena;
     const char *tag;
+    const Translation *translation;
     Diagnostics *diagnostics;
     IrFunctions functions;
     Text glue;           /* C that calls them */
     HostRegion *regions; /* as in the module */
+    bool calls_out;      /* the module calls functions of other files */
+    bool is_cold;        /* what is being written seldom runs, so it should compile fast */
 } Companion;
 
 /* ---- companion.c ---- */
@@ -36,6 +43,15 @@ const char *write_operand(Companion *companion, const IrKernel *kernel, const Ir
 /* `kernel_runs` holds the statement that runs each kernel. */
 void write_program(Companion *companion, const IrKernel *any, const LaunchSteps *steps,
                    const Text *kernel_runs, Text *out);
+
+/* ---- companion_aliases.c ---- */
+
+/* By parameter, for the usual version of region `number`: what other files' routines may reach. */
+Aliasing *aliasing_by_calls(const Companion *companion, int number);
+
+/* Once that is prepared: gives its `is_aliased`, and adds the scalars that it is about to
+ * `aliasing`. */
+const char *write_alias_test(const Companion *companion, int number, Aliasing *aliasing);
 
 /* ---- companion_fuse.c ---- */
 

@@ -95,7 +95,7 @@ static int data_flags(const Directive *directive, const Clause *clause, const Cl
     return (clause->word && strcmp(clause->word, "zero") == 0 ? HEDDLE_ZERO : 0) |
            (directive_clause(directive, CLAUSE_FINALIZE) ? HEDDLE_FINALIZE : 0) |
            (directive_clause(directive, CLAUSE_IF_PRESENT) ? HEDDLE_IF_PRESENT : 0) |
-           (item->is_constant ? HEDDLE_CONSTANT : 0);
+           (item->is_constant ? HEDDLE_CONSTANT : 0) | (item->is_stored ? HEDDLE_STORED : 0);
 }
 
 static void evaluate_item(Rewriter *rewriter, const Clause *clause, const ClauseItem *item,

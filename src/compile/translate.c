@@ -98,7 +98,7 @@ bool translate_source(const TranslateRequest *request, Text *host, Text *compani
                           .openmp = request->openmp,
                           .prefer_host = request->prefer_host};
     if (!rewrite_host_text(host, &input, diagnostics) ||
-        !companion_write(companion, translation.module, input.tag, diagnostics))
+        !companion_write(companion, translation.module, &translation, input.tag, diagnostics))
         return false;
     offer_write(host, &translation.offer);
     if (request->plan_remarks)

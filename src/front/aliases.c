@@ -40,18 +40,3 @@ bool calls_may_change(Front *front, const Stmt *code, const Symbol *symbol) {
     arena_destroy(search.met.arena);
     return search.may_change;
 }
-
-static bool is_address_of(const Expr *value, const Symbol *symbol) {
-    value = value ? without_casts(value) : NULL;
-    return value && value->kind == EXPR_ADDRESS && as_variable(operand(value, 0)) == symbol;
-}
-
-bool uses_pointer_to(const Uses *region, const Uses *host, const Symbol *symbol) {
-    vector_each(pointer, &region->symbols) {
-        const Expr *last = use_of(host, *pointer).assignment;
-        if (is_address_of((*pointer)->initializer, symbol) ||
-            (last && is_address_of(operand(last, 1), symbol)))
-            return true;
-    }
-    return false;
-}

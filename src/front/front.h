@@ -61,7 +61,7 @@ typedef struct {
     VECTOR(OfferedGlobal) globals;     /* one for each global of the module */
 } Offer;
 
-typedef struct {
+typedef struct Translation {
     IrModule *module;
     Offer offer;
     VECTOR(int64_t) global_bytes; /* one for each global of the module; 0 where it is not known */

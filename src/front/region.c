@@ -2,8 +2,8 @@
  * clauses in force say how (OpenACC 2.6.2), and each parameter gets the host expression for it. */
 #include "front/region_parts.h"
 
-#include "front/aliases.h"
 #include "front/dead_after.h"
+#include "front/host_reads.h"
 #include "front/mapped_sections.h"
 #include "heddle_abi.h"
 
@@ -232,14 +232,15 @@ static Binding capture_shared(Body *body, Symbol *symbol, Mention mention, IrSha
     Use use = use_of(&body->uses, symbol);
     bool is_optional = mention.item && mention.item->clause->kind == CLAUSE_NO_CREATE;
     bool is_declared = mention.item && !mention.directive->body;
-    bool has_alias = (symbol->is_global && body->uses.calls && is_declared) ||
-                     uses_pointer_to(&body->uses, body->capturing->surroundings->uses, symbol);
+    bool has_alias = symbol->is_global && body->uses.calls && is_declared;
     if (use.is_addressed || (!table_get(&body->capturing->reduced, symbol) &&
                              (is_optional || has_alias || symbol->type->is_volatile)))
         return capture_object(body, symbol, mention);
     int kind = symbol->type->is_const ? HEDDLE_ARGUMENT_CONSTANT_OBJECT : HEDDLE_ARGUMENT_OBJECT;
-    const IrVar *variable =
-        add_parameter(body, symbol->type->ir, sharing, object_capture(body, symbol, kind));
+    Capture capture = object_capture(body, symbol, kind);
+    capture.is_exposed = is_exposed(body->capturing->surroundings->uses, symbol);
+    capture.is_global = capture.is_exposed && symbol->is_global;
+    const IrVar *variable = add_parameter(body, symbol->type->ir, sharing, capture);
     newest_parameter(body)->is_dead_after =
         sharing == IR_SHARED_BY_DEFAULT && use.assignments &&
         is_dead_after(body->front, body->capturing->surroundings, body->capturing->construct,

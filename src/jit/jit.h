@@ -23,6 +23,10 @@ typedef struct {
     JitPassing passing;
     bool written; /* kernels may store through it */
     bool wants_mirror, wants_rows;
+    /* A shared scalar that needs jit_aliased if an argument, or a pointer in memory, leads to it.
+     */
+    bool fears_arguments, fears_memory;
+    bool is_stored; /* kernels may leave this pointer in memory */
     const char *name;
     int scalar_type;     /* an IrType, for jit_read_scalar */
     HeddleGlobal global; /* past the region's own parameters: the object that a routine uses */
@@ -36,6 +40,7 @@ typedef struct {
     int count;     /* those, and then the globals of the routines that it calls */
     const JitParameter *parameters;
     const IrRegion *ir; /* as the front end left it */
+    bool is_aliased;    /* it comes from jit_aliased */
 } JitSignature;
 
 typedef struct {
@@ -68,6 +73,9 @@ DeviceError jit_check_host_calls(HeddleModule *embedded);
 
 /* Parses and prepares a region at its first use. Later calls give the same; callers keep it. */
 DeviceError jit_region(HeddleModule *embedded, int index, JitRegion **region);
+/* The version of a region for launches in which pointers lead to some of its shared scalars;
+ * `aliased` says which of its own parameters those are. It has a signature of its own. */
+DeviceError jit_aliased(const JitRegion *region, const bool *aliased, JitRegion **version);
 const JitSignature *jit_signature(const JitRegion *region);
 HeddleValue jit_read_scalar(const JitParameter *parameter, const void *bytes);
 

@@ -3,6 +3,7 @@
 
 #include "analysis/pointers.h"
 #include "base/floating.h"
+#include "base/log.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "ir/walk.h"
@@ -202,6 +203,9 @@ static JitSignature signature_of(Arena *arena, const IrRegion *region,
         JitParameter *own = &parameters[count++];
         *own = (JitParameter){parameter->used ? passing : JIT_UNUSED, parameter->written,
                               .name = parameter->name, .scalar_type = (int)parameter->type};
+        own->fears_arguments = parameter->risk != NO_RISK;
+        own->fears_memory = parameter->risk == RISK_OF_ANY_POINTER;
+        own->is_stored = parameter->is_stored;
         if (parameter->origin == FROM_GLOBAL) {
             own->global = host_object(parameter->global);
             own->is_constant = parameter->global->is_constant;
@@ -217,7 +221,7 @@ static JitSignature signature_of(Arena *arena, const IrRegion *region,
         vector_each(member, &members)
             parameters[member->source].wants_mirror = true;
     }
-    return (JitSignature){region->parameters.count, count, parameters, region};
+    return (JitSignature){region->parameters.count, count, parameters, .ir = region};
 }
 
 static void check_schedule_file(Diagnostics *diagnostics) {
@@ -277,13 +281,14 @@ static void steer(Arena *arena, JitRegion *region, const Schedule *request, unsi
     }
 }
 
-static JitRegion *prepare(Arena *arena, const IrRegion *ir, Diagnostics *diagnostics) {
+static JitRegion *prepare(Arena *arena, const IrRegion *ir, const Aliasing *aliasing,
+                          Diagnostics *diagnostics) {
     DEFAULT_FLOATING_POINT;
     JitRegion *region = arena_new(arena, JitRegion);
     Schedule *request = arena_new(arena, Schedule);
     Diagnostics found = {.arena = diagnostics->arena};
     Linker linker = {find_routine, diagnostics, "callee"};
-    bool prepared = prepare_region(arena, ir, &linker, &region->prepared, &found);
+    bool prepared = prepare_aliased_region(arena, ir, aliasing, &linker, &region->prepared, &found);
     /* heddlecc has given these warnings already. */
     vector_each(said, &found.list) {
         if (said->severity != SEVERITY_WARNING)
@@ -294,6 +299,7 @@ static JitRegion *prepare(Arena *arena, const IrRegion *ir, Diagnostics *diagnos
                           ir->ordinal, settings.disabled, request, diagnostics))
         return NULL;
     region->signature = signature_of(arena, ir, &region->prepared);
+    region->signature.is_aliased = aliasing != NULL;
     steer(arena, region, request, settings.disabled, diagnostics);
     return region;
 }
@@ -302,7 +308,7 @@ static JitRegion *region_at(Module *module, int index, Diagnostics *diagnostics)
     JitRegion **region = &module->regions[index];
     if (*region)
         return *region;
-    *region = prepare(module->arena, module->ir->regions.items[index], diagnostics);
+    *region = prepare(module->arena, module->ir->regions.items[index], NULL, diagnostics);
     if (*region)
         explain_lone_start(module->ir, index, (*region)->request, diagnostics);
     return *region;
@@ -348,6 +354,47 @@ DeviceError jit_region(HeddleModule *embedded, int index, JitRegion **region) {
 
 DeviceError jit_unit(HeddleModule *embedded, int index, JitUnit **unit) {
     return look_up(embedded, index, NULL, unit);
+}
+
+typedef struct {
+    const IrRegion *ir;
+    const bool *aliased;
+    JitRegion *version;
+} AliasedVersion;
+
+static JitRegion *prepare_aliased(Arena *arena, const IrRegion *ir, const bool *aliased,
+                                  Diagnostics *diagnostics) {
+    Aliasing *aliasing = arena_array(arena, Aliasing, ir->parameters.count);
+    for (int k = 0; k < ir->parameters.count; k++) {
+        aliasing[k] = aliased[k] ? ALIASED_BY_POINTER : NOT_ALIASED;
+        if (aliased[k])
+            log_line(LOG_PLAN, "plan %s:%d keeps '%s' in memory, since a pointer may lead to it",
+                     ir->at.file, ir->at.line, ir->parameters.items[k].variable->name);
+    }
+    return prepare(arena, ir, aliasing, diagnostics);
+}
+
+DeviceError jit_aliased(const JitRegion *region, const bool *aliased, JitRegion **version) {
+    static VECTOR(AliasedVersion) versions;
+    static Arena *lasting;
+    const IrRegion *ir = region->signature.ir;
+    size_t bytes = (size_t)ir->parameters.count * sizeof *aliased;
+    DeviceError error = NULL;
+    *version = NULL;
+    pthread_mutex_lock(&lock);
+    vector_each(known, &versions)
+        if (known->ir == ir && memcmp(known->aliased, aliased, bytes) == 0)
+            *version = known->version;
+    if (!*version) {
+        lasting = lasting ? lasting : arena_create();
+        Diagnostics diagnostics = {.arena = lasting};
+        *version = prepare_aliased(lasting, ir, aliased, &diagnostics);
+        vector_push(lasting, &versions,
+                    (AliasedVersion){ir, arena_copy(lasting, aliased, bytes), *version});
+        error = report_diagnostics(&diagnostics);
+    }
+    pthread_mutex_unlock(&lock);
+    return error;
 }
 
 const JitSignature *jit_signature(const JitRegion *region) {

@@ -30,6 +30,8 @@ typedef struct {
     const HeddleRegionCall *call;
     const HeddleValue *values;
     unsigned disabled;
+    /* The region, or its version from jit_aliased if this call needs that. */
+    JitRegion *(*version_for)(JitRegion *region, const HeddleRegionCall *call);
 } ObservedHostRegion;
 
 typedef struct {

@@ -192,7 +192,8 @@ static const char *other_obstacle(IrScope *scope, IrStmt *loop, const SharedScal
     set_merge(used, variables_assigned(scope, &whole));
     vector_each(scalar, shared) {
         if (scalar->aliased && set_has(used, scalar->variable))
-            return arena_format(arena, "a routine uses '%s' too", scalar->variable->name);
+            return arena_format(arena, "a routine or a pointer reaches '%s' too",
+                                scalar->variable->name);
     }
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include "analysis/reductions.h"
 #include "ir/build.h"
 #include "ir/walk.h"
+#include "pass/aliases.h"
 #include "pass/array_reductions.h"
 #include "pass/contention.h"
 #include "pass/gangs.h"
@@ -23,6 +24,7 @@ typedef struct {
     SharedScalars shared;
     PreparedRegion *prepared;
     Diagnostics *diagnostics;
+    const Aliasing *aliasing; /* by parameter of the region; or NULL */
     bool has_one_piece;
 } Preparing;
 
@@ -100,6 +102,11 @@ static bool names_global(const LinkedGlobals *globals, const IrVar *variable) {
     return false;
 }
 
+static Aliasing aliasing_of(const Preparing *state, const IrParameter *parameter) {
+    return state->aliasing ? state->aliasing[parameter - state->whole.region->parameters.items]
+                           : NOT_ALIASED;
+}
+
 static void make_parameters(Preparing *state, const LinkedGlobals *globals) {
     IrKernel *whole = &state->whole;
     IrScope *scope = &whole->scope;
@@ -108,7 +115,9 @@ static void make_parameters(Preparing *state, const LinkedGlobals *globals) {
     vector_each(parameter, &whole->region->parameters) {
         const IrVar *variable = parameter->variable;
         const IrReduction *reduction = reduction_of(&whole->region->reductions, variable);
-        bool aliased = names_global(globals, variable);
+        Aliasing aliasing = aliasing_of(state, parameter);
+        bool aliased = names_global(globals, variable) || aliasing == ALIASED_BY_POINTER ||
+                       (aliasing == ALIASED_IN_CALLS && may_pass_through_calls(whole, variable));
         if (parameter->sharing == IR_BY_VALUE) {
             const IrVar *incoming =
                 set_has(assigned, variable) ? ir_new_like(scope, variable) : variable;
@@ -156,6 +165,23 @@ static VarSet outliving_variables(const Preparing *state) {
     }
     set_merge(outlives, results_of(&state->whole));
     return outlives;
+}
+
+/* Before anything is folded. */
+static void respect_aliases(Preparing *state) {
+    IrKernel *whole = &state->whole;
+    KernelParameter *parameters = state->prepared->parameters.items;
+    find_alias_risks(whole, parameters);
+    IrVars pointed_to = {0};
+    for (int k = 0; state->aliasing && k < whole->region->parameters.count; k++) {
+        if (state->aliasing[k] != ALIASED_BY_POINTER)
+            continue;
+        vector_push(whole->scope.arena, &pointed_to, whole->region->parameters.items[k].variable);
+        parameters[k].used = parameters[k].written = true; /* so that it is copied back */
+    }
+    if (pointed_to.count)
+        reopen_loops(whole, &pointed_to);
+    lower_aliased_scalars(whole, &state->shared);
 }
 
 static void simplify_whole(Preparing *state) {
@@ -383,8 +409,15 @@ static bool is_one_piece(const LaunchSteps *steps) {
 
 bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
                     PreparedRegion *prepared, Diagnostics *diagnostics) {
+    return prepare_aliased_region(arena, region, NULL, linker, prepared, diagnostics);
+}
+
+bool prepare_aliased_region(Arena *arena, const IrRegion *region, const Aliasing *aliasing,
+                            const Linker *linker, PreparedRegion *prepared,
+                            Diagnostics *diagnostics) {
     *prepared = (PreparedRegion){0};
     Preparing state = {
+        .aliasing = aliasing,
         .prepared = prepared,
         .diagnostics = diagnostics,
         .whole = {region, region->at, region->scope, .gang_count = region->gang_count}};
@@ -397,7 +430,7 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
         return false;
     warn_of_lost_sums(&state, diagnostics);
     make_parameters(&state, &globals);
-    lower_aliased_scalars(whole, &state.shared);
+    respect_aliases(&state);
     simplify_whole(&state);
     sink_shared_scalars(&state);
 

@@ -23,6 +23,12 @@ typedef enum {
 
 enum { STATE_BYTES = 32 }; /* the largest scalar */
 
+/* Which pointers, if they led to a shared scalar, would give wrong results. */
+typedef enum { NO_RISK, RISK_OF_ARGUMENTS, RISK_OF_ANY_POINTER } AliasRisk;
+
+/* What else than its name may reach a shared scalar. */
+typedef enum { NOT_ALIASED, ALIASED_IN_CALLS, ALIASED_BY_POINTER } Aliasing;
+
 typedef struct {
     const char *name;
     IrType type;
@@ -31,6 +37,8 @@ typedef struct {
     const IrGlobal *global;
     int source;
     int64_t offset;
+    AliasRisk risk; /* a launch must rule it out; see aliases.h */
+    bool is_stored; /* a pointer that the region may leave in memory */
 } KernelParameter;
 
 typedef struct {
@@ -43,6 +51,11 @@ typedef struct {
 /* False after an error. */
 bool prepare_region(Arena *arena, const IrRegion *region, const Linker *linker,
                     PreparedRegion *prepared, Diagnostics *diagnostics);
+
+/* The same, with `aliasing` for each of the region's parameters. */
+bool prepare_aliased_region(Arena *arena, const IrRegion *region, const Aliasing *aliasing,
+                            const Linker *linker, PreparedRegion *prepared,
+                            Diagnostics *diagnostics);
 
 /* A copy that the passes may rewrite. */
 IrKernel kernel_copy(Arena *arena, const IrKernel *kernel);

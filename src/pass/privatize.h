@@ -9,13 +9,13 @@ typedef struct {
     const IrVar *variable;
     const IrVar *home; /* the parameter that holds its address */
     bool by_default;   /* no clause asked for that */
-    bool aliased;      /* a routine reaches it as a global */
+    bool aliased;      /* a routine or a pointer reaches it too */
 } SharedScalar;
 typedef VECTOR(SharedScalar) SharedScalars;
 
 const SharedScalar *shared_scalar(const SharedScalars *shared, const IrVar *variable);
 
-/* Before anything is folded: puts in memory the scalars that a routine reaches too. Only in a
+/* Before anything is folded: puts in memory the scalars that are aliased. Only in a
  * parallel loop that assigns one does it stay a variable, and then it stays in the list. */
 void lower_aliased_scalars(IrKernel *kernel, SharedScalars *shared);
 

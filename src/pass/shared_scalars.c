@@ -68,8 +68,12 @@ static void keep_in_memory(Lowering *state, IrBlock *block) {
             lower_reduction(state, &builder, statement, reduction->op);
             continue;
         }
+        Lowering reading = *state;
+        if (statement->kind == IR_ATOMIC && statement->operands.count > 1 &&
+            ir_mentions(statement->operands.items[1], state->variable))
+            reading.load = ir_hold(&builder, state->load); /* its new value may hold no load */
         vector_each(operand, &statement->operands)
-            *operand = ir_map(scope, *operand, load_instead, state);
+            *operand = ir_map(scope, *operand, load_instead, &reading);
         keep_in_memory(state, &statement->body);
         keep_in_memory(state, &statement->otherwise);
         bool assigns = statement->variable && statement->variable->id == state->variable->id;

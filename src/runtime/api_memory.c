@@ -105,6 +105,7 @@ void acc_unmap_data(void *host) {
 }
 
 void *acc_deviceptr(void *host) {
+    heddle_note_pointee(host); /* the program may store what it gets */
     Work work;
     if (managed_find(host) || !begin(&work, CALL_SITE))
         return host;

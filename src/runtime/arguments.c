@@ -87,8 +87,20 @@ static void attach_members(Work *work, const Piece *piece) {
     }
 }
 
-static void enter_object(Scope *scope, const HeddleArgument *argument,
-                         const JitParameter *parameter) {
+static bool is_written_through_pointer(const HeddleRegionCall *call, const JitSignature *signature,
+                                       const HeddleArgument *object) {
+    for (int k = 0; k < signature->own_count; k++) {
+        const HeddleArgument *other = &call->arguments[k];
+        const void *pointer = other->anchor ? other->anchor : other->value.pointer;
+        if (signature->parameters[k].written && other->kind != HEDDLE_ARGUMENT_FIRSTPRIVATE &&
+            (uintptr_t)pointer - (uintptr_t)object->value.pointer < object->bytes)
+            return true;
+    }
+    return false;
+}
+
+static void enter_object(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature,
+                         const HeddleArgument *argument, const JitParameter *parameter) {
     char *start = argument->value.pointer;
     Mapping *mapping = find_object(scope->work.gpu, argument);
     if (!mapping && argument->kind == HEDDLE_ARGUMENT_PRESENT_OBJECT && argument->bytes)
@@ -96,7 +108,9 @@ static void enter_object(Scope *scope, const HeddleArgument *argument,
                     ", though default(present) says that it is");
     if (!mapping && !argument->bytes)
         return;
-    bool comes_back = parameter->written && argument->kind == HEDDLE_ARGUMENT_OBJECT;
+    bool comes_back =
+        argument->kind == HEDDLE_ARGUMENT_OBJECT &&
+        (parameter->written || (!mapping && is_written_through_pointer(call, signature, argument)));
     Piece *piece = pieces_add(&scope->implicit);
     *piece = (Piece){argument->name, comes_back ? HEDDLE_COPY : HEDDLE_COPYIN, .start = start,
                      .bytes = argument->bytes, .base = start};
@@ -117,7 +131,7 @@ void arguments_enter(Scope *scope, const HeddleRegionCall *call, const JitSignat
         HeddleArgument room;
         const HeddleArgument *argument = argument_at(call, signature, i, &room);
         if (signature->parameters[i].passing == JIT_AS_GIVEN && is_object(argument))
-            enter_object(scope, argument, &signature->parameters[i]);
+            enter_object(scope, call, signature, argument, &signature->parameters[i]);
     }
     reach_add_pieces(scope, call, signature);
     Pieces *pieces = &scope->implicit;

@@ -5,6 +5,7 @@
 #include "runtime/data.h"
 #include "runtime/launch.h"
 #include "runtime/mapping.h"
+#include "runtime/pointees.h"
 #include "runtime/scope.h"
 
 /* The thread's `data` constructs that have begun on a GPU, innermost first. Each remembers what it
@@ -27,6 +28,7 @@ static void end(Scope *scope) {
 }
 
 void heddle_data_begin(const HeddleDirective *directive) {
+    pointees_note_clauses(directive);
     Scope *scope = begin(directive);
     if (!scope)
         return;
@@ -59,6 +61,7 @@ void heddle_data_end(const HeddleDirective *directive) {
 }
 
 void heddle_enter_data(const HeddleDirective *directive) {
+    pointees_note_clauses(directive);
     Scope *scope = begin(directive);
     if (!scope)
         return;

@@ -5,6 +5,7 @@
 #include "base/setting.h"
 #include "jit/observer.h"
 #include "runtime/error.h"
+#include "runtime/launch.h"
 #include "runtime/timing.h"
 #include "schedule/schedule.h"
 
@@ -65,6 +66,10 @@ static void *allocate_lines(size_t count, size_t bytes) {
     return memory;
 }
 
+static JitRegion *version_for(JitRegion *region, const HeddleRegionCall *call) {
+    return launch_version(NULL, region, call);
+}
+
 void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
     pthread_once(&settings_once, read_settings);
     int count = call->argument_count;
@@ -82,7 +87,7 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call) {
     }
     double start = is_timed ? timing_now() : 0;
     if (observer)
-        observer->host_region(&(ObservedHostRegion){module, call, values, disabled});
+        observer->host_region(&(ObservedHostRegion){module, call, values, disabled, version_for});
     else
         module->host_regions[call->region](values, disabled);
     if (is_timed)

@@ -7,6 +7,7 @@
 #include "runtime/data.h"
 #include "runtime/host.h"
 #include "runtime/observed.h"
+#include "runtime/pointees.h"
 
 #include <stdlib.h>
 
@@ -84,7 +85,7 @@ uint64_t launch_exit(Scope *scope, const Binding *bindings, int count) {
     return changes;
 }
 
-static void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call) {
+void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call) {
     const JitSignature *signature = jit_signature(region);
     JitArgument arguments[signature->count + 1];
     Binding bindings[signature->count + 1];
@@ -120,12 +121,15 @@ void heddle_launch(HeddleUnit *unit, const HeddleRegionCall *calls, long repeats
     Gpu *gpu = gpu_current();
     for (long repeat = 0; repeat < repeats; repeat++) {
         for (const HeddleRegionCall *call = calls; call < calls + unit->count; call++) {
+            pointees_note_clauses(&call->directive);
             if (unit_holds_back(call))
                 continue;
-            if (gpu && call->directive.enabled)
-                launch_on_gpu(gpu, region_of(unit, calls, (int)(call - calls)), call);
-            else
+            if (gpu && call->directive.enabled) {
+                JitRegion *region = region_of(unit, calls, (int)(call - calls));
+                launch_on_gpu(gpu, launch_version(gpu, region, call), call);
+            } else {
                 launch_on_host(gpu, unit->module, call);
+            }
         }
     }
 }

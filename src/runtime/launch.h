@@ -23,8 +23,17 @@ void launch_enter(Scope *scope, const HeddleRegionCall *call, const JitSignature
 /* Its exit actions, without the lock. Gives the present table's count of changes after them. */
 uint64_t launch_exit(Scope *scope, const Binding *bindings, int count);
 
+/* Runs a call by itself, with `region` as launch_version gave it. */
+void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
+
 /* Runs a call that is for the host, though `gpu`, which may be NULL, is current. */
 void launch_on_host(Gpu *gpu, const HeddleModule *module, const HeddleRegionCall *call);
+
+/* ---- aliases.c ---- */
+
+/* The region itself, unless a pointer of this call may lead to a scalar that it names. `gpu` is
+ * NULL for the host. */
+JitRegion *launch_version(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
 
 /* ---- launch_ahead.c ---- */
 

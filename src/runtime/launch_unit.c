@@ -141,6 +141,20 @@ static JitUnit *jit_unit_of(const Holding *held) {
     return unit;
 }
 
+/* The first enabled call from `first` on that needs another version of its region, and so runs by
+ * itself; or `end`. */
+static int first_aliased(const Holding *held, int first, int end, JitRegion **version) {
+    for (; first < end; first++) {
+        if (!held->calls[first].directive.enabled)
+            continue;
+        JitRegion *region = jit_member(jit_unit_of(held), first);
+        *version = launch_version(held->launch.gpu, region, &held->calls[first]);
+        if (*version != region)
+            break;
+    }
+    return first;
+}
+
 /* Gives how often it launched them, from 1 to `laps`. */
 static int launch_members(Holding *held, int first, int end, int laps) {
     UnitLaunch *launch = &held->launch;
@@ -148,15 +162,22 @@ static int launch_members(Holding *held, int first, int end, int laps) {
     if (!launch->gpu && end - first == launch->count && !observer &&
         host_launch_unit(module, held->index, held->calls, launch->count))
         return 1;
-    while (first < end) {
-        if (launch->gpu && held->calls[first].directive.enabled) {
+    JitRegion *version = NULL;
+    for (int aliased = -1; first < end;) {
+        bool on_gpu = launch->gpu && held->calls[first].directive.enabled;
+        if (on_gpu && aliased < first)
+            aliased = first_aliased(held, first, end, &version);
+        if (on_gpu && first < aliased) {
             launch->unit = jit_unit_of(held);
-            launch_look_ahead(launch, first, end);
-            first += launch_batch(launch, first, end, &laps);
+            launch_look_ahead(launch, first, aliased);
+            first += launch_batch(launch, first, aliased, &laps);
             continue;
         }
         launch_settle(launch);
-        launch_on_host(launch->gpu, module, &held->calls[first++]);
+        if (on_gpu)
+            launch_on_gpu(launch->gpu, version, &held->calls[first++]);
+        else
+            launch_on_host(launch->gpu, module, &held->calls[first++]);
         laps = 1;
     }
     return laps;

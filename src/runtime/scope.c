@@ -4,6 +4,7 @@
 #include "openacc.h"
 #include "runtime/data.h"
 #include "runtime/managed.h"
+#include "runtime/pointees.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,7 @@ static _Thread_local Scope *spare_scopes;
 static pthread_key_t thread_exit;
 
 void heddle_declare(const HeddleDirective *directive) {
+    pointees_note_clauses(directive);
     Declaration *declaration = allocate(sizeof *declaration);
     declaration->site = directive->site;
     for (int i = 0; i < directive->data_count; i++) {

@@ -407,6 +407,10 @@ void reference_instrument(Arena *arena, const JitRegion *jit, Reference *referen
     scope->arena = arena;
     function->body = ir_clone(scope, &region->body);
     vector_push(arena, &function->parameters, ir_new_scalar(scope, NULL, IR_POINTER));
+    if (jit_signature(jit)->is_aliased) {
+        reference->obstacle = "a pointer may lead to a scalar that it also names";
+        return;
+    }
     LinkedGlobals globals = {0};
     if (!inline_calls(scope, &function->body, &(Linker){find_routine, NULL, "callee"}, &globals,
                       NULL)) {

@@ -316,7 +316,7 @@ static void verify_host_region(const ObservedHostRegion *host) {
         arena = arena ? arena : arena_create();
         give_up((Location){site->file, site->line, 0}, error);
     }
-    Subject *subject = subject_of(region);
+    Subject *subject = subject_of(host->version_for(region, host->call));
     run_trial(&(Trial){NULL, host, &subject, 1, NULL});
     pthread_mutex_unlock(&lock);
 }
