@@ -24,8 +24,8 @@ STEPS = {
 # The kinds, by their smaller size.
 SIZES = {
     25: "arrays nested_loops reductions",
-    200: "adjacent_regions call_chain calls choices clauses inner_loops kernels_loops kernels_nests "
-    "nested_ifs",
+    200: "adjacent_regions call_chain calls choices clauses inner_loops kernels_loops "
+    "kernels_nests nested_ifs",
     500: "regions branches cases conditions initializer integer_terms jumps loaded_terms "
     "private_arrays statements stores temporaries terms tests updates",
 }
