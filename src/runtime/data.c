@@ -86,16 +86,28 @@ static void enter_group(Work *work, Piece *first, const Piece *end, size_t bytes
     }
 }
 
-/* Whether `next` is another section of the array that `first` is one of, and all from the one to
- * the other is absent. */
-static bool may_join(const Work *work, const Piece *first, const Piece *next) {
-    return next->base == first->base && first->bytes && next->bytes && creates(first) &&
-           creates(next) &&
+static bool share_argument(const HeddleRegionCall *call, const Piece *a, const Piece *b) {
+    for (int k = 0; a->base != b->base && k < call->argument_count; k++) {
+        const HeddleArgument *argument = &call->arguments[k];
+        uintptr_t start = (uintptr_t)argument->value.pointer;
+        if ((uintptr_t)a->start - start < argument->bytes &&
+            (uintptr_t)b->start - start < argument->bytes)
+            return true;
+    }
+    return a->base == b->base;
+}
+
+/* Whether the two are parts of one array of the call, and all from one to the other is absent. */
+static bool may_join(const Work *work, const HeddleRegionCall *call, const Piece *first,
+                     const Piece *next) {
+    return call && first->bytes && next->bytes && creates(first) && creates(next) &&
+           share_argument(call, first, next) &&
            !mapping_find(work->gpu, first->start,
                          (size_t)(next->start - first->start) + next->bytes);
 }
 
-static void enter_all(Work *work, Pieces *pieces, Lifetime lifetime, bool joins_sections) {
+/* `call` is NULL but for a compute construct. */
+static void enter_all(Work *work, Pieces *pieces, Lifetime lifetime, const HeddleRegionCall *call) {
     bound_pointers(work, pieces, lifetime);
     pieces_sort(pieces);
     const Piece *end = pieces->items + pieces->count;
@@ -105,8 +117,8 @@ static void enter_all(Work *work, Pieces *pieces, Lifetime lifetime, bool joins_
     for (Piece *first = pieces->items, *next = NULL; first < end; first = next) {
         uintptr_t start = (uintptr_t)first->start;
         uintptr_t reach = start + first->bytes;
-        for (next = first + 1; next < end && ((uintptr_t)next->start < reach ||
-                                              (joins_sections && may_join(work, first, next)));
+        for (next = first + 1;
+             next < end && ((uintptr_t)next->start < reach || may_join(work, call, first, next));
              next++)
             if ((uintptr_t)next->start + next->bytes > reach)
                 reach = (uintptr_t)next->start + next->bytes;
@@ -116,11 +128,11 @@ static void enter_all(Work *work, Pieces *pieces, Lifetime lifetime, bool joins_
 }
 
 void data_enter(Work *work, Pieces *pieces, Lifetime lifetime) {
-    enter_all(work, pieces, lifetime, false);
+    enter_all(work, pieces, lifetime, NULL);
 }
 
-void data_enter_region(Work *work, Pieces *pieces) {
-    enter_all(work, pieces, STRUCTURED, true);
+void data_enter_region(Work *work, Pieces *pieces, const HeddleRegionCall *call) {
+    enter_all(work, pieces, STRUCTURED, call);
 }
 
 static bool attach_piece(Work *work, const Piece *piece) {

@@ -16,7 +16,7 @@ void data_enter(Work *work, Pieces *pieces, Lifetime lifetime);
 
 /* The same for a compute construct. Its kernels reach an array through one pointer, so sections of
  * one array share a mapping, with the gap between them. */
-void data_enter_region(Work *work, Pieces *pieces);
+void data_enter_region(Work *work, Pieces *pieces, const HeddleRegionCall *call);
 
 /* Follows data_enter, once all else that may hold the pieces' pointers is present too. */
 void data_attach(Work *work, Pieces *pieces);

@@ -65,7 +65,7 @@ static JitRegion *region_of(HeddleUnit *unit, const HeddleRegionCall *calls, int
 
 void launch_enter(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature,
                   JitArgument *arguments, Binding *bindings) {
-    data_enter_region(&scope->work, &scope->clauses);
+    data_enter_region(&scope->work, &scope->clauses, call);
     arguments_enter(scope, call, signature);
     data_attach(&scope->work, &scope->clauses);
     arguments_bind(scope, call, signature, arguments, bindings);

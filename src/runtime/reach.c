@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { LARGEST_SEARCHED_HOLDER = 2048 };
+enum { LARGEST_SEARCHED_HOLDER = 2048, LARGEST_ATTACHED_TABLE = 8 << 20 };
 
 typedef struct {
     Work *work;
@@ -111,6 +111,18 @@ static const Piece *own_holder(const Scope *scope, const void *pointer) {
     return NULL;
 }
 
+/* Rows whose reach is unknown can still be used where they are present. */
+static void attach_present_rows(Scope *scope, const Piece *holder) {
+    for (size_t at = 0; at + sizeof(void *) <= holder->bytes && at < LARGEST_ATTACHED_TABLE;
+         at += sizeof(void *)) {
+        if (!mapping_find(scope->work.gpu, read_pointer(holder->start + at), 1))
+            continue;
+        *pieces_add(&scope->implicit) =
+            (Piece){holder->name, HEDDLE_ATTACH, .pointer = holder->start + at};
+        scope->has_rows = true;
+    }
+}
+
 static void add_rows(Scope *scope, Launch *launch, int index) {
     const HeddleArgument *argument = &launch->call->arguments[index];
     const Piece *own = own_holder(scope, argument->value.pointer);
@@ -121,8 +133,11 @@ static void add_rows(Scope *scope, Launch *launch, int index) {
     IrValue values[launch->signature->own_count];
     FootprintInputs inputs = inputs_of(launch, values);
     RowFootprints rows;
-    if (!footprint_of_rows(arena, launch->signature->ir, index, &inputs, &rows))
+    if (!footprint_of_rows(arena, launch->signature->ir, index, &inputs, &rows)) {
         rows.count = 0;
+        if (!launch->signature->parameters[index].written)
+            attach_present_rows(scope, &holder);
+    }
     vector_each(row, &rows) {
         const char *slot = holder.base + row->slot;
         char *base = (uintptr_t)slot - (uintptr_t)holder.start < holder.bytes

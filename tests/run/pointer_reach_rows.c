@@ -76,6 +76,17 @@ static void members(void) {
                  (i < COLUMNS - 5 ? 2 * fields.in[i] : pattern(200 + i)) + fields.in[i] - 1);
 }
 
+/* Subscripts do not tell how much of `in` is reached, but it is present. */
+static void gathers(int *in, int *out) {
+    Fields fields = {.in = in};
+#pragma acc data copyin(in[0:COLUMNS])
+#pragma acc parallel loop copy(out[0:COLUMNS])
+    for (int i = 0; i < COLUMNS; i++)
+        out[i] = fields.in[out[i] % COLUMNS];
+    for (int i = 0; i < COLUMNS; i++)
+        CHECK_AT(i, out[i], in[pattern(200 + i) % COLUMNS]);
+}
+
 /* A bare pointer to a struct whose members are mapped stands for that struct. */
 static void bare_struct(Fields *fields) {
 #pragma acc enter data copyin(fields)
@@ -93,6 +104,7 @@ int main(void) {
     rows_of_one_block();
     triangle();
     members();
+    gathers(fenced(COLUMNS, 1), fenced(COLUMNS, 2));
     bare_struct(&(Fields){.n = COLUMNS, .out = fenced(COLUMNS, 3)});
     return 0;
 }

@@ -112,10 +112,19 @@ static void two_sections(int *line) {
     }
 }
 
+static void two_rows(void) {
+#pragma acc parallel loop copyin(rows[0][0:N]) copyout(rows[3][0:N])
+    for (int i = 0; i < N; i++)
+        rows[3][i] = rows[0][i] + 1;
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, rows[3][i], 2 * i + 1);
+}
+
 int main(void) {
     members_on_one_directive();
     members_from_elsewhere();
     sections_in_flight(rows);
     two_sections(cells);
+    two_rows();
     return 0;
 }
