@@ -47,10 +47,9 @@ static bool may_change_gang_state(const Body *body, const Marker *marker, const 
     return false;
 }
 
-/* The standard implies `gang` on an outermost `worker` or `vector` loop. Other compilers do not,
- * and programs for them use such loops to prepare data for the rest of the region; those stay
- * whole. Without `num_gangs` the passes settle it, by giving the loop a launch of its own or one
- * gang. */
+/* The standard implies `gang` on an outermost `worker` or `vector` loop. Programs also use such
+ * loops to prepare data for the rest of the region in each gang; those stay whole.
+ * Without `num_gangs` pass/gangs.c settles it, since it knows which loops share a kernel. */
 static bool implies_gang(const Body *body, const Marker *marker, const Stmt *loop) {
     if (body->construct->kind != DIRECTIVE_PARALLEL ||
         !directive_clause(body->construct, CLAUSE_NUM_GANGS))

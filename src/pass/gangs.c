@@ -3,6 +3,8 @@
 #include "analysis/effects.h"
 #include "analysis/liveness.h"
 #include "analysis/nest.h"
+#include "analysis/pointers.h"
+#include "ir/build.h"
 #include "ir/walk.h"
 
 typedef struct {
@@ -35,6 +37,14 @@ static void note_state(IrStmt *statement, VarSet live_after, void *context) {
     }
 }
 
+static bool leaves_state(const Choosing *state, const IrStmt *loop) {
+    vector_each(other, &state->keep_state) {
+        if (*other == loop)
+            return true;
+    }
+    return false;
+}
+
 static bool goes_to_gangs(const Choosing *state, const IrStmt *loop) {
     const IrKernel *kernel = state->kernel;
     unsigned levels = loop->loop.levels;
@@ -46,11 +56,7 @@ static bool goes_to_gangs(const Choosing *state, const IrStmt *loop) {
     if (levels || kernel->gang_count)
         return !levels || levels & IR_GANG;
     /* Left open: one gang's share of a private sum is seldom what was meant. */
-    vector_each(other, &state->keep_state) {
-        if (*other == loop)
-            return false;
-    }
-    return true;
+    return !leaves_state(state, loop);
 }
 
 static void choose_in(const Choosing *state, const IrBlock *block, bool outermost) {
@@ -64,6 +70,76 @@ static void choose_in(const Choosing *state, const IrBlock *block, bool outermos
         choose_in(state, &statement->body, outermost && !is_parallel);
         choose_in(state, &statement->otherwise, outermost);
     }
+}
+
+static bool loads_from(const IrExpr *expr, const IrExpr *address) {
+    for (int k = 0; expr->has_load && k < expr->operand_count; k++)
+        if (loads_from(expr->operands[k], address))
+            return true;
+    return expr->op == IR_LOAD && ir_expr_equal(expr->operands[0], address);
+}
+
+/* Whether an address of unknown base may be one that each gang has for itself. */
+static bool lets_own_memory_out(const Pointers *pointers, const IrBlock *all) {
+    vector_each(statement, all) {
+        const IrVar *variable = (*statement)->variable;
+        if (variable && ((*statement)->kind == IR_CALL ? variable->type == IR_POINTER
+                                                       : variable->storage != IR_SCALAR &&
+                                                             set_has(pointers->escaped, variable)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the loop would add to shared data once for each gang, and writes none of a gang's own. */
+static bool must_run_once(const Choosing *state, const Pointers *pointers, bool own_memory_is_out,
+                          IrStmt *loop) {
+    const IrScope *scope = &state->kernel->scope;
+    VarSet declared = variables_assigned(scope, &loop->body);
+    IrBlock all = ir_all_statements(scope->arena, &loop->body);
+    bool accumulates = loop->loop.reductions.count > 0;
+    vector_each(item, &all) {
+        const IrExpr *const *operands = (*item)->operands.items;
+        if ((*item)->kind == IR_CALL && (*item)->callee.function)
+            return false;
+        if (!writes_first_operand(*item))
+            continue;
+        const IrVar *base = pointers_base(pointers, operands[0]);
+        if (base ? base->storage != IR_SCALAR && !set_has(declared, base) : own_memory_is_out)
+            return false;
+        accumulates |= (*item)->kind == IR_ATOMIC ||
+                       ((*item)->kind == IR_STORE && loads_from(operands[1], operands[0]));
+    }
+    return accumulates && !leaves_state(state, loop);
+}
+
+static void list_outermost(Arena *arena, const IrBlock *block, IrBlock *loops) {
+    vector_each(statement, block) {
+        if (ir_is_parallel_loop(*statement))
+            vector_push(arena, loops, *statement);
+        else
+            list_outermost(arena, &(*statement)->body, loops);
+        list_outermost(arena, &(*statement)->otherwise, loops);
+    }
+}
+
+/* OpenACC implies `gang` on a `worker` or `vector` loop. That shows where another loop makes the
+ * kernel run several gangs. Under `num_gangs` the front end has settled it. */
+static void imply_gangs(const Choosing *state) {
+    const IrKernel *kernel = state->kernel;
+    IrBlock loops = {0};
+    list_outermost(kernel->scope.arena, &kernel->body, &loops);
+    int spread = 0;
+    vector_each(loop, &loops)
+        spread += ((*loop)->loop.levels & IR_GANG) != 0;
+    if (kernel->gang_count || !spread || spread == loops.count)
+        return;
+    Pointers pointers = pointers_trace(&kernel->scope, &kernel->body);
+    IrBlock all = ir_all_statements(kernel->scope.arena, &kernel->body);
+    bool is_out = lets_own_memory_out(&pointers, &all);
+    vector_each(loop, &loops)
+        if ((*loop)->loop.levels && must_run_once(state, &pointers, is_out, *loop))
+            (*loop)->loop.levels |= IR_GANG;
 }
 
 /* A gang routine that is not inlined runs all of its trips, so only one gang may call it. The host
@@ -131,6 +207,7 @@ void choose_gang_loops(IrKernel *kernel, VarSet in_memory, Diagnostics *diagnost
                  "one gang runs this part of the region: its parallel loops lie inside, or share "
                  "private data with, code that runs in order");
     choose_in(&state, &kernel->body, !calls_whole_gang_routine(kernel));
+    imply_gangs(&state);
     drop_needless_marks(&state);
 }
 

@@ -78,6 +78,26 @@ static void gang_is_implied(void) {
         CHECK_AT(i, seen[i], i % 8);
 }
 
+static void implied_without_a_count(int n) {
+    int count = 0;
+#pragma acc parallel copy(count)
+    {
+        int own[64];
+        number(n, own);
+#pragma acc loop vector reduction(+:count)
+        for (int i = 0; i < N; i++) {
+            visits[i] += own[1];
+            count++;
+        }
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            seen[i] = own[i % n];
+    }
+    check_visits(1);
+    CHECK(count, N);
+    CHECK(seen[N - 1], (N - 1) % n);
+}
+
 static void static_loops_are_dealt_alike(int chunk) {
 #pragma acc parallel num_gangs(GANGS)
     {
@@ -103,6 +123,7 @@ static void one_gang_where_if_is_false(int offload) {
 int main(void) {
     routines_below_gang_run_whole(50);
     gang_is_implied();
+    implied_without_a_count(50);
     static_loops_are_dealt_alike(5);
     one_gang_where_if_is_false(0);
 #pragma acc parallel num_gangs(GANGS)
