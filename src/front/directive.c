@@ -3,6 +3,7 @@
 
 #include "front/directive_parser.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const struct {
@@ -123,21 +124,51 @@ static bool parse_pragma(DirectiveParser *parser) {
     return true;
 }
 
+/* nvc takes two loop directives before one loop as one. The second is left as an empty hint. */
+static void join_loop_directives(DirectiveParser *parser, Directive *first) {
+    Directive *second = parser->directive;
+    vector_each(clause, &second->clauses)
+        vector_push(parser->arena, &first->clauses, *clause);
+    Directive joined = *first;
+    joined.at = second->at;
+    DirectiveParser checking = *parser;
+    checking.directive = &joined;
+    directive_check(&checking);
+    second->kind = DIRECTIVE_CACHE;
+    second->clauses.count = 0;
+}
+
+static bool holds_code(const LineReader *line) {
+    const char *start = line->text + line->start;
+    for (const char *at = start; !line->control && at < line->text + line->end; at++)
+        if (!isspace((unsigned char)*at))
+            return true;
+    return false;
+}
+
 bool directives_scan(Arena *arena, const char *text, size_t length, Directives *directives,
                      Diagnostics *diagnostics) {
     int errors_before = diagnostics->error_count;
     LineReader line = {.arena = arena, .text = text, .length = length};
     SourceCursor source = {.arena = arena};
+    int open_loop = -1; /* the loop directive that only blank lines have followed */
     while (line_next(&line)) {
         const char *pragma = line_pragma(&line);
+        if (open_loop >= 0 && holds_code(&line))
+            open_loop = -1;
         if (!pragma)
             continue;
         Directive directive = {.at = line.at, .start = line.start, .end = line.end};
         DirectiveParser parser = {arena, diagnostics, &source, &directive, pragma, NULL};
-        if (parse_pragma(&parser)) {
-            directive.at = source_locate(&source, line.at, NULL);
-            vector_push(arena, directives, directive);
-        }
+        if (!parse_pragma(&parser))
+            continue;
+        if (directive.kind == DIRECTIVE_LOOP && open_loop >= 0)
+            join_loop_directives(&parser, &directives->items[open_loop]);
+        else
+            open_loop =
+                directive.kind == DIRECTIVE_LOOP || directive.has_loop ? directives->count : -1;
+        directive.at = source_locate(&source, line.at, NULL);
+        vector_push(arena, directives, directive);
     }
     return diagnostics->error_count == errors_before;
 }

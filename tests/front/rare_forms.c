@@ -51,7 +51,27 @@ static void one_element(int *counts, int k) {
     CHECK(counts[k - 1], k - 1);
 }
 
+static void two_directives_on_one_loop(void) {
+    int table[N][N], sum = 0;
+#pragma acc parallel loop copyout(table) num_workers(8)
+
+#pragma acc loop gang collapse(2) reduction(+ : sum)
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++) {
+            int count = 0;
+#pragma acc loop vector
+#pragma acc loop reduction(+ : count)
+            for (int k = 0; k < i; k++)
+                count += j;
+            table[i][j] = count;
+            sum++;
+        }
+    CHECK(table[7][9], 63);
+    CHECK(sum, N * N);
+}
+
 int main(void) {
+    two_directives_on_one_loop();
     uncounted_loops(N);
     indices_are_private();
     one_element((int[]){9, 9, 9, 1}, 3);
