@@ -129,7 +129,8 @@ class Body:
 
     def neighbour(self, at, extent):
         forms = ["{0}", "({0} > 0 ? {0} - 1 : 0)", "({0} == {1} - 1 ? 0 : {0} + 1)"]
-        forms += ["(({0} + {1} - 1) % {1})", "({0} + 1 < {1} ? {0} + 1 : {1} - 1)"]
+        forms += ["(({0} + {1} - 1) % {1})", "({0} + 1 < {1} - 1 ? {0} + 1 : {1} - 1)"]
+        forms += ["({0} - 1 > 0 ? {0} - 1 : 0)"] * 2
         return self.random.choice(forms).format(f"(int){at}", extent)
 
     def lookup(self, scope):
@@ -277,6 +278,20 @@ class Body:
         first = [self.assignment(home, array.type, scope)] * (self.random.random() < 0.5)
         return first + self.repeat(scope, update)
 
+    def window(self, scope):
+        """A sum over those neighbours that lie inside the innermost loop's range."""
+        name, extent = self.program.name("t"), self.extents[len(scope.positions) - 1]
+        test = self.random.choice(["{0} >= 0 && {0} < {1}", "{0} > 0", "!({0} < 0 || {1} <= {0})"])
+
+        def update(inside):
+            at = f"(int){inside.positions[-1]} + {inside.counters[-1]} - 1"
+            value = self.values(inside).storable("unsigned", 0)
+            return [Node(f"if ({test.format(at, extent)})\n    {name} += {value} + 1;")]
+
+        nodes = [Node(f"unsigned {name} = 0;"), *self.repeat(scope, update)]
+        scope.readable += (read(name, "unsigned"),) * 5
+        return nodes
+
     def repeat(self, scope, update=None):
         counter, choice = self.program.name("s"), self.random.choice
         varying = f"({self.values(scope).make('int', 0).text} & 3)"
@@ -363,6 +378,7 @@ class Body:
             if scope.group < len(self.ends):
                 nodes += self.table(scope) if self.random.random() < 0.3 else []
                 nodes += self.inner(scope)
+            nodes += self.window(scope) if self.random.random() < self.program.edginess else []
             nodes += self.accumulate(scope) + self.store(scope)
             nodes += self.gather(scope) if self.random.random() < 0.1 else []
             if self.random.random() < 0.7:
