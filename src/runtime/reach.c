@@ -123,6 +123,21 @@ static void attach_present_rows(Scope *scope, const Piece *holder) {
     }
 }
 
+/* The region's version was chosen before this pointer was found. */
+static void refuse_hidden_alias(const Launch *launch, const Piece *row) {
+    for (int k = 0; k < launch->signature->own_count; k++) {
+        const HeddleArgument *scalar = &launch->call->arguments[k];
+        if (launch->signature->parameters[k].fears_memory &&
+            (uintptr_t)scalar->value.pointer - (uintptr_t)row->start < row->bytes &&
+            !heddle_is_pointee(scalar->value.pointer, scalar->bytes))
+            fail(
+                launch->work->site,
+                "a pointer in '%s' leads to '%s', which the region also names; put that pointer in "
+                "a data clause, with [0:1]",
+                row->name, scalar->name);
+    }
+}
+
 static void add_rows(Scope *scope, Launch *launch, int index) {
     const HeddleArgument *argument = &launch->call->arguments[index];
     const Piece *own = own_holder(scope, argument->value.pointer);
@@ -152,6 +167,7 @@ static void add_rows(Scope *scope, Launch *launch, int index) {
                     .bytes = (size_t)(row->reach.end - row->reach.first),
                     .base = base,
                     .pointer = slot};
+        refuse_hidden_alias(launch, &scope->implicit.items[scope->implicit.count - 1]);
         scope->has_rows = true;
     }
     arena_destroy(arena);
