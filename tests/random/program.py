@@ -39,7 +39,9 @@ class Program:
         self.queue = " async(1)" if random.random() < 0.1 else ""
         # Arrays are present or moved by each region; and reached directly or through a struct.
         self.data = random.choice(
-            ["present"] * 7 + ["struct"] * 2 * (not self.is_planar) + ["moved"] * (not self.is_fusible)
+            ["present"] * 7
+            + ["struct"] * 2 * (not self.is_planar)
+            + ["moved"] * (not self.is_fusible)
         )
         # Or each is a table of pointers to rows, which lie in a present array or are moved. Two
         # pointers may be equal where no loop is said to be independent.
