@@ -258,6 +258,7 @@ static void find_forms(Body *body, LoopNest *nest, const Stmt *loop) {
     Trust trust = !directive || directive_clause(directive, CLAUSE_SEQ) ? TRUST_NOTHING
                   : nest->loop.order == IR_INDEPENDENT                  ? TRUST_ALL
                                                                         : TRUST_MEMORY;
+    const Stmt *outermost = loop;
     bool is_open = true;
     for (int level = 0; level < (directive ? nest->marker->count : 1); level++) {
         if (level > 0)
@@ -271,6 +272,12 @@ static void find_forms(Body *body, LoopNest *nest, const Stmt *loop) {
         const char *problem = match_loop(body, loop, trust, &form);
         if (!problem && (trust == TRUST_ALL || level > 0))
             problem = check_parallel(&form, level);
+        if (problem && nest->loop.is_presumed) { /* a level alone promises nothing in `kernels` */
+            nest->loop = (IrLoop){.order = IR_AUTO, .unroll = nest->loop.unroll};
+            nest->forms.count = 0;
+            find_forms(body, nest, outermost);
+            return;
+        }
         if (problem && trust == TRUST_ALL)
             run_in_order(body, nest, &form, level, problem);
         if (problem && is_open && nest->loop.order == IR_AUTO && !body->parallel_depth)

@@ -27,9 +27,9 @@ class Program:
         self.steering = random.choice([0, 0.9, 0.9, 0.9])
         # Chains that are nearly fit to fuse, so that legality turns on one access.
         kind = random.random()
-        self.is_fusible = kind < 0.4
+        self.is_fusible = kind < 0.5
         # A few long planes, each with some set-up; and stencils with tests for their boundary.
-        self.is_planar = kind > 0.82
+        self.is_planar = kind > 0.76
         self.depth = 2 if self.is_planar else self.depth
         self.edginess = random.choice([0, 0, 0.5])
         self.locality = random.choice([0.85, 0.95, 1, 1]) if self.is_fusible else 0

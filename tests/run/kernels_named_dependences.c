@@ -69,8 +69,29 @@ static void beside_what_it_cannot_see(volatile int *flag) {
     check_chain(*flag);
 }
 
+static void left_early(void) {
+    int found = -1, sums[8] = {0};
+#pragma acc kernels loop gang vector
+    for (int i = 0; i < N; i++) {
+        found = i;
+        if (i * i > 30)
+            break;
+    }
+    CHECK(found, 6);
+#pragma acc kernels loop gang collapse(2)
+    for (int row = 0; row < 8; row++)
+        for (int i = 0; i < N; i++) {
+            if (i > row)
+                break;
+            sums[row] += i;
+        }
+    for (int row = 0; row < 8; row++)
+        CHECK_AT(row, 2 * sums[row], row * (row + 1));
+}
+
 int main(void) {
     reset();
+    left_early();
     beside_an_array_reduction();
     around_an_array_reduction();
     beside_what_it_cannot_see(&(int){3});
