@@ -113,9 +113,7 @@ static void judge_pair(Judging *state, const Access *write, const Access *other)
     if (ir_is_constant(condition, 0))
         refuse(state, may_meet_words(arena, write, other));
     proof_add(&state->proof, condition);
-    bool coincide = write->address.value.constant == other->address.value.constant &&
-                    polynomials_parallel(&write->address.value, &other->address.value);
-    state->verdict.is_doubtful |= !coincide && condition->op != IR_CONSTANT;
+    state->verdict.is_doubtful |= !coincide(write, other) && condition->op != IR_CONSTANT;
 }
 
 static void judge_pairs(Judging *state) {

@@ -22,6 +22,7 @@ typedef struct {
     const IrExpr *condition; /* under which the iterations are independent; NULL if there is none */
     const char *reason;      /* why there is none */
     bool is_doubtful;      /* it compares different subscripts of one array, so it may well fail */
+    bool is_of_rows_alone; /* it is doubtful only since the rows may not be apart */
     const char *unbounded; /* two arrays that only `distinct` can tell apart, or NULL */
     const IrVar *table;    /* one whose rows must be apart, or NULL */
 } Verdict;

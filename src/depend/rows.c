@@ -71,7 +71,7 @@ static const IrExpr *likely_apart(const Survey *survey, const Level *level, cons
 }
 
 static const char *judge_pair(Proof *proof, const Level *level, const RowAccess *write,
-                              const RowAccess *other) {
+                              const RowAccess *other, bool *is_doubtful) {
     const Survey *survey = proof->survey;
     const Access *a = write->whole, *b = other->whole;
     if (a->atomic_op != IR_CONSTANT && a->atomic_op == b->atomic_op && a->bytes == b->bytes)
@@ -84,6 +84,7 @@ static const char *judge_pair(Proof *proof, const Level *level, const RowAccess 
                     : ir_binary(survey->scope, IR_LOGICAL_OR, apart, within);
     }
     proof_add(proof, apart);
+    *is_doubtful |= apart->op != IR_CONSTANT && !coincide(a, b);
     return ir_is_constant(apart, 0) ? may_meet_words(survey->arena, a, b) : NULL;
 }
 
@@ -108,13 +109,14 @@ Verdict judge_rows(const Survey *survey, const Level *level, const Incoming *inc
         if (verdict.reason || !write->whole->writes)
             continue;
         verdict.table = write->test->table;
-        verdict.reason = judge_pair(&proof, level, write, write);
+        verdict.reason = judge_pair(&proof, level, write, write, &verdict.is_doubtful);
         vector_each(other, &rows) {
             if (verdict.reason || other->test != write->test ||
                 (other->whole->writes && other <= write))
                 continue;
-            verdict.reason = ++pairs > MOST_PAIRS ? "it has too many accesses to compare"
-                                                  : judge_pair(&proof, level, write, other);
+            verdict.reason = ++pairs > MOST_PAIRS
+                                 ? "it has too many accesses to compare"
+                                 : judge_pair(&proof, level, write, other, &verdict.is_doubtful);
         }
     }
     if (!verdict.reason)
@@ -123,6 +125,7 @@ Verdict judge_rows(const Survey *survey, const Level *level, const Incoming *inc
         verdict.reason = "it has too many accesses to compare";
     verdict.condition = verdict.reason ? NULL : proof_condition(&proof);
     /* Where the rows are not known, as on the host, the loops inside get their own chance. */
+    verdict.is_of_rows_alone = !verdict.is_doubtful;
     verdict.is_doubtful = true;
     return verdict;
 }

@@ -40,6 +40,11 @@ bool same_object(const Access *a, const Access *b) {
     return (a->origin && a->origin == b->origin) || ir_expr_equal(a->base, b->base);
 }
 
+bool coincide(const Access *a, const Access *b) {
+    return a->address.value.constant == b->address.value.constant &&
+           polynomials_parallel(&a->address.value, &b->address.value);
+}
+
 const char *access_name(Arena *arena, const Access *access) {
     const IrExpr *base = access->base;
     while (base->op == IR_LOAD || base->op == IR_OFFSET)

@@ -64,6 +64,9 @@ bool is_within(const Level *inner, const Level *level);
 
 bool same_object(const Access *a, const Access *b);
 
+/* Whether they have one address in any one iteration. */
+bool coincide(const Access *a, const Access *b);
+
 /* For messages: the user's name for what is accessed, in quotes. */
 const char *access_name(Arena *arena, const Access *access);
 

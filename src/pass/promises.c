@@ -45,7 +45,7 @@ static bool only_lacks_sight(const Checking *state, const Survey *survey, const 
     Verdict each = has_rows(&seen, level, state->incoming)
                        ? judge_rows(&seen, level, state->incoming, true)
                        : judge_memory(&seen, level, state->incoming, true);
-    if (each.reason)
+    if (each.reason || (each.is_doubtful && !each.is_of_rows_alone))
         return false;
     return !sort_loop_scalars(scope, level->loop, state->liveness, state->shared, NULL).reason;
 }

@@ -69,6 +69,23 @@ static void beside_what_it_cannot_see(volatile int *flag) {
     check_chain(*flag);
 }
 
+/* Only the sizes tell that these subscripts meet. */
+static void for_some_sizes(int **rows, const int *places, int *line, int first, int n) {
+#pragma acc kernels loop gang copy(rows[0:1][0:N])
+    for (int row = 0; row < 1; row++) {
+#pragma acc loop vector
+        for (int i = first; i < n / 2; i++)
+            rows[row][2 * i + 1] = rows[row][i] + 1;
+    }
+    CHECK(chain[31], 6);
+    reset();
+#pragma acc kernels loop gang vector copy(line[0:N]) copyin(places[0:N])
+    for (int i = 0; i < n - 1; i++)
+        line[i + first + 1] = line[i] + 1 + places[places[i]] / N;
+    CHECK(chain[n - 1], n);
+    reset();
+}
+
 static void left_early(void) {
     int found = -1, sums[8] = {0};
 #pragma acc kernels loop gang vector
@@ -92,6 +109,7 @@ static void left_early(void) {
 int main(void) {
     reset();
     left_early();
+    for_some_sizes(&(int *){chain}, place, chain, 0, N);
     beside_an_array_reduction();
     around_an_array_reduction();
     beside_what_it_cannot_see(&(int){3});
