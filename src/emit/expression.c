@@ -110,12 +110,24 @@ static void put_helper_call(Printer *printer, IrType type, const IrExpr *expr) {
     put(printer, ")");
 }
 
+static bool is_real_zero(const IrExpr *expr) {
+    return expr->op == IR_CONSTANT && (expr->type == IR_F32 || expr->type == IR_F64) &&
+           expr->constant.real == 0;
+}
+
+/* GCC 12 folds `0.0 - (double)k` to a negation, which gives -0.0, unless a call hides the cast. The
+ * zero may have been a table's element or an argument, where GCC would not have seen it. */
+static bool may_lose_zero(const IrExpr *expr) {
+    return (expr->op == IR_SUBTRACT || expr->op == IR_ADD) &&
+           (is_real_zero(expr->operands[0]) || is_real_zero(expr->operands[1]));
+}
+
 static void put_operator(Printer *printer, const IrExpr *expr) {
     const IrExpr *a = expr->operands[0], *b = expr->operands[1];
     const char *symbol = ir_op_info(expr->op)->symbol;
     IrType type = expr->type;
     bool is_narrow = ir_type_bytes(type) < 4;
-    if (is_software(printer, a->type)) {
+    if (is_software(printer, a->type) || may_lose_zero(expr)) {
         put_helper_call(printer, a->type, expr);
     } else if (expr->operand_count == 1) {
         put(printer, is_narrow ? "(%t)" : "", type);

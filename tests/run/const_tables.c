@@ -79,6 +79,17 @@ static void scattered(void) {
     CHECK(last[0], wanted);
 }
 
+static void positive_zero(int count) {
+    static const double origin[2] = {0, 1};
+    double signs[2];
+#pragma acc serial copyout(signs)
+    {
+        signs[0] = 1 / (origin[0] - count);
+        signs[1] = 1 / (-(double)count + origin[0]);
+    }
+    CHECK(signs[0] > 0 && signs[1] > 0, 1);
+}
+
 int main(void) {
 #pragma acc parallel loop
     for (int i = 0; i < N; i++)
@@ -89,6 +100,7 @@ int main(void) {
     local(5);
     local(6);
     scattered();
+    positive_zero(0);
     return 0;
 }
 

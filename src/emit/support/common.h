@@ -14,6 +14,16 @@ HD_DEFINE_BIT_CAST(hd_f64, hd_f64_from_bits, hd_u64)
 HD_DEFINE_BIT_CAST(hd_u32, hd_f32_bits, hd_f32)
 HD_DEFINE_BIT_CAST(hd_u64, hd_f64_bits, hd_f64)
 
+#define HD_DEFINE_OPERATOR(type, name, symbol)                                                     \
+    HD_INLINE type name(type a, type b) {                                                          \
+        return a symbol b;                                                                         \
+    }
+
+HD_DEFINE_OPERATOR(hd_f32, hd_f32_add, +)
+HD_DEFINE_OPERATOR(hd_f64, hd_f64_add, +)
+HD_DEFINE_OPERATOR(hd_f32, hd_f32_sub, -)
+HD_DEFINE_OPERATOR(hd_f64, hd_f64_sub, -)
+
 #define HD_DEFINE_MIN_MAX(type, min, max)                                                          \
     HD_INLINE type min(type a, type b) {                                                           \
         return b < a ? b : a;                                                                      \
