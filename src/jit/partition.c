@@ -317,6 +317,8 @@ static int registers_of(const Stage *stage) {
 
 static void refuse(const Deciding *state, Stage *stage, const char *reason) {
     const Link *link = &state->chain->links.items[stage->first];
+    if (link[-1].member == link->member && !state->chain->members[link->member].is_straight)
+        return; /* its kernels do not follow each other as they are listed */
     bool was_asked = chain_request(state->chain, stage->first) == FUSION_ASKED;
     diagnose(&stage->remarks, was_asked ? SEVERITY_WARNING : SEVERITY_REMARK, link->original->at,
              "%s with the loop at line %d: %s",

@@ -9,6 +9,7 @@
 #include "pass/mirrors.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     REGISTER_CAP = 128, /* lets an SM hold 512 threads */
@@ -380,11 +381,15 @@ static void cut_where_it_pays(const Cutting *state, Stage *stage) {
                  "not cut in two, though it takes %s: %s", registers, obstacle);
 }
 
+static bool opens_its_member(const ChainMember *member, const Link *link) {
+    return !memchr(member->runs, true, (size_t)link->number);
+}
+
 void consider_fission(Arena *arena, const PartitionInput *input, const Link *link, Stage *stage) {
     Cutting state = {arena, input, link, .member = &input->members[link->member]};
     const Schedule *request = state.member->request;
     if (!state.member->is_straight) {
-        if (request->fissions.count)
+        if (request->fissions.count && opens_its_member(state.member, link))
             diagnose(&stage->remarks, SEVERITY_WARNING, link->original->at,
                      "'fission' is dropped: %s", link->obstacle);
         return;
