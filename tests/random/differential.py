@@ -143,6 +143,14 @@ def report(options, seed, failure):
     print(f"    heddlecc -gpu=nofma -I{INPUTS} {INPUTS / 'support.c'} {path} -lm", flush=True)
 
 
+def is_fault_of_tcc(options, seed, failure):
+    """tcc 0.9.27 has faults of its own: it takes (unsigned short)(signed char)-3 for -3."""
+    if "kernels" not in options.quick or failure[0] not in ("emulated", "unoptimized"):
+        return False
+    others = [part for part in options.quick if part != "kernels"]
+    return not Trial(options, generate([seed]), options.modes, others).failures
+
+
 def examine(options, seeds, fired):
     """Gives how many failed. A failure is tried again alone, since a neighbour may be at fault."""
     trial = Trial(options, generate(seeds), options.modes, options.quick)
@@ -154,6 +162,9 @@ def examine(options, seeds, fired):
     if not suspects:
         return 0
     if len(seeds) == 1:
+        if is_fault_of_tcc(options, seeds[0], trial.failures[seeds[0]]):
+            print(f"seed {seeds[0]}: right with gcc's kernels, though not with tcc's", flush=True)
+            return 0
         report(options, seeds[0], trial.failures[seeds[0]])
         return 1
     half = len(suspects) // 2 if trial.failures[suspects[0]][0] == "compiling" else 1
