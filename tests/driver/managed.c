@@ -14,6 +14,11 @@ typedef struct {
     double *values;
 } Row;
 
+/* Its values lie two pointers away, where no implicit copy follows. */
+typedef struct {
+    Row *rows;
+} Table;
+
 /* It runs after the driver has shut down. */
 __attribute__((destructor)) static void allocate_at_exit(void) {
     char *volatile buffer = malloc(1 << 20);
@@ -31,14 +36,17 @@ int main(void) {
     const size_t alignments[ROWS] = {16, 4096, 1024, 512};
     for (int r = 0; r < ROWS; r++)
         rows[r] = (Row){100, places[r]};
+    Table *table = malloc(sizeof *table);
+    table->rows = rows;
 #pragma acc parallel loop
     for (int r = 0; r < ROWS; r++)
-        for (int i = 0; i < rows[r].count; i++)
-            rows[r].values[i] = r + i;
+        for (int i = 0; i < table->rows[r].count; i++)
+            table->rows[r].values[i] = r + i;
     for (int r = 0; r < ROWS; r++) {
         right &= rows[r].values[99] == r + 99 && (size_t)places[r] % alignments[r] == 0;
         free(rows[r].values);
     }
     free(rows);
+    free(table);
     return !right;
 }
