@@ -32,7 +32,7 @@ typedef struct {
     HeddleGlobal global; /* past the region's own parameters: the object that a routine uses */
     bool is_constant;    /* of such a global */
     bool is_state;       /* each launch gets a copy of `global` for itself */
-    bool holds_pointers; /* kernels load pointers through it */
+    bool holds_pointers; /* kernels follow pointers that they load through it */
 } JitParameter;
 
 typedef struct {

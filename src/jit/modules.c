@@ -1,12 +1,12 @@
 /* The modules of the running program: their IR, parsed when first needed, and their routines. */
 #include "jit/region.h"
 
-#include "analysis/pointers.h"
 #include "base/floating.h"
 #include "base/log.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "ir/walk.h"
+#include "jit/holders.h"
 #include "jit/observer.h"
 #include "jit/partition.h"
 #include "jit/report.h"
@@ -174,19 +174,6 @@ static HeddleGlobal host_object(const IrGlobal *global) {
     return (HeddleGlobal){0};
 }
 
-static void note_pointer_loads(Arena *arena, const IrKernel *kernel, JitParameter *parameters,
-                               int count) {
-    Pointers pointers = pointers_trace(&kernel->scope, &kernel->body);
-    IrExprs exprs = ir_all_exprs(arena, &kernel->body);
-    vector_each(expr, &exprs) {
-        const IrVar *base = (*expr)->op == IR_LOAD && (*expr)->type == IR_POINTER
-                                ? pointers_base(&pointers, (*expr)->operands[0])
-                                : NULL;
-        if (base && base->id < count)
-            parameters[base->id].holds_pointers = true;
-    }
-}
-
 static JitSignature signature_of(Arena *arena, const IrRegion *region,
                                  const PreparedRegion *prepared) {
     JitParameter *parameters = arena_array(arena, JitParameter, prepared->parameters.count);
@@ -216,7 +203,7 @@ static JitSignature signature_of(Arena *arena, const IrRegion *region,
         }
     }
     vector_each(kernel, &prepared->kernels) {
-        note_pointer_loads(arena, kernel, parameters, region->parameters.count);
+        note_holders(kernel, parameters);
         Members members = list_members(arena, prepared, kernel);
         vector_each(member, &members)
             parameters[member->source].wants_mirror = true;

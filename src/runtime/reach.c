@@ -2,6 +2,7 @@
 #include "runtime/reach.h"
 
 #include "analysis/footprint.h"
+#include "runtime/readable.h"
 #include "runtime/transfer.h"
 
 #include <string.h>
@@ -138,6 +139,11 @@ static void refuse_hidden_alias(const Launch *launch, const Piece *row) {
     }
 }
 
+static bool is_hosts(Gpu *gpu, const void *address) {
+    return !allocation_find(gpu, address) &&
+           (mapping_find(gpu, address, 1) || is_host_readable(address));
+}
+
 static void add_rows(Scope *scope, Launch *launch, int index) {
     const HeddleArgument *argument = &launch->call->arguments[index];
     const Piece *own = own_holder(scope, argument->value.pointer);
@@ -158,7 +164,7 @@ static void add_rows(Scope *scope, Launch *launch, int index) {
         char *base = (uintptr_t)slot - (uintptr_t)holder.start < holder.bytes
                          ? (char *)read_pointer(slot)
                          : NULL;
-        if (!base || allocation_find(scope->work.gpu, base))
+        if (!base || !is_hosts(scope->work.gpu, base + row->reach.first))
             continue;
         *pieces_add(&scope->implicit) =
             (Piece){argument->name,
