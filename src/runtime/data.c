@@ -143,7 +143,9 @@ static bool attach_piece(Work *work, const Piece *piece) {
     const void *value = read_pointer(piece->pointer);
     if (!value || managed_find(piece->start ? piece->start : value))
         return !(piece->flags & HEDDLE_IF_PRESENT) && attach_unchanged(work, piece->pointer);
-    return attach(work, piece->pointer, piece->start);
+    /* An empty section may start in the array next to its own. */
+    return (piece->action != HEDDLE_ATTACH && attach_again(work, piece->pointer)) ||
+           attach(work, piece->pointer, piece->start);
 }
 
 void data_attach(Work *work, Pieces *pieces) {

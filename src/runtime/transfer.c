@@ -173,6 +173,19 @@ bool attach(Work *work, const void *pointer, const void *anchor) {
     return true;
 }
 
+bool attach_again(Work *work, const void *pointer) {
+    const Mapping *holder = holder_of(work->gpu, pointer);
+    Attachment *attachment = holder ? attachment_at(holder, pointer) : NULL;
+    const Allocation *target =
+        attachment ? (Allocation *)range_find(&work->gpu->allocations, attachment->allocation, 1)
+                   : NULL;
+    if (!target || !target->mapping ||
+        mapping_translate(target->mapping, read_pointer(pointer)) != attachment->device_value)
+        return false;
+    attachment->count++;
+    return true;
+}
+
 bool attach_unchanged(Work *work, const void *pointer) {
     Mapping *holder = holder_of(work->gpu, pointer);
     if (!holder)

@@ -25,7 +25,10 @@ const void *read_pointer(const void *pointer);
  * data, or is NULL. False, having done nothing, unless the pointer and the data are present. */
 bool attach(Work *work, const void *pointer, const void *anchor);
 
-/* The same for a pointer that needs no translation: a null one, or one to managed memory. It is
+/* Counts one more attachment if the pointer's device copy still leads to its data; else false. */
+bool attach_again(Work *work, const void *pointer);
+
+/* Like attach, for a pointer that needs no translation: a null one, or one to managed memory. It is
  * counted, and the result is true, only if it was attached before. */
 bool attach_unchanged(Work *work, const void *pointer);
 

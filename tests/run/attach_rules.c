@@ -103,12 +103,32 @@ static void moved_target(void) {
     acc_free(room);
 }
 
+/* An empty halo at the end of one member starts where the other does. */
+static void empty_at_end(int none) {
+    static int pool[2 * N];
+    struct {
+        int *u, *v;
+    } fields = {pool, pool + N};
+#pragma acc data copyin(fields) copy(fields.u[0:N], fields.v[0:N])
+    {
+#pragma acc parallel loop present(fields.u[N - none:none])
+        for (int i = N - none; i < N; i++)
+            fields.u[i] = 0;
+#pragma acc parallel loop
+        for (int i = 0; i < N; i++)
+            fields.u[i] = fields.v[i] + i;
+    }
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, pool[i], i);
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     exit_without_enter();
     finalize_inside_construct();
     null_pointers();
     empty_section(argc - 1);
+    empty_at_end(argc - 1);
     if (acc_get_device_type() != acc_device_host)
         moved_target();
     return 0;
