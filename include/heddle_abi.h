@@ -41,8 +41,9 @@ enum {
     HEDDLE_FINALIZE = 2,
     HEDDLE_IF_PRESENT = 4,
     HEDDLE_CONSTANT = 8,   /* a const object, perhaps in read-only memory: never copied back */
-    HEDDLE_UNBOUNDED = 16, /* a bare pointer: `start` is its value, and `bytes` 0 */
-    HEDDLE_STORED = 32     /* device code may load the pointer that leads to its data */
+    HEDDLE_UNBOUNDED = 16, /* a bare pointer, `start`; any section is for data that is absent */
+    HEDDLE_STORED = 32,    /* device code may load the pointer that leads to its data */
+    HEDDLE_MEMBER = 64     /* it lies in a struct */
 };
 
 /* One subscript [first:length] of a section. */

@@ -95,6 +95,7 @@ static int data_flags(const Directive *directive, const Clause *clause, const Cl
     return (clause->word && strcmp(clause->word, "zero") == 0 ? HEDDLE_ZERO : 0) |
            (directive_clause(directive, CLAUSE_FINALIZE) ? HEDDLE_FINALIZE : 0) |
            (directive_clause(directive, CLAUSE_IF_PRESENT) ? HEDDLE_IF_PRESENT : 0) |
+           (item->lacks_bounds ? HEDDLE_UNBOUNDED : 0) | (item->is_member ? HEDDLE_MEMBER : 0) |
            (item->is_constant ? HEDDLE_CONSTANT : 0) | (item->is_stored ? HEDDLE_STORED : 0);
 }
 

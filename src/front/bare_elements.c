@@ -3,13 +3,23 @@
 typedef struct {
     const Item *item;
     const Expr *element;
+    unsigned compute_end; /* of the compute construct that was entered last */
     bool uses_element, uses_more;
 } Search;
 
+static bool note_construct(void *context, const Stmt *statement) {
+    if (statement->kind == STMT_DIRECTIVE && directive_is_compute(statement->marker->directive))
+        ((Search *)context)->compute_end = statement->end;
+    return true;
+}
+
 static bool note_use(void *context, const Expr *expr) {
     Search *search = context;
+    /* `&a[n]` may be the end of `a[0:n]`. */
+    search->uses_more |= expr->kind == EXPR_ADDRESS && search->element->type->kind != TYPE_ARRAY &&
+                         same_expression(operand(expr, 0), search->element);
     if (same_expression(expr, search->element)) {
-        search->uses_element = true;
+        search->uses_element |= expr->at < search->compute_end;
         return false;
     }
     search->uses_more |= same_expression(expr, search->item->base);
@@ -32,12 +42,16 @@ static const Expr *named_element(Front *front, const Item *item, const Stmt *cod
     return element;
 }
 
-void settle_bare_element(Front *front, Item *item, const Stmt *code) {
+void settle_bare_element(Front *front, Item *item, const Stmt *construct) {
+    const Stmt *code = construct->body;
     if (!code || !item->written->lacks_colon)
         return;
     Search search = {item, .element = named_element(front, item, code)};
+    note_construct(&search, construct);
     if (search.element)
-        visit_statement(&(Visitor){.expression = note_use, .context = &search}, code);
+        visit_statement(
+            &(Visitor){.statement = note_construct, .expression = note_use, .context = &search},
+            code);
     if (!search.uses_element || search.uses_more)
         return;
     Expr *one =

@@ -5,7 +5,8 @@
 
 #include "front/lower.h"
 
-/* Makes such an item the element, if `code` uses that element and nothing else of the variable. */
-void settle_bare_element(Front *front, Item *item, const Stmt *code);
+/* Makes such an item the element, if the construct's device code uses that element, and none of its
+ * code anything else of the variable. */
+void settle_bare_element(Front *front, Item *item, const Stmt *construct);
 
 #endif

@@ -90,10 +90,12 @@ typedef struct {
 typedef struct {
     const char *root, *base;
     VECTOR(Section) sections;
-    bool lacks_colon; /* its sections were written as `[length]` */
-    bool is_stored;   /* set by front_translate: a pointer that lies in memory leads to its data */
-    bool is_pointer;  /* set by front_translate: the base is a pointer, or an array parameter */
-    bool is_constant; /* set by front_translate: a const object that no pointer leads to */
+    bool lacks_colon;  /* its sections were written as `[length]` */
+    bool lacks_bounds; /* set by front_translate: its one section is for data that is absent */
+    bool is_member;    /* set by front_translate: the base is a member, and no pointer */
+    bool is_stored;    /* set by front_translate: a pointer that lies in memory leads to its data */
+    bool is_pointer;   /* set by front_translate: the base is a pointer, or an array parameter */
+    bool is_constant;  /* set by front_translate: a const object that no pointer leads to */
 } ClauseItem;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* The walk over host code: reads the functions that hold directives, completes the directives, and
  * hands each compute construct to region.c with the data clauses around it. */
 #include "front/bare_elements.h"
+#include "front/bare_pointers.h"
 #include "front/lone_inline.h"
 #include "front/lower.h"
 #include "front/units.h"
@@ -173,25 +174,6 @@ static const char *declared_length(const Walk *walk, const Symbol *symbol) {
 }
 
 /* `copy(a)` of a parameter `double a[n][m]` means all of that array, as `a[:]` does. */
-static void find_holders(Front *front) {
-    vector_each(marker, &front->source->markers)
-        vector_each(item, &marker->items) {
-            const Expr *whole = item->base->kind == EXPR_MEMBER ? operand(item->base, 0) : NULL;
-            if (whole && item->base->type->kind == TYPE_POINTER &&
-                whole->kind == EXPR_DEREFERENCE && as_variable(operand(whole, 0)))
-                table_set(&front->holders, item->root, item);
-        }
-}
-
-/* To nvc, `copyin(grid) copyin(grid->u[0:n])` copies the struct too. */
-static bool means_one_struct(const Front *front, const Item *item) {
-    const Symbol *pointer = as_variable(item->base);
-    ClauseKind kind = item->clause->kind;
-    return pointer && kind >= CLAUSE_COPY && kind <= CLAUSE_CREATE &&
-           !item->written->sections.count && pointer->type->kind == TYPE_POINTER &&
-           pointer->type->element->kind == TYPE_RECORD && table_get(&front->holders, pointer);
-}
-
 static void complete_sections(const Walk *walk, const Item *item, const Marker *marker) {
     Front *front = walk->front;
     bool is_statement = marker->directive->kind != DIRECTIVE_DECLARE;
@@ -202,8 +184,10 @@ static void complete_sections(const Walk *walk, const Item *item, const Marker *
                       kind == CLAUSE_UPDATE_SELF || kind == CLAUSE_UPDATE_DEVICE;
     const char *length =
         is_data_clause(kind) ? declared_length(walk, as_variable(item->base)) : NULL;
-    if (!length && is_statement && means_one_struct(front, item))
+    if (!length && is_statement && means_one_struct(front, item)) {
+        written->lacks_bounds = true;
         length = "1";
+    }
     if (length && moves_data && !written->sections.count)
         vector_push(front->arena, &written->sections, (Section){.through_pointer = true});
     if (kind == CLAUSE_REDUCTION)
@@ -240,7 +224,7 @@ static void copy_reduced_sections(Front *front, const Marker *marker) {
 static void complete_items(const Walk *walk, const Stmt *statement) {
     const Marker *marker = statement->marker;
     vector_each(item, &marker->items) {
-        settle_bare_element(walk->front, item, statement->body);
+        settle_bare_element(walk->front, item, statement);
         complete_sections(walk, item, marker);
         if (is_data_clause(item->clause->kind) || item->clause->kind == CLAUSE_REDUCTION)
             release_register(walk->front, item->root);

@@ -42,6 +42,9 @@ const Type *pointer_to(Reader *reader, const Type *element);
 /* libclang shows array parameters, and values computed from them, as arrays. */
 const Type *decayed(Reader *reader, const Type *type);
 const Record *read_record(Reader *reader, const Type *type);
+
+/* Of two records, whatever their qualifiers. */
+bool is_same_struct(const Type *a, const Type *b);
 /* The number of the field that is `member`, or holds it anonymously; -1 if there is none. */
 int find_field(Reader *reader, const Type *type, CXCursor member);
 /* Gives the extents of the declarator or cast `cursor` their lengths, which are among its children

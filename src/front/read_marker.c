@@ -60,6 +60,7 @@ static void read_item(Arguments *arguments, const Clause *clause, ClauseItem *wr
     const Type *type = item.base->type;
     const Symbol *object = enclosing_variable(item.base);
     written->is_pointer = type->kind == TYPE_POINTER;
+    written->is_member = item.base->kind == EXPR_MEMBER && !written->is_pointer;
     written->is_stored =
         written->is_pointer && (!object || !as_variable(item.base) || object->is_global);
     written->is_constant = object && object->type->is_const;

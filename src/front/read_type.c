@@ -221,3 +221,8 @@ void name_extents(Reader *reader, const Type *type, const char *name, const char
         object = element;
     }
 }
+
+bool is_same_struct(const Type *a, const Type *b) {
+    return clang_equalCursors(clang_getTypeDeclaration(a->record->type),
+                              clang_getTypeDeclaration(b->record->type));
+}

@@ -173,6 +173,15 @@ static bool lies_in_root(const Item *item) {
     return as_variable(whole) && item->base->type->kind != TYPE_POINTER;
 }
 
+static int count_mentions(const Capturing *capturing, const Symbol *symbol) {
+    int count = 0;
+    const Stmt *directive;
+    for (int k = 0; (directive = visible(capturing, k)); k++)
+        vector_each(item, &directive->marker->items)
+            count += item->root == symbol && is_data_clause(item->clause->kind);
+    return count;
+}
+
 static Capture pointer_capture(Body *body, const Symbol *symbol, Mention mention) {
     Capture capture = {
         .name = symbol->name, .kind = HEDDLE_ARGUMENT_POINTER, .value = symbol->name};
@@ -183,7 +192,11 @@ static Capture pointer_capture(Body *body, const Symbol *symbol, Mention mention
         capture.kind = HEDDLE_ARGUMENT_DEVICE_POINTER;
     else if (item->clause->kind == CLAUSE_NO_CREATE && as_variable(item->base))
         capture.kind = HEDDLE_ARGUMENT_OPTIONAL_POINTER;
-    capture.anchor = anchor_of(body, item, mention.directive);
+    /* Several parts of an object that data constructs name do not tell which the region uses. */
+    if (mention.directive == body->capturing->construct ||
+        (symbol->type->kind == TYPE_POINTER && as_variable(item->base)) ||
+        capture.kind != HEDDLE_ARGUMENT_POINTER || count_mentions(body->capturing, symbol) == 1)
+        capture.anchor = anchor_of(body, item, mention.directive);
     return capture;
 }
 

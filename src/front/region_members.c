@@ -21,8 +21,7 @@ static const Type *struct_of(const Symbol *holder) {
 
 static bool is_in_parts(const Front *front, const Symbol *holder) {
     vector_each(known, &front->structs_in_parts)
-        if (clang_equalCursors(clang_getTypeDeclaration((*known)->record->type),
-                               clang_getTypeDeclaration(struct_of(holder)->record->type)))
+        if (is_same_struct(*known, struct_of(holder)))
             return true;
     return false;
 }
@@ -51,15 +50,23 @@ void find_structs_in_parts(Front *front) {
 
 typedef struct {
     const Symbol *holder;
-    bool found;
-} OwnCopySearch;
+    bool has_own_copy, has_address;
+} WholeSearch;
+
+/* Programs step from `&s.x` to the members beside it. */
+static bool note_address(void *context, const Expr *expr) {
+    WholeSearch *search = context;
+    search->has_address |= expr->kind == EXPR_ADDRESS && type_is_scalar(operand(expr, 0)->type) &&
+                           holder_of(operand(expr, 0)) == search->holder;
+    return true;
+}
 
 static bool note_own_copy(void *context, const Stmt *statement) {
-    OwnCopySearch *search = context;
+    WholeSearch *search = context;
     if (statement->kind != STMT_DIRECTIVE)
         return true;
     vector_each(item, &statement->marker->items)
-        search->found |= item->root == search->holder && !is_data_clause(item->clause->kind);
+        search->has_own_copy |= item->root == search->holder && !is_data_clause(item->clause->kind);
     return true;
 }
 
@@ -72,10 +79,11 @@ static bool may_be_in_parts(Body *body, const Symbol *holder) {
         (holder->type->kind == TYPE_POINTER && may_change(&body->uses, holder)) ||
         (mention ? as_variable(mention->base) != NULL : has_default(body->capturing, "none")))
         return false;
-    OwnCopySearch search = {holder, false};
-    visit_statement(&(Visitor){.statement = note_own_copy, .context = &search},
-                    body->capturing->construct);
-    return !search.found;
+    WholeSearch search = {.holder = holder};
+    visit_statement(
+        &(Visitor){.statement = note_own_copy, .expression = note_address, .context = &search},
+        body->capturing->construct);
+    return !search.has_own_copy && (!search.has_address || (mention && maps_member(mention)));
 }
 
 static HolderParts *parts_of(Body *body, Symbol *holder) {

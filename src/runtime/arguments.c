@@ -126,6 +126,40 @@ static void enter_object(Scope *scope, const HeddleRegionCall *call, const JitSi
     }
 }
 
+static void add_gaps_of(Scope *scope, const HeddleArgument *object, int action) {
+    Pieces *pieces = &scope->clauses;
+    pieces_sort(pieces);
+    char *covered = NULL, *last_base = NULL;
+    for (size_t k = 0, count = pieces->count; k < count; k++) {
+        Piece member = pieces->items[k];
+        if (!(member.flags & HEDDLE_MEMBER) || !member.bytes || !data_creates(&member) ||
+            (uintptr_t)member.start - (uintptr_t)object->value.pointer >= object->bytes)
+            continue;
+        /* Sections of one member leave out what the program chose to. */
+        if (covered && covered < member.start && member.base != last_base &&
+            !mapping_find(scope->work.gpu, covered - 1, (size_t)(member.start - covered) + 2))
+            *pieces_add(pieces) =
+                (Piece){object->name, action, .start = covered,
+                        .bytes = (size_t)(member.start - covered), .base = covered};
+        if (!covered || covered < member.start + member.bytes)
+            covered = member.start + member.bytes;
+        last_base = member.base;
+    }
+}
+
+void arguments_add_gaps(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature) {
+    int members = 0;
+    for (int k = 0; k < call->directive.data_count; k++)
+        members += (call->directive.data[k].flags & HEDDLE_MEMBER) != 0;
+    for (int k = 0; members > 1 && k < signature->own_count; k++) {
+        const HeddleArgument *argument = &call->arguments[k];
+        const JitParameter *parameter = &signature->parameters[k];
+        bool comes_back = parameter->written && argument->kind == HEDDLE_ARGUMENT_OBJECT;
+        if (parameter->passing == JIT_AS_GIVEN && is_object(argument))
+            add_gaps_of(scope, argument, comes_back ? HEDDLE_COPY : HEDDLE_COPYIN);
+    }
+}
+
 void arguments_enter(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature) {
     for (int i = 0; i < signature->count; i++) {
         HeddleArgument room;
@@ -137,7 +171,7 @@ void arguments_enter(Scope *scope, const HeddleRegionCall *call, const JitSignat
     Pieces *pieces = &scope->implicit;
     if (!pieces->count)
         return;
-    data_enter(&scope->work, pieces, STRUCTURED);
+    data_enter_region(&scope->work, pieces, call);
     data_attach(&scope->work, pieces);
     for (const Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
         const Mapping *mapping = piece->mapping;

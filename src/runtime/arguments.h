@@ -14,6 +14,10 @@ typedef struct {
     DeviceBlock *private_copy; /* for the caller to release after the launch */
 } Binding;
 
+/* Members of a struct that the region takes whole share a mapping. This adds a clause for what lies
+ * between them, which the region may use too. It goes ahead of data_enter_region. */
+void arguments_add_gaps(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature);
+
 /* Makes present, in the scope's implicit pieces, the objects that the region uses. */
 void arguments_enter(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature);
 

@@ -16,7 +16,7 @@ static bool copies_out(const Piece *piece) {
            !(piece->flags & HEDDLE_CONSTANT);
 }
 
-static bool creates(const Piece *piece) {
+bool data_creates(const Piece *piece) {
     return copies_in(piece) || piece->action == HEDDLE_COPYOUT || piece->action == HEDDLE_CREATE;
 }
 
@@ -29,8 +29,9 @@ static void bound_pointers(const Work *work, Pieces *pieces, Lifetime lifetime) 
     for (Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
         if (!(piece->flags & HEDDLE_UNBOUNDED))
             continue;
-        const Mapping *mapping = lifetime == STRUCTURED ? mapping_locate(work->gpu, piece->base)
-                                                        : mapping_led_into(work->gpu, piece->base);
+        const Mapping *mapping = lifetime == STRUCTURED && !piece->bytes
+                                     ? mapping_locate(work->gpu, piece->base)
+                                     : mapping_led_into(work->gpu, piece->base);
         if (mapping) {
             piece->start = mapping->host;
             piece->bytes = mapping_bytes(mapping);
@@ -67,7 +68,7 @@ static void enter_group(Work *work, Piece *first, const Piece *end, size_t bytes
                         Lifetime lifetime) {
     Mapping *mapping = mapping_find(work->gpu, first->start, bytes);
     for (const Piece *piece = first; !mapping && piece < end; piece++)
-        if (piece->bytes && creates(piece))
+        if (piece->bytes && data_creates(piece))
             mapping = create_for(work, first, end, bytes);
 
     for (Piece *piece = first; piece < end; piece++) {
@@ -100,7 +101,7 @@ static bool share_argument(const HeddleRegionCall *call, const Piece *a, const P
 /* Whether the two are parts of one array of the call, and all from one to the other is absent. */
 static bool may_join(const Work *work, const HeddleRegionCall *call, const Piece *first,
                      const Piece *next) {
-    return call && first->bytes && next->bytes && creates(first) && creates(next) &&
+    return call && first->bytes && next->bytes && data_creates(first) && data_creates(next) &&
            share_argument(call, first, next) &&
            !mapping_find(work->gpu, first->start,
                          (size_t)(next->start - first->start) + next->bytes);

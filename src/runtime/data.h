@@ -11,6 +11,9 @@
 
 typedef enum { STRUCTURED, DYNAMIC } Lifetime;
 
+/* Whether the piece's action maps data that is absent. */
+bool data_creates(const Piece *piece);
+
 /* Sorts the pieces, and makes them present. */
 void data_enter(Work *work, Pieces *pieces, Lifetime lifetime);
 

@@ -65,6 +65,7 @@ static JitRegion *region_of(HeddleUnit *unit, const HeddleRegionCall *calls, int
 
 void launch_enter(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature,
                   JitArgument *arguments, Binding *bindings) {
+    arguments_add_gaps(scope, call, signature);
     data_enter_region(&scope->work, &scope->clauses, call);
     arguments_enter(scope, call, signature);
     data_attach(&scope->work, &scope->clauses);

@@ -1,6 +1,7 @@
 /* What a region reaches through rows and members that are in no clause is copied too, and no more:
  * each row here ends at a page that cannot be touched. */
 #include "../check.h"
+#include <openacc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -87,24 +88,62 @@ static void gathers(int *in, int *out) {
         CHECK_AT(i, out[i], in[pattern(200 + i) % COLUMNS]);
 }
 
-/* A bare pointer to a struct whose members are mapped stands for that struct. */
-static void bare_struct(Fields *fields) {
-#pragma acc enter data copyin(fields)
-#pragma acc enter data copyin(fields->out[0:COLUMNS])
-#pragma acc parallel loop present(fields)
-    for (int i = 0; i < fields->n; i++)
-        fields->out[i] = i;
-#pragma acc exit data copyout(fields->out[0:COLUMNS])
-#pragma acc exit data delete(fields)
+static void shift(int **to, int **from) {
+#pragma acc parallel loop
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < 10; j++)
+            to[i][j + 20] = from[i][j];
+}
+
+/* Two arguments reach separate parts of each row. */
+static void in_place(void) {
+    int *rows[ROWS];
+    for (int i = 0; i < ROWS; i++)
+        rows[i] = fenced(COLUMNS, i);
+    shift(rows, rows);
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < COLUMNS; j++)
+            CHECK_AT(i, rows[i][j], pattern(100 * i + j % 20));
+}
+
+/* Pointers that are not followed keep the host's values. */
+static void permuted(int *cells) {
+    int *in[COLUMNS], *out[COLUMNS];
     for (int i = 0; i < COLUMNS; i++)
-        CHECK_AT(i, fields->out[i], i);
+        in[i] = &cells[i];
+#pragma acc data copyin(cells[0:COLUMNS])
+#pragma acc parallel loop copyin(in) copyout(out)
+    for (int i = 0; i < COLUMNS; i++)
+        out[i] = in[7 * i % COLUMNS];
+    for (int i = 0; i < COLUMNS; i++)
+        CHECK_AT(i, out[i] - cells, 7 * i % COLUMNS);
+}
+
+/* Members that lead to device memory already: a kernel's own, and some that is counted from 1. */
+static void device_members(void) {
+    int *memory = acc_malloc(COLUMNS * sizeof *memory), sum = 0;
+    Fields fields = {COLUMNS, .out = memory - 1};
+#pragma acc serial copy(fields)
+    fields.in = malloc(COLUMNS * sizeof(int));
+#pragma acc parallel loop
+    for (int i = 0; i < COLUMNS; i++)
+        fields.in[i] = fields.out[i + 1] = i;
+#pragma acc parallel loop reduction(+ : sum)
+    for (int i = 0; i < COLUMNS; i++)
+        sum += fields.in[i] + fields.out[i + 1];
+#pragma acc serial
+    free(fields.in);
+    acc_free(memory);
+    CHECK(sum, COLUMNS * (COLUMNS - 1));
 }
 
 int main(void) {
+    in_place();
+    permuted(fenced(COLUMNS, 1));
+    device_members();
     rows_of_one_block();
     triangle();
     members();
     gathers(fenced(COLUMNS, 1), fenced(COLUMNS, 2));
-    bare_struct(&(Fields){.n = COLUMNS, .out = fenced(COLUMNS, 3)});
     return 0;
 }

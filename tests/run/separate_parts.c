@@ -1,6 +1,7 @@
 /* Clauses may map single members of a struct, or several sections of an array. Those lie apart on
  * the device, and a region must find each. */
 #include "../check.h"
+#include <string.h>
 
 enum { N = 64 };
 
@@ -120,11 +121,48 @@ static void two_rows(void) {
         CHECK_AT(i, rows[3][i], 2 * i + 1);
 }
 
+typedef struct {
+    int in[N], x, y, sum, out[N];
+} Packet;
+
+static int scaled(const Packet *packet, int i) {
+    return packet->in[i] * packet->x;
+}
+
+/* A region that takes the struct whole also uses what lies between the members in its clauses. */
+static void between_members(void) {
+    Packet packet = {.x = 2, .y = 5, .sum = 1};
+    for (int i = 0; i < N; i++)
+        packet.in[i] = i;
+#pragma acc parallel loop copyin(packet.in) copyout(packet.out) reduction(+ : packet.sum)
+    for (int i = 0; i < N; i++) {
+        packet.out[i] = scaled(&packet, i);
+        packet.sum += packet.out[i];
+    }
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, packet.out[i], 2 * i);
+    CHECK(packet.sum, 1 + N * (N - 1));
+#pragma acc serial
+    memcpy(packet.out, &packet.x, 2 * sizeof(int));
+    CHECK(packet.out[1], 5);
+}
+
+static void lowest_of_two(void) {
+#pragma acc data copyin(cells[2 * N:N]) copyout(cells[0:N])
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++)
+        cells[i] = 7 * i;
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, cells[i], 7 * i);
+}
+
 int main(void) {
     members_on_one_directive();
     members_from_elsewhere();
     sections_in_flight(rows);
     two_sections(cells);
     two_rows();
+    between_members();
+    lowest_of_two();
     return 0;
 }
