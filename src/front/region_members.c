@@ -124,15 +124,18 @@ static Capture member_capture(Body *body, Symbol *holder, const Expr *member, in
     else /* the host reads it, which a unit must know */
         binding_of(body, holder, member->at);
     const Item *mention = item_in_force(body->capturing, holder);
+    if (is_pointer)
+        capture.value = arena_format(arena, "%s ? %s : 0", holder->name, start);
     /* A pointer that no clause names may be a device's. */
     if (is_pointer && (!mention || member->type->bytes < 0)) {
         capture.kind = HEDDLE_ARGUMENT_POINTER;
-        capture.value = arena_format(arena, "%s ? %s : 0", holder->name, start);
         return capture;
     }
     if (!mention && member->type->kind == TYPE_ARRAY && has_default(body->capturing, "present"))
         capture.kind = HEDDLE_ARGUMENT_PRESENT_OBJECT;
     capture.bytes = arena_format(arena, "%lldUL", (long long)member->type->bytes);
+    if (is_pointer)
+        capture.bytes = arena_format(arena, "%s ? %s : 0", holder->name, capture.bytes);
     vector_each(item, &body->capturing->construct->marker->items)
         if (maps_member(item) && same_expression(item->base, member))
             capture.anchor = anchor_of(body, item, body->capturing->construct);

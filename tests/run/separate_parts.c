@@ -147,6 +147,15 @@ static void between_members(void) {
     CHECK(packet.out[1], 5);
 }
 
+static int optional(const Packet *packet) {
+    int sum = 0;
+#pragma acc data if (packet) copyin(packet->in)
+#pragma acc parallel loop reduction(+ : sum)
+    for (int i = 0; i < N; i++)
+        sum += packet ? packet->in[i] + packet->y : 1;
+    return sum;
+}
+
 static void lowest_of_two(void) {
 #pragma acc data copyin(cells[2 * N:N]) copyout(cells[0:N])
 #pragma acc parallel loop
@@ -164,5 +173,6 @@ int main(void) {
     two_rows();
     between_members();
     lowest_of_two();
+    CHECK(optional(NULL), N);
     return 0;
 }
