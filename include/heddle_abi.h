@@ -134,7 +134,8 @@ enum {
      * section that a visible clause named. */
     HEDDLE_ARGUMENT_POINTER,
     /* The address of `bytes` of array, struct or shared scalar. Unless some of it is present, it is
-     * copied in and out around the region. */
+     * copied in and out around the region. A scalar is its own `anchor` if no pointer can lead to
+     * it. */
     HEDDLE_ARGUMENT_OBJECT,
     HEDDLE_ARGUMENT_CONSTANT_OBJECT, /* the same, but never copied out */
     HEDDLE_ARGUMENT_PRESENT_OBJECT,  /* the same, but an error unless present */

@@ -252,6 +252,7 @@ static Binding capture_shared(Body *body, Symbol *symbol, Mention mention, IrSha
     int kind = symbol->type->is_const ? HEDDLE_ARGUMENT_CONSTANT_OBJECT : HEDDLE_ARGUMENT_OBJECT;
     Capture capture = object_capture(body, symbol, kind);
     capture.is_exposed = is_exposed(body->capturing->surroundings->uses, symbol);
+    capture.anchor = capture.is_exposed ? NULL : capture.value;
     capture.is_global = capture.is_exposed && symbol->is_global;
     const IrVar *variable = add_parameter(body, symbol->type->ir, sharing, capture);
     newest_parameter(body)->is_dead_after =

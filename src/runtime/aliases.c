@@ -29,7 +29,9 @@ static bool leads_to(Gpu *gpu, const HeddleArgument *argument, const HeddleArgum
 
 static bool is_aliased(Gpu *gpu, const HeddleRegionCall *call, const JitParameter *parameter,
                        const HeddleArgument *scalar) {
-    if (!parameter->fears_arguments || scalar->kind != HEDDLE_ARGUMENT_OBJECT)
+    /* What once lay in its place on the stack may have been a pointee. */
+    bool is_exposed = scalar->anchor != scalar->value.pointer;
+    if (!parameter->fears_arguments || scalar->kind != HEDDLE_ARGUMENT_OBJECT || !is_exposed)
         return false;
     for (int k = 0; k < call->argument_count; k++)
         if (leads_to(gpu, &call->arguments[k], scalar))
