@@ -20,6 +20,12 @@ bool reads_volatile(const IrExpr *expr) {
     return expr->flags & IR_VOLATILE;
 }
 
+bool may_trap(const IrExpr *expr) {
+    bool divides = (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) && ir_is_integer(expr->type);
+    return expr->op == IR_LOAD || (divides && (expr->operands[1]->op != IR_CONSTANT ||
+                                               expr->operands[1]->constant.integer <= 0));
+}
+
 bool has_effects(const IrBlock *block, bool count_slots) {
     vector_each(item, block) {
         const IrStmt *statement = *item;

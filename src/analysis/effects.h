@@ -12,6 +12,9 @@ bool writes_first_operand(const IrStmt *statement);
 
 bool reads_volatile(const IrExpr *expr);
 
+/* Whether evaluating the node itself could stop the program. */
+bool may_trap(const IrExpr *expr);
+
 /* Whether the block may call or write memory; without `count_slots`, private memory is let pass. */
 bool has_effects(const IrBlock *block, bool count_slots);
 

@@ -1,5 +1,6 @@
 #include "analysis/reductions.h"
 
+#include "analysis/effects.h"
 #include "ir/build.h"
 #include "ir/library.h"
 #include "ir/walk.h"
@@ -125,13 +126,23 @@ IrOp folding_of(const IrExpr *value, const IrVar *variable) {
     return bitwise_logic_of(value, variable);
 }
 
-/* The one operand of a chain of `&&` that reads `variable`, or else the whole. */
+static bool is_safe_anywhere(const IrExpr *expr) {
+    for (int k = 0; k < expr->operand_count; k++)
+        if (!is_safe_anywhere(expr->operands[k]))
+            return false;
+    return !may_trap(expr);
+}
+
+/* The one operand of a chain of `&&` that reads `variable`, or else the whole. A partial result
+ * lets more values past it, so it must guard nothing, as it does in `j < first && wanted[j]`. */
 static const IrExpr *conjunct_with(const IrExpr *test, const IrVar *variable) {
     if (test->op != IR_LOGICAL_AND)
         return test;
     bool left = ir_mentions(test->operands[0], variable);
     bool right = ir_mentions(test->operands[1], variable);
-    return left == right ? test : conjunct_with(test->operands[right], variable);
+    if (left == right || (left && !is_safe_anywhere(test->operands[1])))
+        return test;
+    return conjunct_with(test->operands[right], variable);
 }
 
 /* `if (x > m) m = x;` and its kin, also under further conditions. */

@@ -9,12 +9,6 @@
 /* Each may double the work of a proof. */
 enum { MOST_CHOICES = 256 };
 
-bool may_trap(const IrExpr *expr) {
-    bool divides = (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) && ir_is_integer(expr->type);
-    return expr->op == IR_LOAD || (divides && (expr->operands[1]->op != IR_CONSTANT ||
-                                               expr->operands[1]->constant.integer <= 0));
-}
-
 static VarSet root_varying(const Survey *survey) {
     return survey->levels.items[0]->varying;
 }

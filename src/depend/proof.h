@@ -39,9 +39,6 @@ const IrExpr *proof_condition(const Proof *proof);
 /* Sees through shifts, and through arithmetic of up to 32 bits that can be shown not to wrap. */
 Form form_of(const Survey *survey, const IrExpr *expr, const Level *level);
 
-/* Whether evaluating the node itself could stop the program. */
-bool may_trap(const IrExpr *expr);
-
 bool polynomial_reads_any(Polynomial value, VarSet variables);
 
 #endif

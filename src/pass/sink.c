@@ -1,6 +1,6 @@
 #include "pass/sink.h"
 
-#include "depend/proof.h"
+#include "analysis/effects.h"
 #include "ir/walk.h"
 #include "pass/iteration.h"
 

@@ -4,7 +4,31 @@
 enum { N = 1001 };
 static short values[N];
 
+/* The comparison keeps the rest of the condition from dividing by zero, or reading too far. */
+static void comparison_guards_the_rest(void) {
+    static int slots[N], wanted[N];
+    for (int i = 0; i < N; i++) {
+        slots[i] = i % 4 == 1 ? 2000000000 : i * 53 % N;
+        wanted[i] = i >= 4 && i % 4 == 0;
+    }
+    slots[N - 1] = 4;
+    int first = N, divisor = 0;
+#pragma acc kernels copyin(slots, wanted)
+    for (int i = 0; i < N; i++) {
+        if (slots[i] < first && wanted[slots[i]])
+            first = slots[i];
+    }
+#pragma acc kernels
+    for (int i = 0; i < 500; i++) {
+        if (i > divisor && 720 % i == 0)
+            divisor = i;
+    }
+    CHECK(first, 4);
+    CHECK(divisor, 360);
+}
+
 int main(void) {
+    comparison_guards_the_rest();
     for (int i = 0; i < N; i++)
         values[i] = (short)(pattern(i) - 50 + (i == 700) * 200 - (i == 300) * 200);
     int most = 0, least = 0, most_by_if = 0, least_by_if = 0, last_above = 0;
