@@ -7,26 +7,40 @@ static unsigned levels_in_routine(const Function *function) {
     return own & IR_GANG ? 0 : (own & IR_WORKER) | IR_VECTOR;
 }
 
+typedef struct {
+    Arena *arena;
+    VECTOR(const Expr *) loads; /* so far */
+    const Expr *target;         /* of the latest store */
+    bool counts;
+} Counting;
+
 static bool note_counting_statement(void *context, const Stmt *statement) {
     const Directive *directive =
         statement->kind == STMT_DIRECTIVE ? statement->marker->directive : NULL;
-    *(bool *)context |= directive && directive->kind == DIRECTIVE_ATOMIC;
+    ((Counting *)context)->counts |= directive && directive->kind == DIRECTIVE_ATOMIC;
     return true;
 }
 
 static bool note_counting_store(void *context, const Expr *expr) {
+    Counting *search = context;
+    if ((expr->kind == EXPR_DEREFERENCE || expr->kind == EXPR_MEMBER) && expr != search->target)
+        vector_push(search->arena, &search->loads, expr);
     if ((expr->kind != EXPR_UPDATE && expr->kind != EXPR_ASSIGN) || as_variable(operand(expr, 0)))
         return true;
+    search->target = operand(expr, 0);
     Stmt value = {.kind = STMT_EXPRESSION, .value = operand(expr, 1)};
-    *(bool *)context |= expr->kind == EXPR_UPDATE || occurs_in_statement(operand(expr, 0), &value);
+    search->counts |= expr->kind == EXPR_UPDATE || occurs_in_statement(search->target, &value);
+    vector_each(load, &search->loads)
+        search->counts = search->counts || same_expression(*load, search->target);
     return true;
 }
 
 /* Would a second run of the loop change its results? */
-static bool counts_its_runs(const Marker *marker, const Stmt *loop) {
-    bool counts = directive_clause(marker->directive, CLAUSE_REDUCTION);
-    visit_statement(&(Visitor){note_counting_statement, note_counting_store, &counts}, loop);
-    return counts;
+static bool counts_its_runs(const Body *body, const Marker *marker, const Stmt *loop) {
+    Counting search = {body->arena,
+                       .counts = directive_clause(marker->directive, CLAUSE_REDUCTION)};
+    visit_statement(&(Visitor){note_counting_statement, note_counting_store, &search}, loop);
+    return search.counts;
 }
 
 static bool is_gang_private(const Body *body, const Symbol *symbol) {
@@ -38,12 +52,67 @@ static bool is_gang_private(const Body *body, const Symbol *symbol) {
     return binding && binding->parallel_depth >= 0;
 }
 
+static bool is_assigned_outside(const Body *body, const Uses *loop, const Symbol *symbol) {
+    return use_of(&body->uses, symbol).assignments > use_of(loop, symbol).assignments;
+}
+
+typedef struct {
+    const Symbol *holder;
+    bool found;
+} PointerSearch;
+
+static bool note_pointer(void *context, const Expr *expr) {
+    PointerSearch *search = context;
+    search->found |= expr->type->kind == TYPE_POINTER && enclosing_variable(expr) == search->holder;
+    return true;
+}
+
+/* The variable itself, or an element or member of it. */
+static bool uses_pointer_in(const Stmt *code, const Symbol *holder) {
+    PointerSearch search = {.holder = holder};
+    visit_statement(&(Visitor){.expression = note_pointer, .context = &search}, code);
+    return search.found;
+}
+
+/* A pointer that the gang has set may lead to its own memory. */
 static bool may_change_gang_state(const Body *body, const Marker *marker, const Stmt *loop) {
     Uses uses = statement_uses(body->arena, loop->body);
-    vector_each(symbol, &uses.symbols)
-        if (is_gang_private(body, *symbol) && !clause_names(marker, *symbol, CLAUSE_PRIVATE) &&
-            (may_change(&uses, *symbol) || (*symbol)->type->kind == TYPE_POINTER))
+    vector_each(item, &uses.symbols) {
+        const Symbol *symbol = *item;
+        if (clause_names(marker, symbol, CLAUSE_PRIVATE))
+            continue;
+        if (is_gang_private(body, symbol)
+                ? may_change(&uses, symbol) || uses_pointer_in(loop->body, symbol)
+                : symbol->type->kind == TYPE_POINTER && is_assigned_outside(body, &uses, symbol))
             return true;
+    }
+    return false;
+}
+
+bool must_not_repeat(const Body *body, const Marker *marker, const Stmt *loop) {
+    return counts_its_runs(body, marker, loop) && !may_change_gang_state(body, marker, loop);
+}
+
+static bool is_child(const Stmt *block, const Marker *marker) {
+    vector_each(child, &block->children) {
+        if ((*child)->kind == STMT_DIRECTIVE && (*child)->marker == marker)
+            return true;
+    }
+    return false;
+}
+
+bool restarts_shared_total(const Body *body, const LoopNest *nest, const Stmt *loop) {
+    const Marker *marker = nest->marker, *construct = body->statement->marker;
+    if (!(nest->loop.levels & IR_GANG) || levels_of(marker->directive) & IR_GANG ||
+        marker == construct || is_child(without_braces(body->statement->body), marker))
+        return false;
+    Uses uses = statement_uses(body->arena, loop);
+    vector_each(item, &marker->items) {
+        if (item->clause->kind == CLAUSE_REDUCTION &&
+            !clause_names(construct, item->root, CLAUSE_REDUCTION) &&
+            is_assigned_outside(body, &uses, item->root))
+            return true;
+    }
     return false;
 }
 
@@ -57,7 +126,7 @@ static bool implies_gang(const Body *body, const Marker *marker, const Stmt *loo
     const Stmt *only = without_braces(body->statement->body);
     return marker == body->statement->marker ||
            (only->kind == STMT_DIRECTIVE && only->marker == marker) ||
-           (counts_its_runs(marker, loop) && !may_change_gang_state(body, marker, loop));
+           must_not_repeat(body, marker, loop);
 }
 
 unsigned choose_levels(const Body *body, const LoopNest *nest, const Stmt *loop) {

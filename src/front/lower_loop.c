@@ -246,7 +246,8 @@ static void run_in_order(Body *body, LoopNest *nest, const LoopForm *form, int l
              level ? "is not collapsed" : "runs in order", problem);
     if (level == 0)
         nest->loop = (IrLoop){.order = IR_IN_ORDER, .unroll = nest->loop.unroll};
-    body->needs_one_gang |= needs_one_gang && is_spread;
+    if (needs_one_gang && !body->function)
+        body->needs_one_gang |= is_spread || must_not_repeat(body, nest->marker, form->loop);
 }
 
 /* Leaves the nest empty if its first loop is not counted. Loops that run in order need not be
@@ -359,6 +360,13 @@ void lower_loop(Body *body, const Stmt *statement) {
     if (!directive && body->construct && body->parallel_depth > 0)
         nest.loop.order = IR_AUTO;
     nest.loop.levels = choose_levels(body, &nest, statement);
+    if (restarts_shared_total(body, &nest, statement)) {
+        diagnose(body->front->source->diagnostics, SEVERITY_REMARK, directive->at,
+                 "one gang runs this region, which sets a variable that this loop reduces; declare "
+                 "that variable inside the region");
+        body->needs_one_gang = true;
+        nest.loop.levels &= ~(unsigned)IR_GANG;
+    }
     const Clause *gang = nest.loop.levels ? directive_clause(directive, CLAUSE_GANG) : NULL;
     nest.loop.keeps_gang_state = gang && gang->chunk && nest.loop.order == IR_INDEPENDENT;
     /* Gangs have one dimension, which the outermost gang loop takes. */

@@ -4,6 +4,7 @@
 #include "analysis/liveness.h"
 #include "analysis/nest.h"
 #include "analysis/pointers.h"
+#include "analysis/reductions.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -79,6 +80,17 @@ static bool loads_from(const IrExpr *expr, const IrExpr *address) {
     return expr->op == IR_LOAD && ir_expr_equal(expr->operands[0], address);
 }
 
+/* Whether statement `last` of `all` stores where it, or one before it, has loaded. */
+static bool updates_in_place(const IrBlock *all, int last) {
+    const IrStmt *store = all->items[last];
+    for (int k = last; store->kind == IR_STORE && k >= 0; k--)
+        vector_each(operand, &all->items[k]->operands) {
+            if (loads_from(*operand, store->operands.items[0]))
+                return true;
+        }
+    return false;
+}
+
 /* Whether an address of unknown base may be one that each gang has for itself. */
 static bool lets_own_memory_out(const Pointers *pointers, const IrBlock *all) {
     vector_each(statement, all) {
@@ -107,8 +119,8 @@ static bool must_run_once(const Choosing *state, const Pointers *pointers, bool 
         const IrVar *base = pointers_base(pointers, operands[0]);
         if (base ? base->storage != IR_SCALAR && !set_has(declared, base) : own_memory_is_out)
             return false;
-        accumulates |= (*item)->kind == IR_ATOMIC ||
-                       ((*item)->kind == IR_STORE && loads_from(operands[1], operands[0]));
+        accumulates = accumulates || (*item)->kind == IR_ATOMIC ||
+                      updates_in_place(&all, (int)(item - all.items));
     }
     return accumulates && !leaves_state(state, loop);
 }
@@ -121,6 +133,47 @@ static void list_outermost(Arena *arena, const IrBlock *block, IrBlock *loops) {
             list_outermost(arena, &(*statement)->body, loops);
         list_outermost(arena, &(*statement)->otherwise, loops);
     }
+}
+
+static bool is_used_besides_reducing(const IrBlock *block, const IrVar *variable) {
+    vector_each(item, block) {
+        const IrStmt *statement = *item;
+        if (ir_is_parallel_loop(statement) && reduction_of(&statement->loop.reductions, variable))
+            continue;
+        vector_each(operand, &statement->operands) {
+            if (ir_mentions(*operand, variable))
+                return true;
+        }
+        if (statement->variable == variable ||
+            is_used_besides_reducing(&statement->body, variable) ||
+            is_used_besides_reducing(&statement->otherwise, variable))
+            return true;
+    }
+    return false;
+}
+
+/* A `worker` or `vector` loop has its total as it ends. Gangs that share the variable cannot. */
+static void keep_totals_whole(const Choosing *state, VarSet in_memory, Diagnostics *diagnostics) {
+    const IrKernel *kernel = state->kernel;
+    IrBlock loops = {0};
+    list_outermost(kernel->scope.arena, &kernel->body, &loops);
+    const IrStmt *reducing = NULL;
+    bool has_gangs = false;
+    vector_each(loop, &loops) {
+        bool is_spread = (*loop)->loop.levels & IR_GANG;
+        has_gangs |= is_spread;
+        vector_each(reduction, &(*loop)->loop.reductions) {
+            if (!is_spread && set_has(in_memory, reduction->variable) &&
+                is_used_besides_reducing(&kernel->body, reduction->variable))
+                reducing = *loop;
+        }
+    }
+    if (!reducing || !has_gangs || kernel->gang_count)
+        return;
+    diagnose(diagnostics, SEVERITY_REMARK, reducing->at,
+             "one gang runs this part of the region, which uses the total of this loop; declare "
+             "that variable inside the region");
+    choose_in(state, &kernel->body, false);
 }
 
 /* OpenACC implies `gang` on a `worker` or `vector` loop. That shows where another loop makes the
@@ -207,6 +260,7 @@ void choose_gang_loops(IrKernel *kernel, VarSet in_memory, Diagnostics *diagnost
                  "one gang runs this part of the region: its parallel loops lie inside, or share "
                  "private data with, code that runs in order");
     choose_in(&state, &kernel->body, !calls_whole_gang_routine(kernel));
+    keep_totals_whole(&state, in_memory, diagnostics);
     imply_gangs(&state);
     drop_needless_marks(&state);
 }

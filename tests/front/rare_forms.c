@@ -25,6 +25,22 @@ static void uncounted_loops(int n) {
     CHECK(i, -1);
 }
 
+static void uncounted_vector_loop_runs_once(void) {
+    int counts[N] = {0}, others[5000];
+#pragma acc parallel
+    for (int step = 0; step < 2; step++) {
+#pragma acc loop gang
+        for (int i = 0; i < 5000; i++)
+            others[i] = step;
+#pragma acc loop vector
+        // CHECK: :[[@LINE+1]]:9: warning: this loop runs in order: it must be a 'for' loop that
+        for (int i = 1; i < N; i *= 2)
+            counts[i]++;
+    }
+    CHECK(counts[16] + counts[15], 2);
+    CHECK(others[4999], 1);
+}
+
 static void indices_are_private(void) {
     int table[N][N], i, j, k;
 #pragma acc parallel loop collapse(force : 2) default(none) copyout(table) vector vector
@@ -73,6 +89,7 @@ static void two_directives_on_one_loop(void) {
 int main(void) {
     two_directives_on_one_loop();
     uncounted_loops(N);
+    uncounted_vector_loop_runs_once();
     indices_are_private();
     one_element((int[]){9, 9, 9, 1}, 3);
     return 0;

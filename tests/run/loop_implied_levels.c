@@ -98,6 +98,80 @@ static void implied_without_a_count(int n) {
     CHECK(seen[N - 1], (N - 1) % n);
 }
 
+static void own_data_behind_pointers(void) {
+    int *to_own;
+#pragma acc parallel num_gangs(GANGS)
+    {
+        int own[8] = {0}, other[8] = {0};
+        struct {
+            int *values;
+        } holder = {other};
+        to_own = own;
+#pragma acc loop vector
+        for (int i = 0; i < 8; i++)
+            to_own[i] += i;
+#pragma acc loop vector
+        for (int i = 0; i < 8; i++)
+            holder.values[i] += 10 * i;
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            seen[i] = own[i % 8] + other[i % 8];
+    }
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, seen[i], 11 * (i % 8));
+}
+
+static void updates_through_a_temporary(void) {
+#pragma acc parallel
+    for (int step = 0; step < 3; step++) {
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            seen[i] = step;
+#pragma acc loop vector
+        for (int i = 0; i < N; i++) {
+            int old = visits[i];
+            visits[i] = old + old * old + 1;
+        }
+    }
+    check_visits(13);
+#pragma acc parallel num_gangs(GANGS)
+    for (int step = 0; step < 3; step++) {
+#pragma acc loop vector
+        for (int i = 0; i < N; i++) {
+            int old = visits[i];
+            visits[i] = old + old * old + 1;
+        }
+    }
+    check_visits(13);
+}
+
+/* The total is declared outside the region, and used at once. */
+static void totals_in_a_time_loop(void) {
+    int sum;
+#pragma acc parallel
+    for (int step = 0; step < 3; step++) {
+        sum = step;
+#pragma acc loop vector reduction(+:sum)
+        for (int i = 0; i < N; i++)
+            sum += i % 2;
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            visits[i] += sum;
+    }
+    check_visits(3 * N / 2 + 3);
+#pragma acc parallel num_gangs(GANGS)
+    for (int step = 0; step < 3; step++) {
+        sum = step;
+#pragma acc loop vector reduction(+:sum)
+        for (int i = 0; i < N; i++)
+            sum += i % 2;
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            visits[i] += sum;
+    }
+    check_visits(3 * N / 2 + 3);
+}
+
 static void static_loops_are_dealt_alike(int chunk) {
 #pragma acc parallel num_gangs(GANGS)
     {
@@ -124,6 +198,9 @@ int main(void) {
     routines_below_gang_run_whole(50);
     gang_is_implied();
     implied_without_a_count(50);
+    own_data_behind_pointers();
+    updates_through_a_temporary();
+    totals_in_a_time_loop();
     static_loops_are_dealt_alike(5);
     one_gang_where_if_is_false(0);
 #pragma acc parallel num_gangs(GANGS)
