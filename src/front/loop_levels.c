@@ -1,6 +1,8 @@
 /* The levels that a loop gets beyond those that its directive names (OpenACC 2.9.2 and 2.15.1). */
 #include "front/nest.h"
 
+#include <string.h>
+
 /* A gang routine's open loops are spread over gangs. Any other runs whole in each gang. */
 static unsigned levels_in_routine(const Function *function) {
     unsigned own = function->routine ? levels_of(function->routine) : 0;
@@ -9,6 +11,7 @@ static unsigned levels_in_routine(const Function *function) {
 
 typedef struct {
     Arena *arena;
+    Uses uses;
     VECTOR(const Expr *) loads; /* so far */
     const Expr *target;         /* of the latest store */
     bool counts;
@@ -28,6 +31,9 @@ static bool note_counting_store(void *context, const Expr *expr) {
     if ((expr->kind != EXPR_UPDATE && expr->kind != EXPR_ASSIGN) || as_variable(operand(expr, 0)))
         return true;
     search->target = operand(expr, 0);
+    const Symbol *object = enclosing_variable(search->target);
+    if (object && use_of(&search->uses, object).is_declared)
+        return true;
     Stmt value = {.kind = STMT_EXPRESSION, .value = operand(expr, 1)};
     search->counts |= expr->kind == EXPR_UPDATE || occurs_in_statement(search->target, &value);
     vector_each(load, &search->loads)
@@ -37,7 +43,7 @@ static bool note_counting_store(void *context, const Expr *expr) {
 
 /* Would a second run of the loop change its results? */
 static bool counts_its_runs(const Body *body, const Marker *marker, const Stmt *loop) {
-    Counting search = {body->arena,
+    Counting search = {body->arena, statement_uses(body->arena, loop),
                        .counts = directive_clause(marker->directive, CLAUSE_REDUCTION)};
     visit_statement(&(Visitor){note_counting_statement, note_counting_store, &search}, loop);
     return search.counts;
@@ -57,19 +63,19 @@ static bool is_assigned_outside(const Body *body, const Uses *loop, const Symbol
 }
 
 typedef struct {
-    const Symbol *holder;
+    const Symbol *symbol;
     bool found;
-} PointerSearch;
+} SymbolSearch;
 
 static bool note_pointer(void *context, const Expr *expr) {
-    PointerSearch *search = context;
-    search->found |= expr->type->kind == TYPE_POINTER && enclosing_variable(expr) == search->holder;
+    SymbolSearch *search = context;
+    search->found |= expr->type->kind == TYPE_POINTER && enclosing_variable(expr) == search->symbol;
     return true;
 }
 
 /* The variable itself, or an element or member of it. */
 static bool uses_pointer_in(const Stmt *code, const Symbol *holder) {
-    PointerSearch search = {.holder = holder};
+    SymbolSearch search = {.symbol = holder};
     visit_statement(&(Visitor){.expression = note_pointer, .context = &search}, code);
     return search.found;
 }
@@ -93,24 +99,36 @@ bool must_not_repeat(const Body *body, const Marker *marker, const Stmt *loop) {
     return counts_its_runs(body, marker, loop) && !may_change_gang_state(body, marker, loop);
 }
 
-static bool is_child(const Stmt *block, const Marker *marker) {
-    vector_each(child, &block->children) {
-        if ((*child)->kind == STMT_DIRECTIVE && (*child)->marker == marker)
-            return true;
-    }
-    return false;
+static bool skip_reducing_loops(void *context, const Stmt *statement) {
+    return statement->kind != STMT_DIRECTIVE ||
+           !clause_names(statement->marker, ((SymbolSearch *)context)->symbol, CLAUSE_REDUCTION);
 }
 
-bool restarts_shared_total(const Body *body, const LoopNest *nest, const Stmt *loop) {
-    const Marker *marker = nest->marker, *construct = body->statement->marker;
-    if (!(nest->loop.levels & IR_GANG) || levels_of(marker->directive) & IR_GANG ||
-        marker == construct || is_child(without_braces(body->statement->body), marker))
+static bool note_mention(void *context, const Expr *expr) {
+    SymbolSearch *search = context;
+    search->found |= as_variable(expr) == search->symbol;
+    return true;
+}
+
+static bool asks_for_several_gangs(const Body *body) {
+    const Clause *clause = body->construct && body->construct->kind == DIRECTIVE_PARALLEL
+                               ? directive_clause(body->construct, CLAUSE_NUM_GANGS)
+                               : NULL;
+    return clause &&
+           (clause->expressions.count > 1 || strcmp(clause->expressions.items[0], "1") != 0);
+}
+
+bool uses_shared_total(const Body *body, const LoopNest *nest) {
+    const Marker *marker = nest->marker;
+    if (!asks_for_several_gangs(body) || body->parallel_depth > 0 || !nest->loop.levels ||
+        levels_of(marker->directive) & IR_GANG)
         return false;
-    Uses uses = statement_uses(body->arena, loop);
     vector_each(item, &marker->items) {
-        if (item->clause->kind == CLAUSE_REDUCTION &&
-            !clause_names(construct, item->root, CLAUSE_REDUCTION) &&
-            is_assigned_outside(body, &uses, item->root))
+        SymbolSearch search = {.symbol = item->root};
+        if (item->clause->kind == CLAUSE_REDUCTION && !is_gang_private(body, item->root))
+            visit_statement(&(Visitor){skip_reducing_loops, note_mention, &search},
+                            body->statement);
+        if (search.found)
             return true;
     }
     return false;
@@ -120,8 +138,7 @@ bool restarts_shared_total(const Body *body, const LoopNest *nest, const Stmt *l
  * loops to prepare data for the rest of the region in each gang; those stay whole.
  * Without `num_gangs` pass/gangs.c settles it, since it knows which loops share a kernel. */
 static bool implies_gang(const Body *body, const Marker *marker, const Stmt *loop) {
-    if (body->construct->kind != DIRECTIVE_PARALLEL ||
-        !directive_clause(body->construct, CLAUSE_NUM_GANGS))
+    if (!asks_for_several_gangs(body))
         return false;
     const Stmt *only = without_braces(body->statement->body);
     return marker == body->statement->marker ||

@@ -360,9 +360,9 @@ void lower_loop(Body *body, const Stmt *statement) {
     if (!directive && body->construct && body->parallel_depth > 0)
         nest.loop.order = IR_AUTO;
     nest.loop.levels = choose_levels(body, &nest, statement);
-    if (restarts_shared_total(body, &nest, statement)) {
+    if (uses_shared_total(body, &nest)) {
         diagnose(body->front->source->diagnostics, SEVERITY_REMARK, directive->at,
-                 "one gang runs this region, which sets a variable that this loop reduces; declare "
+                 "one gang runs this region, which uses the total of this loop; declare "
                  "that variable inside the region");
         body->needs_one_gang = true;
         nest.loop.levels &= ~(unsigned)IR_GANG;

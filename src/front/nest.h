@@ -34,9 +34,10 @@ unsigned choose_levels(const Body *body, const LoopNest *nest, const Stmt *loop)
 /* Whether an outermost loop of a region accumulates into shared data, and into no gang's own. */
 bool must_not_repeat(const Body *body, const Marker *marker, const Stmt *loop);
 
-/* Whether a loop with an implied `gang` reduces a variable that the region also sets, inside a
- * statement where no launch can end between the two. */
-bool restarts_shared_total(const Body *body, const LoopNest *nest, const Stmt *loop);
+/* Whether an outermost `worker` or `vector` loop under `num_gangs` reduces a variable that the
+ * gangs share, and that the region uses in another way too. Gangs would combine it too late for
+ * that. */
+bool uses_shared_total(const Body *body, const LoopNest *nest);
 
 /* Gives an independent nest its own reductions, and those in force that it takes part in. The nest
  * may run in order afterwards. */

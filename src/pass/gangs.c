@@ -163,7 +163,9 @@ static void keep_totals_whole(const Choosing *state, VarSet in_memory, Diagnosti
         bool is_spread = (*loop)->loop.levels & IR_GANG;
         has_gangs |= is_spread;
         vector_each(reduction, &(*loop)->loop.reductions) {
-            if (!is_spread && set_has(in_memory, reduction->variable) &&
+            bool is_shared = reduction->bytes ? reduction->variable->storage == IR_SCALAR
+                                              : set_has(in_memory, reduction->variable);
+            if (!is_spread && is_shared &&
                 is_used_besides_reducing(&kernel->body, reduction->variable))
                 reducing = *loop;
         }

@@ -121,6 +121,24 @@ static void own_data_behind_pointers(void) {
         CHECK_AT(i, seen[i], 11 * (i % 8));
 }
 
+static void scratch_is_no_shared_data(void) {
+    int found = 0;
+#pragma acc parallel num_gangs(GANGS)
+    {
+#pragma acc loop vector
+        for (int i = 0; i < N; i++) {
+            int scratch[2] = {1, 2};
+            scratch[i % 2] += i;
+            if (i == 7)
+                found = scratch[1];
+        }
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            visits[i] = found;
+    }
+    check_visits(9);
+}
+
 static void updates_through_a_temporary(void) {
 #pragma acc parallel
     for (int step = 0; step < 3; step++) {
@@ -172,6 +190,38 @@ static void totals_in_a_time_loop(void) {
     check_visits(3 * N / 2 + 3);
 }
 
+static void running_totals(int gangs) {
+    int sum = 0, halves[2] = {0};
+#pragma acc parallel num_gangs(gangs)
+    for (int step = 0; step < 3; step++) {
+#pragma acc loop vector reduction(+:sum)
+        for (int i = 0; i < N; i++)
+            sum += i % 2;
+#pragma acc loop vector
+        for (int i = 0; i < N; i++)
+            visits[i] += sum;
+    }
+    check_visits(6 * N / 2);
+#pragma acc parallel num_gangs(gangs)
+    for (int step = 0; step < 3; step++) {
+#pragma acc loop vector reduction(+:halves)
+        for (int i = 0; i < N; i++)
+            halves[i % 2]++;
+        seen[step] = halves[1];
+    }
+    CHECK(seen[0] + seen[1] + seen[2], 6 * N / 2);
+#pragma acc parallel
+    for (int step = 0; step < 3; step++) {
+#pragma acc loop vector reduction(+:halves)
+        for (int i = 0; i < N; i++)
+            halves[i % 2]--;
+#pragma acc loop gang
+        for (int i = 0; i < N; i++)
+            visits[i] += halves[1];
+    }
+    check_visits(3 * N / 2);
+}
+
 static void static_loops_are_dealt_alike(int chunk) {
 #pragma acc parallel num_gangs(GANGS)
     {
@@ -199,8 +249,11 @@ int main(void) {
     gang_is_implied();
     implied_without_a_count(50);
     own_data_behind_pointers();
+    scratch_is_no_shared_data();
     updates_through_a_temporary();
     totals_in_a_time_loop();
+    running_totals(1);
+    running_totals(GANGS);
     static_loops_are_dealt_alike(5);
     one_gang_where_if_is_false(0);
 #pragma acc parallel num_gangs(GANGS)
