@@ -3,9 +3,10 @@
 
 #include <string.h>
 
-/* A gang routine's open loops are spread over gangs. Any other runs whole in each gang. */
+/* The open loops of a gang routine, or of a function that names no level for itself, are spread
+ * over gangs. Any other runs whole in each gang. */
 static unsigned levels_in_routine(const Function *function) {
-    unsigned own = function->routine ? levels_of(function->routine) : 0;
+    unsigned own = function->routine ? levels_of(function->routine) : IR_GANG;
     return own & IR_GANG ? 0 : (own & IR_WORKER) | IR_VECTOR;
 }
 

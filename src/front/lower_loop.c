@@ -360,7 +360,7 @@ void lower_loop(Body *body, const Stmt *statement) {
     if (!directive && body->construct && body->parallel_depth > 0)
         nest.loop.order = IR_AUTO;
     nest.loop.levels = choose_levels(body, &nest, statement);
-    if (uses_shared_total(body, &nest)) {
+    if (directive && uses_shared_total(body, &nest)) {
         diagnose(body->front->source->diagnostics, SEVERITY_REMARK, directive->at,
                  "one gang runs this region, which uses the total of this loop; declare "
                  "that variable inside the region");

@@ -39,6 +39,12 @@ static void visit_recursively(int *counts, int depth) {
         visit_recursively(counts, depth - 1);
 }
 
+static void visit_without_a_level(int *counts) {
+#pragma acc loop
+    for (int i = 0; i < N; i++)
+        counts[i]++;
+}
+
 static void routines_below_gang_run_whole(int n) {
 #pragma acc parallel num_gangs(GANGS)
     {
@@ -259,5 +265,8 @@ int main(void) {
 #pragma acc parallel num_gangs(GANGS)
     visit_recursively(visits, 3);
     check_visits(3);
+#pragma acc parallel num_gangs(GANGS)
+    visit_without_a_level(visits);
+    check_visits(1);
     return 0;
 }
