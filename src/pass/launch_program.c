@@ -149,22 +149,27 @@ static bool lift(const Planning *state, const IrBlock *piece, LaunchStep *step) 
  * give its parallel loops the barriers that they seem to need, and not if the user counts gangs. */
 static bool lift_redundant(const Planning *state, const IrBlock *piece, LaunchStep *step) {
     IrStmt *last = piece->items[piece->count - 1];
-    IrBlock one = ir_block_of(&last);
     if (is_version(state->versions, last))
         return lift(state, piece, step);
-    const char *array = state->whole->gang_count || ir_is_parallel_loop(last) || !nest_levels(&one)
-                            ? NULL
-                            : exchanged_array(state->scope, &state->pointers, last);
-    if (!array)
-        return false;
-    bool is_lifted = !sets_meet(variables_assigned(state->scope, &one), state->reduced) &&
-                     lift(state, piece, step);
-    diagnose(
-        state->diagnostics, SEVERITY_REMARK, last->at,
-        "gangs may pass %s to each other here, and 'parallel' has no barrier between loops; %s",
-        array,
-        is_lifted ? "so each loop inside is a launch of its own"
-                  : "if they do, write 'kernels', or a region for each loop");
+    bool is_lifted = false;
+    for (int k = 0; k < piece->count && !state->whole->gang_count; k++) {
+        IrStmt *statement = piece->items[k];
+        IrBlock one = ir_block_of(&statement);
+        const char *array = ir_is_parallel_loop(statement) || !nest_levels(&one)
+                                ? NULL
+                                : exchanged_array(state->scope, &state->pointers, statement);
+        if (!array)
+            continue;
+        is_lifted = statement == last &&
+                    !sets_meet(variables_assigned(state->scope, &one), state->reduced) &&
+                    lift(state, piece, step);
+        diagnose(
+            state->diagnostics, SEVERITY_REMARK, statement->at,
+            "gangs may pass %s to each other here, and 'parallel' has no barrier between loops; %s",
+            array,
+            is_lifted ? "so each loop inside is a launch of its own"
+                      : "if they do, write 'kernels', or a region for each loop");
+    }
     return is_lifted;
 }
 

@@ -68,6 +68,11 @@ static void withdraw_presumptions(const Checking *state, const Survey *survey) {
                 only_lacks_sight(state, survey, levels[k], &levels[first]->loop->loop.reductions);
         for (int k = first; k < end && !stays; k++)
             leave_to_analysis(levels[k]->loop);
+        if (stays && levels[first]->loop->loop.is_presumed)
+            diagnose(state->diagnostics, SEVERITY_REMARK, levels[first]->loop->at,
+                     "this loop runs in parallel, since it names a level; heddle trusts that no "
+                     "two of its pointers overlap%s",
+                     levels[first]->obstacle ? ", and that its calls are independent" : "");
     }
 }
 

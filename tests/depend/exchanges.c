@@ -62,6 +62,25 @@ void carries_private_state(unsigned *u, int n, int steps) {
     }
 }
 
+void uses_the_last_step(unsigned *u, unsigned *v, int n, int steps) {
+    int t;
+#pragma acc parallel copy(u[0:n], v[0:n])
+    {
+        // CHECK: :[[@LINE+1]]:{{.*}} gangs may pass {{.*}} write 'kernels'
+        for (t = 0; t < steps; t++) {
+#pragma acc loop gang
+            for (int i = 1; i < n; i++)
+                v[i] = u[i - 1];
+#pragma acc loop gang
+            for (int i = 1; i < n; i++)
+                u[i] = v[i];
+        }
+#pragma acc loop gang
+        for (int i = 1; i < n; i++)
+            u[i] += t;
+    }
+}
+
 static unsigned u[SIDE * SIDE], v[SIDE * SIDE], want_u[SIDE * SIDE], want_v[SIDE * SIDE];
 
 static void compare(void) {

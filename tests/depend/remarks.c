@@ -118,6 +118,20 @@ double scalars(double *a, int n) {
     return sum + most;
 }
 
+void trusted(double *to, const double *from, const int *order, int n) {
+    #pragma acc kernels
+    {
+        // CHECK: :[[@LINE+2]]:{{.*}} since it names a level; {{.*}} of its pointers overlap{{$}}
+        #pragma acc loop gang
+        for (int i = 0; i < n; i++)
+            to[i] = from[order[i]];
+        // CHECK: :[[@LINE+2]]:{{.*}} since it names a level; {{.*}} its calls are independent
+        #pragma acc loop gang
+        for (int i = 0; i < n; i++)
+            to[i] = unknown(to[i]);
+    }
+}
+
 int plane, row, column;
 
 void indices_at_file_scope(float (*a)[N][N], int n) {
