@@ -296,6 +296,9 @@ class Body:
         counter, choice = self.program.name("s"), self.random.choice
         varying = f"({self.values(scope).make('int', 0).text} & 3)"
         trips = choice(["2", "3", "5", "p", "q + 2", f"{self.program.reach('q')} + 2", varying])
+        # A whole grid for it in each trip of a loop in order would take the emulator minutes.
+        if update and self.construct == "automatic" and (trips == varying or "->" in trips):
+            trips = "q + 2"
         inside = replace(
             scope,
             counters=(*scope.counters, counter),

@@ -23,6 +23,7 @@ class Program:
     def __init__(self, seed):
         self.random = random = Random(seed)
         self.seed, self.count, self.habits = seed, 0, {}
+        self.has_one_way = False  # to each array, in the region at hand
         self.depth = random.choice([1, 1, 2, 2, 2, 3, 3, 4])
         self.steering = random.choice([0, 0.9, 0.9, 0.9])
         # Chains that are nearly fit to fuse, so that legality turns on one access.
@@ -71,7 +72,8 @@ class Program:
         return self.habits.setdefault(key, fresh) if keeps else fresh
 
     def reach(self, name):
-        return f"grid->{name}" if self.data == "struct" and self.random.random() < 0.9 else name
+        is_member = self.data == "struct" and (self.random.random() < 0.9 or self.has_one_way)
+        return f"grid->{name}" if is_member else name
 
     def construct_clauses(self, written):
         section = "[0:n0]" if self.has_rows else "[0:USED]"

@@ -61,6 +61,7 @@ class Region(Body):
         # A level alone promises nothing in `kernels`, but that no pointers overlap.
         may_overlap = program.repeats_rows or any(len(array.names) > 1 for array, _ in self.owned)
         self.names_levels = not may_overlap and random.random() < 0.5
+        program.has_one_way = self.names_levels and self.construct == "automatic"
         self.outer_indices = []
         # A temporary that is declared outside the region, and used by its innermost loop.
         self.temporary = (program.name("u"), random.choice(ARITHMETIC))
