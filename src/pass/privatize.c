@@ -10,6 +10,7 @@
 #include "analysis/nest.h"
 #include "analysis/pointers.h"
 #include "analysis/reductions.h"
+#include "depend/carried_scalar.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 #include "pass/iteration.h"
@@ -90,6 +91,19 @@ static void write_through(IrScope *scope, IrBlock *block, const IrVar *variable,
             ir_store(&builder, ir_use(scope, home), ir_use(scope, variable));
     }
     *block = out;
+}
+
+/* Private copies cut whatever one iteration hands to the next. */
+static void warn_of_carried_values(const Privatizing *state, const Nest *nest,
+                                   const IrVars *variables, VarSet exposed) {
+    vector_each(variable, variables) {
+        if ((*variable)->name && set_has(exposed, *variable) &&
+            is_surely_carried(state->scope, nest->loops[0], nest->body, *variable))
+            diagnose(state->diagnostics, SEVERITY_WARNING, nest->loops[0]->at,
+                     "the iterations of this loop are not independent: one reads the value that "
+                     "an earlier one gives '%s'; that needs 'atomic' or 'seq'",
+                     (*variable)->name);
+    }
 }
 
 /* Gives each iteration its own copy of the `variables`. */
@@ -239,6 +253,7 @@ static void privatize_loop(Privatizing *state, const FoundLoop *found, const IrR
         run_in_order(state, &nest, carried);
     } else {
         spread_reductions(scope->arena, &nest);
+        warn_of_carried_values(state, &nest, &copied, exposed);
         if (copied.count)
             make_private(state, &nest, &copied, exposed);
     }
