@@ -1,5 +1,7 @@
 #include "base/diagnostic.h"
 
+#include <string.h>
+
 void diagnose(Diagnostics *diagnostics, Severity severity, Location at, const char *format, ...) {
     if (!diagnostics)
         return;
@@ -30,13 +32,25 @@ void diagnostic_print(FILE *stream, const Diagnostic *diagnostic) {
             severity_name(diagnostic->severity), diagnostic->message);
 }
 
+/* A routine is looked at once for each call, and draws the same words each time. */
+static bool is_repeat(const Diagnostics *diagnostics, const Diagnostic *diagnostic) {
+    Location at = diagnostic->at;
+    for (const Diagnostic *said = diagnostics->list.items; said < diagnostic; said++)
+        if (said->at.line == at.line && said->at.column == at.column &&
+            said->severity == diagnostic->severity && said->at.file && at.file &&
+            strcmp(said->at.file, at.file) == 0 && strcmp(said->message, diagnostic->message) == 0)
+            return true;
+    return false;
+}
+
 void diagnostics_print(FILE *stream, const Diagnostics *diagnostics, bool warnings, bool remarks) {
     bool shown = true;
     vector_each(diagnostic, &diagnostics->list) {
         Severity severity = diagnostic->severity;
         if (severity != SEVERITY_NOTE)
-            shown =
-                severity == SEVERITY_ERROR || (severity == SEVERITY_WARNING ? warnings : remarks);
+            shown = severity == SEVERITY_ERROR ||
+                    ((severity == SEVERITY_WARNING ? warnings : remarks) &&
+                     !is_repeat(diagnostics, diagnostic));
         if (shown)
             diagnostic_print(stream, diagnostic);
     }

@@ -186,8 +186,11 @@ static bool plan_and_report(const Explain *explain, const char *ir, Diagnostics 
     report.module = module;
     if (explain->options.schedule_file)
         check_schedule_file(explain, module, diagnostics);
+    Diagnostics of_kernels = {.arena = explain->arena};
     vector_each(kernel, &report.kernels)
-        diagnostics_print(stderr, &kernel->remarks, true, false);
+        vector_each(remark, &kernel->remarks.list)
+            vector_push(explain->arena, &of_kernels.list, *remark);
+    diagnostics_print(stderr, &of_kernels, true, false);
     if (explain->show == SHOW_JSON)
         report_json(&report);
     else if (explain->show == SHOW_SCHEDULE)
