@@ -74,6 +74,15 @@ static int narrowest_cut(Arena *arena, const IrKernel *kernel, const IrBlock *bo
     return best;
 }
 
+/* Whether statement `k` has an effect, or adds to a reduction. */
+static bool does_work(const IrKernel *kernel, const IrBlock *body, int k) {
+    IrBlock one = ir_slice(body, k, 1);
+    vector_each(result, &kernel->results)
+        if (ir_assigns(&one, result->reduction.variable))
+            return true;
+    return has_effects(&one, false);
+}
+
 /* Where the body's heaviest statement begins and ends, and its middle by weight. */
 static int list_cuts(Arena *arena, const IrKernel *kernel, int cuts[MOST_CUTS_TRIED]) {
     const IrBlock *body = nest_of_kernel(kernel, true).body;
@@ -95,7 +104,7 @@ static int list_cuts(Arena *arena, const IrKernel *kernel, int cuts[MOST_CUTS_TR
     }
     /* A part starts just after an effect, so that it has the statements that lead up to its own. */
     int start = heaviest, end = heaviest;
-    for (IrBlock one; start > 0 && (one = ir_slice(body, start - 1, 1), !has_effects(&one, false));)
+    while (start > 0 && !does_work(kernel, body, start - 1))
         start--;
     for (IrBlock one;
          end < body->count && (one = ir_slice(body, end, 1), !has_effects(&one, false));)

@@ -56,6 +56,22 @@ static void lagging(int n, const char *cloudy, long *vapour, unsigned long *rain
     }
 }
 
+// A sum just before the branch belongs to the light part.
+static long summing(int n, const char *cloudy, long *vapour, unsigned long *rain) {
+    long total = 0;
+#pragma acc parallel loop present(cloudy, vapour, rain) reduction(+ : total)
+    for (int i = 3; i < n; i++) {
+        vapour[i] -= i;
+        total += vapour[i];
+        // CHECK: registers.c:[[@LINE+1]]:{{.*}} the kernel is cut here
+        if (cloudy[i]) {
+            rain[i] = react(vapour[i]);
+            total++;
+        }
+    }
+    return total;
+}
+
 int main(void) {
     static long wind[N], vapour[N];
     static unsigned long rain[N];
@@ -72,6 +88,14 @@ int main(void) {
     lagging(N, cloudy, vapour, rain);
     for (int i = 3; i < N; i++)
         CHECK_AT(i, rain[i] + vapour[i], 2 * wind[i] + i);
+    long total = 0;
+#pragma acc data copyin(cloudy) copy(vapour, rain)
+    total = summing(N, cloudy, vapour, rain);
+    for (int i = 3; i < N; i++) {
+        CHECK_AT(i, rain[i], cloudy[i] ? react(2 * wind[i]) : 0);
+        total -= 2 * wind[i] + cloudy[i];
+    }
+    CHECK_AT(N, total, 0);
     // RUNS: passed
     puts("passed");
     return 0;
