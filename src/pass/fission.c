@@ -375,7 +375,8 @@ const char *cut_kernel(Arena *arena, const IrKernel *kernel, int at, Fission *fi
     parts[0] = kernel_copy(arena, kernel);
     parts[1] = kernel_copy(arena, kernel);
     if (at <= 0 || at >= nest.body->count)
-        return "it does not stand between two statements of the outermost parallel loop's body";
+        return "it does not stand between two statements that every iteration of the outermost "
+               "parallel loop runs";
     if (boundaries_crossed(&parts[0].scope, nest.body)[at])
         return "a jump crosses it";
     obstacle = make_parts(kernel, at, fission);

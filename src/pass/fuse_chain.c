@@ -104,7 +104,7 @@ static const char *obstacle_of(Arena *arena, const IrKernel *kernel, const Chain
         member->is_straight ? nest_obstacle(kernel, &nest)
                             : "a loop or a branch of the region stands around its parallel loops";
     if (!obstacle && member->request->fissions.count)
-        obstacle = "fission is asked for";
+        obstacle = "the region asks for fission";
     if (!obstacle && nest_levels(nest.body) > 0)
         obstacle = "a parallel loop stands inside the nest";
     return obstacle ? arena_format(arena, "at line %d, %s", kernel->at.line, obstacle) : NULL;
