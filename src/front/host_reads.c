@@ -68,7 +68,7 @@ static bool note_far_store(void *context, const Expr *expr) {
 }
 
 void effects_add_region(Arena *arena, HostEffects *effects, const Stmt *construct,
-                        const RegionSite *site) {
+                        const RegionSite *site, const IrRegion *region) {
     Uses uses = statement_uses(arena, construct);
     Noting noting = {arena, effects, .region = &uses};
     visit_statement(&(Visitor){.expression = note_far_store, .context = &noting}, construct);
@@ -85,7 +85,9 @@ void effects_add_region(Arena *arena, HostEffects *effects, const Stmt *construc
             if (capture->value[0] != '&')
                 continue;
             add_symbol(arena, &effects->by_address, *symbol);
-            if (may_change(&uses, *symbol))
+            /* Nothing waits for an index or a temporary that `kernels` copies back unread. */
+            bool is_dead = region->parameters.items[capture - site->captures.items].is_dead_after;
+            if (may_change(&uses, *symbol) && !is_dead)
                 add_symbol(arena, &effects->written, *symbol);
         }
     }

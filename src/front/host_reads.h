@@ -18,7 +18,7 @@ bool symbols_have(const Symbols *symbols, const Symbol *symbol);
 /* False if the expression does more than read. */
 bool effects_add_read(Arena *arena, HostEffects *effects, const Expr *expr);
 void effects_add_region(Arena *arena, HostEffects *effects, const Stmt *construct,
-                        const RegionSite *site);
+                        const RegionSite *site, const IrRegion *region);
 void effects_merge(Arena *arena, HostEffects *into, const HostEffects *from);
 
 /* Whether a pointer may lead to the variable, given the `function` that names it. */

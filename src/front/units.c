@@ -215,8 +215,18 @@ static bool read_clauses(Arena *arena, const Marker *marker, Run *run) {
     return !directive_clause(marker->directive, CLAUSE_WAIT);
 }
 
-/* A callee's variable that a region takes by address must be one whose value will do. */
-static bool keep_locals(const Finder *finder, RegionSite *site, const IrRegion *region, Run *run) {
+/* Whether a callee's variable is a parameter or has an initializer. */
+static bool has_first_value(const Frame *frame, const Symbol *symbol) {
+    vector_each(nickname, frame->nicknames)
+        if (strcmp(nickname->name, symbol->name) == 0)
+            return true;
+    return symbol->initializer != NULL;
+}
+
+/* A callee's variable that a region takes by address must be one whose value will do. Equal laps
+ * share one copy of it, so a region may overwrite it only if it starts without a value. */
+static bool keep_locals(const Finder *finder, const Frame *frame, RegionSite *site,
+                        const IrRegion *region, Run *run) {
     vector_each(symbol, &run->effects.by_address) {
         if ((*symbol)->is_global)
             continue;
@@ -226,6 +236,7 @@ static bool keep_locals(const Finder *finder, RegionSite *site, const IrRegion *
             k++;
         if (k == site->captures.count || symbols_have(&run->effects.written, *symbol) ||
             region->parameters.items[k].sharing != IR_SHARED_BY_DEFAULT ||
+            (region->parameters.items[k].is_dead_after && has_first_value(frame, *symbol)) ||
             (*symbol)->type->bytes > (int64_t)sizeof(HeddleValue))
             return false;
         vector_push(finder->front->arena, &run->locals, &site->captures.items[k]);
@@ -242,13 +253,13 @@ static bool read_region(const Finder *finder, const Frame *frame, const Stmt *co
     vector_each(capture, &site->captures)
         if (capture->allocation) /* it is freed before a launch that is held back would read it */
             return false;
-    effects_add_region(arena, &run->effects, construct, site);
     IrUnitMember member = {.region = (int)(site - translation->sites.items)};
+    const IrRegion *region = translation->module->regions.items[member.region];
+    effects_add_region(arena, &run->effects, construct, site, region);
     vector_each(capture, &site->captures)
         vector_push(arena, &member.keys, key_of_name(arena, frame, capture->name));
     vector_push(arena, &run->unit.members, member);
-    return !frame ||
-           keep_locals(finder, site, translation->module->regions.items[member.region], run);
+    return !frame || keep_locals(finder, frame, site, region, run);
 }
 
 static bool only_says_present(const Marker *marker) {
