@@ -1,5 +1,6 @@
 #include "base/diagnostic.h"
 
+#include <search.h>
 #include <string.h>
 
 void diagnose(Diagnostics *diagnostics, Severity severity, Location at, const char *format, ...) {
@@ -32,26 +33,37 @@ void diagnostic_print(FILE *stream, const Diagnostic *diagnostic) {
             severity_name(diagnostic->severity), diagnostic->message);
 }
 
+static int compare_diagnostics(const void *left, const void *right) {
+    const Diagnostic *a = left, *b = right;
+    int order = a->at.line - b->at.line;
+    order = order ? order : a->at.column - b->at.column;
+    order = order ? order : (int)a->severity - (int)b->severity;
+    order = order ? order : strcmp(a->at.file, b->at.file);
+    return order ? order : strcmp(a->message, b->message);
+}
+
 /* A routine is looked at once for each call, and draws the same words each time. */
-static bool is_repeat(const Diagnostics *diagnostics, const Diagnostic *diagnostic) {
-    Location at = diagnostic->at;
-    for (const Diagnostic *said = diagnostics->list.items; said < diagnostic; said++)
-        if (said->at.line == at.line && said->at.column == at.column &&
-            said->severity == diagnostic->severity && said->at.file && at.file &&
-            strcmp(said->at.file, at.file) == 0 && strcmp(said->message, diagnostic->message) == 0)
-            return true;
-    return false;
+static bool is_repeat(void **said, const Diagnostic *diagnostic) {
+    const Diagnostic **first =
+        diagnostic->at.file ? tsearch(diagnostic, said, compare_diagnostics) : NULL;
+    return first && *first != diagnostic;
+}
+
+static void leave_in_arena(void *diagnostic) {
+    (void)diagnostic;
 }
 
 void diagnostics_print(FILE *stream, const Diagnostics *diagnostics, bool warnings, bool remarks) {
     bool shown = true;
+    void *said = NULL;
     vector_each(diagnostic, &diagnostics->list) {
         Severity severity = diagnostic->severity;
         if (severity != SEVERITY_NOTE)
             shown = severity == SEVERITY_ERROR ||
                     ((severity == SEVERITY_WARNING ? warnings : remarks) &&
-                     !is_repeat(diagnostics, diagnostic));
+                     !is_repeat(&said, diagnostic));
         if (shown)
             diagnostic_print(stream, diagnostic);
     }
+    tdestroy(said, leave_in_arena);
 }
