@@ -127,7 +127,7 @@ bool is_open_to_fission(Arena *arena, const IrKernel *kernel, const Schedule *re
         request->block[0] || request->splits.count || nest_obstacle(kernel, &nest) ||
         !may_be_heavy(arena, kernel))
         return false;
-    return list_cuts(arena, kernel, cuts) > 0 ||
+    return list_cuts(arena, kernel, cuts) > 0 || has_heavy_arm(arena, kernel) ||
            (sole_branch(&nest) && may_gather(request, disabled));
 }
 
@@ -353,13 +353,19 @@ static bool frees_light_part(const Stage *cut, const Trial *whole) {
 
 static void cut_where_it_pays(const Cutting *state, Stage *stage) {
     const Trial *whole = stage->kernels.items[0].trial;
-    int cuts[MOST_CUTS_TRIED], count = list_cuts(state->arena, &state->whole, cuts);
-    Stage tried[MOST_CUTS_TRIED];
-    const char *obstacle = NULL, *carried[MOST_CUTS_TRIED] = {0}, *chosen = "";
+    int cuts[MOST_CUTS_TRIED + 1], listed = list_cuts(state->arena, &state->whole, cuts);
+    int count = listed;
+    Cutting by_arms = *state;
+    if (has_heavy_arm(state->arena, &state->whole)) {
+        by_arms.whole = with_heavy_arm_last(state->arena, &state->whole);
+        cuts[count++] = nest_of_kernel(&by_arms.whole, true).body->count - 1;
+    }
+    Stage tried[MOST_CUTS_TRIED + 1];
+    const char *obstacle = NULL, *carried[MOST_CUTS_TRIED + 1] = {0}, *chosen = "";
     Trials trials = {0};
     for (int k = 0; k < count; k++) {
         tried[k] = *stage;
-        const char *why = cut_last(state, &tried[k], cuts[k], &carried[k]);
+        const char *why = cut_last(k < listed ? state : &by_arms, &tried[k], cuts[k], &carried[k]);
         obstacle = why ? why : obstacle;
         for (int part = 0; !why && part < 2; part++)
             vector_push(state->arena, &trials, tried[k].kernels.items[part].trial);

@@ -33,7 +33,13 @@ typedef struct {
 /* Cuts a kernel that has scratch before statement `at` of the nest's body. NULL, or why not. */
 const char *cut_kernel(Arena *arena, const IrKernel *kernel, int at, Fission *fission);
 
-/* The branch that holds all the work of the nest's body, if it tests memory; or NULL. */
+/* Whether the nest's body has a branch with one heavy arm, and light work beside or after that. */
+bool has_heavy_arm(Arena *arena, const IrKernel *kernel);
+
+/* A copy of such a kernel whose last statement is that arm, with what follows it. */
+IrKernel with_heavy_arm_last(Arena *arena, const IrKernel *kernel);
+
+/* The branch that holds all the work of the nest's body in one arm, if it tests memory; or NULL. */
 IrStmt *sole_branch(const Nest *nest);
 
 enum { GATHERED_THREADS = 128, MOST_GATHERED = 16 };

@@ -13,8 +13,9 @@ IrStmt *sole_branch(const Nest *nest) {
         return NULL;
     const IrStmt *loop = nest->loops[nest->depth - 1];
     IrStmt *branch = nest->body->items[nest->body->count - 1];
-    if (branch->kind != IR_IF || branch->otherwise.count || loop->loop.downward ||
-        !ir_is_constant(loop->operands.items[IR_FOR_STEP], 1) || nest_levels(nest->body) > 0)
+    if (branch->kind != IR_IF || (branch->body.count && branch->otherwise.count) ||
+        loop->loop.downward || !ir_is_constant(loop->operands.items[IR_FOR_STEP], 1) ||
+        nest_levels(nest->body) > 0)
         return NULL;
     bool loads = branch->operands.items[0]->has_load;
     for (int k = 0; k < nest->body->count - 1; k++) {
@@ -54,6 +55,8 @@ IrKernel gather_conditions(Arena *arena, const IrKernel *kernel, int factor) {
                  *number = ir_cast(scope, IR_I64, ir_use(scope, thread));
     const IrExpr *first = ir_cast(scope, IR_I64, loop->operands.items[IR_FOR_FIRST]);
     const IrExpr *tiles = divide_rounding_up(scope, trips, (int64_t)factor * GATHERED_THREADS);
+    const IrExpr *works =
+        (branch->body.count ? ir_truth : ir_not)(scope, branch->operands.items[0]);
     IrBlock body = loop->body;
     loop->variable = thread;
     loop->body = (IrBlock){0};
@@ -75,8 +78,7 @@ IrKernel gather_conditions(Arena *arena, const IrKernel *kernel, int factor) {
         IrRenaming own =
             run_prefix(&builder, &body, index,
                        ir_binary(scope, IR_ADD, first, ir_select(scope, inside, trip, start)));
-        const IrExpr *holds =
-            ir_hold(&builder, ir_truth(scope, ir_substitute(&own, branch->operands.items[0])));
+        const IrExpr *holds = ir_hold(&builder, ir_substitute(&own, works));
         mask = ir_binary(
             scope, IR_OR, mask,
             ir_binary_with(scope, IR_SHIFT_LEFT, ir_binary(scope, IR_AND, holds, inside), copy));
@@ -96,7 +98,7 @@ IrKernel gather_conditions(Arena *arena, const IrKernel *kernel, int factor) {
                   ir_binary_with(scope, IR_MULTIPLY, ir_cast(scope, IR_I64, ir_use(scope, copy)),
                                  GATHERED_THREADS));
     IrRenaming own = run_prefix(&builder, &body, index, ir_binary(scope, IR_ADD, first, trip));
-    ir_clone_into(&own, &branch->body, builder.block);
+    ir_clone_into(&own, branch->body.count ? &branch->body : &branch->otherwise, builder.block);
     simplify_kernel(&gathered);
     return gathered;
 }
