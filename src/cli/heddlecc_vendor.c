@@ -41,7 +41,7 @@ static const char dropped[] =
     "-noswitcherror --display_error_number --diag_* -alias=* -Mnoflushz -Mnodaz -Mnobounds "
     "-Mnofcon -Mfma -foffload=* -foffload-options=* -fopenacc-dim=* -Wopenacc-parallelism "
     "-acclibs -cudalibs -nostdpar -nonvmalloc -Ktrap=none -pc=* --restrict -V1* -V2* "
-    "-Mdollar -Masmkeyword -Msignextend -Mlfs -Mreentrant";
+    "-Mdollar -Masmkeyword -Msignextend -Mlfs -Mreentrant -Xa";
 
 /* After -M or -Mno. */
 static const char tuning[] =
