@@ -384,7 +384,8 @@ static void remark_on_fusion(const Deciding *state, Stage *stage) {
                     links[k].original->at.line);
     diagnose(
         &stage->remarks, SEVERITY_REMARK, links->original->at,
-        "fused the loops at lines %s (%s)%s; a launch whose arrays overlap runs them one by one",
+        "fused the loops at lines %s (%s)%s; a launch whose arrays overlap, or are not yet on the "
+        "device, runs them one by one",
         text_string(&lines), registers_text(state->arena, trial_of(stage)),
         stage->fused->is_masked ? ", some under a mask" : "");
 }
