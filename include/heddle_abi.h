@@ -131,7 +131,8 @@ enum {
     HEDDLE_ARGUMENT_VALUE,
     HEDDLE_ARGUMENT_DEVICE_POINTER,
     /* A host pointer into data that is present. `anchor`, if not 0, is an address inside the
-     * section that a visible clause named. */
+     * section that a visible clause named. `bytes`, if not 0, is the size of a member that it leads
+     * to. */
     HEDDLE_ARGUMENT_POINTER,
     /* The address of `bytes` of array, struct or shared scalar. Unless some of it is present, it is
      * copied in and out around the region. A scalar is its own `anchor` if no pointer can lead to

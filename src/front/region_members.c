@@ -50,15 +50,18 @@ void find_structs_in_parts(Front *front) {
 
 typedef struct {
     const Symbol *holder;
-    bool has_own_copy, has_address;
+    bool has_own_copy, reaches_more;
 } WholeSearch;
 
-/* Programs step from `&s.x` to the members beside it. */
-static bool note_address(void *context, const Expr *expr) {
+/* Programs step from `&s.x` to the members beside it. And a pointer that is used as it is, as in
+ * `f(p)`, would lead into the copy of the first member alone. */
+static bool note_reach(void *context, const Expr *expr) {
     WholeSearch *search = context;
-    search->has_address |= expr->kind == EXPR_ADDRESS && type_is_scalar(operand(expr, 0)->type) &&
-                           holder_of(operand(expr, 0)) == search->holder;
-    return true;
+    const Symbol *holder = search->holder;
+    search->reaches_more |= expr->kind == EXPR_ADDRESS && type_is_scalar(operand(expr, 0)->type) &&
+                            holder_of(operand(expr, 0)) == holder;
+    search->reaches_more |= holder->type->kind == TYPE_POINTER && as_variable(expr) == holder;
+    return holder_of(expr) != holder || expr->position.bit_count;
 }
 
 static bool note_own_copy(void *context, const Stmt *statement) {
@@ -81,9 +84,9 @@ static bool may_be_in_parts(Body *body, const Symbol *holder) {
         return false;
     WholeSearch search = {.holder = holder};
     visit_statement(
-        &(Visitor){.statement = note_own_copy, .expression = note_address, .context = &search},
+        &(Visitor){.statement = note_own_copy, .expression = note_reach, .context = &search},
         body->capturing->construct);
-    return !search.has_own_copy && (!search.has_address || (mention && maps_member(mention)));
+    return !search.has_own_copy && (!search.reaches_more || (mention && maps_member(mention)));
 }
 
 static HolderParts *parts_of(Body *body, Symbol *holder) {
@@ -126,9 +129,11 @@ static Capture member_capture(Body *body, Symbol *holder, const Expr *member, in
     const Item *mention = item_in_force(body->capturing, holder);
     if (is_pointer)
         capture.value = arena_format(arena, "%s ? %s : 0", holder->name, start);
-    /* A pointer that no clause names may be a device's. */
+    /* A pointer that no clause names may be a device's. An array of one may stand for any. */
     if (is_pointer && (!mention || member->type->bytes < 0)) {
         capture.kind = HEDDLE_ARGUMENT_POINTER;
+        if (member->type->kind != TYPE_ARRAY || member->type->count > 1)
+            capture.bytes = arena_format(arena, "%lldUL", (long long)member->type->bytes);
         return capture;
     }
     if (!mention && member->type->kind == TYPE_ARRAY && has_default(body->capturing, "present"))

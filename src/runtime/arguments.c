@@ -5,6 +5,7 @@
 #include "ir/ir.h"
 #include "jit/observer.h"
 #include "runtime/data.h"
+#include "runtime/managed.h"
 #include "runtime/reach.h"
 #include "runtime/rows.h"
 #include "runtime/transfer.h"
@@ -106,7 +107,9 @@ static void enter_object(Scope *scope, const HeddleRegionCall *call, const JitSi
     if (!mapping && argument->kind == HEDDLE_ARGUMENT_PRESENT_OBJECT && argument->bytes)
         fail_absent(&scope->work, argument->name, start, argument->bytes,
                     ", though default(present) says that it is");
-    if (!mapping && !argument->bytes)
+    /* A member of a struct in managed memory needs no copy. */
+    if (!mapping &&
+        (!argument->bytes || (parameter->scalar_type == IR_POINTER && managed_find(start))))
         return;
     bool comes_back =
         argument->kind == HEDDLE_ARGUMENT_OBJECT &&
@@ -294,6 +297,8 @@ static void bind(Work *work, const HeddleArgument *argument, const JitParameter 
         Mapping *mapping = find_object(work->gpu, argument);
         if (mapping)
             bind_mapped(work->gpu, mapping, bound, binding);
+        else
+            describe_allocation(bound, managed_find(argument->value.pointer));
     } else {
         bind_pointer(work, argument, bound, binding);
     }

@@ -79,12 +79,13 @@ static bool binds_early(const Batch *batch, const Scope *scope, const HeddleArgu
     }
     bool only_reads = !parameter->written && (argument->kind == HEDDLE_ARGUMENT_OBJECT ||
                                               argument->kind == HEDDLE_ARGUMENT_CONSTANT_OBJECT);
-    if (parameter->holds_pointers && argument->bytes &&
+    bool is_object = argument->bytes && argument->kind != HEDDLE_ARGUMENT_POINTER;
+    if (parameter->holds_pointers && is_object &&
         (!mapping_find(gpu, pointer, argument->bytes) ||
          touches_fresh(batch, pointer, argument->bytes)) &&
         !reach_is_given(scope, pointer, argument->bytes))
         return false;
-    if (argument->bytes)
+    if (is_object)
         return !touches_fresh(batch, pointer, argument->bytes) ||
                (only_reads && has_clean_copy(batch, pointer, argument->bytes));
     const Mapping *mapping = argument->anchor ? mapping_find(gpu, argument->anchor, 1) : NULL;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LARGEST_SEARCHED_HOLDER = 2048, LARGEST_ATTACHED_TABLE = 8 << 20 };
+enum { LARGEST_SEARCHED_HOLDER = 2048, LARGEST_ATTACHED_TABLE = 8 << 20, PAGE_BYTES = 4096 };
 
 typedef struct {
     Work *work;
@@ -28,9 +28,9 @@ static bool read_argument(void *context, int index, int64_t offset, size_t bytes
         return true;
     }
 
-    bool is_readable = argument->bytes ? offset >= 0 && (size_t)offset + bytes <= argument->bytes
-                                       : argument->kind == HEDDLE_ARGUMENT_POINTER &&
-                                             !allocation_find(launch->work->gpu, host);
+    bool is_readable = argument->kind == HEDDLE_ARGUMENT_POINTER
+                           ? !allocation_find(launch->work->gpu, host)
+                           : offset >= 0 && (size_t)offset + bytes <= argument->bytes;
     if (!mapping && is_readable)
         memcpy(value, host, bytes);
     return !mapping && is_readable;
@@ -64,9 +64,13 @@ static void add_piece(Scope *scope, Launch *launch, int index) {
     IrValue values[launch->signature->own_count];
     FootprintInputs inputs = inputs_of(launch, values);
     Footprint footprint;
-    if (!footprint_find(launch->signature->ir, index, &inputs, &footprint))
-        return;
     char *base = argument->value.pointer;
+    if (!footprint_find(launch->signature->ir, index, &inputs, &footprint)) {
+        /* Of a member, the size is known. */
+        if (!argument->bytes || mapping_find(scope->work.gpu, base, argument->bytes))
+            return;
+        footprint = (Footprint){0, (int64_t)argument->bytes};
+    }
     /* The end of present data stands for that, unless all that is reached lies beyond it. */
     if ((footprint.first < 0 || footprint.first == footprint.end) &&
         mapping_locate(scope->work.gpu, base))
@@ -77,6 +81,14 @@ static void add_piece(Scope *scope, Launch *launch, int index) {
         .base = base};
 }
 
+/* The mapping that `value` leads into or is the base of. Any word may be tried, in little time. */
+static const Mapping *target_of_word(Gpu *gpu, const void *value) {
+    const Mapping *target = (Mapping *)range_from(&gpu->mappings, (uintptr_t)value);
+    return value && target && (target->range.start <= (uintptr_t)value || target->base == value)
+               ? target
+               : NULL;
+}
+
 bool reach_is_given(const Scope *scope, const char *holder, size_t bytes) {
     Gpu *gpu = scope->work.gpu;
     for (size_t k = 0; k < scope->clauses.count; k++)
@@ -85,10 +97,9 @@ bool reach_is_given(const Scope *scope, const char *holder, size_t bytes) {
     for (size_t at = 0; at + sizeof(void *) <= bytes && at < LARGEST_SEARCHED_HOLDER;
          at += sizeof(void *)) {
         const void *value = read_pointer(holder + at);
-        const Mapping *target = (Mapping *)range_from(&gpu->mappings, (uintptr_t)value);
+        const Mapping *target = target_of_word(gpu, value);
         if (allocation_find(gpu, value) ||
-            (target && (uintptr_t)target->pointer - (uintptr_t)holder < bytes &&
-             (target->range.start <= (uintptr_t)value || target->base == value)))
+            (target && (uintptr_t)target->pointer - (uintptr_t)holder < bytes))
             return true;
     }
     return false;
@@ -112,16 +123,18 @@ static const Piece *own_holder(const Scope *scope, const void *pointer) {
     return NULL;
 }
 
-/* Rows whose reach is unknown can still be used where they are present. */
+/* A row whose reach is unknown can still be used where it is present. */
+static void attach_if_present(Scope *scope, const char *name, const char *slot) {
+    if (!target_of_word(scope->work.gpu, read_pointer(slot)))
+        return;
+    *pieces_add(&scope->implicit) = (Piece){name, HEDDLE_ATTACH, .pointer = slot};
+    scope->has_rows = true;
+}
+
 static void attach_present_rows(Scope *scope, const Piece *holder) {
     for (size_t at = 0; at + sizeof(void *) <= holder->bytes && at < LARGEST_ATTACHED_TABLE;
-         at += sizeof(void *)) {
-        if (!mapping_find(scope->work.gpu, read_pointer(holder->start + at), 1))
-            continue;
-        *pieces_add(&scope->implicit) =
-            (Piece){holder->name, HEDDLE_ATTACH, .pointer = holder->start + at};
-        scope->has_rows = true;
-    }
+         at += sizeof(void *))
+        attach_if_present(scope, holder->name, holder->start + at);
 }
 
 /* The region's version was chosen before this pointer was found. */
@@ -139,9 +152,16 @@ static void refuse_hidden_alias(const Launch *launch, const Piece *row) {
     }
 }
 
-static bool is_hosts(Gpu *gpu, const void *address) {
-    return !allocation_find(gpu, address) &&
-           (mapping_find(gpu, address, 1) || is_host_readable(address));
+/* Whether the range is the host's, and either all present or all absent. A condition on data may
+ * keep the region from much that its subscripts reach, so anything else is no error. */
+static bool may_be_mapped(Gpu *gpu, const char *start, size_t bytes) {
+    const Mapping *mapping = mapping_find(gpu, start, bytes);
+    if (mapping)
+        return mapping_covers(mapping, start, bytes);
+    const char *last = start + bytes - 1;
+    return !allocation_find(gpu, start) && is_host_readable(start) &&
+           ((uintptr_t)start / PAGE_BYTES == (uintptr_t)last / PAGE_BYTES ||
+            is_host_readable(last));
 }
 
 static void add_rows(Scope *scope, Launch *launch, int index) {
@@ -164,15 +184,19 @@ static void add_rows(Scope *scope, Launch *launch, int index) {
         char *base = (uintptr_t)slot - (uintptr_t)holder.start < holder.bytes
                          ? (char *)read_pointer(slot)
                          : NULL;
-        if (!base || !is_hosts(scope->work.gpu, base + row->reach.first))
+        size_t bytes = (size_t)(row->reach.end - row->reach.first);
+        if (!base)
             continue;
-        *pieces_add(&scope->implicit) =
-            (Piece){argument->name,
-                    row->is_written ? HEDDLE_COPY : HEDDLE_COPYIN,
-                    .start = base + row->reach.first,
-                    .bytes = (size_t)(row->reach.end - row->reach.first),
-                    .base = base,
-                    .pointer = slot};
+        if (!may_be_mapped(scope->work.gpu, base + row->reach.first, bytes)) {
+            attach_if_present(scope, argument->name, slot);
+            continue;
+        }
+        *pieces_add(&scope->implicit) = (Piece){argument->name,
+                                                row->is_written ? HEDDLE_COPY : HEDDLE_COPYIN,
+                                                .start = base + row->reach.first,
+                                                .bytes = bytes,
+                                                .base = base,
+                                                .pointer = slot};
         refuse_hidden_alias(launch, &scope->implicit.items[scope->implicit.count - 1]);
         scope->has_rows = true;
     }

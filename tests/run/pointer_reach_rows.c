@@ -137,7 +137,22 @@ static void device_members(void) {
     CHECK(sum, COLUMNS * (COLUMNS - 1));
 }
 
+/* A condition on data keeps the region from a member that is too short, and within a section. */
+static void guarded(int *cells) {
+    Fields fields = {COLUMNS, .in = cells, .unused = fenced(1, 1)};
+    int inner[COLUMNS] = {0, 1, 1}, sum = 0;
+#pragma acc parallel loop copyin(cells[0:COLUMNS]) reduction(+ : sum)
+    for (int i = 0; i < COLUMNS; i++)
+        sum += cells[i] < 0 ? fields.unused[i] : 1;
+    CHECK(sum, COLUMNS);
+#pragma acc parallel loop copyin(cells[0:4]) reduction(+ : sum)
+    for (int i = 0; i < COLUMNS; i++)
+        sum += inner[i] ? fields.in[i - 1] + fields.in[i + 1] : 0;
+    CHECK(sum, COLUMNS + cells[0] + cells[1] + cells[2] + cells[3]);
+}
+
 int main(void) {
+    guarded(fenced(COLUMNS, 1));
     in_place();
     permuted(fenced(COLUMNS, 1));
     device_members();

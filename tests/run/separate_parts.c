@@ -165,6 +165,58 @@ static void lowest_of_two(void) {
         CHECK_AT(i, cells[i], 7 * i);
 }
 
+typedef struct {
+    int n, table[4];
+    unsigned shift : 3;
+    int *in, *out;
+    int bias;
+} Filter;
+
+static int biased(const Filter *filter, int value) {
+    return value + filter->bias;
+}
+
+static void look_up(Filter *filter, int *out) {
+#pragma acc parallel loop copy(out[0:N])
+    for (int i = 0; i < filter->n; i++)
+        out[i] = filter->table[i & 3] + filter->bias;
+}
+
+static void gather(Filter *filter, const int *from) {
+#pragma acc parallel loop copyin(from[0:N])
+    for (int i = 1; i <= filter->n; i++)
+        filter->out[i] = filter->in[from[i - 1]];
+}
+
+/* One clause maps a member by itself. The other regions copy what they need of the struct. */
+static void absent_struct(Filter *filter) {
+    int *out = filter->out, from[N];
+#pragma acc data copyin(filter->table)
+    look_up(filter, out);
+    look_up(filter, out);
+#pragma acc parallel loop copy(filter->out[0:N])
+    for (int i = 0; i < filter->n; i++)
+        filter->out[i] = biased(filter, filter->out[i]);
+#pragma acc parallel loop copy(filter->out[0:N])
+    for (int i = 0; i < filter->n; i++)
+        filter->out[i] <<= filter->shift;
+    for (int i = 0; i < N; i++) {
+        CHECK_AT(i, out[i], 4 * (i % 4 + 21));
+        from[i] = (i + 1) % N + 1;
+    }
+    filter->in--;
+    filter->out--;
+#pragma acc data copy(filter->in[1:N], filter->out[1:N])
+    for (int lap = 0; lap < 2; lap++) {
+        int *old = filter->in;
+        filter->in = filter->out;
+        filter->out = old;
+        gather(filter, from);
+    }
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, out[i], 4 * ((i + 2) % 4 + 21));
+}
+
 int main(void) {
     members_on_one_directive();
     members_from_elsewhere();
@@ -174,5 +226,6 @@ int main(void) {
     between_members();
     lowest_of_two();
     CHECK(optional(NULL), N);
+    absent_struct(&(Filter){N, {1, 2, 3, 4}, 2, &cells[N], &cells[3 * N], 10});
     return 0;
 }

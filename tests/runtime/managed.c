@@ -51,6 +51,34 @@ static void pointers_to_managed(void) {
     heddle_managed_free(values);
 }
 
+typedef struct {
+    int count, halves[2], *values;
+} Tally;
+
+/* Members of a managed struct get no copies, of which each queue would write back its own. */
+static void members_of_managed(void) {
+    Tally *tally = heddle_managed_calloc(1, sizeof *tally);
+    tally->values = heddle_managed_calloc(2, sizeof(int));
+    tally->count = 7;
+#pragma acc enter data copyin(tally->count)
+    for (int half = 0; half < 2; half++) {
+#pragma acc serial present(tally->values[0:2]) async(half)
+        tally->halves[half] = tally->count + half;
+    }
+#pragma acc wait
+    CHECK(tally->halves[0], 7);
+    CHECK(tally->halves[1], 8);
+    Tally *same = tally;
+#pragma acc serial present(tally->values[0:2])
+    {
+        tally->count = 9;
+        tally->values[0] = same[0].count;
+    }
+    CHECK(tally->values[0], 9);
+    heddle_managed_free(tally->values);
+    heddle_managed_free(tally);
+}
+
 static void allocator(void) {
     void *aligned = NULL;
     CHECK(heddle_managed_posix_memalign(&aligned, 4096, 10), 0);
@@ -87,6 +115,7 @@ int main(void) {
         list = next;
     }
     pointers_to_managed();
+    members_of_managed();
     allocator();
     return 0;
 }
