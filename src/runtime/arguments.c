@@ -150,16 +150,49 @@ static void add_gaps_of(Scope *scope, const HeddleArgument *object, int action) 
     }
 }
 
+/* An argument that lies between two sections of one array would pass for present. */
+static void add_gap_around(Scope *scope, const HeddleRegionCall *call,
+                           const HeddleArgument *argument, bool is_written) {
+    Pieces *pieces = &scope->clauses;
+    uintptr_t at = (uintptr_t)argument->value.pointer;
+    const Piece *below = NULL, *above = NULL;
+    for (const Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
+        if (!piece->bytes)
+            continue;
+        if ((uintptr_t)piece->start > at)
+            above = above && above->start <= piece->start ? above : piece;
+        else if (!below || below->start + below->bytes < piece->start + piece->bytes)
+            below = piece;
+    }
+    if (!below || !above || at - (uintptr_t)below->start < below->bytes ||
+        !data_may_join(&scope->work, call, below, above))
+        return;
+    char *start = below->start + below->bytes;
+    Piece gap = {argument->name, is_written ? HEDDLE_COPY : HEDDLE_COPYIN, .start = start,
+                 .bytes = (size_t)(above->start - start), .base = below->base};
+    *pieces_add(pieces) = gap;
+}
+
 void arguments_add_gaps(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature) {
-    int members = 0;
-    for (int k = 0; k < call->directive.data_count; k++)
+    int members = 0, creating = 0;
+    for (int k = 0; k < call->directive.data_count; k++) {
         members += (call->directive.data[k].flags & HEDDLE_MEMBER) != 0;
+        creating += call->directive.data[k].action != HEDDLE_PRESENT;
+    }
     for (int k = 0; members > 1 && k < signature->own_count; k++) {
         const HeddleArgument *argument = &call->arguments[k];
         const JitParameter *parameter = &signature->parameters[k];
         bool comes_back = parameter->written && argument->kind == HEDDLE_ARGUMENT_OBJECT;
         if (parameter->passing == JIT_AS_GIVEN && is_object(argument))
             add_gaps_of(scope, argument, comes_back ? HEDDLE_COPY : HEDDLE_COPYIN);
+    }
+    for (int k = 0; creating > 1 && k < signature->own_count; k++) {
+        const HeddleArgument *argument = &call->arguments[k];
+        const JitParameter *parameter = &signature->parameters[k];
+        bool is_scalar = is_object(argument) && parameter->scalar_type != IR_POINTER;
+        if (parameter->passing != JIT_UNUSED &&
+            (is_scalar || (argument->kind == HEDDLE_ARGUMENT_POINTER && !argument->anchor)))
+            add_gap_around(scope, call, argument, parameter->written);
     }
 }
 

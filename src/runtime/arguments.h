@@ -14,8 +14,9 @@ typedef struct {
     DeviceBlock *private_copy; /* for the caller to release after the launch */
 } Binding;
 
-/* Members of a struct that the region takes whole share a mapping. This adds a clause for what lies
- * between them, which the region may use too. It goes ahead of data_enter_region. */
+/* Sections of one array share a mapping, as do members of a struct that the region takes whole.
+ * This adds a clause for what lies between them, where the region may use that too. It goes ahead
+ * of data_enter_region. */
 void arguments_add_gaps(Scope *scope, const HeddleRegionCall *call, const JitSignature *signature);
 
 /* Makes present, in the scope's implicit pieces, the objects that the region uses. */

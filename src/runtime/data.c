@@ -98,9 +98,8 @@ static bool share_argument(const HeddleRegionCall *call, const Piece *a, const P
     return a->base == b->base;
 }
 
-/* Whether the two are parts of one array of the call, and all from one to the other is absent. */
-static bool may_join(const Work *work, const HeddleRegionCall *call, const Piece *first,
-                     const Piece *next) {
+bool data_may_join(const Work *work, const HeddleRegionCall *call, const Piece *first,
+                   const Piece *next) {
     return call && first->bytes && next->bytes && data_creates(first) && data_creates(next) &&
            share_argument(call, first, next) &&
            !mapping_find(work->gpu, first->start,
@@ -118,8 +117,8 @@ static void enter_all(Work *work, Pieces *pieces, Lifetime lifetime, const Heddl
     for (Piece *first = pieces->items, *next = NULL; first < end; first = next) {
         uintptr_t start = (uintptr_t)first->start;
         uintptr_t reach = start + first->bytes;
-        for (next = first + 1;
-             next < end && ((uintptr_t)next->start < reach || may_join(work, call, first, next));
+        for (next = first + 1; next < end && ((uintptr_t)next->start < reach ||
+                                              data_may_join(work, call, first, next));
              next++)
             if ((uintptr_t)next->start + next->bytes > reach)
                 reach = (uintptr_t)next->start + next->bytes;

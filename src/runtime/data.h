@@ -21,6 +21,10 @@ void data_enter(Work *work, Pieces *pieces, Lifetime lifetime);
  * one array share a mapping, with the gap between them. */
 void data_enter_region(Work *work, Pieces *pieces, const HeddleRegionCall *call);
 
+/* Whether the two are parts of one array of the call, and all from one to the other is absent. */
+bool data_may_join(const Work *work, const HeddleRegionCall *call, const Piece *first,
+                   const Piece *next);
+
 /* Follows data_enter, once all else that may hold the pieces' pointers is present too. */
 void data_attach(Work *work, Pieces *pieces);
 

@@ -113,6 +113,21 @@ static void two_sections(int *line) {
     }
 }
 
+/* A pointer in no clause leads between the two. */
+static void between_sections(int *line) {
+    int *middle = line + 2 * N;
+    for (int i = 0; i < 4 * N; i++)
+        line[i] = i;
+#pragma acc parallel loop copyin(line[0:N]) copyout(line[3 * N:N])
+    for (int i = 0; i < N; i++)
+        line[3 * N + i] = line[i] + middle[i]++;
+    for (int i = 0; i < N; i++) {
+        CHECK_AT(i, line[3 * N + i], 2 * N + 2 * i);
+        CHECK_AT(i, middle[i], 2 * N + i + 1);
+        CHECK_AT(i, line[N + i], N + i);
+    }
+}
+
 static void two_rows(void) {
 #pragma acc parallel loop copyin(rows[0][0:N]) copyout(rows[3][0:N])
     for (int i = 0; i < N; i++)
@@ -222,6 +237,7 @@ int main(void) {
     members_from_elsewhere();
     sections_in_flight(rows);
     two_sections(cells);
+    between_sections(cells);
     two_rows();
     between_members();
     lowest_of_two();
