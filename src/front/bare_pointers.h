@@ -6,10 +6,11 @@
 
 #include "front/lower.h"
 
-void find_holders(Front *front);
+/* `functions` are those that hold directives. */
+void find_holders(Front *front, const Symbols *functions);
 
 /* Whether the item is a pointer without bounds that stands for `pointer[0:1]` where that is
  * absent. */
-bool means_one_struct(const Front *front, const Item *item);
+bool means_one_struct(const Front *front, const Item *item, const Directive *directive);
 
 #endif

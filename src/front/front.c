@@ -176,7 +176,6 @@ static const char *declared_length(const Walk *walk, const Symbol *symbol) {
 /* `copy(a)` of a parameter `double a[n][m]` means all of that array, as `a[:]` does. */
 static void complete_sections(const Walk *walk, const Item *item, const Marker *marker) {
     Front *front = walk->front;
-    bool is_statement = marker->directive->kind != DIRECTIVE_DECLARE;
     ClauseKind kind = item->clause->kind;
     ClauseItem *written = item->written;
     bool moves_data = kind == CLAUSE_COPY || kind == CLAUSE_COPYIN || kind == CLAUSE_COPYOUT ||
@@ -184,7 +183,7 @@ static void complete_sections(const Walk *walk, const Item *item, const Marker *
                       kind == CLAUSE_UPDATE_SELF || kind == CLAUSE_UPDATE_DEVICE;
     const char *length =
         is_data_clause(kind) ? declared_length(walk, as_variable(item->base)) : NULL;
-    if (!length && is_statement && means_one_struct(front, item)) {
+    if (!length && means_one_struct(front, item, marker->directive)) {
         written->lacks_bounds = true;
         length = "1";
     }
@@ -304,7 +303,7 @@ static void translate_unit(Front *front) {
     vector_each(declare, &walk.declares)
         complete_items(&walk, *declare);
     find_structs_in_parts(front);
-    find_holders(front);
+    find_holders(front, &walk.hosts);
     vector_each(host, &walk.hosts)
         walk_function(&walk, *host);
     vector_each(marker, &front->source->markers)

@@ -24,6 +24,7 @@ typedef struct {
     Table tables;             /* by symbol: the IR_STRING with a const object's bytes */
     Table holders;          /* by symbol: pointers such as `grid`, where a clause names `grid->u` */
     Types structs_in_parts; /* those of which a clause maps single members */
+    Types sized_structs;    /* those that a clause maps with a size, or that lie in arrays */
     Symbols global_symbols; /* one for each global of the module */
     Symbols definitions;    /* of all functions */
     Symbols unlowered;      /* functions that are called, but not lowered yet */

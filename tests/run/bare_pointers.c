@@ -28,6 +28,32 @@ static void one_struct(Block *block) {
         CHECK_AT(i, block->u[i], i);
 }
 
+/* No clause names a member of these, and only the first lies in no array. */
+typedef struct {
+    int count, factor;
+} Options;
+
+typedef struct {
+    int value;
+} Cell;
+
+static void publish(Options *made, Cell *cells) {
+#pragma acc enter data copyin(made, cells)
+#pragma acc enter data copyin(cells[0:N])
+}
+
+static void without_members(Options *options, Cell *cells) {
+    publish(options, cells);
+    options->factor = 5;
+#pragma acc update device(options->factor)
+#pragma acc parallel loop present(options, cells)
+    for (int i = 0; i < options->count; i++)
+        cells[i].value += options->factor * i;
+#pragma acc exit data delete(options) copyout(cells[0:N])
+    for (int i = 0; i < N; i++)
+        CHECK_AT(i, cells[i].value, 5 * i);
+}
+
 static void whole_mapping(Block *blocks) {
 #pragma acc enter data copyin(blocks[0:BLOCKS], blocks->u[0:N])
 #pragma acc parallel loop present(blocks)
@@ -85,6 +111,7 @@ static void element(int *cells, int k) {
 int main(void) {
     Block blocks[BLOCKS] = {{N, first}};
     one_struct(blocks);
+    without_members(&(Options){N, 1}, (Cell[N]){{0}});
     whole_mapping(blocks);
     copied_by_regions(&(Grid){2, first, second});
     counts(offsets);
