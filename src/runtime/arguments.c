@@ -79,11 +79,8 @@ static void warn_of_other_parts(const Work *work, const HeddleArgument *argument
 static void attach_members(Work *work, const Piece *piece) {
     for (size_t at = 0; at + sizeof(void *) <= piece->bytes; at += sizeof(void *)) {
         const char *member = piece->start + at;
-        uintptr_t value = 0;
-        memcpy(&value, member, sizeof value);
-        const Mapping *target = (Mapping *)range_from(&work->gpu->mappings, value);
-        if (target && (uintptr_t)target->pointer - (uintptr_t)piece->start < piece->bytes &&
-            (target->range.start <= value || (uintptr_t)target->base == value))
+        const Mapping *target = mapping_of_word(work->gpu, read_pointer(member));
+        if (target && (uintptr_t)target->pointer - (uintptr_t)piece->start < piece->bytes)
             attach(work, member, target->host);
     }
 }

@@ -67,6 +67,11 @@ Mapping *mapping_led_into(Gpu *gpu, const void *pointer) {
     return mapping && mapping->range.end != (uintptr_t)pointer ? mapping : NULL;
 }
 
+const Mapping *mapping_of_word(const Gpu *gpu, const void *word) {
+    const Mapping *above = word ? (Mapping *)range_from(&gpu->mappings, (uintptr_t)word) : NULL;
+    return above && (above->range.start <= (uintptr_t)word || above->base == word) ? above : NULL;
+}
+
 Allocation *allocation_find(const Gpu *gpu, const void *address) {
     Allocation *own = (Allocation *)range_find(&gpu->allocations, (uintptr_t)address, 1);
     return own ? own : managed_find(address);

@@ -84,6 +84,10 @@ Mapping *mapping_locate(Gpu *gpu, const void *pointer);
  * next, so it does not count. */
 Mapping *mapping_led_into(Gpu *gpu, const void *pointer);
 
+/* The same for a word of a struct, which may be no pointer. It never waits, and looks for the base
+ * of a section only in the next mapping. */
+const Mapping *mapping_of_word(const Gpu *gpu, const void *word);
+
 /* Heddle's own device memory, or the managed memory, that holds `address`, or NULL. */
 Allocation *allocation_find(const Gpu *gpu, const void *address);
 

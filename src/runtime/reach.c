@@ -81,14 +81,6 @@ static void add_piece(Scope *scope, Launch *launch, int index) {
         .base = base};
 }
 
-/* The mapping that `value` leads into or is the base of. Any word may be tried, in little time. */
-static const Mapping *target_of_word(Gpu *gpu, const void *value) {
-    const Mapping *target = (Mapping *)range_from(&gpu->mappings, (uintptr_t)value);
-    return value && target && (target->range.start <= (uintptr_t)value || target->base == value)
-               ? target
-               : NULL;
-}
-
 bool reach_is_given(const Scope *scope, const char *holder, size_t bytes) {
     Gpu *gpu = scope->work.gpu;
     for (size_t k = 0; k < scope->clauses.count; k++)
@@ -97,7 +89,7 @@ bool reach_is_given(const Scope *scope, const char *holder, size_t bytes) {
     for (size_t at = 0; at + sizeof(void *) <= bytes && at < LARGEST_SEARCHED_HOLDER;
          at += sizeof(void *)) {
         const void *value = read_pointer(holder + at);
-        const Mapping *target = target_of_word(gpu, value);
+        const Mapping *target = mapping_of_word(gpu, value);
         if (allocation_find(gpu, value) ||
             (target && (uintptr_t)target->pointer - (uintptr_t)holder < bytes))
             return true;
@@ -125,7 +117,7 @@ static const Piece *own_holder(const Scope *scope, const void *pointer) {
 
 /* A row whose reach is unknown can still be used where it is present. */
 static void attach_if_present(Scope *scope, const char *name, const char *slot) {
-    if (!target_of_word(scope->work.gpu, read_pointer(slot)))
+    if (!mapping_of_word(scope->work.gpu, read_pointer(slot)))
         return;
     *pieces_add(&scope->implicit) = (Piece){name, HEDDLE_ATTACH, .pointer = slot};
     scope->has_rows = true;
