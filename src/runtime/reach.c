@@ -59,13 +59,22 @@ static FootprintInputs inputs_of(Launch *launch, IrValue *values) {
     return (FootprintInputs){values, read_argument, launch};
 }
 
+/* A member that is copied whole, since a run of the region for each would cost far more. */
+static bool is_small_input(const Launch *launch, int index) {
+    const HeddleArgument *argument = &launch->call->arguments[index];
+    return argument->bytes && argument->bytes <= sizeof(void *) &&
+           !launch->signature->parameters[index].written &&
+           is_host_readable(argument->value.pointer);
+}
+
 static void add_piece(Scope *scope, Launch *launch, int index) {
     const HeddleArgument *argument = &launch->call->arguments[index];
     IrValue values[launch->signature->own_count];
     FootprintInputs inputs = inputs_of(launch, values);
     Footprint footprint;
     char *base = argument->value.pointer;
-    if (!footprint_find(launch->signature->ir, index, &inputs, &footprint)) {
+    if (is_small_input(launch, index) ||
+        !footprint_find(launch->signature->ir, index, &inputs, &footprint)) {
         /* Of a member, the size is known. */
         if (!argument->bytes || mapping_find(scope->work.gpu, base, argument->bytes))
             return;
