@@ -120,7 +120,7 @@ static void enter_object(Scope *scope, const HeddleRegionCall *call, const JitSi
         piece->start = piece->base = mapping->host;
         piece->bytes = mapping_bytes(mapping);
     } else if (parameter->scalar_type == IR_POINTER && argument->bytes == sizeof(void *) &&
-               !parameter->written) {
+               !parameter->written && (mapping || !reach_is_in_gap(scope, read_pointer(start)))) {
         *pieces_add(&scope->implicit) =
             (Piece){argument->name, HEDDLE_ATTACH, HEDDLE_IF_PRESENT, .pointer = start};
     }

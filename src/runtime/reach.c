@@ -124,9 +124,22 @@ static const Piece *own_holder(const Scope *scope, const void *pointer) {
     return NULL;
 }
 
+bool reach_is_in_gap(const Scope *scope, const char *address) {
+    const Mapping *mapping = mapping_of_word(scope->work.gpu, address);
+    const Pieces *clauses = &scope->clauses;
+    if (!mapping || mapping->site.line != scope->work.site.line || mapping->dynamic ||
+        mapping->permanent || (uintptr_t)address < mapping->range.start)
+        return false;
+    long references = 0;
+    for (size_t k = 0; k < clauses->count; k++)
+        references += clauses->items[k].mapping == mapping;
+    return references == mapping->structured && !is_in_piece(clauses, clauses->count, address);
+}
+
 /* A row whose reach is unknown can still be used where it is present. */
 static void attach_if_present(Scope *scope, const char *name, const char *slot) {
-    if (!mapping_of_word(scope->work.gpu, read_pointer(slot)))
+    const char *row = read_pointer(slot);
+    if (!mapping_of_word(scope->work.gpu, row) || reach_is_in_gap(scope, row))
         return;
     *pieces_add(&scope->implicit) = (Piece){name, HEDDLE_ATTACH, .pointer = slot};
     scope->has_rows = true;
@@ -186,7 +199,7 @@ static void add_rows(Scope *scope, Launch *launch, int index) {
                          ? (char *)read_pointer(slot)
                          : NULL;
         size_t bytes = (size_t)(row->reach.end - row->reach.first);
-        if (!base)
+        if (!base || reach_is_in_gap(scope, base + row->reach.first))
             continue;
         if (!may_be_mapped(scope->work.gpu, base + row->reach.first, bytes)) {
             attach_if_present(scope, argument->name, slot);

@@ -15,4 +15,8 @@ void reach_add_pieces(Scope *scope, const HeddleRegionCall *call, const JitSigna
  * not, a region that copies them for itself also copies what it reaches through them. */
 bool reach_is_given(const Scope *scope, const char *holder, size_t bytes);
 
+/* Whether the address lies between two sections that the region has just mapped as one. Nothing has
+ * filled that memory. */
+bool reach_is_in_gap(const Scope *scope, const char *address);
+
 #endif
