@@ -53,6 +53,7 @@ typedef struct {
     int target;
     Edges *edges; /* found by the run with intervals, and visited by the one with samples */
     bool is_sampling, failed, reached;
+    bool is_in_doubt; /* data decides whether control gets here */
     Interval reach;
     long work, accesses;
     int call_depth;
@@ -125,8 +126,9 @@ static void access_memory(Run *run, Value address, Value bytes, bool writes) {
     if (run->is_sampling && !(interval_is_point(address.range) && interval_is_point(bytes.range)))
         return;
     if (address.kind == ROW) {
-        vector_push(run->rows->arena, &run->rows->found,
-                    (RowFootprint){address.slot, {reach.low, reach.high}, writes});
+        vector_push(
+            run->rows->arena, &run->rows->found,
+            (RowFootprint){address.slot, {reach.low, reach.high}, writes, !run->is_in_doubt});
         return;
     }
     run->reach = run->reached ? interval_join(run->reach, reach) : reach;
@@ -224,8 +226,10 @@ static void assume(Frame *frame, const IrExpr *condition, bool holds) {
     }
     Value a = evaluate(frame, compares ? operands[0] : condition);
     Value b = compares ? evaluate(frame, operands[1]) : number(0, 0);
-    if (a.kind != NUMBER || b.kind != NUMBER)
+    if (a.kind != NUMBER || b.kind != NUMBER) {
+        frame->run->is_in_doubt = true;
         return;
+    }
     IrOp op = compares ? condition->op : IR_NOT_EQUAL;
     Interval range = interval_where(holds ? op : interval_opposite(op), a.range, b.range);
     if (range.low > range.high)
@@ -237,7 +241,7 @@ static void assume(Frame *frame, const IrExpr *condition, bool holds) {
 /* A selection or a logical operator, whose operands are not all evaluated. */
 static Value evaluate_choice(Frame *frame, const IrExpr *expr) {
     Value result = unknown;
-    bool has_result = false;
+    bool has_result = false, was_in_doubt = frame->run->is_in_doubt;
     for (int holds = 0; holds < 2; holds++) {
         Frame arm = *frame;
         arm.state = copy_state(frame);
@@ -249,6 +253,7 @@ static Value evaluate_choice(Frame *frame, const IrExpr *expr) {
         result = has_result ? join(frame->run, result, value) : value;
         has_result = true;
     }
+    frame->run->is_in_doubt = was_in_doubt;
     return result;
 }
 
@@ -425,6 +430,7 @@ static void run_loop(Frame *frame, const IrStmt *loop, const Value *bounds) {
         /* A loop that is left early may never come near its bound. */
         run->failed |= frame->jumps > jumps && run->accesses > accesses;
     } else {
+        run->is_in_doubt = true;
         run_iteration(frame, loop, &assigned, unknown);
     }
     run->depth--;
@@ -537,6 +543,8 @@ static void run_statement(Frame *frame, const IrStmt *statement) {
 static void run_block(Frame *frame, const IrBlock *block) {
     for (int k = 0; k < block->count && !frame->run->failed; k++) {
         const IrStmt *statement = block->items[k];
+        bool was_in_doubt = frame->run->is_in_doubt;
+        long jumps = frame->jumps;
         if (statement->kind == IR_LABEL) {
             Value **waiting = &frame->at_labels[statement->label];
             frame->jumps -= frame->jumps_to[statement->label];
@@ -549,6 +557,8 @@ static void run_block(Frame *frame, const IrBlock *block) {
         } else if (frame->state) {
             run_statement(frame, statement);
         }
+        if (frame->jumps <= jumps) /* else what follows may be jumped over */
+            frame->run->is_in_doubt = was_in_doubt;
     }
 }
 
@@ -605,6 +615,7 @@ static RowFootprints take_rows(Rows *rows) {
             row->reach.first < last->reach.first ? row->reach.first : last->reach.first;
         last->reach.end = row->reach.end > last->reach.end ? row->reach.end : last->reach.end;
         last->is_written |= row->is_written;
+        last->is_certain |= row->is_certain;
     }
     return merged;
 }

@@ -31,6 +31,7 @@ typedef struct {
     int64_t slot; /* the offset of that pointer */
     Footprint reach;
     bool is_written;
+    bool is_certain; /* some access is under no condition on data */
 } RowFootprint;
 typedef VECTOR(RowFootprint) RowFootprints;
 

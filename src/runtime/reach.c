@@ -201,7 +201,9 @@ static void add_rows(Scope *scope, Launch *launch, int index) {
         size_t bytes = (size_t)(row->reach.end - row->reach.first);
         if (!base || reach_is_in_gap(scope, base + row->reach.first))
             continue;
-        if (!may_be_mapped(scope->work.gpu, base + row->reach.first, bytes)) {
+        /* Copying back a row that is never touched could overwrite what lies past its end. */
+        if ((row->is_written && !row->is_certain) ||
+            !may_be_mapped(scope->work.gpu, base + row->reach.first, bytes)) {
             attach_if_present(scope, argument->name, slot);
             continue;
         }

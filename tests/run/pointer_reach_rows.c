@@ -151,7 +151,30 @@ static void guarded(int *cells) {
     CHECK(sum, COLUMNS + cells[0] + cells[1] + cells[2] + cells[3]);
 }
 
+/* A member that conditions on data keep every write from is not copied back. */
+static void never_written(int *cells) {
+    static const int constants[COLUMNS] = {1};
+    Fields fields = {COLUMNS, .out = cells, .unused = (int *)constants};
+#pragma acc parallel loop
+    for (int i = 0; i < COLUMNS; i++) {
+        if (fields.out[i] < 0 && fields.unused[i])
+            fields.unused[i] = 0;
+        for (int k = fields.out[i]; k < 0; k++)
+            fields.unused[i]++;
+        fields.out[i]++;
+    }
+#pragma acc parallel loop
+    for (int i = 0; i < COLUMNS; i++) {
+        if (fields.out[i]++ >= 0)
+            continue;
+        fields.unused[i] = 0;
+    }
+    for (int i = 0; i < COLUMNS; i++)
+        CHECK_AT(i, cells[i], pattern(100 + i) + 2);
+}
+
 int main(void) {
+    never_written(fenced(COLUMNS, 1));
     guarded(fenced(COLUMNS, 1));
     in_place();
     permuted(fenced(COLUMNS, 1));
