@@ -143,12 +143,12 @@ def report(options, seed, failure):
     print(f"    heddlecc -gpu=nofma -I{INPUTS} {INPUTS / 'support.c'} {path} -lm", flush=True)
 
 
-def is_fault_of_tcc(options, seed, failure):
+def is_fault_of_tcc(options, seeds, failure):
     """tcc 0.9.27 has faults of its own: it takes (unsigned short)(signed char)-3 for -3."""
     if "kernels" not in options.quick or failure[0] not in ("emulated", "unoptimized"):
         return False
     others = [part for part in options.quick if part != "kernels"]
-    return not Trial(options, generate([seed]), options.modes, others).failures
+    return not Trial(options, generate(seeds), options.modes, others).failures
 
 
 def examine(options, seeds, fired):
@@ -162,7 +162,7 @@ def examine(options, seeds, fired):
     if not suspects:
         return 0
     if len(seeds) == 1:
-        if is_fault_of_tcc(options, seeds[0], trial.failures[seeds[0]]):
+        if is_fault_of_tcc(options, seeds, trial.failures[seeds[0]]):
             print(f"seed {seeds[0]}: right with gcc's kernels, though not with tcc's", flush=True)
             return 0
         report(options, seeds[0], trial.failures[seeds[0]])
@@ -170,9 +170,10 @@ def examine(options, seeds, fired):
     half = len(suspects) // 2 if trial.failures[suspects[0]][0] == "compiling" else 1
     parts = filter(None, (suspects[:half], suspects[half:]))
     failed = sum(examine(options, part, fired) for part in parts)
-    if not failed:
-        print(f"seeds {seeds[0]} to {seeds[-1]}, only together: {trial.failures[suspects[0]]}")
-    return failed or 1
+    if failed or is_fault_of_tcc(options, seeds, trial.failures[suspects[0]]):
+        return failed
+    print(f"seeds {seeds[0]} to {seeds[-1]}, only together: {trial.failures[suspects[0]]}")
+    return 1
 
 
 def export(options, seeds):
