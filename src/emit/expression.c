@@ -86,7 +86,9 @@ const char *load_macro(const Printer *printer, const IrExpr *address, unsigned f
 static void put_cast(Printer *printer, IrType to, const IrExpr *value) {
     IrScope *scope = &printer->scope;
     IrType from = value->type;
-    if (!is_software(printer, to) && !is_software(printer, from)) {
+    if (!printer->is_cuda && (from == IR_F32 || from == IR_F64) && ir_is_integer(to)) {
+        put(printer, "(%t)%t_no_minus_zero(%e)", to, from, value);
+    } else if (!is_software(printer, to) && !is_software(printer, from)) {
         put(printer, "(%t)%e", to, value);
     } else if (ir_is_complex(to) && ir_is_complex(from)) {
         put(printer, "%t_from_%s(%e)", to, ir_type_name(from), value);
