@@ -43,8 +43,8 @@ if(HEDDLE_FUZZ)
     add_compile_definitions(__SANITIZE_ADDRESS__) # as GCC does by itself
 endif()
 
-# Where Debian puts LLVM 19; -DLLVM_ROOT=DIR names another place.
-set(LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "The prefix of libclang, lit and FileCheck")
+# Where Debian puts LLVM 22; -DLLVM_ROOT=DIR names another place.
+set(LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "The prefix of libclang, lit and FileCheck")
 
 # A layer is a folder of src/ with the folders in it that have no CMakeLists.txt of their own. Each
 # is one static library, linked to the layers that it may include.

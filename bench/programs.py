@@ -25,7 +25,7 @@ CONTENDERS = {
     "nvidia": [HEDDLE, UNOPTIMIZED, GCC, CUDA],
 }
 FAST_MATH = "-ffast-math"
-CLANG = next(filter(shutil.which, ("clang-22", "clang-19")), "clang")
+CLANG = "clang-22"
 # The fastest of these counts.
 OPENMP_BUILDS = {
     f".openmp-{name}-{style}": (compiler, style)

@@ -69,9 +69,9 @@ def tidy_one(build: Path, compiled: set[Path], source: Path) -> bool:
 
 
 def clang_tidy(build: Path, paths: list[Path]) -> bool:
-    # Debian installs omp.h for one version of Clang at a time, and the benchmarks need version 19.
+    # Debian installs omp.h for one version of Clang at a time, and the benchmarks need version 22.
     (build / "lint-include").mkdir(exist_ok=True)
-    shutil.copy("/usr/lib/llvm-19/lib/clang/19/include/omp.h", build / "lint-include")
+    shutil.copy("/usr/lib/llvm-22/lib/clang/22/include/omp.h", build / "lint-include")
     database = json.loads((build / "compile_commands.json").read_text())
     compiled = {Path(entry["file"]).resolve() for entry in database}
     sources = [path for path in paths if path.suffix == ".c"]

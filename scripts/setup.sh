@@ -12,20 +12,20 @@ for group in "$@"; do
     case $group in
     build)
         wanted="$wanted gcc libc6-dev cmake ninja-build"
-        wanted="$wanted libclang-19-dev libjansson-dev libxxhash-dev"
+        wanted="$wanted libclang-22-dev libjansson-dev libxxhash-dev"
         ;;
     test)
-        wanted="$wanted libcmocka-dev llvm-19-tools python3 pkgconf dpkg-dev file tcc"
+        wanted="$wanted libcmocka-dev llvm-22-tools python3 pkgconf dpkg-dev file tcc"
         wanted="$wanted clang g++ libopenmpi-dev openmpi-bin"
         ;;
-    bench) wanted="$wanted python3 clang-19 libomp-19-dev" ;;
+    bench) wanted="$wanted python3 clang-22 libomp-22-dev" ;;
     bundle) wanted="$wanted python3 gcc-12-offload-nvptx" ;;
     deb) wanted="$wanted dpkg-dev file" ;;
     coverage) wanted="$wanted gcovr" ;;
     fuzz) wanted="$wanted clang libclang-rt-dev" ;;
     lint)
         wanted="$wanted clang-format clang-tidy git python3 python3-venv"
-        wanted="$wanted libcmocka-dev libopenmpi-dev libomp-19-dev"
+        wanted="$wanted libcmocka-dev libopenmpi-dev libomp-22-dev"
         ;;
     *)
         echo "usage: $0 build|test|bench|bundle|lint|deb|coverage|fuzz..." >&2

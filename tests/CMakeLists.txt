@@ -64,9 +64,9 @@ set_target_properties(replay_search PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_
 add_dependencies(unit_tests replay_search heddle_rigged)
 
 # What lit.cfg.py and scripts/test.py need to know of this build. The tools need not exist yet.
-find_program(LIT NAMES lit.py lit PATHS ${LLVM_ROOT}/build/utils/lit NO_CACHE)
-if(EXISTS ${LLVM_ROOT}/build/utils/lit/lit.py OR NOT LIT)
-    set(LIT ${LLVM_ROOT}/build/utils/lit/lit.py)
+find_program(LIT lit HINTS ${LLVM_ROOT}/bin NO_CACHE)
+if(NOT LIT)
+    set(LIT ${LLVM_ROOT}/bin/lit)
 endif()
 file(GENERATE OUTPUT ${CMAKE_BINARY_DIR}/test_settings.json CONTENT "{
     \"cc\": \"${CMAKE_C_COMPILER}\",
