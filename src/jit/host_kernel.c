@@ -1,11 +1,8 @@
-/* When a kernel of the host device is prepared, planned and compiled. Each step is taken once the
- * work so far makes its cost small:
+/* Prepares, plans and compiles a kernel of the host device, as far as it has earned.
  *
- *   - Preparing and planning take a few milliseconds, from one allowance for the whole process.
- *   - A variant that gives the generic version's bits runs at once if the cache has it. Otherwise
- * it is compiled once the process has run ten times as long as that takes, or else after its end.
- *   - One that may reorder a sum waits until its kernel alone has run that long, even if the cache
- * has it, so that results do not depend on the cache. Under fast math it does not wait. */
+ * A variant that gives the generic version's bits runs at once if the cache has it. One that may
+ * reorder a sum waits until its kernel alone has repaid a compilation, even then, so that results
+ * do not depend on the cache. Under fast math it does not wait. */
 #include "jit/host_kernel.h"
 
 #include "analysis/fast_math.h"
@@ -24,36 +21,16 @@
 #include "prepare/members.h"
 #include "transform/scalar/simplify.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-
-/* Times are predicted, in nanoseconds. */
 enum {
-    OPERATIONS_PER_NS = 25, /* of one thread at its very best */
-    LEAST_WORK = 1 << 23,   /* before a kernel is looked at */
-    UNSURE_SHARE = 64,      /* of the likely work, so much at least is done */
-    FIRST_ALLOWANCE = 25000000,
-    REPAYMENT = 10, /* work pays for a tenth of its time in planning, and as much in compiling */
-    SHARED_REPAYMENT = 4, /* the others pay for a kernel that has run for this part of the time */
-    PARSING_PER_BYTE = 40,
-    PREPARING = 200000,
-    PREPARING_PER_NODE = 3000,
-    PLANNING = 1500000,
-    PLANNING_PER_NODE = 8000,
-    COMPILING = 60000000,
-    COMPILING_PER_BYTE = 2000,
-    MOST_VARIANTS = 16, /* of one kernel */
+    LEAST_WORK = 1 << 23, /* before a kernel is looked at */
+    MOST_VARIANTS = 16,   /* of one kernel */
     MOST_KEYS = 256,
-    MOST_ORDERS = 32, /* at the end of one process */
 };
 
-typedef enum { UNPLANNED, BUSY, UNBUILT, SETTLED } VariantStage;
-
 typedef struct {
-    VariantStage stage;
-    int64_t work, sure_ns; /* of the launches with this key so far */
-    HostSource source;
-    int64_t text_bytes;
+    bool is_planned, is_busy;
+    int64_t work; /* of the launches with this key so far */
+    VariantOrder order;
     const Variant *variant;
     const Diagnostics *remarks;
     HeddleHostGang *gang; /* NULL where the generic version has to do */
@@ -71,28 +48,6 @@ struct HostKernel {
     OptionHistory history;
     int planned;
 };
-
-static _Atomic int64_t allowance = FIRST_ALLOWANCE, compiling_allowance;
-
-VariantPolicy host_variant_policy(void) {
-    static _Atomic int known = -1;
-    if (known >= 0)
-        return (VariantPolicy)known;
-    const char *word = getenv("HEDDLE_VARIANTS");
-    bool is_eager = word && strcmp(word, "eager") == 0, waits = word && strcmp(word, "wait") == 0;
-    if (word && *word && !is_eager && !waits)
-        (void)fprintf(stderr,
-                      "heddle: warning: HEDDLE_VARIANTS takes 'wait' or 'eager', not '%s'\n", word);
-    known = is_eager ? VARIANTS_EAGER : waits ? VARIANTS_AWAITED : VARIANTS_EARNED;
-    return (VariantPolicy)known;
-}
-
-static bool can_afford(int64_t ns) {
-    if (host_variant_policy() == VARIANTS_EARNED && allowance < ns)
-        return false;
-    allowance -= ns;
-    return true;
-}
 
 /* ---- Preparing ---- */
 
@@ -172,8 +127,7 @@ static HostKernel *earned_kernel(const HostLaunch *launch) {
         host_variant_policy() != VARIANTS_EAGER)
         return NULL;
     int64_t bytes = jit_has_parsed(embedded->module) ? 0 : (int64_t)embedded->module->ir_bytes;
-    if (!can_afford(bytes * PARSING_PER_BYTE + PREPARING +
-                    (int64_t)embedded->nodes * PREPARING_PER_NODE))
+    if (!afford_preparing(bytes, embedded->nodes))
         return NULL;
     DEFAULT_FLOATING_POINT;
     kernel = jit_host_kernel(embedded);
@@ -203,52 +157,10 @@ static bool plan_variant(const HostKernel *kernel, const Key *key, const Situati
         (void)fprintf(stderr, "heddle: warning: the generic version goes on: %s\n", error);
     entry->variant = variant;
     entry->remarks = arena_copy(arena, &diagnostics, sizeof diagnostics);
-    entry->source = (HostSource){variant->source, kernel->is_fast};
+    entry->order.source = (HostSource){variant->source, kernel->is_fast};
     /* A wavefront counts on the same rows in every version. */
     return is_planned &&
            (variant->share.outermost || !kernel->shape.loop || guard->request->order.count);
-}
-
-static int64_t compiling_ns(const HostVariant *entry) {
-    return COMPILING + entry->text_bytes * COMPILING_PER_BYTE;
-}
-
-static bool has_repaid_compiling(const HostKernel *kernel, const HostVariant *entry) {
-    int64_t ns = compiling_ns(entry);
-    return host_variant_policy() != VARIANTS_EARNED || entry->sure_ns / REPAYMENT >= ns ||
-           (!kernel->is_ordered && entry->sure_ns >= ns / SHARED_REPAYMENT &&
-            compiling_allowance >= ns);
-}
-
-/* A compiler beside the program would hold up its threads, however low its priority. */
-static struct {
-    pthread_mutex_t lock;
-    const HostVariant *entries[MOST_KEYS];
-    int count;
-} unbuilt = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static int by_falling_time(const void *a, const void *b) {
-    int64_t x = (*(const HostVariant *const *)a)->sure_ns,
-            y = (*(const HostVariant *const *)b)->sure_ns;
-    return (x < y) - (x > y);
-}
-
-static void order_unbuilt(void) {
-    if (pthread_mutex_trylock(&unbuilt.lock) != 0) /* as after a fork */
-        return;
-    qsort((void *)unbuilt.entries, (size_t)unbuilt.count, sizeof(void *), by_falling_time);
-    for (int k = 0, orders = 0; k < unbuilt.count && orders < MOST_ORDERS; k++)
-        if (unbuilt.entries[k]->stage == UNBUILT) {
-            host_code_order(&unbuilt.entries[k]->source);
-            orders++;
-        }
-    pthread_mutex_unlock(&unbuilt.lock);
-}
-
-static void order_at_exit(const HostVariant *entry) {
-    HOLD(&unbuilt.lock);
-    if (unbuilt.count < MOST_KEYS && (unbuilt.count || atexit(order_unbuilt) == 0))
-        unbuilt.entries[unbuilt.count++] = entry;
 }
 
 static HeddleHostGang *compile_variant(const HostKernel *kernel, const HostVariant *entry) {
@@ -256,13 +168,13 @@ static HeddleHostGang *compile_variant(const HostKernel *kernel, const HostVaria
     Text log = {.arena = arena};
     if (observer && observer->compilation_begins)
         observer->compilation_begins();
-    void *code = host_code_build(&entry->source, &log);
+    void *code = host_code_build(&entry->order.source, &log);
     if (observer && observer->compilation_ends)
         observer->compilation_ends(&kernel->guard, code ? entry->variant : NULL,
                                    &(Diagnostics){.arena = arena});
     if (!code && (log_enabled(LOG_JIT) || host_variant_policy() != VARIANTS_EARNED))
         (void)fprintf(stderr, "heddle: warning: %s keeps its generic version: %s\n",
-                      entry->source.source.label, text_string(&log));
+                      entry->variant->source.label, text_string(&log));
     return (HeddleHostGang *)code;
 }
 
@@ -270,30 +182,32 @@ static HeddleHostGang *compile_variant(const HostKernel *kernel, const HostVaria
 static void advance_variant(const HostKernel *kernel, const Key *key, const Situation *situation,
                             HostVariant *entry) {
     DEFAULT_FLOATING_POINT;
-    bool is_new = entry->stage == UNPLANNED;
-    entry->stage = SETTLED;
+    VariantOrder *order = &entry->order;
+    bool is_new = !entry->is_planned;
+    entry->is_planned = true;
+    order->is_wanted = false;
     if (is_new && !plan_variant(kernel, key, situation, entry))
         return;
-    entry->text_bytes = (int64_t)strlen(entry->source.source.text);
-    if (kernel->is_eager || has_repaid_compiling(kernel, entry)) {
-        compiling_allowance -= compiling_ns(entry);
+    order->compiling_ns = compiling_ns_of(&order->source);
+    if (kernel->is_eager || has_repaid_compiling(order, kernel->is_ordered)) {
+        pay_for_compiling(order);
         entry->gang = compile_variant(kernel, entry);
         return;
     }
     if (!kernel->is_ordered)
-        entry->gang = (HeddleHostGang *)host_code_from_cache(&entry->source);
-    entry->stage = entry->gang ? SETTLED : UNBUILT;
+        entry->gang = (HeddleHostGang *)host_code_from_cache(&order->source);
+    order->is_wanted = !entry->gang;
 }
 
 static bool is_due(HostKernel *kernel, const HostVariant *entry, int nodes) {
-    if (kernel->is_eager)
-        return entry->stage == UNPLANNED && kernel->planned < MOST_VARIANTS;
-    if (entry->stage == UNBUILT)
-        return has_repaid_compiling(kernel, entry);
-    return entry->stage == UNPLANNED && kernel->planned < MOST_VARIANTS &&
-           (entry->work >= LEAST_WORK || host_variant_policy() == VARIANTS_EAGER) &&
-           (!kernel->is_ordered || has_repaid_compiling(kernel, entry)) &&
-           can_afford(PLANNING + (int64_t)nodes * PLANNING_PER_NODE);
+    if (entry->is_busy || entry->is_planned)
+        return !entry->is_busy && entry->order.is_wanted &&
+               has_repaid_compiling(&entry->order, kernel->is_ordered);
+    return kernel->planned < MOST_VARIANTS &&
+           (kernel->is_eager ||
+            ((entry->work >= LEAST_WORK || host_variant_policy() == VARIANTS_EAGER) &&
+             (!kernel->is_ordered || has_repaid_compiling(&entry->order, true)) &&
+             afford_planning(nodes)));
 }
 
 /* ---- Launching ---- */
@@ -319,9 +233,11 @@ static HostVariant *entry_for(HostKernel *kernel, const HostLaunch *launch,
         key->fuses = launch->embedded->module->flags & HEDDLE_MODULE_FUSES;
         entry = table_find(&kernel->keys, key, key_bytes(guard));
     } while (!entry && note_option_values(kernel->arena, guard, &kernel->history, key));
-    if (!entry && kernel->keys.count < MOST_KEYS)
-        *table_place(&kernel->keys, key, key_bytes(guard)) = entry =
-            arena_new(kernel->arena, HostVariant);
+    if (!entry && kernel->keys.count < MOST_KEYS) {
+        entry = arena_new(kernel->arena, HostVariant);
+        entry->order.compiling_ns = compiling_ns_of(NULL);
+        *table_place(&kernel->keys, key, key_bytes(guard)) = entry;
+    }
     return entry;
 }
 
@@ -330,26 +246,26 @@ static HostVariant variant_for(HostKernel *kernel, const HostLaunch *launch,
     Key key;
     pthread_mutex_lock(&kernel->lock);
     HostVariant *entry = entry_for(kernel, launch, situation, &key);
-    if (entry && entry->stage != SETTLED) {
+    if (entry && (!entry->is_planned || entry->order.is_wanted)) {
         const IrExpr *const *work = kernel->work[situation->mirrors_hold];
         entry->work +=
             entry->work < LEAST_WORK ? work_for(work[LIKELY_WORK], &situation->values) : 0;
-        entry->sure_ns +=
-            work_for(work[SURE_WORK], &situation->values) / OPERATIONS_PER_NS / launch->threads;
+        entry->order.sure_ns +=
+            least_ns(work_for(work[SURE_WORK], &situation->values), launch->threads);
     }
     bool advances = entry && is_due(kernel, entry, launch->embedded->nodes);
     HostVariant copy = entry ? *entry : (HostVariant){0};
     if (advances) {
-        kernel->planned += entry->stage == UNPLANNED;
-        entry->stage = BUSY; /* other threads go on with the generic version meanwhile */
+        kernel->planned += !entry->is_planned;
+        entry->is_busy = true; /* other threads go on with the generic version meanwhile */
     }
     pthread_mutex_unlock(&kernel->lock);
     if (!advances)
         return copy;
-    bool is_new = copy.stage == UNPLANNED;
+    bool is_new = !copy.is_planned;
     advance_variant(kernel, &key, situation, &copy);
-    if (is_new && copy.stage == UNBUILT && !kernel->is_ordered)
-        order_at_exit(entry);
+    if (is_new && copy.order.is_wanted && !kernel->is_ordered)
+        order_at_exit(&entry->order);
     HOLD(&kernel->lock);
     *entry = copy;
     return copy;
@@ -357,11 +273,7 @@ static HostVariant variant_for(HostKernel *kernel, const HostLaunch *launch,
 
 void host_choose(HostLaunch *launch) {
     launch->gang = launch->embedded->generic;
-
-    int64_t done = launch->sure_work + launch->work / UNSURE_SHARE;
-    atomic_fetch_add_explicit(&allowance, done / OPERATIONS_PER_NS / REPAYMENT / launch->threads,
-                              memory_order_relaxed);
-    compiling_allowance += launch->sure_work / OPERATIONS_PER_NS / REPAYMENT / launch->threads;
+    earn_by_launch(launch->work, launch->sure_work, launch->threads);
     HostKernel *kernel = launch->steered ? launch->steered : earned_kernel(launch);
     if (!kernel)
         return;

@@ -7,6 +7,7 @@
 
 #include "analysis/dependence/sweep.h"
 #include "heddle_abi.h"
+#include "jit/host_earning.h"
 #include "jit/variant.h"
 
 typedef struct HostKernel HostKernel;
@@ -35,10 +36,6 @@ static inline int64_t whole_work(double work) {
 
 /* Allocates only to prepare or plan. */
 void host_choose(HostLaunch *launch);
-
-/* HEDDLE_VARIANTS */
-typedef enum { VARIANTS_EARNED, VARIANTS_EAGER, VARIANTS_AWAITED } VariantPolicy;
-VariantPolicy host_variant_policy(void);
 
 /* ---- For the JIT itself ---- */
 

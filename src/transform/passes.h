@@ -96,6 +96,9 @@ void keep_long_loops_rolled(PassContext *context);
 void combine_accesses(PassContext *context);
 void align_copies(PassContext *context);
 
+/* The rewrite of combine_accesses on some code of the kernel, without making any access wide. */
+void share_accesses(IrKernel *kernel, IrBlock *code, bool distinct);
+
 /* The rewrite of expand_copies, for a kernel that is only tried. False if it found nothing. */
 bool expand_small_copies(IrKernel *kernel, const Facts *facts);
 

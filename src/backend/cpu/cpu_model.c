@@ -14,6 +14,7 @@
 enum {
     CYCLES_PER_US = 3000,
     BUSY_CYCLES = 40, /* of one trip of an inner loop, in which the latency of its sums hides */
+    MISS_CYCLES = 10, /* of the first cache */
     MOST_VECTORS = 8, /* at a time */
     MOST_COPIED_NODES = 6000,
     LONG_ROW = 192,        /* that is worth aligning */
@@ -31,9 +32,30 @@ typedef struct {
     const IrStmt *rows;     /* the one around that; or NULL */
     AccessList accesses;    /* of `row` */
     int64_t streamed_bytes; /* of a trip, if they would only flush the cache */
+    int evicted;            /* the accesses of a trip that find their lines evicted by each other */
     double row_count;       /* of the whole nest */
     Plan plan;
 } CpuPlanning;
+
+/* Addresses a multiple of a page apart compete for one set of the first cache. */
+static int count_evicted(const AccessList *list) {
+    enum { PAGE_BYTES = 4096, WAYS = 12, MOST_COMPARED = 256 };
+    int count = list->accesses.count < MOST_COMPARED ? list->accesses.count : MOST_COMPARED;
+    Polynomial *addresses = arena_array(list->arena, Polynomial, count);
+    for (int k = 0; k < count; k++)
+        addresses[k] = polynomial_of(list->arena, list->accesses.items[k].resolved);
+    int evicted = 0;
+    for (int k = 0; k < count; k++) {
+        int rivals = 0;
+        for (int other = 0; other < count; other++) {
+            uint64_t gap = (uint64_t)addresses[k].constant - (uint64_t)addresses[other].constant;
+            rivals += gap && gap % PAGE_BYTES == 0 &&
+                      polynomials_parallel(&addresses[k], &addresses[other]);
+        }
+        evicted += rivals >= WAYS;
+    }
+    return evicted;
+}
 
 static bool find_row(CpuPlanning *state, IrKernel *kernel) {
     IrScope *scope = &kernel->scope;
@@ -61,6 +83,7 @@ static bool find_row(CpuPlanning *state, IrKernel *kernel) {
     state->opened = ir_clone(scope, (IrBlock[]){ir_block_of(&row)}).items[0];
     open_sums_in(scope, (IrBlock[]){ir_block_of(&state->opened)}, results_of(kernel));
     state->accesses = accesses_of(scope, &row->body);
+    state->evicted = count_evicted(&state->accesses);
     state->accesses.typical = state->input->facts->typical;
     const CpuAttributes *cpu = &state->input->target->cpu;
     int64_t bytes = state->input->disabled & OPTIMIZE_SPLIT ? 0 : streamed_bytes(scope, row);
@@ -90,6 +113,9 @@ static void add_alternative(CpuPlanning *state, int lanes, bool is_inside) {
     if (state->row && (tried == 1 || is_inside)) /* it reads the lines that it is about to write */
         cycles += (double)state->streamed_bytes * cycles_per_byte *
                   typical_trips_of(&pricing, state->row);
+    if (state->row) /* a vector uses all of a line while it has it */
+        cycles += (double)state->evicted * MISS_CYCLES * typical_trips_of(&pricing, state->row) /
+                  (is_inside ? 1 : tried);
     Schedule request = {.vector = tried, .lanes = is_inside ? tried : 0};
     double us = cycles * state->row_count / CYCLES_PER_US / input->target->cpu.cores;
     Alternative added = {request, us, tried > 1 ? us * margin : us, .limit = "arithmetic",

@@ -23,6 +23,7 @@ const Pass cpu_passes_before_planning[] = {
     {"fast-math", apply_fast_math},
     {"hoist-invariants", hoist_invariants},
     {"separate-interior", separate_interior_for_lanes},
+    {"share-accesses", share_repeated_accesses},
     {0},
 };
 

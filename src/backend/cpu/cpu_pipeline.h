@@ -6,7 +6,7 @@
 #include "ir/build.h"
 #include "transform/passes.h"
 
-enum { CACHE_LINE_BYTES = 64 };
+enum { CACHE_LINE_BYTES = 64, MOST_SIMD_ACCESSES = 64 /* that a C compiler takes in one loop */ };
 
 extern const Pass cpu_passes_before_planning[], cpu_passes_after_planning[];
 
@@ -45,6 +45,7 @@ IrStmt *add_part_of_loop(const IrBuilder *builder, const IrStmt *loop, const IrE
 void hide_constants(PassContext *context);
 void hoist_invariants(PassContext *context);
 void hoist_out_of_rows(PassContext *context);
+void share_repeated_accesses(PassContext *context);
 void open_sums(PassContext *context);
 void tile_blocks(PassContext *context);
 void jam_loops(PassContext *context);
@@ -55,6 +56,9 @@ void scout_loops(PassContext *context);
 void mark_simd_loops(PassContext *context);
 
 void add_prefetch(const IrBuilder *builder, const IrExpr *address);
+
+/* The loads and stores in its text. */
+int count_written_accesses(Arena *arena, const IrBlock *body);
 
 /* The rewrite of open_sums, for code that is only priced. */
 void open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end);

@@ -14,7 +14,7 @@ static const struct {
     double operation, load, store, division, call, fast_call;
 } scalar = {0.4, 0.6, 1, 5, 32, 28},
   vector = {0.6, 1.2, 2, 10, 22 /* of one lane, beside the others */, 36};
-static const double lane_move = 0.7, mispredicted_share = 6, trip = 1;
+static const double lane_move = 0.7, shuffle = 1, mispredicted_share = 6, trip = 1;
 static const double masked_step = 1.6; /* against a whole one */
 static const double idle_lanes = 2;    /* a loop that lanes leave one by one is so much longer */
 
@@ -116,6 +116,8 @@ double price_of_loop(Pricing *pricing, const IrStmt *loop, int lanes) {
 
 static double price_of_statement(Pricing *pricing, const IrStmt *statement) {
     IrStmtKind kind = statement->kind;
+    if (kind == IR_PACK && statement->operands.items[0]->op == IR_LANE)
+        return shuffle;
     double price = 0;
     for (int k = 0; k < statement->operands.count; k++)
         price += price_of_expr(pricing, statement->operands.items[k],

@@ -4,7 +4,8 @@
  *
  *     for k < order: s += pow(x[i], k)    ->    for k < order: s += pow(x[i], hidden(k))
  *
- * A literal is the same in all versions, and what comes from the program's data is never known. */
+ * A literal is the same in all versions, and what comes from the program's data is never known,
+ * unless the kernel has stored it. */
 #include "backend/cpu/cpu_pipeline.h"
 
 #include "analysis/effects.h"
@@ -16,7 +17,8 @@ static const IrLibraryFunction hidden[] = {{"hiddenf", IR_F32, {IR_F32}, .is_pur
 
 typedef struct {
     IrScope *scope;
-    VarSet data; /* variables whose values no variant knows */
+    VarSet data;       /* variables whose values no variant knows */
+    bool stores_known; /* a variant may pass such a value on to a load */
 } Hiding;
 
 static bool is_data(const Hiding *state, const IrExpr *expr) {
@@ -24,7 +26,8 @@ static bool is_data(const Hiding *state, const IrExpr *expr) {
         return set_has(state->data, expr->variable);
     if (expr->op == IR_LOAD) {
         const IrVar *root = address_root(expr->operands[0]);
-        return ir_is_real(expr->type) && (!root || root->storage == IR_SCALAR);
+        return ir_is_real(expr->type) && !state->stores_known &&
+               (!root || root->storage == IR_SCALAR);
     }
     if (expr->op == IR_SELECT)
         return is_data(state, expr->operands[1]) && is_data(state, expr->operands[2]);
@@ -50,7 +53,7 @@ static const IrExpr *hide_operands(const IrExpr *expr, void *context) {
 
 void hide_constants(PassContext *context) {
     IrKernel *kernel = context->kernel;
-    Hiding state = {&kernel->scope, variables_assigned(&kernel->scope, &kernel->body)};
+    Hiding state = {&kernel->scope, .data = variables_assigned(&kernel->scope, &kernel->body)};
     IrBlock all = ir_all_statements(kernel->scope.arena, &kernel->body);
     vector_each(parameter, &kernel->parameters)
         if (ir_is_real((*parameter)->type))
@@ -59,6 +62,9 @@ void hide_constants(PassContext *context) {
         shrank = false;
         vector_each(item, &all) {
             const IrStmt *statement = *item;
+            if (statement->kind == IR_STORE && !state.stores_known &&
+                !is_data(&state, statement->operands.items[1]))
+                shrank = state.stores_known = true;
             bool may_be_known = statement->kind == IR_FOR
                                     ? !(statement->loop.levels & IR_GANG)
                                     : statement->kind == IR_ASSIGN &&

@@ -1,17 +1,23 @@
 #include "backend/cpu/host_work.h"
 
 #include "analysis/effects.h"
+#include "analysis/fast_math.h"
 #include "analysis/iteration.h"
-#include "analysis/variables.h"
+#include "analysis/liveness.h"
+#include "backend/cpu/cpu_pipeline.h"
+#include "backend/cpu/vector/vectorize.h"
 #include "base/scoped.h"
 #include "ir/ir_text.h"
 
 #define XXH_INLINE_ALL
+#include <sys/param.h>
 #include <xxhash.h>
 
 enum {
     ASSUMED_TRIPS = 100,  /* where a launch cannot know them */
     CALL_OPERATIONS = 20, /* of a mathematical function */
+    SCALAR_SLOWNESS = 4,  /* the operations of vector code that take as long as an instruction */
+    LATENCY = 16,         /* and as one that the next must wait for */
     LONG_ARM_STATEMENTS = 32,
 };
 
@@ -22,15 +28,66 @@ static int64_t operations_in(const IrExpr *expr) {
     return operations;
 }
 
+/* As scalar code, in which addresses are nearly free. */
+static int64_t instructions_in(const IrExpr *expr) {
+    int64_t instructions =
+        expr->op == IR_MATH && !is_instruction(expr) ? CALL_OPERATIONS : expr->operand_count > 0;
+    for (int k = 0; k < expr->operand_count; k++)
+        if ((expr->op != IR_LOAD || expr->operands[k]->has_load) && (!ir_is_lazy(expr->op) || !k))
+            instructions += instructions_in(expr->operands[k]);
+    return instructions;
+}
+
+/* Whether the C compiler may run the trips of a loop in vectors. It keeps the order of a real. */
+static bool may_get_vectors(IrScope *scope, const IrStmt *loop) {
+    const IrBlock *body = &loop->body;
+    if (ir_is_parallel_loop(loop))
+        return suits_simd_pragma(scope, loop) ||
+               gains_by_jamming(scope, &(Nest){1, {(IrStmt *)loop}, (IrBlock *)body});
+    if (ir_contains(body, IR_FOR) || ir_contains(body, IR_REPEAT) ||
+        count_written_accesses(scope->arena, body) > MOST_SIMD_ACCESSES)
+        return false;
+    VarSet carried = live_before(scope, body, set_new(scope), NULL, NULL);
+    IrVars assigned = list_assigned(scope, body);
+    vector_each(variable, &assigned)
+        if (set_has(carried, *variable) && ir_is_real((*variable)->type))
+            return uses_fast_math(scope->arena, body);
+    return true;
+}
+
+static int64_t depth_of(const IrExpr *expr, const int64_t *depths) {
+    int64_t depth = expr->op == IR_VARIABLE ? depths[expr->variable->id] : 0;
+    for (int k = 0; k < expr->operand_count && (!ir_is_lazy(expr->op) || !k); k++)
+        depth = MAX(depth, depth_of(expr->operands[k], depths) + ir_is_real(expr->type));
+    return depth;
+}
+
+/* The operations on reals of one trip that wait for each other, and for those of the last trip. */
+static int64_t recurrence_length(IrScope *scope, const IrStmt *loop) {
+    int64_t *depths = arena_array(scope->arena, int64_t, scope->variable_count), deepest[2] = {0};
+    for (int trip = 0; trip < 2 && !ir_is_parallel_loop(loop); trip++)
+        vector_each(statement, &loop->body) {
+            if ((*statement)->kind != IR_ASSIGN)
+                continue;
+            int64_t depth = depth_of((*statement)->operands.items[0], depths);
+            depths[(*statement)->variable->id] = depth;
+            deepest[trip] = MAX(deepest[trip], depth);
+        }
+    return MAX(deepest[1] - deepest[0], 0);
+}
+
 static const IrExpr *work_of(IrScope *scope, const IrKernel *kernel, const IrBlock *block,
-                             WorkEstimate estimate) {
+                             WorkEstimate estimate, bool is_scalar) {
     int64_t operations = 0, assumed = estimate == SURE_WORK ? 1 : ASSUMED_TRIPS;
     const IrExpr *in_loops = NULL;
     IrBlock rest = ir_slice(block, 0, block->count);
     for (int k = 0; k < rest.count; k++) {
         IrStmt *statement = rest.items[k];
-        vector_each(operand, &statement->operands)
-            operations += operations_in(*operand) / 4 + 1;
+        vector_each(operand, &statement->operands) {
+            bool is_address = statement->kind == IR_STORE && operand == statement->operands.items;
+            operations += is_scalar ? SCALAR_SLOWNESS * (is_address ? 1 : instructions_in(*operand))
+                                    : operations_in(*operand) / 4 + 1;
+        }
         operations += statement->kind == IR_CALL ? assumed : 0;
         if (statement->kind != IR_FOR && statement->kind != IR_REPEAT) {
             if (estimate == LIKELY_WORK)
@@ -43,9 +100,13 @@ static const IrExpr *work_of(IrScope *scope, const IrKernel *kernel, const IrBlo
             (estimate == SURE_WORK && has_exit(scope, &statement->body)))
             trips = ir_integer(scope, IR_I64,
                                ir_is_parallel_loop(statement) ? assumed * assumed : assumed);
-        const IrExpr *work =
-            ir_binary(scope, IR_MULTIPLY, ir_cast(scope, IR_F64, always_defined(scope, trips)),
-                      work_of(scope, kernel, &statement->body, estimate));
+        bool stays_scalar = is_scalar && !may_get_vectors(scope, statement);
+        const IrExpr *trip = work_of(scope, kernel, &statement->body, estimate, stays_scalar);
+        int64_t waiting = stays_scalar ? recurrence_length(scope, statement) * LATENCY : 0;
+        if (trip->op == IR_CONSTANT && trip->constant.real < (double)waiting)
+            trip = ir_integer(scope, IR_F64, waiting);
+        const IrExpr *work = ir_binary(scope, IR_MULTIPLY,
+                                       ir_cast(scope, IR_F64, always_defined(scope, trips)), trip);
         in_loops = in_loops ? ir_binary(scope, IR_ADD, in_loops, work) : work;
     }
     const IrExpr *own = ir_integer(scope, IR_F64, operations);
@@ -53,7 +114,7 @@ static const IrExpr *work_of(IrScope *scope, const IrKernel *kernel, const IrBlo
 }
 
 const IrExpr *host_work(IrScope *scope, const IrKernel *kernel, WorkEstimate estimate) {
-    return work_of(scope, kernel, &kernel->body, estimate);
+    return work_of(scope, kernel, &kernel->body, estimate, estimate == SURE_WORK);
 }
 
 bool may_split_finely(const IrKernel *kernel) {

@@ -6,7 +6,7 @@
 
 typedef enum {
     LIKELY_WORK, /* loops of unknown length are long, and branches are taken */
-    SURE_WORK,   /* they have one trip, and are not */
+    SURE_WORK,   /* they have one trip, and are not; but scalar code counts for more */
 } WorkEstimate;
 
 /* An F64 function of the parameters: roughly how many operations a launch is. */

@@ -11,7 +11,6 @@ enum {
     MOST_JAMMED_STATEMENTS = 12,
     /* Larger bodies run out of registers, and their copies take the host compiler seconds. */
     MOST_JAMMED_ACCESSES = 8,
-    MOST_SIMD_ACCESSES = 64,
     MOST_SIMD_NODES = 1500, /* the vectorizer's time grows faster than the body */
     MOST_PEELED_TRIPS = 8,  /* the host compiler unrolls such a loop in full */
 };
@@ -34,13 +33,8 @@ static bool has_only_plain_statements(Arena *arena, const IrBlock *body) {
 /* Roughly the loads and stores that the host compiler will see once it has unrolled the short
  * loops. */
 static int64_t count_accesses(IrScope *scope, const IrBlock *body) {
-    int64_t accesses = 0;
-    ir_each_expr(expr, scope->arena, body)
-        accesses += (*expr)->op == IR_LOAD;
-    IrBlock statements = ir_all_statements(scope->arena, body);
-    vector_each(statement, &statements)
-        accesses += (*statement)->kind == IR_STORE;
-    vector_each(statement, &statements) {
+    int64_t accesses = count_written_accesses(scope->arena, body);
+    ir_each_statement(statement, scope->arena, body) {
         if ((*statement)->kind != IR_FOR || accesses > MOST_SIMD_ACCESSES)
             continue;
         int64_t trips = constant_trips(*statement);

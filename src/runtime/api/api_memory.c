@@ -3,6 +3,7 @@
 
 #include "runtime/data/nvc_data.h"
 #include "runtime/data/transfer.h"
+#include "runtime/host/host_device.h"
 #include "runtime/scope.h"
 
 #include <limits.h>
@@ -29,7 +30,7 @@ static void end(Work *work) {
 void *acc_malloc(size_t bytes) {
     Gpu *gpu = gpu_current();
     if (!bytes || !gpu)
-        return bytes ? malloc(bytes) : NULL;
+        return bytes ? host_allocate(bytes) : NULL;
     Work work = work_begin_declared(CALL_SITE, gpu, acc_async_sync);
     DeviceBlock *block = NULL;
     DeviceError error = device_allocate(work.device, bytes, &block);
@@ -70,9 +71,8 @@ void acc_free(void *device) {
     for (int number = 0; number < MOST_GPUS; number++)
         if (gpu_if_open(number) && free_on(CALL_SITE, gpu_if_open(number), device))
             return;
-    if (gpu_current())
+    if (gpu_current() || !host_release(device))
         fail(CALL_SITE, "%p did not come from acc_malloc, or has been freed already", device);
-    free(device);
 }
 
 void acc_map_data(void *host, void *device, size_t bytes) {

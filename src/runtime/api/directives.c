@@ -1,8 +1,9 @@
-/* The entry points for data directives and `wait`. On the host device memory is shared, so they do
- * nothing. */
+/* The entry points for data directives and `wait`. On the host device memory is shared, so they
+ * move nothing. */
 #include "heddle_abi.h"
 
 #include "runtime/data/nvc_data.h"
+#include "runtime/host/host_device.h"
 #include "runtime/launch/launch.h"
 #include "runtime/scope.h"
 
@@ -13,8 +14,10 @@ static _Thread_local Scope *open_constructs;
 /* Opens a scope and takes the GPU's lock; NULL where there is nothing to do. */
 static Scope *begin(const HeddleDirective *directive, bool is_exit) {
     Gpu *gpu = directive->enabled ? gpu_current() : NULL;
-    if (!gpu)
+    if (!gpu) {
+        host_data_enters(directive);
         return NULL;
+    }
     Scope *scope = scope_open(gpu, directive, is_exit);
     pthread_mutex_lock(&gpu->lock);
     return scope;

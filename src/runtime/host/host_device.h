@@ -11,6 +11,15 @@
 /* With `may_wait`, the region's last kernels may be left for host_flush. */
 void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool may_wait);
 
+/* ---- host_pages.c ---- */
+
+/* For a directive that would give its data a device copy. */
+void host_data_enters(const HeddleDirective *directive);
+
+/* acc_malloc, and acc_free; false if the block is known to have been freed already. */
+void *host_allocate(size_t bytes);
+bool host_release(void *block);
+
 /* ---- team.c ---- */
 
 enum { TEAM_LINE = 128 }; /* two cache lines, since x86 fetches them in pairs */

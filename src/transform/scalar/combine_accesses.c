@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     IrScope *scope;
     Pointers pointers;
-    Alignments alignments;
+    Alignments alignments; /* empty where no access is to be widened */
     bool distinct;
     uint16_t spare[64]; /* by parameter: the bytes, modulo 16, that a load may take in unasked */
     IrBlock *out;
@@ -92,8 +92,9 @@ static bool gather_run(GroupedAccess *members, int count, int64_t start, int byt
 static int widest_run(const Combining *state, const MemoryPlace *place, GroupedAccess *members,
                       int count, GroupedAccess *member, unsigned spare, GroupedAccess **run) {
     int size = ir_type_bytes(place->type);
-    int bytes =
-        place->type <= IR_F64 ? polynomial_alignment(&state->alignments, &place->address) : 0;
+    int bytes = place->type <= IR_F64 && state->alignments.multiple_of
+                    ? polynomial_alignment(&state->alignments, &place->address)
+                    : 0;
     spare = bytes == WIDEST_ACCESS_BYTES ? spare : 0;
     for (; bytes > size && member->offset % size == 0; bytes /= 2)
         if (gather_run(members, count, member->offset & -(int64_t)bytes, bytes, size, spare, run))
@@ -373,6 +374,12 @@ static void find_spare_bytes(Combining *state, const IrKernel *kernel, uint64_t 
         if (base && base->id < COUNT_OF(state->spare) && state->spare[base->id])
             state->spare[base->id] &= (uint16_t)~bytes_written(state, *item);
     }
+}
+
+void share_accesses(IrKernel *kernel, IrBlock *code, bool distinct) {
+    combine_block(&(Combining){&kernel->scope, pointers_trace(&kernel->scope, &kernel->body),
+                               .distinct = distinct},
+                  code);
 }
 
 void combine_accesses(PassContext *context) {

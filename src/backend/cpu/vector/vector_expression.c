@@ -12,6 +12,8 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 
+#include <sys/param.h>
+
 bool is_instruction(const IrExpr *math) {
     return word_matches(math->library->name,
                         "fabs* fmin* fmax* copysign* sqrt* fma fmaf floor* ceil* trunc* rint* "
@@ -130,6 +132,42 @@ const IrExpr *adjacent_from(const Lockstep *state, const IrExpr *address, IrType
     return first && slope == ir_type_bytes(type) && ir_fits_lanes(type)
                ? ir_cast(state->scope, IR_POINTER, first)
                : NULL;
+}
+
+/* Values a few places apart are picked from whole vectors, which reach from the first of them to
+ * the last and so cannot fault. C compilers see a shuffle in a pack of two vectors' lanes. */
+static const IrExpr *shuffled(const Lockstep *state, const IrBuilder *builder, const IrExpr *load,
+                              const IrExpr *mask) {
+    enum { LONGEST_STRIDE = 4 };
+    IrScope *scope = state->scope;
+    int64_t slope, bytes = ir_type_bytes(load->type), lanes = state->lanes;
+    const IrExpr *first = linear_from(state, load->operands[0], &slope), *picked[MOST_LANES] = {0};
+    if (!first || !ir_is_all_lanes(mask) || !ir_fits_lanes(load->type) || bytes < 4 || !slope ||
+        slope % bytes || slope > LONGEST_STRIDE * bytes || slope < -LONGEST_STRIDE * bytes)
+        return NULL;
+    int64_t stride = slope / bytes, last = (lanes - 1) * stride, end = MAX(last, 0) + 1;
+    const IrExpr *result = NULL;
+    for (int64_t start = MIN(last, 0); start < end; start += lanes) {
+        int64_t from = MIN(start, end - lanes);
+        const IrExpr *address = ir_offset(scope, ir_cast(scope, IR_POINTER, first), from * bytes);
+        const IrExpr *whole = ir_hold(builder, ir_load_lanes(scope, load->type, address, mask));
+        for (int lane = 0; lane < lanes; lane++) {
+            int64_t place = lane * stride - from;
+            bool is_here = place >= 0 && place < lanes;
+            if (is_here || !picked[lane])
+                picked[lane] =
+                    ir_lane(scope, whole, ir_integer(scope, IR_I32, is_here ? place : 0));
+        }
+        if (start == MIN(last, 0) && start + lanes < end)
+            continue;
+        result = ir_use(scope, ir_new_vector(scope, NULL, load->type, state->lanes));
+        IrStmt *pack = ir_add(builder, IR_PACK, result->variable, NULL, NULL, NULL);
+        for (int lane = 0; lane < lanes; lane++) {
+            vector_push(scope->arena, &pack->operands, picked[lane]);
+            picked[lane] = ir_lane(scope, result, ir_integer(scope, IR_I32, lane));
+        }
+    }
+    return result;
 }
 
 static bool has_vector_form(const IrExpr *expr) {
@@ -337,6 +375,8 @@ const IrExpr *vector_value(Lockstep *state, const IrBuilder *builder, const IrEx
         return ir_use(scope, vector_of(state, expr->variable));
     if (expr->op == IR_LOAD && (first = adjacent_from(state, expr->operands[0], expr->type)))
         return ir_load_lanes(scope, expr->type, first, mask);
+    if (expr->op == IR_LOAD && (first = shuffled(state, builder, expr, mask)))
+        return first;
     if (expr->op == IR_LOAD || !has_vector_form(expr))
         return gathered(state, builder, expr, mask);
     if (ir_is_truth(expr))

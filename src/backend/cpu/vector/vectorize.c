@@ -69,6 +69,17 @@ static VarSet totals_of(const IrScope *scope, const IrStmt *loop) {
     return totals;
 }
 
+/* Addresses fold to a few nodes, however they are written. */
+static int64_t count_vector_nodes(Arena *arena, const IrBlock *body) {
+    enum { NODES_OF_ADDRESS = 4 };
+    int64_t nodes = 0;
+    ir_each_expr(expr, arena, body)
+        nodes += (*expr)->op == IR_LOAD && !(*expr)->operands[0]->has_load
+                     ? 1 + NODES_OF_ADDRESS - (*expr)->operands[0]->size
+                     : 1;
+    return nodes;
+}
+
 const char *lockstep_obstacle(IrScope *scope, const IrStmt *loop) {
     Arena *arena = scope->arena;
     const IrBlock *body = &loop->body;
@@ -92,7 +103,7 @@ const char *lockstep_obstacle(IrScope *scope, const IrStmt *loop) {
         return "its iterations share private data";
     if (private_bytes > MOST_PRIVATE_BYTES)
         return "its private arrays are too large";
-    return ir_all_exprs(arena, body).count > MOST_VECTOR_NODES ? "it is too long" : NULL;
+    return count_vector_nodes(arena, body) > MOST_VECTOR_NODES ? "it is too long" : NULL;
 }
 
 /* ---- Steps ---- */

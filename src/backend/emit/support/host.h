@@ -60,12 +60,18 @@ typedef hd_u64 __attribute__((vector_size(16), may_alias)) hd_u64x2, hd_u64x2_in
 /* For a value on its way to an integer. With -fno-trapping-math, GCC 12 folds (float)(int)x to
  * truncf(x), which gives -0.0 for an x from 0 down to just above -1. Those lose their sign here;
  * a branch would keep the loop from being vectorized. */
+#ifdef __NO_TRAPPING_MATH__
+#define HD_NO_MINUS_ZERO(x, copysign, almost_one) copysign(x, (x) + (almost_one))
+#else
+#define HD_NO_MINUS_ZERO(x, copysign, almost_one) (x)
+#endif
+
 HD_INLINE hd_f32 hd_f32_no_minus_zero(hd_f32 x) {
-    return __builtin_copysignf(x, x + 0x1.fffffep-1F);
+    return HD_NO_MINUS_ZERO(x, __builtin_copysignf, 0x1.fffffep-1F);
 }
 
 HD_INLINE hd_f64 hd_f64_no_minus_zero(hd_f64 x) {
-    return __builtin_copysign(x, x + 0x1.fffffffffffffp-1);
+    return HD_NO_MINUS_ZERO(x, __builtin_copysign, 0x1.fffffffffffffp-1);
 }
 
 HD_INLINE hd_f80 hd_f80_min(hd_f80 a, hd_f80 b) {

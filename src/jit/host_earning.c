@@ -1,0 +1,117 @@
+#include "jit/host_earning.h"
+
+#include "base/scoped.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPERATIONS_PER_NS = 25, /* of one thread at its very best */
+    UNSURE_SHARE = 64,      /* of the likely work, so much at least is done */
+    FIRST_ALLOWANCE = 25000000,
+    REPAYMENT = 8, /* work pays for this part of its time in planning, and as much in compiling */
+    SHARED_REPAYMENT = 8, /* the others pay for a kernel that has run for this part of the time */
+    PARSING_PER_BYTE = 40,
+    PREPARING = 200000,
+    PREPARING_PER_NODE = 3000,
+    PLANNING = 1500000,
+    PLANNING_PER_NODE = 8000,
+    COMPILING = 60000000,
+    COMPILING_PER_BYTE = 2000,
+    MOST_NOTED = 256,
+    MOST_ORDERS = 32, /* at the end of one process */
+};
+
+static _Atomic int64_t earned, spent_planning, spent_compiling;
+static _Atomic int64_t likely_earned; /* beyond what is sure; it pays only for planning */
+
+VariantPolicy host_variant_policy(void) {
+    static _Atomic int known = -1;
+    if (known >= 0)
+        return (VariantPolicy)known;
+    const char *word = getenv("HEDDLE_VARIANTS");
+    bool is_eager = word && strcmp(word, "eager") == 0, waits = word && strcmp(word, "wait") == 0;
+    if (word && *word && !is_eager && !waits)
+        (void)fprintf(stderr,
+                      "heddle: warning: HEDDLE_VARIANTS takes 'wait' or 'eager', not '%s'\n", word);
+    known = is_eager ? VARIANTS_EAGER : waits ? VARIANTS_AWAITED : VARIANTS_EARNED;
+    return (VariantPolicy)known;
+}
+
+int64_t least_ns(int64_t work, int threads) {
+    return work / OPERATIONS_PER_NS / threads;
+}
+
+void earn_by_launch(int64_t work, int64_t sure_work, int threads) {
+    atomic_fetch_add_explicit(&earned, least_ns(sure_work, threads) / REPAYMENT,
+                              memory_order_relaxed);
+    if (work > sure_work)
+        atomic_fetch_add_explicit(&likely_earned,
+                                  least_ns(work / UNSURE_SHARE, threads) / REPAYMENT,
+                                  memory_order_relaxed);
+}
+
+static bool afford(int64_t ns) {
+    if (host_variant_policy() == VARIANTS_EARNED &&
+        spent_planning + ns > FIRST_ALLOWANCE + earned + likely_earned)
+        return false;
+    spent_planning += ns;
+    return true;
+}
+
+bool afford_preparing(int64_t unparsed_bytes, int nodes) {
+    return afford(unparsed_bytes * PARSING_PER_BYTE + PREPARING +
+                  (int64_t)nodes * PREPARING_PER_NODE);
+}
+
+bool afford_planning(int nodes) {
+    return afford(PLANNING + (int64_t)nodes * PLANNING_PER_NODE);
+}
+
+int64_t compiling_ns_of(const HostSource *source) {
+    return COMPILING + (source ? (int64_t)strlen(source->source.text) * COMPILING_PER_BYTE : 0);
+}
+
+bool has_repaid_compiling(const VariantOrder *order, bool by_itself) {
+    int64_t ns = order->compiling_ns;
+    return host_variant_policy() != VARIANTS_EARNED || order->sure_ns / REPAYMENT >= ns ||
+           (!by_itself && order->sure_ns >= ns / SHARED_REPAYMENT &&
+            spent_compiling + ns <= earned);
+}
+
+void pay_for_compiling(const VariantOrder *order) {
+    spent_compiling += order->compiling_ns;
+}
+
+/* A compiler beside the program would hold up its threads, however low its priority. */
+static struct {
+    pthread_mutex_t lock;
+    const VariantOrder *orders[MOST_NOTED];
+    int count;
+} noted = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static int by_falling_time(const void *a, const void *b) {
+    int64_t x = (*(const VariantOrder *const *)a)->sure_ns,
+            y = (*(const VariantOrder *const *)b)->sure_ns;
+    return (x < y) - (x > y);
+}
+
+static void place_orders(void) {
+    if (pthread_mutex_trylock(&noted.lock) != 0) /* as after a fork */
+        return;
+    qsort((void *)noted.orders, (size_t)noted.count, sizeof(void *), by_falling_time);
+    for (int k = 0, placed = 0; k < noted.count && placed < MOST_ORDERS; k++)
+        if (noted.orders[k]->is_wanted) {
+            host_code_order(&noted.orders[k]->source);
+            placed++;
+        }
+    pthread_mutex_unlock(&noted.lock);
+}
+
+void order_at_exit(const VariantOrder *order) {
+    HOLD(&noted.lock);
+    if (noted.count < MOST_NOTED && (noted.count || atexit(place_orders) == 0))
+        noted.orders[noted.count++] = order;
+}

@@ -1,0 +1,83 @@
+/* Large arrays on the host device. As on a GPU they get large pages, and what acc_free gives back
+ * serves the next acc_malloc: a fresh block costs a fault for each page. */
+#include "runtime/host/host_device.h"
+
+#include "base/scoped.h"
+#include "runtime/data/host_range.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE = 2 << 20,
+    SMALLEST_KEPT = 1 << 20,
+    MOST_KEPT = 16,
+};
+
+static void advise_huge_pages(const char *start, size_t bytes) {
+    size_t before = -(uintptr_t)start % HUGE_PAGE;
+    if (!start || bytes < before + HUGE_PAGE)
+        return;
+    int programs_errno = errno;
+    (void)madvise((char *)start + before, (bytes - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    errno = programs_errno;
+}
+
+void host_data_enters(const HeddleDirective *directive) {
+    for (int k = 0; directive->enabled && k < directive->data_count; k++) {
+        const HeddleData *data = &directive->data[k];
+        const HeddleDimension *rows = data->dimension_count ? data->dimensions : NULL;
+        if (data->action > HEDDLE_CREATE)
+            continue;
+        if (!rows)
+            advise_huge_pages(data->start, data->bytes);
+        else if (rows->length > 0)
+            advise_huge_pages(offset_by(data->start, (long)((size_t)rows->first * rows->stride)),
+                              (size_t)rows->length * rows->stride);
+    }
+}
+
+static struct {
+    pthread_mutex_t lock;
+    void *blocks[MOST_KEPT];
+    int count;
+} kept = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* One of nearly that size. Failing that, smaller ones go, so that growing sizes do not pile up. */
+static void *take_kept(size_t bytes) {
+    HOLD(&kept.lock);
+    for (int k = 0; k < kept.count; k++) {
+        void *block = kept.blocks[k];
+        if (malloc_usable_size(block) - bytes <= bytes / 4) {
+            kept.blocks[k] = kept.blocks[--kept.count];
+            return block;
+        }
+    }
+    for (int k = kept.count - 1; k >= 0; k--)
+        if (malloc_usable_size(kept.blocks[k]) < bytes) {
+            free(kept.blocks[k]);
+            kept.blocks[k] = kept.blocks[--kept.count];
+        }
+    return NULL;
+}
+
+void *host_allocate(size_t bytes) {
+    void *block = bytes >= SMALLEST_KEPT ? take_kept(bytes) : NULL;
+    if (!block)
+        advise_huge_pages(block = malloc(bytes), bytes);
+    return block;
+}
+
+bool host_release(void *block) {
+    HOLD(&kept.lock);
+    for (int k = 0; k < kept.count; k++)
+        if (kept.blocks[k] == block)
+            return false;
+    if (malloc_usable_size(block) >= SMALLEST_KEPT && kept.count < MOST_KEPT)
+        kept.blocks[kept.count++] = block;
+    else
+        free(block);
+    return true;
+}
