@@ -86,22 +86,47 @@ static bool may_trap_anywhere(const IrExpr *expr) {
     return may_trap(expr);
 }
 
+typedef struct {
+    Lockstep *state;
+    const IrBuilder *builder;
+    const IrExpr *mask, *first, *number;
+    Table vectors; /* by variable: with the first lane's value in those outside the mask */
+} StandIns;
+
+static const IrExpr *stand_in(const IrExpr *expr, void *context) {
+    StandIns *lanes = context;
+    Lockstep *state = lanes->state;
+    IrScope *scope = state->scope;
+    if (expr->op != IR_VARIABLE || !varies(state, expr))
+        return expr;
+    void **vector = table_place(&lanes->vectors, &expr->variable->id, sizeof expr->variable->id);
+    if (!*vector) {
+        const IrExpr *own = ir_is_variable(expr, state->lane)
+                                ? ir_ramp(scope, state->mask_type, state->lanes)
+                                : ir_use(scope, vector_of(state, expr->variable));
+        const IrExpr *first = ir_spread(scope, ir_lane(scope, own, lanes->first), state->lanes);
+        *vector = (void *)ir_hold(lanes->builder, ir_blend(scope, lanes->mask, own, first));
+    }
+    return ir_cast(scope, expr->type, ir_lane(scope, *vector, lanes->number));
+}
+
 /* A lane outside the mask repeats the first one inside, which takes no branch. */
 static const IrExpr *gathered(Lockstep *state, const IrBuilder *builder, const IrExpr *expr,
                               const IrExpr *mask) {
     IrScope *scope = state->scope;
-    bool needs_stand_in = !ir_is_all_lanes(mask) && may_trap_anywhere(expr);
-    const IrExpr *bits = needs_stand_in ? ir_hold(builder, ir_lane_bits(scope, mask)) : NULL;
-    const IrExpr *first = bits ? ir_hold(builder, of_bits(scope, "ctz", bits)) : NULL;
+    StandIns lanes = {state, builder, mask, .vectors.arena = scope->arena};
+    if (!ir_is_all_lanes(mask) && may_trap_anywhere(expr))
+        lanes.first = ir_hold(builder, of_bits(scope, "ctz", ir_lane_bits(scope, mask)));
+    int64_t slope;
+    bool is_strided = expr->op == IR_LOAD && linear_from(state, expr->operands[0], &slope);
     IrExprs values = {0};
     for (int lane = 0; lane < state->lanes; lane++) {
-        const IrExpr *number = ir_integer(scope, IR_I32, lane);
-        if (bits)
-            number = ir_hold(
-                builder,
-                ir_select(scope, ir_truth(scope, ir_binary_with(scope, IR_AND, bits, 1 << lane)),
-                          number, first));
-        vector_push(scope->arena, &values, value_in_lane(state, expr, number));
+        const IrExpr *number = lanes.number = ir_integer(scope, IR_I32, lane);
+        if (lanes.first && is_strided)
+            number = ir_cast(scope, IR_I32, stand_in(ir_use(scope, state->lane), &lanes));
+        const IrExpr *value = lanes.first && !is_strided ? ir_map(scope, expr, stand_in, &lanes)
+                                                         : value_in_lane(state, expr, number);
+        vector_push(scope->arena, &values, value);
     }
     const IrVar *vector = ir_new_vector(scope, NULL, expr->type, state->lanes);
     ir_add(builder, IR_PACK, vector, NULL, NULL, NULL)->operands = values;
