@@ -49,14 +49,17 @@ static void *load(const HostSource *source, const Text *object, const char *orig
     return library ? dlsym(library, source->source.symbol) : NULL;
 }
 
-void *host_code_from_cache(const HostSource *source) {
-    SCRATCH_ARENA(arena);
+static void *load_cached(Arena *arena, const HostSource *source, CacheKey key) {
     Text object = {.arena = arena};
     const char *directory = cache_directory(arena);
-    CacheKey key = key_for(arena, source);
     return cache_read(directory, key, &object) || cache_collect(directory, key, &object)
                ? load(source, &object, "from the cache")
                : NULL;
+}
+
+void *host_code_from_cache(const HostSource *source) {
+    SCRATCH_ARENA(arena);
+    return load_cached(arena, source, key_for(arena, source));
 }
 
 void *host_code_build(const HostSource *source, Text *log) {
@@ -65,7 +68,7 @@ void *host_code_build(const HostSource *source, Text *log) {
     const char *directory = cache_directory(arena);
     CacheKey key = key_for(arena, source);
     int lock = cache_lock(directory, key);
-    void *code = host_code_from_cache(source);
+    void *code = load_cached(arena, source, key);
     text_add(&text, source->source.text);
     long start_us = clock_whole_us();
     if (!code && compile_shared_object(&text, flags_for(arena, source).items, &object, log)) {

@@ -96,7 +96,7 @@ typedef struct {
     size_t allowed_bytes;          /* idle ones, by the GPU's free memory as last seen; or 0 */
 } Pool;
 
-enum { MOST_LANES = 6 };
+enum { MOST_STAGING_LANES = 6 };
 
 /* What one thread of a staged copy uses: two pinned buffers, and when each was last on the bus. */
 typedef struct {
@@ -116,7 +116,7 @@ struct Device {
     int most_pitch;                    /* of a strided copy */
     atomic_size_t limits[LIMIT_KINDS]; /* the most that has been asked for */
     atomic_bool is_staging;            /* whoever sets it has the lanes */
-    Lane lanes[MOST_LANES];
+    Lane lanes[MOST_STAGING_LANES];
     _Atomic(DeviceBlock *) locks; /* see device_locks */
     _Atomic uint64_t open_streams;
     Stream streams[DEVICE_SYNC_STREAM + 1];

@@ -30,7 +30,7 @@ static void read_lane_limit(void) {
     cpu_set_t allowed;
     int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
     int64_t wanted = setting_number("HEDDLE_COPY_THREADS", cores);
-    lane_limit = wanted < MOST_LANES ? (int)wanted : MOST_LANES;
+    lane_limit = wanted < MOST_STAGING_LANES ? (int)wanted : MOST_STAGING_LANES;
 }
 
 static CUresult prepare_lane(const Device *device, Lane *lane) {
@@ -94,8 +94,8 @@ static void *copy_slice(void *argument) {
 }
 
 static CUresult copy_slices(Slice *slices, int count) {
-    pthread_t threads[MOST_LANES];
-    bool started[MOST_LANES] = {false};
+    pthread_t threads[MOST_STAGING_LANES];
+    bool started[MOST_STAGING_LANES] = {false};
     sigset_t all;
     sigset_t before; /* the program's signals are not for these threads */
     sigfillset(&all);
@@ -142,7 +142,7 @@ bool staging_copy(DeviceQueue *queue, bool is_upload, void *to, const void *from
     while (count < lane_limit && (size_t)count < bytes / LEAST_SLICE_BYTES &&
            prepare_lane(device, &device->lanes[count]) == CUDA_SUCCESS)
         count++;
-    Slice slices[MOST_LANES];
+    Slice slices[MOST_STAGING_LANES];
     for (int i = 0; i < count; i++) {
         size_t share = bytes / (size_t)count / 4096 * 4096;
         size_t first = (size_t)i * share;
@@ -166,7 +166,7 @@ bool staging_copy(DeviceQueue *queue, bool is_upload, void *to, const void *from
 }
 
 void staging_close(Device *device) {
-    for (const Lane *lane = device->lanes; lane < device->lanes + MOST_LANES; lane++) {
+    for (const Lane *lane = device->lanes; lane < device->lanes + MOST_STAGING_LANES; lane++) {
         for (int side = 0; side < COUNT_OF(lane->used); side++)
             if (lane->used[side])
                 (void)DEVICE_CALL(device, cuEventDestroy, lane->used[side]);

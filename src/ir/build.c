@@ -274,6 +274,11 @@ void ir_goto(const IrBuilder *builder, int label) {
     ir_add(builder, IR_GOTO, NULL, NULL, NULL, NULL)->label = label;
 }
 
+void ir_goto_if(const IrBuilder *builder, const IrExpr *condition, int label) {
+    IrBuilder leaving = ir_when(builder, condition);
+    ir_goto(&leaving, label);
+}
+
 const IrExpr *ir_hold(const IrBuilder *builder, const IrExpr *value) {
     if (value->op == IR_CONSTANT)
         return value;

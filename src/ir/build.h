@@ -65,6 +65,7 @@ IrBuilder ir_when(const IrBuilder *builder, const IrExpr *condition);
 IrBuilder ir_count_to(const IrBuilder *builder, const IrVar *index, const IrExpr *end, int unroll);
 void ir_label(const IrBuilder *builder, int label);
 void ir_goto(const IrBuilder *builder, int label);
+void ir_goto_if(const IrBuilder *builder, const IrExpr *condition, int label);
 /* Evaluates `value` here, into a new variable, and returns its use. A constant is left as it is. */
 const IrExpr *ir_hold(const IrBuilder *builder, const IrExpr *value);
 

@@ -1,5 +1,6 @@
 #include "tools/host_trial.h"
 
+#include "backend/cpu/host_work.h"
 #include "jit/jit_region.h"
 #include "region/array_reductions.h"
 #include "tools/tools.h"
@@ -18,24 +19,13 @@ static const SteeredKernel *find_kernel(const HostTrial *trial, const HeddleHost
 
 /* ---- Rehearsing ---- */
 
-/* Whether the region's own code would go another way if its kernels really ran. */
-static bool depends_on_kernels(Arena *arena, const PreparedRegion *region) {
-    vector_each(parameter, &region->parameters)
-        if (parameter->source.kind == FROM_STATE)
-            return true;
-    ir_each_expr(expr, arena, &region->program.body)
-        if ((*expr)->op == IR_LOAD)
-            return true;
-    return false;
-}
-
 static const char *add_kernel(HostTrial *trial, const HeddleHostKernel *embedded) {
     Arena *arena = trial->arena;
     const HostKernel *own = jit_host_kernel(embedded);
     if (!own)
         return "another release of heddle compiled it";
     const Guard *guard = host_kernel_guard(own);
-    if (depends_on_kernels(arena, guard->region))
+    if (depends_on_its_kernels(arena, guard->region))
         return feeds_itself;
     RETURN_IF_ERROR(host_variant_obstacle(arena, guard->kernel));
     IrKernel *copy = arena_new(arena, IrKernel);
@@ -130,7 +120,7 @@ static const char *rehearse_kernel(HostTrial *trial, HostLaunch *launch) {
 
 HostTrial host_trial_rehearse(const ObservedHostRegion *host, const JitRegion *steered) {
     HostTrial trial = {.arena = lasting_arena(), .request = steered->request};
-    if (depends_on_kernels(trial.arena, &steered->prepared)) {
+    if (depends_on_its_kernels(trial.arena, &steered->prepared)) {
         trial.excuse = feeds_itself;
         return trial;
     }

@@ -60,8 +60,8 @@ void add_prefetch(const IrBuilder *builder, const IrExpr *address);
 /* The loads and stores in its text. */
 int count_written_accesses(Arena *arena, const IrBlock *body);
 
-/* The rewrite of open_sums, for code that is only priced. */
-void open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end);
+/* The rewrite of open_sums, for code that is only priced. Gives the loops that it opened. */
+IrBlock open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end);
 
 /* The stores of the loop that could bypass the cache, as bytes for each trip. */
 int64_t streamed_bytes(IrScope *scope, const IrStmt *loop);

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { ASSUMED_TRIPS = 16, LONG_ROW = 1000 };
+enum { ASSUMED_TRIPS = 16, ASSUMED_ROW = 1000 };
 static const struct {
     double operation, load, store, division, call, fast_call;
 } scalar = {0.4, 0.6, 1, 5, 32, 28},
@@ -75,7 +75,7 @@ double typical_trips_of(const Pricing *pricing, const IrStmt *loop) {
         return pricing->target->cpu.vector_bytes /
                (pricing->widest > 4 ? 16.0 : 8.0); /* half the lanes */
     if (loop->kind == IR_FOR && loop->loop.levels & IR_GANG)
-        return LONG_ROW;
+        return ASSUMED_ROW;
     vector_each(statement, &loop->body)
         if ((*statement)->kind == IR_IF && tests_lanes((*statement)->operands.items[0]) &&
             (*statement)->operands.items[0]->op == IR_EQUAL)

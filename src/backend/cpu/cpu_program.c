@@ -79,14 +79,6 @@ static const IrExpr *fill_values(const IrBuilder *builder, const HostModule *mod
 
 /* ---- Kernels ---- */
 
-/* A kernel cannot wait if its region's own code goes on to read memory, or owns some. */
-static bool may_wait(const PreparedRegion *region) {
-    vector_each(parameter, &region->parameters)
-        if (parameter->source.kind == FROM_STATE)
-            return false;
-    return !ir_contains(&region->program.body, IR_ASSIGN);
-}
-
 static void add_kernel(HostModule *module, const HostRegion *region, int region_number, int number,
                        bool is_cold, Diagnostics *diagnostics) {
     Arena *arena = module->arena;
@@ -105,7 +97,7 @@ static void add_kernel(HostModule *module, const HostRegion *region, int region_
                                .fingerprint = kernel_fingerprint(kernel)};
     record.generic = make_generic_version(prepared, kernel, &region->request, name, diagnostics);
     if (may_split_finely(kernel)) {
-        bool waits = record.generic.has_slowest_index && may_wait(prepared);
+        bool waits = record.generic.has_slowest_index && !depends_on_its_kernels(arena, prepared);
         record.flags = HEDDLE_KERNEL_MAY_SPLIT | (is_uneven(kernel) ? HEDDLE_KERNEL_IS_UNEVEN
                                                   : waits           ? HEDDLE_KERNEL_MAY_WAIT
                                                                     : 0);

@@ -126,6 +126,16 @@ bool may_split_finely(const IrKernel *kernel) {
            !ir_contains(&before, IR_REPEAT);
 }
 
+bool depends_on_its_kernels(Arena *arena, const PreparedRegion *region) {
+    vector_each(parameter, &region->parameters)
+        if (parameter->source.kind == FROM_STATE)
+            return true;
+    ir_each_expr(expr, arena, &region->program.body)
+        if ((*expr)->op == IR_LOAD)
+            return true;
+    return false;
+}
+
 bool is_uneven(const IrKernel *kernel) {
     Nest nest = nest_of_kernel(kernel, true);
     if (!nest.depth)

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_HOST_WORK_H
 #define HEDDLE_HOST_WORK_H
 
-#include "ir/kernel.h"
+#include "prepare/prepare.h"
 
 typedef enum {
     LIKELY_WORK, /* loops of unknown length are long, and branches are taken */
@@ -14,6 +14,9 @@ const IrExpr *host_work(IrScope *scope, const IrKernel *kernel, WorkEstimate est
 
 /* Whether its gangs may be as many and as small as a launch likes. */
 bool may_split_finely(const IrKernel *kernel);
+
+/* Whether the region's own code reads memory, or owns some, so that its kernels cannot wait. */
+bool depends_on_its_kernels(Arena *arena, const PreparedRegion *region);
 
 /* Whether some iterations may take much longer than others. */
 bool is_uneven(const IrKernel *kernel);

@@ -60,7 +60,8 @@ static void prefetch_leading_rows(const IrBuilder *builder, const IrBlock *step)
 }
 
 static bool prefetch_in(const IrBuilder *builder, IrStmt *loop, void *passed) {
-    const Schedule *schedule = passed;
+    const PassContext *context = passed;
+    const Schedule *schedule = context->schedule;
     IrScope *scope = builder->scope;
     IrBlock body = {0};
     if (loop->kind == IR_REPEAT && has_streamed_store(&loop->body)) {
@@ -83,6 +84,9 @@ static bool prefetch_in(const IrBuilder *builder, IrStmt *loop, void *passed) {
         if (is_far)
             prefetch_ahead(&(IrBuilder){scope, &body, loop->at}, address, GROUPS_AHEAD * group);
     }
+    if (body.count)
+        diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,
+                 "this loop prefetches down columns");
     ir_append_all(scope->arena, &body, &loop->body);
     loop->body = body;
     return false;
@@ -91,6 +95,5 @@ static bool prefetch_in(const IrBuilder *builder, IrStmt *loop, void *passed) {
 void prefetch_columns(PassContext *context) {
     const Schedule *schedule = context->schedule;
     if (schedule->vector > 1 && schedule->coarsen[1] == 1) /* jammed rows reuse their columns */
-        ir_expand_block(&context->kernel->scope, &context->kernel->body, prefetch_in,
-                        (void *)schedule);
+        ir_expand_block(&context->kernel->scope, &context->kernel->body, prefetch_in, context);
 }

@@ -77,9 +77,8 @@ static IrStmt *add_short_copy(const IrBuilder *builder, IrStmt *loop) {
             (*jump)->label = done;
     IrBuilder inside = ir_into(builder, &copy->body);
     ir_assign(&inside, trips, ir_binary_with(scope, IR_ADD, ir_use(scope, trips), 1));
-    inside =
-        ir_when(&inside, ir_binary_with(scope, IR_EQUAL, ir_use(scope, trips), MOST_SCOUTED_TRIPS));
-    ir_goto(&inside, done);
+    ir_goto_if(&inside, ir_binary_with(scope, IR_EQUAL, ir_use(scope, trips), MOST_SCOUTED_TRIPS),
+               done);
     ir_label(builder, done);
     run_loops_in_order(builder->block);
     return copy;

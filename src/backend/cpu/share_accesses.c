@@ -24,6 +24,12 @@ void share_repeated_accesses(PassContext *context) {
         return;
     int before = count_written_accesses(arena, nest.body);
     share_accesses(&trial, nest.body, context->facts->distinct);
-    if (4 * count_written_accesses(arena, nest.body) <= 3 * before && before)
-        *kernel = trial;
+    int after = count_written_accesses(arena, nest.body);
+    if (!before || 4 * after > 3 * before)
+        return;
+    *kernel = trial;
+    if (context->target)
+        diagnose(context->diagnostics, SEVERITY_REMARK, nest.loops[0]->at,
+                 "repeated elements are loaded and stored once: %d accesses, not %d", after,
+                 before);
 }

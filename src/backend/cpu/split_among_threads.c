@@ -132,8 +132,7 @@ static void run_blocks(const NestSplitting *state, const IrBuilder *builder, con
 
     ir_assign(&block, remaining,
               ir_binary(scope, IR_SUBTRACT, left, ir_binary(scope, IR_MULTIPLY, rows, width)));
-    IrBuilder last = ir_when(&block, ir_not(scope, left));
-    ir_goto(&last, done);
+    ir_goto_if(&block, ir_not(scope, left), done);
     ir_assign(&block, trips[inner], ir_integer(scope, IR_I64, 0));
     pass_rows(block, state, trips, rows);
     ir_label(builder, done);

@@ -21,8 +21,8 @@ static bool waits_for_its_sums(IrScope *scope, const IrStmt *loop) {
     return loop->loop.reductions.count;
 }
 
-static bool spread_in_row(const IrBuilder *builder, IrStmt *loop, void *unused) {
-    (void)unused;
+static bool spread_in_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
+    const PassContext *context = passed;
     IrScope *scope = builder->scope;
     if (!waits_for_its_sums(scope, loop))
         return false;
@@ -53,10 +53,13 @@ static bool spread_in_row(const IrBuilder *builder, IrStmt *loop, void *unused) 
         add_part_of_loop(builder, loop, ir_binary_with(scope, IR_MULTIPLY, each, PARTS), trips);
     rest->body = loop->body;
     make_in_order(rest);
+    if (context->target)
+        diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,
+                 "the sum runs its halves side by side");
     return true;
 }
 
 void spread_sums(PassContext *context) {
     if (context->schedule->vector == 1)
-        ir_expand_block(&context->kernel->scope, &context->kernel->body, spread_in_row, NULL);
+        ir_expand_block(&context->kernel->scope, &context->kernel->body, spread_in_row, context);
 }

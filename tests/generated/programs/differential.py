@@ -55,8 +55,14 @@ HOST_SIGNS = {
     "tile": r"remark: .*tiles of",
     "stream": r"remark: .*(?<!not )bypass the cache",
     "wavefront": r"heddle: wavefront of (?![01] )\d+ sweeps",
+    "share": r"remark: .*loaded and stored once",
+    "shuffle": r"remark: .*by shuffles",
+    "prefetch": r"remark: .*prefetches down",
+    "scout": r"remark: a short copy of the loop",
+    "halves": r"remark: .*halves side by side",
+    "sums": r"remark: .*only adds up",  # under fast math
 }
-VARIANT_KINDS = ["stencils", "lanes", "stencils", "matrices", "stencils", "lanes", "nests"]
+VARIANT_KINDS = [*["stencils", "lanes", "tables"] * 2, "stencils", "lanes", "matrices", "nests"]
 LOG = "launch,plan,unit"
 
 
@@ -283,6 +289,7 @@ def main():
     failed, fired = 0, Counter()
     names = [*SIGNS] if {*options.modes} - {"host", "variants"} else []
     names += HOST_SIGNS if "variants" in options.modes else []
+    names = [name for name in names if name != "sums" or options.optimize == "-Ofast"]
     seeds = range(options.first, options.first + options.programs)
     for start in range(0, len(seeds), options.together):
         some = seeds[start : start + options.together]

@@ -7,6 +7,7 @@ from matrices import MatrixProgram
 from options import OptionsProgram
 from program import Program
 from stencils import StencilProgram
+from tables import TableProgram
 from tree import Node
 
 KINDS = {
@@ -14,6 +15,7 @@ KINDS = {
     "lanes": LanesProgram,
     "stencils": StencilProgram,
     "matrices": MatrixProgram,
+    "tables": TableProgram,
     "options": OptionsProgram,
 }
 

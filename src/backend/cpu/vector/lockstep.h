@@ -27,6 +27,7 @@ typedef struct {
     const IrExpr *streams; /* an I32: stores that are marked for it bypass the cache */
     IrVars widened_slots;
     bool has_masks; /* other than for the ends of a row */
+    bool has_shuffles;
 
     /* From find_varying, of the code at hand: */
     VarSet varying; /* may differ between lanes; `lane` too */
@@ -46,6 +47,7 @@ void store_late(const IrBuilder *before, IrBlock *step, const IrBuilder *after);
 
 /* ---- varying.c ---- */
 
+VarSet reduced_variables(const IrScope *scope, const IrReductions *reductions);
 void find_varying_values(Lockstep *state, IrBlock *code);
 
 static inline bool varies(const Lockstep *state, const IrExpr *expr) {

@@ -136,12 +136,17 @@ static bool mark_else(const IrBuilder *builder, IrStmt *statement, void *unused)
     return false;
 }
 
+VarSet reduced_variables(const IrScope *scope, const IrReductions *reductions) {
+    VarSet totals = set_new(scope);
+    vector_each(reduction, reductions)
+        set_add(totals, reduction->variable);
+    return totals;
+}
+
 void find_varying_values(Lockstep *state, IrBlock *code) {
     IrScope *scope = state->scope;
     ir_expand_block(scope, code, mark_else, NULL);
-    VarSet totals = set_new(scope);
-    vector_each(reduction, &state->reductions)
-        set_add(totals, reduction->variable);
+    VarSet totals = reduced_variables(scope, &state->reductions);
     state->varying = set_copy(scope, totals);
     set_add(state->varying, state->lane);
     state->blended = (Table){.arena = scope->arena};

@@ -161,7 +161,7 @@ const IrExpr *adjacent_from(const Lockstep *state, const IrExpr *address, IrType
 
 /* Values a few places apart are picked from whole vectors, which reach from the first of them to
  * the last and so cannot fault. C compilers see a shuffle in a pack of two vectors' lanes. */
-static const IrExpr *shuffled(const Lockstep *state, const IrBuilder *builder, const IrExpr *load,
+static const IrExpr *shuffled(Lockstep *state, const IrBuilder *builder, const IrExpr *load,
                               const IrExpr *mask) {
     enum { LONGEST_STRIDE = 4 };
     IrScope *scope = state->scope;
@@ -172,6 +172,7 @@ static const IrExpr *shuffled(const Lockstep *state, const IrBuilder *builder, c
         return NULL;
     int64_t stride = slope / bytes, last = (lanes - 1) * stride, end = MAX(last, 0) + 1;
     const IrExpr *result = NULL;
+    state->has_shuffles = true;
     for (int64_t start = MIN(last, 0); start < end; start += lanes) {
         int64_t from = MIN(start, end - lanes);
         const IrExpr *address = ir_offset(scope, ir_cast(scope, IR_POINTER, first), from * bytes);

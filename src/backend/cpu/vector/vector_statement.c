@@ -195,8 +195,7 @@ static void run_loop(Lockstep *state, const IrBuilder *builder, const IrStmt *lo
     ir_append(builder, head);
     if (running != mask) {
         int done = ir_new_label(scope);
-        IrBuilder none = ir_when(&inside, ir_not(scope, ir_lane_bits(scope, running)));
-        ir_goto(&none, done);
+        ir_goto_if(&inside, ir_not(scope, ir_lane_bits(scope, running)), done);
         ir_label(builder, done);
         state->has_masks = true;
     }

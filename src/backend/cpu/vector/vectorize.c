@@ -62,13 +62,6 @@ static const char *obstacle_in(const IrStmt *statement) {
                : NULL;
 }
 
-static VarSet totals_of(const IrScope *scope, const IrStmt *loop) {
-    VarSet totals = set_new(scope);
-    vector_each(reduction, &loop->loop.reductions)
-        set_add(totals, reduction->variable);
-    return totals;
-}
-
 /* Addresses fold to a few nodes, however they are written. */
 static int64_t count_vector_nodes(Arena *arena, const IrBlock *body) {
     enum { NODES_OF_ADDRESS = 4 };
@@ -91,7 +84,8 @@ const char *lockstep_obstacle(IrScope *scope, const IrStmt *loop) {
     vector_each(reduction, &loop->loop.reductions)
         if (reduction->bytes || reduction->variable->type > IR_F64)
             return "it reduces an array, or a complex or long double value";
-    VarSet totals = totals_of(scope, loop), inputs = live_before(scope, body, totals, NULL, NULL);
+    VarSet totals = reduced_variables(scope, &loop->loop.reductions),
+           inputs = live_before(scope, body, totals, NULL, NULL);
     IrVars assigned = list_assigned(scope, body);
     int64_t private_bytes = 0;
     bool carries = loop->loop.keeps_gang_state;
@@ -207,11 +201,6 @@ static const IrExpr *usual_lanes(VectorLoop *state, const IrBuilder *builder, in
     return lanes_where(&state->lockstep, builder, in_copy(state, state->is_usual, copy), mask);
 }
 
-static void leave_if(const IrBuilder *builder, const IrExpr *condition, int label) {
-    IrBuilder leaving = ir_when(builder, condition);
-    ir_goto(&leaving, label);
-}
-
 static void run_whole_vectors(VectorLoop *state, const IrBuilder *builder, const IrExpr *trips,
                               int copies) {
     IrScope *scope = builder->scope;
@@ -219,12 +208,13 @@ static void run_whole_vectors(VectorLoop *state, const IrBuilder *builder, const
     IrBlock body = {0}, after = {0};
     IrBuilder each = ir_into(builder, &body);
     const IrExpr *next = ir_binary_with(scope, IR_ADD, state->position, (int64_t)copies * lanes);
-    leave_if(&each, ir_binary(scope, IR_GREATER, next, trips), done);
+    ir_goto_if(&each, ir_binary(scope, IR_GREATER, next, trips), done);
     for (int copy = 0; state->is_usual && copy < copies; copy++) {
         const IrExpr *usual = usual_lanes(state, &each, copy, all_lanes(&state->lockstep));
-        leave_if(&each,
-                 ir_binary_with(scope, IR_NOT_EQUAL, ir_lane_bits(scope, usual), (1 << lanes) - 1),
-                 done);
+        ir_goto_if(
+            &each,
+            ir_binary_with(scope, IR_NOT_EQUAL, ir_lane_bits(scope, usual), (1 << lanes) - 1),
+            done);
     }
     run_usual(state, &each, copies, all_lanes(&state->lockstep));
     ir_assign(&each, state->position->variable, next);
@@ -293,7 +283,7 @@ static void run_steps(VectorLoop *state, const IrBuilder *builder, int copies) {
     const IrExpr *count =
         ir_hold(&each, ir_binary(scope, IR_MIN, ir_use(scope, most),
                                  ir_binary(scope, IR_SUBTRACT, trips, state->position)));
-    leave_if(&each, ir_not(scope, count), done);
+    ir_goto_if(&each, ir_not(scope, count), done);
     run_masked_vector(state, &each, count);
     ir_assign(&each, state->position->variable, ir_binary(scope, IR_ADD, state->position, count));
     ir_assign(&each, most, ir_integer(scope, IR_I64, 0));
@@ -324,6 +314,8 @@ static void remark_on(const VectorLoop *state, int copies, Diagnostics *diagnost
         text_format(&text, ", %d vectors at a time", copies);
     if (lockstep->has_masks)
         text_add(&text, "; branches and uneven loops run under masks");
+    if (lockstep->has_shuffles)
+        text_add(&text, "; short strides are loaded by shuffles");
     if (state->is_usual)
         text_add(&text, "; the interior runs without the tests for its boundary");
     if (lockstep->widened_slots.count)
