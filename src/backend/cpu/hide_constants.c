@@ -17,8 +17,8 @@ static const IrLibraryFunction hidden[] = {{"hiddenf", IR_F32, {IR_F32}, .is_pur
 
 typedef struct {
     IrScope *scope;
-    VarSet data;       /* variables whose values no variant knows */
-    bool stores_known; /* a variant may pass such a value on to a load */
+    VarSet data;   /* variables whose values no variant knows */
+    VarSet filled; /* pointers behind which the kernel stores what it may know */
 } Hiding;
 
 static bool is_data(const Hiding *state, const IrExpr *expr) {
@@ -26,8 +26,8 @@ static bool is_data(const Hiding *state, const IrExpr *expr) {
         return set_has(state->data, expr->variable);
     if (expr->op == IR_LOAD) {
         const IrVar *root = address_root(expr->operands[0]);
-        return ir_is_real(expr->type) && !state->stores_known &&
-               (!root || root->storage == IR_SCALAR);
+        return ir_is_real(expr->type) &&
+               (!root || (root->storage == IR_SCALAR && !set_has(state->filled, root)));
     }
     if (expr->op == IR_SELECT)
         return is_data(state, expr->operands[1]) && is_data(state, expr->operands[2]);
@@ -53,7 +53,8 @@ static const IrExpr *hide_operands(const IrExpr *expr, void *context) {
 
 void hide_constants(PassContext *context) {
     IrKernel *kernel = context->kernel;
-    Hiding state = {&kernel->scope, .data = variables_assigned(&kernel->scope, &kernel->body)};
+    Hiding state = {&kernel->scope, variables_assigned(&kernel->scope, &kernel->body),
+                    set_new(&kernel->scope)};
     IrBlock all = ir_all_statements(kernel->scope.arena, &kernel->body);
     vector_each(parameter, &kernel->parameters)
         if (ir_is_real((*parameter)->type))
@@ -62,9 +63,13 @@ void hide_constants(PassContext *context) {
         shrank = false;
         vector_each(item, &all) {
             const IrStmt *statement = *item;
-            if (statement->kind == IR_STORE && !state.stores_known &&
-                !is_data(&state, statement->operands.items[1]))
-                shrank = state.stores_known = true;
+            const IrVar *root =
+                statement->kind == IR_STORE ? address_root(statement->operands.items[0]) : NULL;
+            if (root && !set_has(state.filled, root) &&
+                !is_data(&state, statement->operands.items[1])) {
+                set_add(state.filled, root);
+                shrank = true;
+            }
             bool may_be_known = statement->kind == IR_FOR
                                     ? !(statement->loop.levels & IR_GANG)
                                     : statement->kind == IR_ASSIGN &&
