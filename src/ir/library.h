@@ -13,6 +13,7 @@ typedef enum {
     LIBRARY_MINIMUM,
     LIBRARY_MAXIMUM,
     LIBRARY_SQUARE_ROOT,
+    LIBRARY_RECIPROCAL_ROOT, /* lowered: of a CPU's vectors, and not exact */
     LIBRARY_POWER,
     LIBRARY_INTEGER_POWER,
     LIBRARY_REINTERPRETATION, /* between a real and an integer */
@@ -45,6 +46,12 @@ int ir_library_parameter_count(const IrLibraryFunction *function);
 
 static inline IrLibraryRole ir_library_role(const IrExpr *expr) {
     return expr->op == IR_MATH ? expr->library->role : LIBRARY_OTHER;
+}
+
+/* Whether it is `x / sqrt(y)` under fast math. */
+static inline bool ir_divides_by_fast_root(const IrExpr *expr) {
+    return expr->op == IR_DIVIDE && expr->flags & expr->operands[1]->flags & IR_FAST &&
+           ir_library_role(expr->operands[1]) == LIBRARY_SQUARE_ROOT;
 }
 
 /* A call of a pure function, whose arguments are converted as in C. */

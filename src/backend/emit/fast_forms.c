@@ -3,13 +3,9 @@
 
 #include "ir/library.h"
 
-static bool is_fast_root(const IrExpr *expr) {
-    return ir_library_role(expr) == LIBRARY_SQUARE_ROOT && expr->flags & IR_FAST;
-}
-
 bool put_fast_for_cuda(Emitter *printer, const IrExpr *expr) {
     const char *suffix = expr->type == IR_F32 ? "f" : "";
-    if (expr->op == IR_DIVIDE && is_fast_root(expr->operands[1])) {
+    if (ir_divides_by_fast_root(expr)) {
         put(printer, "(%e * hd_fast_rsqrt%s(%e))", expr->operands[0], suffix,
             expr->operands[1]->operands[0]);
         return true;

@@ -3,6 +3,7 @@
 #include "backend/emit/printer.h"
 
 #include "ir/lanes.h"
+#include "ir/library.h"
 #include "ir/walk.h"
 
 static IrType element_of(IrType type) {
@@ -104,6 +105,8 @@ bool put_vector_statement(Emitter *printer, const IrStmt *statement) {
             put(printer, "(%t)%e, ", element_of(variable->type), *operand);
         put(printer, "};");
         end_line(printer);
+    } else if (kind == IR_ASSIGN && ir_library_role(operands[0]) == LIBRARY_RECIPROCAL_ROOT) {
+        put_line(printer, "%v = HD_RECIPROCAL_ROOT(%e);", variable, operands[0]->operands[0]);
     } else if (kind == IR_ASSIGN && variable->lanes &&
                (operands[0]->op == IR_MATH || operands[0]->op == IR_FMA)) {
         put_lane_loop(printer, variable, operands[0]);

@@ -324,6 +324,19 @@ static const IrExpr *vector_call(Lockstep *state, const IrBuilder *builder, cons
     return result;
 }
 
+static const IrExpr *times_reciprocal_root(Lockstep *state, const IrBuilder *builder,
+                                           const IrExpr *quotient, const IrExpr *mask) {
+    static const IrLibraryFunction reciprocal_root = {"__heddle_reciprocal_root",
+                                                      IR_F32,
+                                                      {IR_F32},
+                                                      .is_pure = true,
+                                                      .role = LIBRARY_RECIPROCAL_ROOT};
+    const IrExpr *square = vector_value(state, builder, quotient->operands[1]->operands[0], mask);
+    const IrExpr *root = ir_hold(builder, ir_math(state->scope, &reciprocal_root, &square));
+    return ir_binary(state->scope, IR_MULTIPLY,
+                     vector_value(state, builder, quotient->operands[0], mask), root);
+}
+
 /* GCC converts lane by lane, unless each step at most doubles or halves the size. */
 static const IrExpr *vector_cast(IrScope *scope, IrType to, const IrExpr *value) {
     int from = ir_type_bytes(value->type), bytes = ir_type_bytes(to);
@@ -410,6 +423,8 @@ const IrExpr *vector_value(Lockstep *state, const IrBuilder *builder, const IrEx
                         ir_cast(scope, IR_I32, lanes_where(state, builder, expr, mask)));
     if (expr->op == IR_SELECT)
         return vector_choice(state, builder, expr, mask);
+    if (ir_divides_by_fast_root(expr) && expr->type == IR_F32)
+        return times_reciprocal_root(state, builder, expr, mask);
     const IrExpr *operands[IR_MAX_OPERANDS] = {0};
     for (int k = 0; k < expr->operand_count; k++) {
         const IrExpr *operand = expr->operands[k];

@@ -119,6 +119,29 @@ HD_DEFINE_VECTOR(hd_f64, hd_f64v)
 #define HD_STORE_MASKED_8(address, value, mask) HD_STORE_BY_LANES(hd_i64v, address, value, mask)
 #endif
 
+/* An estimate and a step of Newton's method. The minimum drops the NaN of 0 and of infinity. */
+#if (HD_LANES == 16 && defined __AVX512F__) || ((HD_LANES == 4 || HD_LANES == 8) && defined __AVX__)
+#define HD_RECIPROCAL_ROOT(vector)                                                                 \
+    ({                                                                                             \
+        hd_f32v square = (vector), estimate, step;                                                 \
+        __asm__(".if %c2 == 16; vrsqrt14ps %1, %0; .else; vrsqrtps %1, %0; .endif"                 \
+                : "=x"(estimate)                                                                   \
+                : "x"(square), "i"(HD_LANES));                                                     \
+        __asm__("vminps %2, %1, %0"                                                                \
+                : "=x"(step)                                                                       \
+                : "x"(square * estimate * estimate - 3), "x"((hd_f32v){0} - 1));                   \
+        -0.5F * estimate *step;                                                                    \
+    })
+#else
+#define HD_RECIPROCAL_ROOT(vector)                                                                 \
+    ({                                                                                             \
+        hd_f32v each = (vector);                                                                   \
+        for (int lane = 0; lane < HD_LANES; lane++)                                                \
+            each[lane] = 1 / __builtin_sqrtf(each[lane]);                                          \
+        each;                                                                                      \
+    })
+#endif
+
 /* Stores an aligned vector past the caches. */
 #if defined __AVX__
 #define HD_STREAM(type, address, value)                                                            \
