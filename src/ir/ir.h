@@ -248,6 +248,7 @@ typedef struct {
     bool names_extremum;       /* by the rules: a `min` or `max` clause was written on it */
     bool is_marked;            /* by the rules: a directive makes it independent */
     bool is_in_routine;        /* by the rules */
+    bool is_seq;               /* by the rules: a directive keeps it in order */
     unsigned keeps_gang_state; /* lowered: IR_KEEPS_* */
     bool simd;                 /* lowered: ask the host compiler for vector code */
 } IrLoop;

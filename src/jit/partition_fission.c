@@ -44,7 +44,7 @@ bool may_be_heavy(Arena *arena, const IrKernel *kernel) {
 
 static bool may_gather(const Schedule *request, unsigned disabled) {
     return !(disabled & OPTIMIZE_COARSEN) && !request->coarsen[0] && !request->block[0] &&
-           !request->order.count && !request->splits.count && !request->lanes;
+           !request->order.count && !request->splits.count && !request->flattened.count && !request->lanes;
 }
 
 static void count_live(IrStmt *statement, VarSet live_after, void *context) {

@@ -43,6 +43,7 @@ static void order_block(PassContext *context, const IrBlock *block, bool in_para
             loop->order = IR_AUTO;
         bool is_parallel = ir_is_parallel_loop(statement);
         loop->is_marked = is_parallel;
+        loop->is_seq = loop->directive == IR_LOOP_SEQ;
         if (loop->directive == IR_LOOP_INDEPENDENT && !is_parallel && !loop->collapsed)
             diagnose(context->diagnostics, SEVERITY_REMARK, statement->at,
                      "this loop is independent, but runs in one thread: its construct has no more");

@@ -70,6 +70,9 @@ typedef struct {
     int unroll;
     VECTOR(LoopId) order; /* innermost first; the others keep their order */
     VECTOR(ScheduleSplit) splits;
+    /* `split(j: *, i: *)`: these go innermost, and their iterations are numbered as one loop's. The
+     * first entries of `block` and `coarsen` apply to that, and those of the others are 1. */
+    VECTOR(LoopId) flattened;
     VECTOR(ScheduleSpecialization) specializations;
     VECTOR(ScheduleUnroll) unrolls;
     Fusion fusion;

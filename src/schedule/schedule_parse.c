@@ -250,18 +250,27 @@ static bool read_order(ScheduleParser *parser) {
 }
 
 static bool read_split(ScheduleParser *parser) {
+    Schedule *schedule = &parser->schedule;
     do {
         LoopId loop = {.text = ""};
         int chunks = 0;
         if (!read_loop(parser, &loop) || !expect(parser, ':') ||
-            !read_between(parser, 1, INT32_MAX, &chunks))
+            (!take(parser, '*') && !read_between(parser, 1, INT32_MAX, &chunks)))
             return false;
-        vector_each(earlier, &parser->schedule.splits)
-            if (strcmp(earlier->loop.text, loop.text) == 0)
-                return fail(parser, "'%s' is named twice", loop.text);
-        vector_push(parser->arena, &parser->schedule.splits, (ScheduleSplit){loop, chunks});
+        bool is_named = false;
+        vector_each(earlier, &schedule->splits)
+            is_named |= strcmp(earlier->loop.text, loop.text) == 0;
+        vector_each(earlier, &schedule->flattened)
+            is_named |= strcmp(earlier->text, loop.text) == 0;
+        if (is_named)
+            return fail(parser, "'%s' is named twice", loop.text);
+        if (chunks)
+            vector_push(parser->arena, &schedule->splits, (ScheduleSplit){loop, chunks});
+        else
+            vector_push(parser->arena, &schedule->flattened, loop);
     } while (take(parser, ','));
-    return true;
+    return !schedule->splits.count || !schedule->flattened.count ||
+           fail(parser, "either each loop has a number of chunks, or each has '*'");
 }
 
 static bool read_specialize(ScheduleParser *parser) {
@@ -372,8 +381,10 @@ static void overlay(Schedule *schedule, const Schedule *top) {
         schedule->unroll = top->unroll;
     if (top->order.count)
         schedule->order = top->order;
-    if (top->splits.count)
+    if (top->splits.count || top->flattened.count) {
         schedule->splits = top->splits;
+        schedule->flattened = top->flattened;
+    }
     if (top->specializations.count)
         schedule->specializations = top->specializations;
     if (top->unrolls.count)

@@ -28,6 +28,9 @@ static void print_lists(Text *text, const Schedule *schedule) {
         text_format(text, "%s%s: %" PRId64 "%s", k ? ", " : " split(", split->loop.text,
                     split->chunks, k + 1 == schedule->splits.count ? ")" : "");
     }
+    for (int k = 0; k < schedule->flattened.count; k++)
+        text_format(text, "%s%s: *%s", k ? ", " : " split(", schedule->flattened.items[k].text,
+                    k + 1 == schedule->flattened.count ? ")" : "");
     vector_each(entry, &schedule->specializations) {
         text_format(text, " specialize(%s", entry->name);
         for (int k = 0; k < entry->values.count; k++)

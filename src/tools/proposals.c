@@ -94,7 +94,7 @@ Schedules propose_structures(const Basis *basis) {
     Nest nest = nest_of_kernel(kernel, true);
     Schedules list = {0};
     if (nest.depth > 1 && is_on(basis, OPTIMIZE_SPLIT) && !asked(basis)->order.count &&
-        !asked(basis)->splits.count) {
+        !asked(basis)->splits.count && !asked(basis)->flattened.count) {
         propose_orders(basis, &list, &nest);
         propose_splits(basis, &list, &nest);
     }
@@ -110,6 +110,7 @@ Schedule with_shape(const Schedule *best, const Schedule *shape) {
     schedule.layout = shape->layout;
     schedule.lanes = shape->lanes;
     schedule.order = shape->order;
+    schedule.flattened = shape->flattened;
     return schedule;
 }
 

@@ -12,7 +12,8 @@ const Pass passes_before_planning[] = {
     {"fast-math", apply_fast_math},
     {"perfect-nest", tighten_nest},
     {"split-indices", split_indices},
-    {"separate-interior", separate_interior}, /* last: the planner relies on its shape */
+    {"separate-interior", separate_interior}, /* the planner relies on its shape */
+    {"share-sums", share_sums}, /* last: the others leave parallel loops alone */
     {0},
 };
 

@@ -8,6 +8,7 @@ extern const Pass passes_before_planning[], passes_after_planning[];
 
 /* The rows that lie in this layer. */
 void place_array_updates(PassContext *context);
+void share_sums(PassContext *context);
 void map_to_threads(PassContext *context);
 void mark_read_only(PassContext *context);
 

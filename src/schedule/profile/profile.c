@@ -138,6 +138,8 @@ static void walk_counted_loop(Walk *walk, const IrStmt *loop) {
         .trips = count_trips(loop, bounds),
         .independent = loop->loop.order == IR_INDEPENDENT,
         .reduces = loop->loop.reductions.count > 0,
+        .optional = !loop->loop.is_marked && loop->loop.reductions.count &&
+                    loop->loop.reductions.items[0].is_inferred,
         .constant = constant,
         .uneven = ((first->varies | end->varies) & NEST_AXES) != 0,
         .may_unroll = loop->loop.unroll == IR_UNROLL_OPEN,

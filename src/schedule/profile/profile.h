@@ -33,6 +33,7 @@ typedef struct {
     /* Its trips times those of the loops within it; infinite unless all are compiled in. */
     double unrolled_size;
     bool independent, reduces;
+    bool optional;    /* independent, though the user did not say so, and as good in one thread */
     bool constant;    /* its trip count is compiled in */
     bool uneven;      /* the count differs between iterations of the nest */
     bool serial;      /* so that coarsened copies run it one after another */

@@ -1,19 +1,22 @@
 /* Lays a nest over the grid. Each block takes a tile: block[d] * coarsen[d] trips of dimension d,
  * innermost first. A thread whose trips all lie inside the nest runs them together (see coarsen.c);
- * one at an edge runs those that do, one after another. */
+ * one at an edge runs those that do, one after another. Flattened loops all lie along the first
+ * dimension, and leave theirs one trip. */
 #include "backend/gpu/lowering/threads.h"
 
 #include "analysis/iteration.h"
 
+#include <math.h>
+
 /* Long rows are tiled from a multiple of ROW_ALIGNMENT, under a mask, so that warps stay aligned.
  */
-enum { LONG_ROW = 256, ROW_ALIGNMENT = 32, GRID_YZ_LIMIT = 65535 };
+enum { LONG_ROW = 256, ROW_ALIGNMENT = 32, GRID_YZ_LIMIT = 65535, NARROW_TRIPS = 1 << 30 };
 
 typedef struct {
     IrStmt *loop;
     int position; /* in the nest as written */
     int threads, factor;
-    int64_t most_tiles;
+    double most_tiles;
     bool is_masked;
     int axis;
     const IrExpr *tile_count;   /* I64, from the parameters; NULL if a launch cannot compute it */
@@ -29,6 +32,7 @@ typedef struct {
     const Nest *nest;
     IrType type; /* of trips */
     int lanes, copies;
+    int flattened; /* the dimensions after the first that it takes in */
     Dimension dimensions[NEST_MAX_DEPTH];
 } Tiling;
 
@@ -36,6 +40,45 @@ static const IrExpr *trips_skipped(IrScope *scope, const Dimension *dimension, I
     const IrExpr *first = ir_cast(scope, type, dimension->loop->operands.items[IR_FOR_FIRST]);
     return dimension->is_masked ? ir_binary_with(scope, IR_AND, first, ROW_ALIGNMENT - 1)
                                 : ir_integer(scope, type, 0);
+}
+
+/* The loops that lie along dimension `d` are those of the dimensions from `d` up to this one. */
+static int end_of_loops(const Tiling *tiling, int d) {
+    return d == 0 ? tiling->flattened + 1 : d <= tiling->flattened ? d : d + 1;
+}
+
+static const IrExpr *trips_along(const Tiling *tiling, int d, IrType type) {
+    IrScope *scope = tiling->scope;
+    const IrExpr *trips = ir_integer(scope, type, 1);
+    for (int k = d; k < end_of_loops(tiling, d); k++)
+        trips = ir_binary(scope, IR_MULTIPLY, trips,
+                          trip_count(scope, tiling->dimensions[k].loop, type));
+    return trips;
+}
+
+/* As most_trips. */
+static const IrExpr *most_trips_along(const Tiling *tiling, int d) {
+    IrScope *scope = tiling->scope;
+    const IrExpr *trips = ir_integer(scope, IR_I64, 1);
+    for (int k = d; trips && k < end_of_loops(tiling, d); k++) {
+        const IrExpr *most = most_trips(scope, tiling->dimensions[k].loop,
+                                        tiling->threads->context->kernel->parameters.count);
+        trips = most ? ir_binary(scope, IR_MULTIPLY, trips, most) : NULL;
+    }
+    return trips;
+}
+
+/* What the guard allows; infinite where it has no limit. */
+static double trip_limit_along(const Tiling *tiling, int d) {
+    double limit = 1;
+    for (int k = d; k < end_of_loops(tiling, d); k++) {
+        const Dimension *dimension = &tiling->dimensions[k];
+        int64_t trips = constant_trips(dimension->loop);
+        if (trips <= 0)
+            trips = tiling->threads->context->facts->trip_limit[dimension->position];
+        limit *= trips ? (double)trips : INFINITY;
+    }
+    return limit;
 }
 
 static void size_dimension(Tiling *tiling, int d) {
@@ -51,25 +94,23 @@ static void size_dimension(Tiling *tiling, int d) {
 
     int64_t typical = LONG_ROW, size = (int64_t)dimension->threads * dimension->factor;
     ir_evaluate_trips(loop, &context->facts->typical, &typical);
-    dimension->is_masked = d == 0 && tiling->lanes == 1 && typical >= LONG_ROW &&
+    dimension->is_masked = d == 0 && tiling->lanes == 1 && !tiling->flattened && typical >= LONG_ROW &&
                            counts_up_by_one(loop) && !(context->disabled & OPTIMIZE_COARSEN);
-    const IrExpr *trips = ir_binary(scope, IR_ADD, trip_count(scope, loop, IR_I64),
+    const IrExpr *trips = ir_binary(scope, IR_ADD, trips_along(tiling, d, IR_I64),
                                     trips_skipped(scope, dimension, IR_I64));
     const IrExpr *tiles = divide_rounding_up(scope, trips, size);
     bool is_known = is_function_of_first(tiles, context->kernel->parameters.count);
     if (is_known)
-        dimension->tile_count = dimension->position ? always_defined(scope, tiles) : tiles;
-    const IrExpr *most = most_trips(scope, loop, context->kernel->parameters.count);
+        dimension->tile_count = dimension->position || tiling->flattened ? always_defined(scope, tiles) : tiles;
+    const IrExpr *most = most_trips_along(tiling, d);
     dimension->enough_tiles = dimension->tile_count;
     if (most && !is_known) {
         most = ir_binary(scope, IR_ADD, most, trips_skipped(scope, dimension, IR_I64));
         dimension->enough_tiles = always_defined(scope, divide_rounding_up(scope, most, size));
     }
-    int64_t limit = context->facts->trip_limit[dimension->position];
+    double limit = trip_limit_along(tiling, d) + (dimension->is_masked ? ROW_ALIGNMENT : 0);
     dimension->most_tiles =
-        tiles->op == IR_CONSTANT ? tiles->constant.integer
-        : limit ? (limit + (dimension->is_masked ? ROW_ALIGNMENT : 0) + size - 1) / size
-                : INT64_MAX;
+        tiles->op == IR_CONSTANT ? (double)tiles->constant.integer : ceil(limit / (double)size);
 }
 
 /* Gives outer dimensions the grid's second and third axes where they are sure to fit, so that no
@@ -94,7 +135,7 @@ static bool assign_axes(Tiling *tiling) {
                  !ir_is_constant(dimension->tile_count, 1))
             dimension->axis = axis--;
         if (dimension->axis == 0)
-            in_first *= (double)dimension->most_tiles;
+            in_first *= dimension->most_tiles;
     }
     return in_first <= INT32_MAX;
 }
@@ -127,7 +168,7 @@ static const IrExpr *measure_dimensions(Tiling *tiling, const IrBuilder *builder
         dimension->origin =
             dimension->is_masked ? ir_binary_with(scope, IR_AND, first, -ROW_ALIGNMENT) : first;
         dimension->skipped = ir_hold(builder, trips_skipped(scope, dimension, tiling->type));
-        const IrExpr *trips = trip_count(scope, dimension->loop, tiling->type);
+        const IrExpr *trips = trips_along(tiling, d, tiling->type);
         dimension->end = ir_hold(builder, ir_binary(scope, IR_ADD, trips, dimension->skipped));
         const IrExpr *tiles = divide_rounding_up(scope, dimension->end,
                                                  (int64_t)dimension->threads * dimension->factor);
@@ -198,8 +239,22 @@ static const IrExpr *lies_inside(const Tiling *tiling, const IrExpr **lowest,
     return inside;
 }
 
-static const IrExpr *index_of(const Tiling *tiling, int d, const IrExpr *trip) {
+/* The trip of dimension `d`'s loop within `flat`, which exists and so is not negative. */
+static const IrExpr *unflatten(const Tiling *tiling, int d, const IrExpr *flat) {
+    IrScope *scope = tiling->scope;
+    IrType type = ir_unsigned_type(ir_type_bytes(tiling->type));
+    const IrExpr *trip = ir_cast(scope, type, flat);
+    for (int k = 0; k <= d && k < tiling->flattened; k++) {
+        const IrExpr *count = trip_count(scope, tiling->dimensions[k].loop, tiling->type);
+        trip = ir_binary(scope, k < d ? IR_DIVIDE : IR_REMAINDER, trip, ir_cast(scope, type, count));
+    }
+    return exact_cast(scope, tiling->type, trip);
+}
+
+static const IrExpr *index_of(const Tiling *tiling, int d, const IrExpr **trips) {
     const Dimension *dimension = &tiling->dimensions[d];
+    const IrExpr *trip =
+        tiling->flattened && d <= tiling->flattened ? unflatten(tiling, d, trips[0]) : trips[d];
     const IrExpr *index = advance(tiling->scope, dimension->loop, dimension->origin, trip);
     return exact_cast(tiling->scope, dimension->loop->variable->type, index);
 }
@@ -210,7 +265,7 @@ static IrBlock *run_copy(const Tiling *tiling, const IrBuilder *builder, const I
     trips_of_copy(tiling, copy, trips);
     IrBuilder inside = ir_when(builder, lies_inside(tiling, trips, trips));
     for (int d = 0; d < tiling->nest->depth; d++)
-        ir_assign(&inside, tiling->dimensions[d].loop->variable, index_of(tiling, d, trips[d]));
+        ir_assign(&inside, tiling->dimensions[d].loop->variable, index_of(tiling, d, trips));
     ir_append_all(tiling->scope->arena, inside.block, tiling->nest->body);
     return inside.block;
 }
@@ -239,7 +294,7 @@ static IrBuilder open_full_tile(const Tiling *tiling, const IrBuilder *builder, 
         trips_of_copy(tiling, ir_integer(scope, IR_I32, copy), trips);
         for (int d = 0; d < depth; d++)
             tile->indices[copy * depth + tiling->dimensions[d].position] =
-                index_of(tiling, d, trips[d]);
+                index_of(tiling, d, trips);
     }
     const IrExpr *is_full = lies_inside(tiling, lowest, trips);
     IrStmt *interior = tiling->threads->interior;
@@ -291,17 +346,21 @@ void lay_over_grid(Threads *threads, const IrBuilder *builder, Nest nest, int la
     PassContext *context = threads->context;
     IrScope *scope = threads->scope;
     IrType type = context->facts->narrow ? IR_I32 : IR_I64;
-    Tiling tiling = {threads, scope, &nest, type, lanes, .copies = 1};
+    int named = context->schedule->flattened.count;
+    Tiling tiling = {threads, scope, &nest, type, lanes, .copies = 1, named ? named - 1 : 0};
     /* Copies cannot interleave where they would share one slot. */
     bool interleaves =
         lanes == 1 && !nest.loops[0]->loop.keeps_gang_state && !threads->has_slots_in_record;
     int positions[NEST_MAX_DEPTH] = {0};
     ordered_positions(context->schedule, nest.depth, positions);
     double most_tiles = 1;
-    for (int d = 0; d < nest.depth; d++) {
+    for (int d = 0; d < nest.depth; d++)
         tiling.dimensions[d] = (Dimension){nest.loops[positions[d]], .position = positions[d]};
+    if (tiling.flattened && trip_limit_along(&tiling, 0) > NARROW_TRIPS)
+        tiling.type = IR_I64;
+    for (int d = 0; d < nest.depth; d++) {
         size_dimension(&tiling, d);
-        most_tiles *= (double)tiling.dimensions[d].most_tiles;
+        most_tiles *= tiling.dimensions[d].most_tiles;
     }
     context->launch.any_grid |= !assign_axes(&tiling);
     set_grid(&tiling);

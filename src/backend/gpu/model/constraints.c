@@ -42,6 +42,8 @@ static const char *block_refusal(const Profile *profile, const Constraints *sett
     bool whole_warps = volume_of(block) % warp == 0;
     if ((block[1] > 1 && profile->depth < 2) || (block[2] > 1 && profile->depth < 3))
         return "it has more dimensions than the parallel nest has loops";
+    if ((block[1] > 1 && settled->flattened > 0) || (block[2] > 1 && settled->flattened > 1))
+        return "loops that are split by '*' count as one, and only the first number is theirs";
     if (profile->reduces && !whole_warps)
         return "a reduction needs whole warps";
     if ((settled->lanes > 1 || settled->whole_block) && !(flat && whole_warps))
@@ -91,6 +93,11 @@ static void settle_factors(const PlanInput *input, const Profile *profile, Const
     }
     for (int axis = 0; asked[0] && axis < TILED_AXES; axis++)
         settled->coarsen[axis] = axis < profile->depth && asked[axis] ? asked[axis] : 1;
+    /* The loops that are numbered as one have one factor. */
+    for (int axis = 1; asked[0] && axis < TILED_AXES && axis <= settled->flattened; axis++) {
+        settled->coarsen[0] *= settled->coarsen[axis];
+        settled->coarsen[axis] = 1;
+    }
     if ((settled->lanes > 1 || settled->whole_block) &&
         settled->coarsen[1] * settled->coarsen[2] > 1) {
         diagnose(input->diagnostics, SEVERITY_WARNING, input->kernel->at,
@@ -107,12 +114,17 @@ static bool has_loop_to_unroll(const Profile *profile) {
     return false;
 }
 
-Constraints constraints_of(const PlanInput *input, const Profile *profile) {
+Constraints constraints_of(const PlanInput *input, const Profile *profile, int flattened_loops) {
     Constraints settled = {.register_cap = input->request->registers,
-                           .unroll = input->request->unroll};
+                           .unroll = input->request->unroll,
+                           .flattened = flattened_loops ? flattened_loops - 1 : 0};
     settle_lanes(input, profile, &settled);
     settle_block(input, profile, &settled);
     settle_factors(input, profile, &settled);
+    /* A block or factors that were asked for mean the loops as they are. */
+    settled.may_flatten = !(input->disabled & OPTIMIZE_SPLIT) && !flattened_loops &&
+                          !settled.block[0] && !input->request->coarsen[0] &&
+                          !input->request->splits.count;
     if (settled.unroll > 1 && profile->scopes.count == 1 && !(input->disabled & OPTIMIZE_UNROLL))
         drop(input, "inner_unroll", "the kernel has no sequential loop left to unroll");
     if ((input->disabled & OPTIMIZE_UNROLL) || (!settled.unroll && !has_loop_to_unroll(profile)))

@@ -45,27 +45,33 @@ static double block_lifetime(const Model *model, const WarpCost *warp, double l2
 
 typedef struct {
     Box box;
-    double count, busy;
+    double count, busy; /* the latter among the lanes of whole warps */
     double partial; /* the share of tiles in which some thread has only some of its copies */
 } Tiles;
 
 static Tiles lay_tiles(const ThreadMapping *mapping) {
     const Profile *profile = mapping->profile;
-    Tiles tiles = {.box = box_of_one(), .count = 1, .busy = 1};
-    double whole = 1;
-    for (int axis = 0; axis < NEST_MAX_DEPTH; axis++) {
+    const Shape *shape = mapping->shape;
+    double threads = shape_threads(shape), whole = 1;
+    Tiles tiles = {.count = 1, .busy = threads / (ceil(threads / mapping->warp) * mapping->warp)};
+    for (int axis = 0; axis < NEST_MAX_DEPTH; axis += axis ? 1 : 1 + shape->flattened) {
         double trips = profile->trips[axis];
         if (axis >= TILED_AXES) {
             tiles.count *= trips;
             continue;
         }
-        double size = mapping->team_block[axis] * mapping->shape->coarsen[axis];
-        double lead_in = axis == 0 && mapping->shape->lanes == 1 ? profile->lead_in : 0;
+        for (int other = 1; axis == 0 && other <= shape->flattened; other++)
+            trips *= profile->trips[other];
+        double size = (double)shape->block[axis] * shape->coarsen[axis] / (axis ? 1 : shape->lanes);
+        double lead_in = axis == 0 && shape->lanes == 1 && !shape->flattened ? profile->lead_in : 0;
         double count = ceil((trips + lead_in) / size);
-        tiles.box.extent[axis] = smaller(size, trips);
+        if (axis == 0)
+            tiles.box = spread_over_rows(profile, shape, smaller(size, trips));
+        else
+            tiles.box.extent[axis] = smaller(size, trips);
         tiles.count *= count;
         tiles.busy *= trips / (count * size);
-        if (mapping->shape->coarsen[axis] > 1 && mapping->jammed > 1)
+        if (shape->coarsen[axis] > 1 && mapping->jammed > 1)
             whole *= larger(0, count - (lead_in > 0) - (count * size > trips + lead_in)) / count;
     }
     tiles.partial = 1 - whole;
@@ -153,7 +159,9 @@ Price model_price(const Model *model, const Shape *shape) {
 
     double sms = target->gpu.sm_count, copies = shape_copies(shape);
     double warps = ceil((double)shape_threads(shape) / mapping.warp);
-    double per_tile = tiles.box.extent[0] * tiles.box.extent[1] * tiles.box.extent[2];
+    double per_tile = 1;
+    for (int axis = 0; axis < profile->depth; axis++)
+        per_tile *= tiles.box.extent[axis];
     price.memory_bytes = memory_traffic(model, &tiles.box, resident * sms * per_tile);
     double l2_bytes = block_l2_bytes(profile, &tiles.box);
     double memory_bytes = price.memory_bytes / tiles.count;

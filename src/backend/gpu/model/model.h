@@ -11,6 +11,7 @@ typedef struct {
     bool adjacent;
     int lanes, unroll;
     int register_cap; /* or 0 */
+    int flattened;    /* the axes after the first that are numbered with it, as one */
 } Shape;
 
 /* What a kernel of `copies` iterations a thread really took, beyond the estimate. */
@@ -51,7 +52,7 @@ typedef struct {
     bool spills;
     int access_bytes; /* of the widest access that joins several elements; or 0 */
     double tiles;     /* a block's worth of iterations each */
-    double busy;      /* the share of launched iterations that lie within the nest */
+    double busy;      /* the share of the lanes of whole warps that have an iteration */
     double partial;   /* the share of tiles in which some thread has only some of its copies */
     double warps_per_sm, bytes_in_flight_per_sm;
     double loads_per_iteration, memory_bytes;

@@ -24,6 +24,8 @@ static const double kernel_us = 1.0;        /* of an empty kernel */
 static const double combine_cycles = 3.7;   /* between atomic updates of one address */
 static const double turns_cycles = 450; /* that a block waits at barriers for an update in turn */
 static const double total_cycles = 800; /* to reduce a scalar in a block, then the blocks' totals */
+/* To take a flattened loop's index from a number, if its trips are compiled in and if not. */
+static const double constant_index_instructions = 6, open_index_instructions = 20;
 
 enum { GATHER_SHARING = 4 }; /* lanes of a gather that are taken to fall in one line */
 
@@ -32,7 +34,6 @@ typedef struct {
     const Profile *profile;
     const Shape *shape;
     int warp;                      /* threads in one */
-    double team_block[TILED_AXES]; /* iterations that a block runs side by side */
     double jammed;                 /* copies whose statements are interleaved */
     Box lanes;                     /* of a warp, on the nest */
     /* As many registers cost no occupancy, so the back end tries to stay within them, and fills
@@ -51,6 +52,9 @@ typedef struct {
 } WarpCost;
 
 /* ---- warp.c ---- */
+
+/* What `count` neighbouring iterations cover of the axes that the shape flattens, or of the first. */
+Box spread_over_rows(const Profile *profile, const Shape *shape, double count);
 
 ThreadMapping map_shape(const Model *model, const Shape *shape);
 

@@ -53,12 +53,58 @@ static bool take_request(const PlanInput *input, const Nest *nest, Schedule *sch
     return taken;
 }
 
+static Nest nest_to_plan(const PlanInput *input) {
+    return nest_of_kernel(input->kernel,
+                          !(input->disabled & OPTIMIZE_SPLIT) && !input->request->lanes);
+}
+
+/* Moves the loops that the request flattens to the front of the order. */
+static void put_flattened_first(const PlanInput *input, const Nest *nest, Schedule *schedule) {
+    unsigned named = 0;
+    vector_each(loop, &schedule->flattened) {
+        int k = find_loop(nest, *loop);
+        if (k < 0 || named >> k & 1) {
+            diagnose(input->diagnostics, SEVERITY_WARNING, input->kernel->at,
+                     "split(%s) is dropped: it is not one of the region's outer, tightly nested "
+                     "parallel loops",
+                     loop->text);
+            schedule->flattened.count = 0;
+            return;
+        }
+        named |= 1U << k;
+    }
+    int positions[NEST_MAX_DEPTH] = {0};
+    ordered_positions(schedule, nest->depth, positions);
+    bool are_first = true;
+    for (int k = 0; k < schedule->flattened.count; k++)
+        are_first &= named >> positions[k] & 1;
+    if (are_first)
+        return;
+    schedule->order.count = 0;
+    for (unsigned is_other = 0; is_other < 2; is_other++)
+        for (int k = 0; k < nest->depth; k++)
+            if ((named >> positions[k] & 1) != is_other)
+                vector_push(input->arena, &schedule->order,
+                            loop_id(input->arena, nest, positions[k]));
+}
+
+void name_flattened(const PlanInput *input, const Profile *profile, const Shape *shape,
+                    Schedule *schedule) {
+    memset(&schedule->flattened, 0, sizeof schedule->flattened);
+    Nest nest = shape->flattened ? nest_to_plan(input) : (Nest){0};
+    for (int k = 0; k < nest.depth; k++)
+        for (int axis = 0; axis <= shape->flattened; axis++)
+            if (profile->loops[axis] == nest.loops[k])
+                vector_push(input->arena, &schedule->flattened, loop_id(input->arena, &nest, k));
+}
+
 Profile order_and_profile(const PlanInput *input, Schedule *schedule) {
     bool may_split = !(input->disabled & OPTIMIZE_SPLIT);
-    Nest nest = nest_of_kernel(input->kernel, may_split && !input->request->lanes);
+    Nest nest = nest_to_plan(input);
     memset(&schedule->order, 0, sizeof schedule->order);
     if (may_split && !take_request(input, &nest, schedule) && nest.depth > 1)
         choose_order(input, &nest, schedule);
+    put_flattened_first(input, &nest, schedule);
     Nest ordered = nest;
     int positions[NEST_MAX_DEPTH] = {0};
     ordered_positions(schedule, nest.depth, positions);

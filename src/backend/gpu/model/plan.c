@@ -26,8 +26,9 @@ static Plan plan_of(const PlanInput *input, const Profile *profile, Schedule sch
     schedule.layout = shape->adjacent || wide ? LAYOUT_ADJACENT : LAYOUT_STRIDED;
     schedule.lanes = shape->lanes;
     schedule.unroll = shape->unroll;
+    name_flattened(input, profile, shape, &schedule);
     Plan plan = {schedule, choice->price.registers, choice->price.us, .as_request = schedule};
-    if (!profile->has_shared_loops)
+    if (!profile->has_shared_loops || nest_of_kernel(input->kernel, false).depth < profile->depth)
         plan.as_request.lanes = 0;
     if (profile->scopes.count == 1)
         plan.as_request.unroll = 0;
@@ -48,7 +49,8 @@ static Shape shape_of(const Schedule *schedule) {
     Shape shape = {.adjacent = schedule->layout == LAYOUT_ADJACENT,
                    .lanes = schedule->lanes,
                    .unroll = schedule->unroll,
-                   .register_cap = schedule->registers};
+                   .register_cap = schedule->registers,
+                   .flattened = schedule->flattened.count ? schedule->flattened.count - 1 : 0};
     memcpy(shape.block, schedule->block, sizeof shape.block);
     memcpy(shape.coarsen, schedule->coarsen, sizeof shape.coarsen);
     return shape;
@@ -103,6 +105,7 @@ static void list_alternatives(const PlanInput *input, const Profile *profile, Ch
             memcmp(choice->shape.coarsen, choice[-1].shape.coarsen, sizeof choice->shape.coarsen) ==
                 0 &&
             choice->shape.adjacent == choice[-1].shape.adjacent &&
+            choice->shape.flattened == choice[-1].shape.flattened &&
             compare_scores(choice, choice - 1) == 0)
             continue;
         Schedule request = plan_of(input, profile, (Schedule){0}, choice).as_request;
@@ -119,7 +122,7 @@ Plan plan_revise(const PlanInput *input, const Plan *first, int registers, int l
     Profile profile = order_and_profile(input, &schedule);
     profile_group(input->arena, input->facts, &profile);
     Model model = model_start(&profile, input->target);
-    Constraints constraints = constraints_of(input, &profile);
+    Constraints constraints = constraints_of(input, &profile, schedule.flattened.count);
     Arena *scratch = arena_create();
     Choices priced = {0};
     ShapeChoice choice =

@@ -25,8 +25,8 @@ typedef struct {
     /* Blocks that an SM must hold; or 0. Left to itself the back end keeps to few registers, even
      * where it then spills, or holds back the loads of an unrolled loop. */
     int least_blocks;
-    /* The request that repeats this plan. It leaves `lanes` open where no inner loop is shared,
-     * since asking for them would keep nested loops from merging. */
+    /* The request that repeats this plan. It leaves `lanes` open where no inner loop is shared, or
+     * where asking for them would keep nested loops from merging. */
     Schedule as_request;
     double footprint_bytes, flops;    /* the least traffic, and the arithmetic: estimates */
     VECTOR(Alternative) alternatives; /* by score, with the chosen shape among them */

@@ -48,6 +48,18 @@ static void describe_coarsening(Text *text, const Model *model, const ShapeChoic
     add_times(text, &choice->price, &before, "with one");
 }
 
+static void describe_flattening(Text *text, const Model *model, const ShapeChoice *choice) {
+    double row = 1;
+    text_add(text, "the loops over");
+    for (int axis = choice->shape.flattened; axis >= 0; axis--) {
+        text_format(text, " '%s'%s", index_of(model->profile, axis),
+                    axis > 1 ? "," : axis ? " and" : "");
+        row *= model->profile->trips[axis];
+    }
+    text_format(text, " are flattened into one of %.0f iterations, so that rows of %.0f fill whole warps",
+                row, model->profile->trips[0]);
+}
+
 static void describe_interior(Text *text, const Model *model, const ShapeChoice *choice) {
     (void)model, (void)choice;
     text_add(text, "the interior is split off: a thread tests for the boundary once, and then runs "
@@ -102,6 +114,7 @@ void remark_on_choice(const PlanInput *input, const Model *model, const ShapeCho
         void (*describe)(Text *, const Model *, const ShapeChoice *);
     } remarks[] = {
         {model->profile->has_shared_loops && model->profile->depth > 0, describe_lanes},
+        {choice->shape.flattened > 0, describe_flattening},
         {shape_copies(&choice->shape) > 1, describe_coarsening},
         {shape_copies(&choice->shape) > 1 && input->kernel->has_interior, describe_interior},
         {choice->shape.unroll > 1, describe_unrolling},

@@ -1,5 +1,5 @@
-/* The search is exhaustive over a few hundred shapes: powers of two, and blocks cut to fit short
- * rows. Unrolling is chosen last, with the registers that coarsening has left. */
+/* The search is exhaustive over a few hundred shapes: powers of two, blocks cut to fit short
+ * rows, and such rows flattened. Unrolling is chosen last, with the registers that coarsening has left. */
 #include "backend/gpu/model/search.h"
 
 #include "schedule/profile/code_size.h"
@@ -10,6 +10,7 @@
 enum {
     USUAL_THREADS = 128,
     MOST_THREADS_FITTED = 256,
+    LONG_ROW = 4096, /* it leaves few lanes idle, whatever the block */
     MOST_REGISTERS_UNROLLED = 128,
     CODE_BUDGET = 768, /* instructions of all copies, which the compiler must get through */
     LEAST_LANES_UNEVEN = 4,
@@ -25,6 +26,7 @@ static const double partial_tiles_margin = 0.01; /* if all are; also for each do
 static const double past_sixteen_margin = 0.04;
 static const double per_register_margin = 0.001; /* past 32 */
 static const double unusual_block_margin = 0.003, fitted_block_margin = 0.02;
+static const double flattening_margin = 0.01; /* for each loop past the first */
 static const double idle_lanes_margin = 1, unrolling_margin = 0.1;
 static const double least_busy = 0.8;
 
@@ -62,6 +64,7 @@ static double score(const ShapeSearch *search, const Shape *shape, const Price *
         weight += unusual_block_margin;
     if (!is_power_of_two(threads) || shape->block[0] % search->warp)
         weight += fitted_block_margin;
+    weight += flattening_margin * shape->flattened;
     if (price->busy < least_busy)
         weight += idle_lanes_margin * (2 - price->busy);
     return us * weight;
@@ -128,7 +131,7 @@ static void consider_blocks(ShapeSearch *search, Shape shape) {
     } else if (shape.lanes > search->warp ||
                (shape.lanes > 1 && search->constraints->whole_block)) {
         consider_block(search, shape, shape.lanes, 1, 1);
-    } else if (shape.lanes > 1 || search->profile->depth < 2) {
+    } else if (shape.lanes > 1 || shape.flattened || search->profile->depth < 2) {
         static const int sizes[] = {128, 256, 64, 512, 32};
         for (int k = 0; k < COUNT_OF(sizes); k++)
             if (sizes[k] >= search->warp)
@@ -144,7 +147,7 @@ static void consider_blocks(ShapeSearch *search, Shape shape) {
 
 static void consider_layouts(ShapeSearch *search, Shape shape) {
     Layout layout = search->constraints->layout;
-    bool matters = shape.coarsen[0] > 1 && shape.lanes == 1;
+    bool matters = shape.coarsen[0] > 1 && shape.lanes == 1 && !shape.flattened;
     if (layout != LAYOUT_ADJACENT)
         consider_blocks(search, shape);
     shape.adjacent = true;
@@ -177,7 +180,10 @@ static void consider_factors(ShapeSearch *search, Shape shape) {
     if (profile->depth == 1 && profile->scopes.count == 1)
         most[0] = most_copies;
     for (int axis = 0; axis < TILED_AXES; axis++)
-        most[axis] = axis > 0 && shape.lanes > 1 ? 1 : (int)fmin(most[axis], profile->trips[axis]);
+        if (axis > 0 && (shape.lanes > 1 || axis <= shape.flattened))
+            most[axis] = 1;
+        else if (axis > 0 || !shape.flattened)
+            most[axis] = (int)fmin(most[axis], profile->trips[axis]);
     /* Where planes are shared too, more than two rows were never measured. */
     for (int z = 1; z <= most[2]; z *= 2)
         for (int y = 1; y <= most[1] && (z == 1 || y <= 2); y *= 2)
@@ -203,7 +209,7 @@ static bool lanes_fit(const ShapeSearch *search, int lanes) {
 /* Of rows that differ only the mean is known, and a few long ones would hold up a narrow team. */
 static int fewest_lanes(const ShapeSearch *search) {
     vector_each(scope, &search->profile->scopes)
-        if (scope->independent && scope->uneven && scope->trips > LEAST_LANES_UNEVEN &&
+        if (scope->independent && !scope->optional && scope->uneven && scope->trips > LEAST_LANES_UNEVEN &&
             lanes_fit(search, LEAST_LANES_UNEVEN))
             return LEAST_LANES_UNEVEN;
     return 1;
@@ -249,7 +255,15 @@ ShapeChoice search_shapes(Arena *arena, const Model *model, const Constraints *c
                           .constraints = constraints,
                           .arena = arena,
                           .priced = priced};
-    consider_lanes(&search, (Shape){.unroll = constraints->unroll ? constraints->unroll : 1,
-                                    .register_cap = constraints->register_cap});
+    Shape shape = {.unroll = constraints->unroll ? constraints->unroll : 1,
+                   .register_cap = constraints->register_cap,
+                   .flattened = constraints->flattened};
+    consider_lanes(&search, shape);
+    double row = model->profile->trips[0];
+    bool flattens = constraints->may_flatten && row < MOST_THREADS_FITTED;
+    while (flattens && row < LONG_ROW && ++shape.flattened < model->profile->depth) {
+        row *= model->profile->trips[shape.flattened];
+        consider_lanes(&search, shape);
+    }
     return constraints->unroll ? search.best : choose_unrolling(model, search.best);
 }

@@ -14,6 +14,8 @@ typedef struct {
     int lanes;
     bool whole_block; /* `lanes` must be the block's size */
     int unroll, register_cap;
+    int flattened;    /* as in a shape */
+    bool may_flatten; /* more axes than that */
 } Constraints;
 
 typedef struct {
@@ -29,11 +31,15 @@ ShapeChoice search_shapes(Arena *arena, const Model *model, const Constraints *c
                           Choices *priced);
 
 /* The profile of the kernel, its nest permuted as requested or as its strides suggest. Sets
- * `schedule->order` to say so. */
+ * `schedule->order` to say so, and leaves in `schedule->flattened` only a request that holds. */
 Profile order_and_profile(const PlanInput *input, Schedule *schedule);
 
+/* Sets `schedule->flattened` to the axes that the shape numbers as one. */
+void name_flattened(const PlanInput *input, const Profile *profile, const Shape *shape,
+                    Schedule *schedule);
+
 /* Warns of each request that cannot apply, and leaves it out. */
-Constraints constraints_of(const PlanInput *input, const Profile *profile);
+Constraints constraints_of(const PlanInput *input, const Profile *profile, int flattened_loops);
 
 /* Tells the user what was chosen, with the predictions behind it. */
 void remark_on_choice(const PlanInput *input, const Model *model, const ShapeChoice *choice);

@@ -1,6 +1,8 @@
 /* What one warp does in a shape: its instructions, its use of L1, its waits and its registers. */
 #include "backend/gpu/model/model_parts.h"
 
+#include "analysis/iteration.h"
+
 #include <math.h>
 
 enum {
@@ -18,18 +20,29 @@ typedef struct {
     double repeats; /* the most instructions that the copies make of one load */
 } Loads;
 
+Box spread_over_rows(const Profile *profile, const Shape *shape, double count) {
+    Box box = box_of_one();
+    for (int axis = 0; axis <= shape->flattened; axis++) {
+        box.extent[axis] = axis < shape->flattened ? smaller(count, profile->trips[axis]) : count;
+        count /= box.extent[axis];
+    }
+    return box;
+}
+
 ThreadMapping map_shape(const Model *model, const Shape *shape) {
     const GpuAttributes *gpu = &model->target->gpu;
-    ThreadMapping mapping = {model->profile, shape, gpu->warp_lanes, .lanes = box_of_one()};
+    ThreadMapping mapping = {model->profile, shape, .warp = gpu->warp_lanes};
     mapping.jammed = shape->lanes > 1 ? 1 : shape_copies(shape);
     double threads = smaller(gpu->threads_per_sm,
                              larger(mapping.warp, shape_threads(shape)) * gpu->blocks_per_sm);
     mapping.free_registers = smaller(64, larger(32, gpu->registers_per_sm / threads));
     mapping.loop_words = mapping.free_registers - BASE_REGISTERS - LOOP_REGISTERS;
     double left = larger(1, (double)mapping.warp / shape->lanes);
-    for (int axis = 0; axis < TILED_AXES; axis++) {
-        mapping.team_block[axis] = shape->block[axis] / (axis == 0 ? (double)shape->lanes : 1);
-        mapping.lanes.extent[axis] = smaller(left, mapping.team_block[axis]);
+    double in_row = smaller(left, (double)shape->block[0] / shape->lanes);
+    mapping.lanes = spread_over_rows(model->profile, shape, in_row);
+    left /= in_row;
+    for (int axis = shape->flattened + 1; axis < TILED_AXES; axis++) {
+        mapping.lanes.extent[axis] = smaller(left, shape->block[axis]);
         left /= mapping.lanes.extent[axis];
     }
     return mapping;
@@ -124,10 +137,14 @@ static Accesses thread_accesses(const ThreadMapping *mapping, const AccessStream
     double tile[TILED_AXES], repeats = 1;
     for (int axis = 0; axis < TILED_AXES; axis++) {
         bool adjacent = shape->lanes == 1 && (axis > 0 || shape->adjacent);
+        bool moves = pattern->stride[axis];
+        for (int other = 1; axis == 0 && other <= shape->flattened; other++)
+            moves |= pattern->stride[other] != 0;
         accesses.spacing[axis] = adjacent ? shape->coarsen[axis] : 1;
-        tile[axis] = jammed && adjacent ? shape->coarsen[axis] : 1;
-        if (!jammed || pattern->stride[axis] || pattern->kind == ACCESS_ATOMIC)
-            repeats *= shape->coarsen[axis] / (pattern->stride[axis] ? tile[axis] : 1);
+        /* Neighbours in flattened loops may lie in different rows, so they share nothing. */
+        tile[axis] = jammed && adjacent && (axis > 0 || !shape->flattened) ? shape->coarsen[axis] : 1;
+        if (!jammed || moves || pattern->kind == ACCESS_ATOMIC)
+            repeats *= shape->coarsen[axis] / (moves ? tile[axis] : 1);
     }
     accesses.elements = repeats * footprint_points(stream, stream->points, tile);
 
@@ -207,8 +224,9 @@ static void add_scope(const ThreadMapping *mapping, const ProfileScope *scope, L
     double trips = warp_trips(mapping, scope), copies = shape_copies(shape);
     for (unsigned set = 0; set < TILED_SETS; set++) {
         double times = trips;
+        unsigned varies = set | (shape->flattened > 0);
         for (int axis = 0; axis < TILED_AXES; axis++)
-            times *= set >> axis & 1 || shape->lanes > 1 ? shape->coarsen[axis] : 1;
+            times *= varies >> axis & 1 || shape->lanes > 1 ? shape->coarsen[axis] : 1;
         for (Unit unit = 0; unit < UNIT_COUNT; unit++)
             cost->work[unit] += times * scope->work[set][unit];
     }
@@ -265,6 +283,11 @@ WarpCost warp_cost(const Model *model, const ThreadMapping *mapping) {
     WarpCost cost = {.work[UNIT_ISSUE] = setup_instructions};
     Loads loads[profile->scopes.count];
     double wanted = 0, busiest = 1;
+    for (int axis = 0; axis < mapping->shape->flattened; axis++)
+        cost.work[UNIT_ISSUE] +=
+            mapping->shape->coarsen[0] * (constant_trips(profile->loops[axis]) < 0
+                                              ? open_index_instructions
+                                              : constant_index_instructions);
     for (int scope = 0; scope < profile->scopes.count; scope++)
         loads[scope] = (Loads){0};
     vector_each(stream, &profile->streams) {
