@@ -17,9 +17,15 @@ int alignment_of(const Alignments *alignments, const IrExpr *expr) {
         return lowest_bit(expr->variable->alignment);
     if (op == IR_VARIABLE) {
         int id = expr->variable->id;
-        return id < alignments->count && alignments->multiple_of[id] ? alignments->multiple_of[id]
-                                                                     : 1;
+        if (id >= alignments->count)
+            return alignments->is_hoped && expr->type == IR_POINTER ? WIDEST_ACCESS_BYTES : 1;
+        return MAX(alignments->multiple_of[id], 1);
     }
+    if (op == IR_LOAD && expr->type == IR_POINTER && alignments->is_hoped)
+        return WIDEST_ACCESS_BYTES;
+    if (op == IR_SELECT)
+        return lowest_bit(alignment_of(alignments, expr->operands[1]) |
+                          alignment_of(alignments, expr->operands[2]));
     if (op == IR_CAST || op == IR_NEGATE)
         return alignment_of(alignments, expr->operands[0]);
     if (op != IR_ADD && op != IR_SUBTRACT && op != IR_OFFSET && op != IR_MULTIPLY && op != IR_AND)
@@ -31,25 +37,50 @@ int alignment_of(const Alignments *alignments, const IrExpr *expr) {
     return op == IR_AND ? MAX(a, b) : MIN(a, b);
 }
 
-Alignments alignments_find(const IrKernel *kernel, const Facts *facts) {
+static int alignment_given(const Alignments *alignments, const IrStmt *statement) {
+    if (statement->kind != IR_ASSIGN && statement->kind != IR_FOR)
+        return 1;
+    int multiple = alignment_of(alignments, statement->operands.items[0]);
+    return statement->kind == IR_FOR
+               ? lowest_bit(multiple |
+                            alignment_of(alignments, statement->operands.items[IR_FOR_STEP]))
+               : multiple;
+}
+
+/* A variable has the least that any statement gives it. All start at the most, and only fall. */
+static Alignments solve(const IrKernel *kernel, const Facts *facts, bool is_hoped) {
+    enum { MOST_ROUNDS = 16 };
     Arena *arena = kernel->scope.arena;
     int count = kernel->scope.variable_count;
-    Alignments alignments = {arena_array(arena, int, count), count};
-    for (int k = 0; facts->multiple_of && k < kernel->parameters.count; k++)
-        alignments.multiple_of[k] = MIN(facts->multiple_of[k], WIDEST_ACCESS_BYTES);
-    VarSet reassigned = variables_reassigned(&kernel->scope, &kernel->body);
-    ir_each_statement(item, arena, &kernel->body) {
-        const IrStmt *statement = *item;
-        if ((statement->kind != IR_ASSIGN && statement->kind != IR_FOR) ||
-            set_has(reassigned, statement->variable))
-            continue;
-        int multiple = alignment_of(&alignments, statement->operands.items[0]);
-        if (statement->kind == IR_FOR)
-            multiple = lowest_bit(
-                multiple | alignment_of(&alignments, statement->operands.items[IR_FOR_STEP]));
-        alignments.multiple_of[statement->variable->id] = multiple;
+    Alignments alignments = {arena_array(arena, int, count), count, is_hoped};
+    int *multiple_of = alignments.multiple_of;
+    IrBlock givers = {0};
+    ir_each_statement(item, arena, &kernel->body)
+        if ((*item)->variable && (*item)->kind != IR_DECLARE) {
+            multiple_of[(*item)->variable->id] = WIDEST_ACCESS_BYTES;
+            vector_push(arena, &givers, *item);
+        }
+    for (int k = 0; k < kernel->parameters.count; k++)
+        multiple_of[k] = facts->multiple_of ? MIN(facts->multiple_of[k], WIDEST_ACCESS_BYTES) : 0;
+    bool fell = true;
+    for (int round = 0; fell; round++) {
+        fell = false;
+        vector_each(giver, &givers) {
+            int *own = &multiple_of[(*giver)->variable->id];
+            int given = round < MOST_ROUNDS ? alignment_given(&alignments, *giver) : 1;
+            fell |= given < *own;
+            *own = MIN(*own, given);
+        }
     }
     return alignments;
+}
+
+Alignments alignments_find(const IrKernel *kernel, const Facts *facts) {
+    return solve(kernel, facts, false);
+}
+
+Alignments alignments_hoped(const IrKernel *kernel, const Facts *facts) {
+    return solve(kernel, facts, true);
 }
 
 int polynomial_alignment(const Alignments *alignments, const Polynomial *polynomial) {

@@ -8,9 +8,12 @@
 typedef struct {
     int *multiple_of; /* by variable; 0 is unknown */
     int count;
+    bool
+        is_hoped; /* a loaded pointer, or a newer one, counts as aligned; the code must test that */
 } Alignments;
 
 Alignments alignments_find(const IrKernel *kernel, const Facts *facts);
+Alignments alignments_hoped(const IrKernel *kernel, const Facts *facts);
 
 /* At most WIDEST_ACCESS_BYTES. */
 int alignment_of(const Alignments *alignments, const IrExpr *expr);

@@ -3,7 +3,7 @@
 #include "jit/partition_parts.h"
 
 #include "analysis/effects.h"
-#include "analysis/liveness.h"
+#include "jit/cut_sites.h"
 #include "schedule/profile/code_size.h"
 #include "transform/fission/fission.h"
 
@@ -12,11 +12,11 @@
 
 enum {
     REGISTER_CAP = 128, /* lets an SM hold 512 threads */
-    MOST_CUTS_TRIED = 3,
     LEAST_GATHERED = 2,
     GATHERED_BLOCKS_PER_SM = 8,
 };
 static const double shortest_light_us = 8, least_gain_by_cap = 0.15;
+static const double nearly_all = 0.9; /* of the code; a part with so much frees no registers */
 
 typedef struct {
     Arena *arena;
@@ -24,18 +24,13 @@ typedef struct {
     const FusionCandidate *candidate;
     const GroupMember *member;
     const Situation *own; /* the member's */
+    const Guard *uncut;
 
     /* What is cut has one more parameter, for scratch memory. */
     IrKernel whole;
     const PreparedRegion *region;
     Situation situation;
 } Cutting;
-
-typedef struct {
-    const IrBlock *body;
-    int next;   /* the statement that the sweep comes to next */
-    int *after; /* by statement: how many variables are live */
-} Crossings;
 
 bool may_be_heavy(Arena *arena, const IrKernel *kernel) {
     Nest nest = nest_of_kernel(kernel, true);
@@ -44,92 +39,29 @@ bool may_be_heavy(Arena *arena, const IrKernel *kernel) {
 
 static bool may_gather(const Schedule *request, unsigned disabled) {
     return !(disabled & OPTIMIZE_COARSEN) && !request->coarsen[0] && !request->block[0] &&
-           !request->order.count && !request->splits.count && !request->flattened.count && !request->lanes;
-}
-
-static void count_live(IrStmt *statement, VarSet live_after, void *context) {
-    Crossings *crossings = context;
-    if (crossings->next < 0 || statement != crossings->body->items[crossings->next])
-        return;
-    for (int k = 0; k < live_after.word_count; k++)
-        crossings->after[crossings->next] += __builtin_popcountll(live_after.words[k]);
-    crossings->next--;
-}
-
-/* The boundary between two heavy stretches that the fewest values cross; or 0. */
-static int narrowest_cut(Arena *arena, const IrKernel *kernel, const IrBlock *body, int total) {
-    if (total < 2 * HEAVY_WEIGHT)
-        return 0;
-    IrScope scope = kernel->scope;
-    scope.arena = arena;
-    Crossings crossings = {body, body->count - 1, arena_array(arena, int, body->count)};
-    live_before(&scope, body, set_new(&scope), count_live, &crossings);
-    int best = 0, least = total / 4 > HEAVY_WEIGHT ? total / 4 : HEAVY_WEIGHT;
-    for (int k = 1, before = 0; k < body->count; k++) {
-        IrBlock one = ir_slice(body, k - 1, 1);
-        before += weight_of(arena, &one);
-        if (before >= least && total - before >= least &&
-            (!best || crossings.after[k - 1] < crossings.after[best - 1]))
-            best = k;
-    }
-    return best;
-}
-
-/* Whether statement `k` has an effect, or adds to a reduction. */
-static bool does_work(const IrKernel *kernel, const IrBlock *body, int k) {
-    IrBlock one = ir_slice(body, k, 1);
-    vector_each(result, &kernel->results)
-        if (ir_assigns(&one, result->reduction.variable))
-            return true;
-    return has_effects(&one, false);
-}
-
-/* Where the body's heaviest statement begins and ends, and its middle by weight. */
-static int list_cuts(Arena *arena, const IrKernel *kernel, int cuts[MOST_CUTS_TRIED]) {
-    const IrBlock *body = nest_of_kernel(kernel, true).body;
-    if (!body)
-        return 0;
-    int total = weight_of(arena, body), before = 0, most = 0, heaviest = 0, middle = 0, count = 0;
-    int first_work = body->count, last_work = -1;
-    for (int k = 0; k < body->count; k++) {
-        IrBlock one = ir_slice(body, k, 1);
-        int weight = weight_of(arena, &one);
-        if (weight > most)
-            most = weight, heaviest = k;
-        before += weight;
-        if (!has_effects(&one, false))
-            continue;
-        first_work = k < first_work ? k : first_work;
-        last_work = k;
-        middle = !middle && 2 * before >= total - most ? k + 1 : middle;
-    }
-    /* A part starts just after an effect, so that it has the statements that lead up to its own. */
-    int start = heaviest, end = heaviest;
-    while (start > 0 && !does_work(kernel, body, start - 1))
-        start--;
-    for (IrBlock one;
-         end < body->count && (one = ir_slice(body, end, 1), !has_effects(&one, false));)
-        end++;
-    int wanted[MOST_CUTS_TRIED] = {start, end + 1, middle};
-    for (int k = 0; k < MOST_CUTS_TRIED; k++)
-        if (wanted[k] > first_work && wanted[k] <= last_work &&
-            (k < 2 || (middle != start && middle != end + 1)))
-            cuts[count++] = wanted[k];
-    if (!count && (cuts[0] = narrowest_cut(arena, kernel, body, total)))
-        count++;
-    return count;
+           !request->order.count && !request->splits.count && !request->flattened.count &&
+           !request->lanes;
 }
 
 bool is_open_to_fission(Arena *arena, const IrKernel *kernel, const Schedule *request,
                         unsigned disabled) {
     Nest nest = nest_of_kernel(kernel, true);
-    int cuts[MOST_CUTS_TRIED];
     if (disabled & OPTIMIZE_FISSION || request->registers || request->coarsen[0] ||
         request->block[0] || request->splits.count || nest_obstacle(kernel, &nest) ||
         !may_be_heavy(arena, kernel))
         return false;
-    return list_cuts(arena, kernel, cuts) > 0 || has_heavy_arm(arena, kernel) ||
+    return list_cut_sites(arena, kernel).count ||
            (sole_branch(&nest) && may_gather(request, disabled));
+}
+
+/* Carrying and gathering compute with the nest's bounds, which makes no options of those. */
+static void keep_options_of(Guard *guard, const Guard *uncut) {
+    int kept = 0;
+    for (int k = 0; k < guard->option_count; k++)
+        for (int own = 0; own < uncut->option_count; own++)
+            if (guard->options[k].parameter == uncut->options[own].parameter)
+                guard->options[kept++] = guard->options[k];
+    guard->option_count = kept;
 }
 
 static Trial *new_trial(const Cutting *state, const IrKernel *kernel, const Schedule *request) {
@@ -140,6 +72,7 @@ static Trial *new_trial(const Cutting *state, const IrKernel *kernel, const Sche
                                arena_copy(arena, kernel, sizeof *kernel), request,
                                state->input->disabled, NULL),
                      .situation = is_part ? state->situation : *state->own};
+    keep_options_of(&trial->guard, state->uncut);
     return trial;
 }
 
@@ -250,8 +183,9 @@ static const char *carried_text(Arena *arena, const Fission *fission, int64_t be
     Text text = {.arena = arena};
     int unnamed = 0;
     vector_each(variable, &fission->carried) {
-        if ((*variable)->name)
-            text_format(&text, "%s'%s'", text.length ? ", " : "", (*variable)->name);
+        const char *quoted = arena_format(arena, "'%s'", ir_name_of(*variable));
+        if ((*variable)->name && !strstr(text_string(&text), quoted))
+            text_format(&text, "%s%s", text.length ? ", " : "", quoted);
         unnamed += !(*variable)->name;
     }
     if (unnamed)
@@ -260,11 +194,33 @@ static const char *carried_text(Arena *arena, const Fission *fission, int64_t be
                         text_string(&text), (long long)(fission->row_bytes - before));
 }
 
-/* Cuts the stage's last kernel, and sets `carried` to the end of a remark. */
-static const char *cut_last(const Cutting *state, Stage *stage, int at, const char **carried) {
+/* The number of the statement before which `kernel` is to be cut, once that is rewritten so that
+ * there is one; or 0. */
+static int open_site(Arena *arena, IrKernel *kernel, const IrStmt *start) {
+    IrKernel written = *kernel;
+    Nest nest = nest_of_kernel(kernel, true);
+    if (nest_obstacle(kernel, &nest))
+        return 0;
+    written.scope.arena = arena;
+    const bool *crossed = boundaries_crossed(&written.scope, nest.body);
+    for (int k = 0; k < nest.body->count; k++)
+        if (nest.body->items[k] == start && !crossed[k])
+            return k;
+    if (!start)
+        *kernel = with_heavy_arm_last(arena, &written);
+    else if (!with_tail_last(arena, &written, start, kernel))
+        return 0;
+    return nest_of_kernel(kernel, true).body->count - 1;
+}
+
+/* Cuts the stage's last kernel, and sets `carried` to the end of a remark. `site` may be NULL. */
+static const char *cut_last(const Cutting *state, Stage *stage, const CutSite *site,
+                            const char **carried) {
+    IrKernel kernel = *last_kernel(state, stage);
+    int at = site ? open_site(state->arena, &kernel, site->start) : 0;
     Fission fission = {!state->situation.distinct, .row_bytes = stage->cut.row_bytes,
                        .rows = stage->cut.rows};
-    const char *obstacle = cut_kernel(state->arena, last_kernel(state, stage), at, &fission);
+    const char *obstacle = cut_kernel(state->arena, &kernel, at, &fission);
     if (obstacle)
         return obstacle;
     *carried = carried_text(state->arena, &fission, stage->cut.row_bytes);
@@ -277,20 +233,6 @@ static const char *cut_last(const Cutting *state, Stage *stage, int at, const ch
             (StageKernel){.trial = new_trial(state, &fission.parts[k], state->member->request)});
     stage->is_plain = false;
     return NULL;
-}
-
-/* The body's first statement at or after `line`; -1 where that lies inside one, or before all. */
-static int statement_at(Arena *arena, const IrBlock *body, int line) {
-    int at = body->count;
-    for (int k = body->count - 1; k >= 0; k--) {
-        IrBlock one = ir_slice(body, k, 1), all = ir_all_statements(arena, &one);
-        bool reaches = false;
-        vector_each(statement, &all)
-            reaches |= (*statement)->at.line >= line;
-        if (reaches && body->items[k]->at.line >= line)
-            at = k;
-    }
-    return at;
 }
 
 /* Whether no other kernel of the launch starts between the candidate's and `line`. */
@@ -311,9 +253,9 @@ static void cut_as_asked(const Cutting *state, Stage *stage) {
             continue;
         Nest nest = nest_of_kernel(last_kernel(state, stage), true);
         const char *carried = "";
-        const char *obstacle =
-            cut_last(state, stage, nest.depth ? statement_at(state->arena, nest.body, at.line) : 0,
-                     &carried);
+        CutSite site = {.start =
+                            nest.depth ? statement_at(state->arena, nest.body, at.line) : NULL};
+        const char *obstacle = cut_last(state, stage, site.start ? &site : NULL, &carried);
         if (obstacle)
             diagnose(&stage->remarks, SEVERITY_WARNING, at, "'fission' is dropped: %s", obstacle);
         else
@@ -340,18 +282,24 @@ static bool frees_light_part(const Stage *cut, const Trial *whole) {
 }
 
 /* Adds the parts of a cut to those that will be compiled, or else says why not. At best they take
- * few registers; and if one is a branch, that may be rare, and the light part's time is saved. */
-static const char *admit_cut(const Cutting *state, const Stage *cut, const Trial *whole,
-                             Trials *admitted) {
+ * few registers; and if one is a rare branch, the light part's time is saved. */
+static const char *admit_cut(const Cutting *state, const Stage *cut, bool may_be_rare,
+                             const Trial *whole, Trials *admitted) {
     Trial *parts[] = {cut->kernels.items[0].trial, cut->kernels.items[1].trial};
     run_trials(&(Trials){parts, 2, 2}, state->input->target, false);
     double best_us = parts[0]->unhindered_us + parts[1]->unhindered_us, gain = whole->us - best_us;
     double instructions = parts[0]->instructions + parts[1]->instructions;
+    bool is_lopsided =
+        fmax(parts[0]->instructions / parts[0]->copies, parts[1]->instructions / parts[1]->copies) >
+        nearly_all * whole->instructions / whole->copies;
+    gain = is_lopsided ? 0 : gain;
     for (int k = 0; k < 2; k++) {
         Nest nest = nest_of_kernel(parts[k]->guard.kernel, true);
-        if (sole_branch(&nest) && whole->us >= 2 * shortest_light_us)
+        if (may_be_rare && sole_branch(&nest) && whole->us >= 2 * shortest_light_us)
             gain = fmax(gain, fmin(parts[!k]->us, whole->us / 2));
     }
+    if (gain < least_gain * whole->us && is_lopsided)
+        return "one part would have nearly all of its code";
     if (gain < least_gain * whole->us)
         return arena_format(state->arena,
                             "even with few registers, its parts are predicted %.1f us, against "
@@ -372,20 +320,16 @@ static const char *admit_cut(const Cutting *state, const Stage *cut, const Trial
 
 static void cut_where_it_pays(const Cutting *state, Stage *stage) {
     const Trial *whole = stage->kernels.items[0].trial;
-    int cuts[MOST_CUTS_TRIED + 1], listed = list_cuts(state->arena, &state->whole, cuts);
-    int count = listed;
-    Cutting by_arms = *state;
-    if (has_heavy_arm(state->arena, &state->whole)) {
-        by_arms.whole = with_heavy_arm_last(state->arena, &state->whole);
-        cuts[count++] = nest_of_kernel(&by_arms.whole, true).body->count - 1;
-    }
-    Stage tried[MOST_CUTS_TRIED + 1];
-    const char *obstacle = NULL, *carried[MOST_CUTS_TRIED + 1] = {0}, *chosen = "";
+    CutSites sites = list_cut_sites(state->arena, &state->whole);
+    int count = sites.count;
+    Stage *tried = arena_array(state->arena, Stage, count);
+    const char **carried = arena_array(state->arena, const char *, count);
+    const char *obstacle = NULL, *chosen = "";
     Trials trials = {0};
     for (int k = 0; k < count; k++) {
         tried[k] = *stage;
-        const char *why = cut_last(k < listed ? state : &by_arms, &tried[k], cuts[k], &carried[k]);
-        why = why ? why : admit_cut(state, &tried[k], whole, &trials);
+        const char *why = cut_last(state, &tried[k], &sites.items[k], &carried[k]);
+        why = why ? why : admit_cut(state, &tried[k], sites.items[k].may_be_rare, whole, &trials);
         obstacle = why ? why : obstacle;
         tried[k].cut.is_cut = !why;
     }
@@ -395,7 +339,8 @@ static void cut_where_it_pays(const Cutting *state, Stage *stage) {
             continue;
         try_stage(state, cut);
         if (cut->us < (1 - least_gain) * stage->us ||
-            (stage->is_plain && frees_light_part(cut, whole))) {
+            (stage->is_plain && sites.items[cut - tried].may_be_rare &&
+             frees_light_part(cut, whole))) {
             *stage = *cut;
             chosen = carried[cut - tried];
         } else {
@@ -423,8 +368,12 @@ static bool opens_its_member(const GroupMember *member, const FusionCandidate *c
 
 void consider_fission(Arena *arena, const PartitionInput *input, const FusionCandidate *candidate,
                       Stage *stage) {
-    Cutting state = {arena, input, candidate, &input->members[candidate->member],
-                     .own = &input->situations[candidate->member]};
+    Cutting state = {arena,
+                     input,
+                     candidate,
+                     &input->members[candidate->member],
+                     .own = &input->situations[candidate->member],
+                     &stage->kernels.items[0].trial->guard};
     const Schedule *request = state.member->request;
     if (!state.member->path.is_straight) {
         if (request->fissions.count && opens_its_member(state.member, candidate))
@@ -438,7 +387,7 @@ void consider_fission(Arena *arena, const PartitionInput *input, const FusionCan
     } else if (is_open_to_fission(arena, candidate->original, request, input->disabled)) {
         try_stage(&state, stage);
         const Trial *whole = stage->kernels.items[0].trial;
-        if (whole->registers > HEAVY_REGISTERS || whole->local_bytes) {
+        if (whole->registers > HEAVY_REGISTERS) {
             make_room_for_scratch(&state);
             cut_where_it_pays(&state, stage);
         }

@@ -15,7 +15,7 @@ typedef struct {
     TrialState state;
     double us;                                           /* infinite if it cannot be built */
     double unhindered_us, instructions, footprint_bytes; /* as in its plan */
-    int registers, local_bytes;
+    int copies, registers, local_bytes;
 } Trial;
 typedef VECTOR(Trial *) Trials;
 

@@ -201,7 +201,8 @@ static void remove_disabled(Schedule *request, unsigned disabled) {
         request->vector = 0;
     }
     if (disabled & OPTIMIZE_SPLIT) {
-        request->order.count = request->splits.count = request->flattened.count = request->lanes = 0;
+        request->order.count = request->splits.count = request->flattened.count = request->lanes =
+            0;
         memset(request->tile, 0, sizeof request->tile);
         request->stores = STORES_OPEN;
     }

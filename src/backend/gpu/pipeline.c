@@ -13,7 +13,7 @@ const Pass passes_before_planning[] = {
     {"perfect-nest", tighten_nest},
     {"split-indices", split_indices},
     {"separate-interior", separate_interior}, /* the planner relies on its shape */
-    {"share-sums", share_sums}, /* last: the others leave parallel loops alone */
+    {"share-sums", share_sums},               /* last: the others leave parallel loops alone */
     {0},
 };
 

@@ -160,6 +160,20 @@ static bool can_replay(const Cut *cut, const IrBlock *slice) {
     return !sets_meet(read, cut->results);
 }
 
+/* The second part's one statement, if that only tests a variable, and has no other arm; or NULL.
+ * Other values cross the cut only for the iterations that pass it. */
+static IrStmt *gate_of(const Cut *cut) {
+    IrStmt *only = cut->second.count == 1 ? cut->second.items[0] : NULL;
+    return only && only->kind == IR_IF && !only->otherwise.count &&
+                   only->operands.items[0]->op == IR_VARIABLE
+               ? only
+               : NULL;
+}
+
+static bool is_gate(const Cut *cut, const IrVar *variable) {
+    return gate_of(cut) && ir_reads(gate_of(cut), variable);
+}
+
 /* Sorts the scalars that the first part sets and the second uses. Those that weigh `dear` or more
  * are carried. */
 static void sort_scalars(Cut *cut, int dear) {
@@ -174,7 +188,9 @@ static void sort_scalars(Cut *cut, int dear) {
         VarSet one = set_new(scope);
         set_add(one, *variable);
         IrBlock slice = slice_for(cut, one);
-        if (can_replay(cut, &slice) && weight_of(scope->arena, &slice) < dear)
+        /* Gates are tested several at once, which takes straight code. */
+        if (can_replay(cut, &slice) && weight_of(scope->arena, &slice) < dear &&
+            !(is_gate(cut, *variable) && ir_contains(&slice, IR_IF)))
             set_add(cut->recomputed, *variable);
         else
             vector_push(scope->arena, &cut->carried, *variable);
@@ -323,14 +339,30 @@ static const char *make_parts(const IrKernel *whole, int at, Fission *fission) {
     first->count = at;
     IrKernel view = *whole;
     view.scope.arena = arena;
+    IrStmt *gate = gate_of(&cut);
+    IrBlock gated = {0}, before_gate = {0};
+    if (gate && set_has(cut.recomputed, gate->operands.items[0]->variable)) {
+        VarSet one = set_new(&parts[1].scope);
+        set_add_reads(one, gate->operands.items[0]);
+        before_gate = slice_for(&cut, one);
+    }
     vector_each(variable, &cut.carried) {
         Carried carried = lay_out_carried(&view, &cut.replay.whole, *variable, fission->row_bytes);
-        carry(&parts[0], first, &carried, CARRY_OUT);
+        carry(&parts[0], gate && !is_gate(&cut, *variable) ? &gated : first, &carried, CARRY_OUT);
         carry(&parts[1], &second, &carried, CARRY_IN);
+        if (is_gate(&cut, *variable))
+            carry(&parts[1], &before_gate, &carried, CARRY_IN);
         fission->row_bytes += carried.bytes;
         fission->rows = !fission->rows || ir_expr_equal(fission->rows, carried.rows)
                             ? carried.rows
                             : ir_binary(&view.scope, IR_MAX, fission->rows, carried.rows);
+    }
+    if (gate) {
+        ir_if(&(IrBuilder){&parts[0].scope, first, gate->at}, gate->operands.items[0])->body =
+            gated;
+        ir_append_all(arena, &second, &gate->body);
+        gate->body = second;
+        second = before_gate;
     }
     ir_append_all(arena, &second, &cut.second);
     obstacle = declare_slots(&cut, &second);
@@ -347,8 +379,9 @@ const char *cut_kernel(Arena *arena, const IrKernel *kernel, int at, Fission *fi
     parts[0] = kernel_copy(arena, kernel);
     parts[1] = kernel_copy(arena, kernel);
     if (at <= 0 || at >= nest.body->count)
-        return "it does not stand between two statements that every iteration of the outermost "
-               "parallel loop runs";
+        return "it does not stand between two statements of the outermost parallel loop's body, or "
+               "of a "
+               "branch that ends it";
     if (boundaries_crossed(&parts[0].scope, nest.body)[at])
         return "a jump crosses it";
     obstacle = make_parts(kernel, at, fission);

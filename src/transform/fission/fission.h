@@ -43,6 +43,13 @@ bool has_heavy_arm(Arena *arena, const IrKernel *kernel);
 /* A copy of such a kernel whose last statement is that arm, with what follows it. */
 IrKernel with_heavy_arm_last(Arena *arena, const IrKernel *kernel);
 
+/* The block's statements, less the labels at its end. */
+int count_before_end(const IrBlock *block);
+
+/* Makes a copy whose last statement is a branch with `start`, and all that follows that in an
+ * iteration. False where `start` lies in a loop, or in a branch that has work after it. */
+bool with_tail_last(Arena *arena, const IrKernel *kernel, const IrStmt *start, IrKernel *moved);
+
 /* The branch that holds all the work of the nest's body in one arm, if it tests memory; or NULL. */
 IrStmt *sole_branch(const Nest *nest);
 

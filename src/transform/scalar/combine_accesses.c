@@ -8,9 +8,9 @@
  * Addresses that differ by a constant, of types of one size, form a family. Legal while:
  *   1. no load moves across a store that may touch it, nor a store across such a load or store,
  *   2. no variable in an address or a held-back value is assigned in between, and
- *   3. a wide access is provably aligned, and touches only bytes that were touched anyway; but a
- *      load that needs most of its bytes may take in later ones that exist and that nothing writes.
- */
+ *   3. a wide access is aligned, and touches only bytes that were touched anyway; but a load that
+ *      needs most of its bytes may take in later ones that exist and that nothing writes.
+ * Behind a pointer that the kernel loads, a branch tests the alignment, and has both forms. */
 #include "transform/passes.h"
 
 #include "analysis/aliasing.h"
@@ -23,6 +23,8 @@
 
 /* These bound the time spent for each access, and the registers that held-back stores take. */
 enum { MOST_FAMILIES = 128, MOST_MEMBERS = 1024, MOST_HELD_STORES = 64, MOST_OVERWRITTEN = 256 };
+/* Unless the plan counts on it, a block is rewritten only to save one access in so many. */
+enum { ACCESSES_FOR_EACH_SAVED = 8 };
 
 typedef struct {
     int64_t offset;
@@ -46,9 +48,10 @@ typedef struct {
 typedef struct {
     IrScope *scope;
     Pointers pointers;
-    Alignments alignments; /* empty where no access is to be widened */
-    bool distinct;
-    uint16_t spare[64]; /* by parameter: the bytes, modulo 16, that a load may take in unasked */
+    Alignments alignments, hoped; /* empty where no access is to be widened */
+    bool distinct, is_planned;
+    int accesses, saved; /* in the block; loads that only repeat are not counted as saved */
+    uint16_t spare[64];  /* by parameter: the bytes, modulo 16, that a load may take in unasked */
     IrBlock *out;
     VECTOR(Family) families; /* of the loads whose values still hold */
     VECTOR(HeldStore) held;
@@ -88,19 +91,54 @@ static bool gather_run(GroupedAccess *members, int count, int64_t start, int byt
     return 2 * found * size > bytes;
 }
 
+static int hoped_alignment(const Combining *state, const MemoryPlace *place) {
+    return polynomial_alignment(place->base ? &state->alignments : &state->hoped, &place->address);
+}
+
+/* What must hold for `bytes` to move at once in a family whose `member` lies at `address`; or NULL
+ * if that is known. */
+static const IrExpr *alignment_test(const Combining *state, const MemoryPlace *place,
+                                    const GroupedAccess *member, const IrExpr *address, int bytes) {
+    IrScope *scope = state->scope;
+    if (polynomial_alignment(&state->alignments, &place->address) >= bytes)
+        return NULL;
+    const IrExpr *origin = ir_cast(scope, IR_U64, ir_offset(scope, address, -member->offset));
+    return ir_binary_with(scope, IR_EQUAL,
+                          ir_binary_with(scope, IR_AND, origin, hoped_alignment(state, place) - 1),
+                          0);
+}
+
 /* Fills `run` with the widest aligned run around `member`; gives its length, at least 1. */
 static int widest_run(const Combining *state, const MemoryPlace *place, GroupedAccess *members,
                       int count, GroupedAccess *member, unsigned spare, GroupedAccess **run) {
     int size = ir_type_bytes(place->type);
-    int bytes = place->type <= IR_F64 && state->alignments.multiple_of
-                    ? polynomial_alignment(&state->alignments, &place->address)
-                    : 0;
+    int bytes =
+        place->type <= IR_F64 && state->alignments.multiple_of ? hoped_alignment(state, place) : 0;
     spare = bytes == WIDEST_ACCESS_BYTES ? spare : 0;
     for (; bytes > size && member->offset % size == 0; bytes /= 2)
         if (gather_run(members, count, member->offset & -(int64_t)bytes, bytes, size, spare, run))
             return bytes / size;
     run[0] = member;
     return 1;
+}
+
+/* Moves a run's loads into a branch, in place of the wide one. */
+static void load_if_aligned(IrScope *scope, const IrExpr *test, IrStmt *wide_load,
+                            GroupedAccess *const *run, int width) {
+    IrStmt branch = {IR_IF, .at = wide_load->at};
+    vector_push(scope->arena, &branch.operands, test);
+    vector_push(scope->arena, &branch.body, arena_copy(scope->arena, wide_load, sizeof branch));
+    for (int k = 0; k < width; k++) {
+        IrStmt *own = run[k]->statement;
+        const IrExpr *address =
+            ir_offset(scope, wide_load->operands.items[0], run[k]->offset - run[0]->offset);
+        ir_assign(&(IrBuilder){scope, &branch.body, own->at}, own->variable,
+                  own->operands.items[0]);
+        ir_assign(&(IrBuilder){scope, &branch.otherwise, own->at}, own->variable,
+                  ir_load(scope, own->variable->type, address));
+        *own = (IrStmt){.kind = IR_DECLARE};
+    }
+    *wide_load = branch;
 }
 
 static void widen_loads(Combining *state, Family *family) {
@@ -126,6 +164,7 @@ static void widen_loads(Combining *state, Family *family) {
             if (!run[k])
                 continue;
             run[k]->done = true;
+            state->saved += k > 0;
             run[k]->statement->operands.items[0] =
                 ir_expr(scope, (IrExpr){.op = IR_ELEMENT,
                                         .type = wide->type,
@@ -133,6 +172,10 @@ static void widen_loads(Combining *state, Family *family) {
                                         .operands = {ir_use(scope, wide)},
                                         .axis = k});
         }
+        const IrExpr *test = alignment_test(state, &family->place, member, address,
+                                            width * ir_type_bytes(wide->type));
+        if (test)
+            load_if_aligned(scope, test, member->wide_load, run, width);
     }
 }
 
@@ -192,15 +235,28 @@ static void issue_store(Combining *state, int first) {
             may_pass(state, first, k))
             members[count++] = held[k].member;
     int width = widest_run(state, &held[first].place, members, count, &members[0], 0, run);
-    IrStmt *store = run[0]->statement;
+    IrStmt *store = ir_clone_head(&(IrRenaming){.scope = state->scope}, run[0]->statement);
+    IrBlock apart = {0};
+    state->saved += width - 1;
     for (int k = 0; k < width; k++) {
         held[run[k]->position].member.done = true;
+        vector_push(state->scope->arena, &apart, run[k]->statement);
         if (k > 0)
             vector_push(state->scope->arena, &store->operands,
                         ir_reinterpret(state->scope, store->operands.items[1]->type,
                                        run[k]->statement->operands.items[1]));
     }
-    vector_push(state->scope->arena, state->out, store);
+    IrBuilder builder = {state->scope, state->out, store->at};
+    const IrExpr *test =
+        width > 1 ? alignment_test(state, &held[first].place, run[0], store->operands.items[0],
+                                   width * ir_type_bytes(held[first].place.type))
+                  : NULL;
+    if (test) {
+        IrStmt *branch = ir_if(&builder, test);
+        branch->otherwise = apart;
+        builder.block = &branch->body;
+    }
+    ir_append(&builder, store);
 }
 
 static void issue_stores(Combining *state) {
@@ -250,8 +306,11 @@ static const IrExpr *share_load(Combining *state, const IrExpr *load, bool certa
         place_at(state->scope->arena, &state->pointers, load->operands[0], load->type);
     bool stays = load->flags & IR_VOLATILE || load->operands[0]->has_load;
     const HeldStore *held = held_at(state, &place);
-    if (held && !stays && are_same(&held->place, &place))
+    state->accesses += !place_is_private(&place);
+    if (held && !stays && are_same(&held->place, &place)) {
+        state->saved++;
         return ir_reinterpret(state->scope, load->type, held->member.statement->operands.items[1]);
+    }
     if (held || stays)
         issue_stores(state);
     Family *family = stays || place_is_private(&place) ? NULL : family_of(state, &place, certain);
@@ -291,16 +350,24 @@ static void hold_store(Combining *state, IrStmt *store) {
     const IrExpr **operands = store->operands.items;
     MemoryPlace place =
         place_at(state->scope->arena, &state->pointers, operands[0], operands[1]->type);
-    bool waits = place.base && !place_is_private(&place) && !operands[0]->has_load &&
-                 !(store->flags & IR_VOLATILE);
+    bool waits =
+        !place_is_private(&place) && !operands[0]->has_load && !(store->flags & IR_VOLATILE);
+    state->accesses += !place_is_private(&place);
     if (waits)
         operands[1] = ir_hold(&builder, operands[1]);
-    if (state->held.count == MOST_HELD_STORES || (!waits && !place_is_private(&place)))
+    if (state->held.count == MOST_HELD_STORES ||
+        (!waits && (!place_is_private(&place) || held_at(state, &place))))
         issue_stores(state);
     close_families(state, &place, NULL);
     HeldStore *earlier = waits ? held_at(state, &place) : NULL;
-    if (earlier && are_same(&earlier->place, &place))
-        earlier->member.done = true;
+    if (earlier && are_same(&earlier->place, &place)) {
+        state->held.count--;
+        for (; earlier < state->held.items + state->held.count; earlier++) {
+            *earlier = earlier[1];
+            earlier->member.position--;
+        }
+        state->saved++;
+    }
     if (waits)
         vector_push(
             state->scope->arena, &state->held,
@@ -319,10 +386,17 @@ static void note_assignment(Combining *state, const IrVar *variable) {
 static void combine_block(Combining *state, IrBlock *block) {
     if (!block->count)
         return;
-    IrBlock out = {0};
     vector_each(item, block) {
-        IrStmt *statement = *item;
-        state->out = &out;
+        combine_block(state, &(*item)->body);
+        combine_block(state, &(*item)->otherwise);
+    }
+    IrBlock out = {0};
+    state->out = &out;
+    state->accesses = state->saved = 0;
+    vector_each(item, block) {
+        IrStmt *statement = ir_clone_head(&(IrRenaming){.scope = state->scope}, *item);
+        statement->body = (*item)->body;
+        statement->otherwise = (*item)->otherwise;
         vector_each(operand, &statement->operands)
             *operand = share_loads(state, *operand, true, statement->at);
         if (statement->kind == IR_STORE) {
@@ -336,13 +410,13 @@ static void combine_block(Combining *state, IrBlock *block) {
             close_families(state, NULL, NULL);
         }
         vector_push(state->scope->arena, &out, statement);
-        combine_block(state, &statement->body);
-        combine_block(state, &statement->otherwise);
     }
-    state->out = &out;
     issue_stores(state);
     close_families(state, NULL, NULL);
     state->out = NULL;
+    if (!state->is_planned &&
+        (!state->saved || state->saved * ACCESSES_FOR_EACH_SAVED < state->accesses))
+        return;
     *block = (IrBlock){0};
     vector_each(statement, &out) {
         if ((*statement)->kind != IR_DECLARE || (*statement)->variable)
@@ -378,20 +452,24 @@ static void find_spare_bytes(Combining *state, const IrKernel *kernel, uint64_t 
 
 void share_accesses(IrKernel *kernel, IrBlock *code, bool distinct) {
     combine_block(&(Combining){&kernel->scope, pointers_trace(&kernel->scope, &kernel->body),
-                               .distinct = distinct},
+                               .distinct = distinct, .is_planned = true},
                   code);
 }
 
 void combine_accesses(PassContext *context) {
     IrKernel *kernel = context->kernel;
     const FullTile *tile = &context->tile;
-    bool is_plain =
-        tile->copies == 1 && !tile->is_unrolled && context->schedule->layout != LAYOUT_ADJACENT;
-    if (!tile->code || is_plain)
+    bool is_planned = tile->code && (tile->copies > 1 || tile->is_unrolled ||
+                                     context->schedule->layout == LAYOUT_ADJACENT);
+    if (!is_planned && context->disabled & OPTIMIZE_COARSEN)
         return;
-    Combining state = {&kernel->scope, pointers_trace(&kernel->scope, &kernel->body),
-                       alignments_find(kernel, context->facts), context->facts->distinct,
+    Combining state = {&kernel->scope,
+                       pointers_trace(&kernel->scope, &kernel->body),
+                       alignments_find(kernel, context->facts),
+                       alignments_hoped(kernel, context->facts),
+                       context->facts->distinct,
+                       is_planned,
                        .out = NULL};
     find_spare_bytes(&state, kernel, context->facts->whole);
-    combine_block(&state, context->tile.code);
+    combine_block(&state, tile->code ? tile->code : &kernel->body);
 }

@@ -23,10 +23,34 @@ static bool ends_in_jump_to(const IrBlock *block, const Next *next) {
     return last && last->kind == IR_GOTO && is_next(next, last->label);
 }
 
-static void tidy_block(Arena *arena, IrBlock *block, const Next *next, int depth);
+typedef struct {
+    Arena *arena;
+    const int *jumps; /* by label, as the round started */
+} Tidying;
+
+static int jumps_in(const IrBlock *block, int label) {
+    int count = 0;
+    vector_each(item, block)
+        count += ((*item)->kind == IR_GOTO && (*item)->label == label) +
+                 jumps_in(&(*item)->body, label) + jumps_in(&(*item)->otherwise, label);
+    return count;
+}
+
+/* A label that only the loop before it jumps to goes wherever that loop goes. */
+static bool ends_run(const Tidying *state, const IrBlock *block, int k) {
+    const IrStmt *label = block->items[k], *before = k ? block->items[k - 1] : NULL;
+    if (label->kind != IR_LABEL)
+        return false;
+    return !before || (before->kind != IR_FOR && before->kind != IR_REPEAT) ||
+           jumps_in(&before->body, label->label) != state->jumps[label->label];
+}
+
+static void tidy_block(const Tidying *state, IrBlock *block, const Next *next, int depth);
 
 /* Tidies statements between two labels. */
-static void tidy_run(Arena *arena, const IrBlock *run, const Next *next, int depth, IrBlock *out) {
+static void tidy_run(const Tidying *state, const IrBlock *run, const Next *next, int depth,
+                     IrBlock *out) {
+    Arena *arena = state->arena;
     bool reachable = true;
     for (int k = 0; k < run->count; k++) {
         IrStmt *statement = run->items[k];
@@ -51,15 +75,16 @@ static void tidy_run(Arena *arena, const IrBlock *run, const Next *next, int dep
             k = run->count - 1;
         }
         const Next *inner_next = is_branch && k == run->count - 1 ? next : NULL;
-        tidy_block(arena, &statement->body, inner_next, depth + 1);
-        tidy_block(arena, &statement->otherwise, inner_next, depth + 1);
+        tidy_block(state, &statement->body, inner_next, depth + 1);
+        tidy_block(state, &statement->otherwise, inner_next, depth + 1);
     }
 }
 
-static void tidy_block(Arena *arena, IrBlock *block, const Next *next, int depth) {
+static void tidy_block(const Tidying *state, IrBlock *block, const Next *next, int depth) {
+    Arena *arena = state->arena;
     IrBlock out = {0};
     for (int start = 0, end = 0; start < block->count; start = end) {
-        while (end < block->count && block->items[end]->kind != IR_LABEL)
+        while (end < block->count && !ends_run(state, block, end))
             end++;
         int labels_start = end;
         while (end < block->count && block->items[end]->kind == IR_LABEL)
@@ -69,7 +94,7 @@ static void tidy_block(Arena *arena, IrBlock *block, const Next *next, int depth
             after_run = arena_copy(arena, &(Next){block->items[k]->label, after_run}, sizeof(Next));
         IrBlock run = ir_slice(block, start, labels_start - start);
         IrBlock labels = ir_slice(block, labels_start, end - labels_start);
-        tidy_run(arena, &run, after_run, depth, &out);
+        tidy_run(state, &run, after_run, depth, &out);
         ir_append_all(arena, &out, &labels);
     }
     *block = out;
@@ -84,7 +109,7 @@ void tidy_jumps(IrScope *scope, IrBlock *body) {
     /* A label that goes may let the jumps around it go too. */
     bool changed = ir_contains(body, IR_LABEL);
     for (int round = 0; changed && round < 4; round++) {
-        tidy_block(scope->arena, body, NULL, 0);
+        tidy_block(&(Tidying){scope->arena, count_jumps(scope, body)}, body, NULL, 0);
         changed = ir_expand_block(scope, body, drop_idle_label, count_jumps(scope, body));
     }
 }

@@ -315,6 +315,25 @@ class Body:
         scope.readable += (read(name, "unsigned"),) * 5
         return nodes
 
+    def long_sum(self, scope):
+        """A loop with no directive that only folds values, and is long enough for lanes."""
+        self.has_long_sum = True
+        name, counter = self.program.name("r"), self.program.name("s")
+        _, type, first, update = self.random.choice(REDUCTIONS)
+        trips = self.random.choice(["33", "40 + p", f"(int){scope.positions[0]} * 7 % 45"])
+        inside = replace(
+            scope,
+            counters=(*scope.counters, f"({counter} % 5)"),
+            readable=(*scope.readable, Value(counter, "int", 50)),
+        )
+        skip = Node(f"if ({self.values(inside).condition()})\n    continue;")
+        body = [skip] * (self.random.random() < 0.3) + self.declare(inside)
+        body.append(Node(update.format(r=name, e=self.values(inside).storable(type, 1))))
+        body += self.accumulate(inside) if self.random.random() < 0.3 else []
+        scope.readable += (Value(name, type, 1e8),) * 5
+        head = f"for (int {counter} = 0; {counter} < {trips}; {counter}++) {{"
+        return [Node(f"{type} {name} = {first};"), Node(head, body, "}")]
+
     def repeat(self, scope, update=None):
         counter, choice = self.program.name("s"), self.random.choice
         varying = f"({self.values(scope).make('int', 0).text} & 3)"
@@ -375,6 +394,19 @@ class Body:
         nodes += self.store(scope)
         return [*nodes, Node("#pragma heddle fission\n{", self.store(replace(scope)), "}")]
 
+    def guarded_cut(self, scope):
+        """The same inside the branches that end an iteration, and after early exits."""
+        inside = replace(scope, depth=scope.depth + 1)
+        nodes = self.random.choice([self.declare, self.table, self.repeat])(inside)
+        if self.random.random() < 0.5:
+            nodes.append(Node(f"if ({self.values(inside).condition()})\n    continue;"))
+        if self.random.random() < 0.3:
+            nodes += self.guarded_cut(inside)
+        else:
+            nodes += self.cut(inside) + self.branch(inside) + self.accumulate(inside)
+            nodes += self.witness(inside)
+        return [Node(f"if ({self.values(scope).condition()}) {{", nodes, "}")]
+
     def plane(self, scope):
         """A few values, and then the inner parallel loop alone."""
         nodes = []
@@ -405,8 +437,11 @@ class Body:
                 nodes += self.table(scope) if self.random.random() < 0.3 else []
                 nodes += self.inner(scope)
             nodes += self.window(scope) if self.random.random() < self.program.edginess else []
+            nodes += self.long_sum(scope) if self.random.random() < 0.25 else []
             nodes += self.accumulate(scope) + self.store(scope)
             nodes += self.gather(scope) if self.random.random() < 0.1 else []
             if self.random.random() < 0.7:
                 nodes += self.witness(scope)
+            if scope.group == 1 and self.random.random() < self.program.cutting / 2:
+                nodes += self.guarded_cut(scope)
         return nodes

@@ -63,6 +63,7 @@ class Region(Body):
         self.names_levels = not may_overlap and random.random() < 0.5
         program.has_one_way = self.names_levels and self.construct == "automatic"
         self.outer_indices = []
+        self.has_long_sum = False
         # A temporary that is declared outside the region, and used by its innermost loop.
         self.temporary = (program.name("u"), random.choice(ARITHMETIC))
         self.has_temporary = random.random() < 0.15
@@ -136,13 +137,16 @@ class Region(Body):
         factors = [random.choice([1, 2, 2, 3, 4, 4, 5, 7, 8]), *random.choices([1, 1, 2, 3], k=2)]
         factors[2] = min(factors[2], MOST_COPIES // (factors[0] * factors[1]))
         chunks = ", ".join(f"{name}: {random.choice([1, 2, 7])}" for name in indices[:2])
+        if random.random() < 0.35:
+            named = random.sample(indices, random.randint(min(2, len(indices)), len(indices)))
+            chunks = ", ".join(f"{name}: *" for name in named)
         joining = 0 if first else 1 if self.program.is_fusible else 0.4
-        lanes, split = (0.1, 0.1) if self.program.is_planar else (0.6, 0.35)
+        lanes, split = (0.1, 0.1) if self.program.is_planar else (0.6, 0.55)
         clauses = [
             (0.8, f"coarsen({str(factors[: len(indices)])[1:-1]})"),
             (0.7, f"layout({random.choice(['strided', 'adjacent'])})"),
             (0.6, f"block({random.choice(BLOCKS if len(self.ends) == 1 else BLOCKS[:3])})"),
-            (lanes * (len(self.ends) > 1), f"lanes({random.choice([1, 2, 4, 8, 16, 32])})"),
+            (lanes * (len(self.ends) > 1 or self.has_long_sum), f"lanes({random.choice([1, 2, 4, 8, 16, 32])})"),
             (0.2 * (len(indices) > 1), f"order({', '.join(random.sample(indices, len(indices)))})"),
             (joining, random.choice(["fuse"] * 9 + ["nofuse"])),
             (0.05 if self.program.is_fusible else split, f"split({chunks})"),

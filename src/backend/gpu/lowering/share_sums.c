@@ -50,7 +50,8 @@ static bool has_free_order(const SumSharing *state, const IrStmt *loop, const Lo
 
 static bool share_loop(const SumSharing *state, IrStmt *loop) {
     Arena *arena = state->scope->arena;
-    ScalarRoles scalars = classify_scalars(state->scope, loop, live_after_loop(&state->liveness, loop));
+    ScalarRoles scalars =
+        classify_scalars(state->scope, loop, live_after_loop(&state->liveness, loop));
     IrReductions reductions = {0};
     Text clauses = {.arena = arena};
     bool keeps_order = false, has_names = true;

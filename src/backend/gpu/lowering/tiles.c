@@ -94,14 +94,16 @@ static void size_dimension(Tiling *tiling, int d) {
 
     int64_t typical = LONG_ROW, size = (int64_t)dimension->threads * dimension->factor;
     ir_evaluate_trips(loop, &context->facts->typical, &typical);
-    dimension->is_masked = d == 0 && tiling->lanes == 1 && !tiling->flattened && typical >= LONG_ROW &&
-                           counts_up_by_one(loop) && !(context->disabled & OPTIMIZE_COARSEN);
+    dimension->is_masked = d == 0 && tiling->lanes == 1 && !tiling->flattened &&
+                           typical >= LONG_ROW && counts_up_by_one(loop) &&
+                           !(context->disabled & OPTIMIZE_COARSEN);
     const IrExpr *trips = ir_binary(scope, IR_ADD, trips_along(tiling, d, IR_I64),
                                     trips_skipped(scope, dimension, IR_I64));
     const IrExpr *tiles = divide_rounding_up(scope, trips, size);
     bool is_known = is_function_of_first(tiles, context->kernel->parameters.count);
     if (is_known)
-        dimension->tile_count = dimension->position || tiling->flattened ? always_defined(scope, tiles) : tiles;
+        dimension->tile_count =
+            dimension->position || tiling->flattened ? always_defined(scope, tiles) : tiles;
     const IrExpr *most = most_trips_along(tiling, d);
     dimension->enough_tiles = dimension->tile_count;
     if (most && !is_known) {
@@ -246,7 +248,8 @@ static const IrExpr *unflatten(const Tiling *tiling, int d, const IrExpr *flat) 
     const IrExpr *trip = ir_cast(scope, type, flat);
     for (int k = 0; k <= d && k < tiling->flattened; k++) {
         const IrExpr *count = trip_count(scope, tiling->dimensions[k].loop, tiling->type);
-        trip = ir_binary(scope, k < d ? IR_DIVIDE : IR_REMAINDER, trip, ir_cast(scope, type, count));
+        trip =
+            ir_binary(scope, k < d ? IR_DIVIDE : IR_REMAINDER, trip, ir_cast(scope, type, count));
     }
     return exact_cast(scope, tiling->type, trip);
 }

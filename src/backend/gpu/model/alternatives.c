@@ -12,7 +12,8 @@ bool plan_chose(const Plan *plan, const Alternative *alternative) {
         return own->vector == other->vector && own->lanes == other->lanes;
     return memcmp(own->block, other->block, sizeof own->block) == 0 &&
            memcmp(own->coarsen, other->coarsen, sizeof own->coarsen) == 0 &&
-           own->flattened.count == other->flattened.count && own->lanes == other->lanes && (own->coarsen[0] == 1 || own->layout == other->layout);
+           own->flattened.count == other->flattened.count && own->lanes == other->lanes &&
+           (own->coarsen[0] == 1 || own->layout == other->layout);
 }
 
 /* `excess` is over the plan's own time, which is the one that the user sees beside it. */

@@ -18,10 +18,19 @@ static void set_shape(int shape[TILED_AXES], int x) {
     memcpy(shape, (int[]){x, 1, 1}, sizeof(int) * TILED_AXES);
 }
 
+/* Adjacent iterations that are asked for mean one thread's, unless the user has a loop for lanes.
+ */
+static bool wants_one_lane(const Schedule *request, const Profile *profile) {
+    vector_each(scope, &profile->scopes)
+        if (scope->independent && !scope->optional)
+            return false;
+    return !request->lanes && request->layout == LAYOUT_ADJACENT && request->coarsen[0] > 1;
+}
+
 static void settle_lanes(const PlanInput *input, const Profile *profile, Constraints *settled) {
     bool may_split = !(input->disabled & OPTIMIZE_SPLIT);
     int asked = may_split ? input->request->lanes : 0, warp = input->target->gpu.warp_lanes;
-    if (!profile->has_shared_loops) {
+    if (!profile->has_shared_loops || wants_one_lane(input->request, profile)) {
         settled->lanes = 1;
         if (asked > 1)
             drop(input, "lanes", "the region has no inner parallel loop for them to share");

@@ -46,7 +46,7 @@ static double block_lifetime(const Model *model, const WarpCost *warp, double l2
 typedef struct {
     Box box;
     double count, busy; /* the latter among the lanes of whole warps */
-    double partial; /* the share of tiles in which some thread has only some of its copies */
+    double partial;     /* the share of tiles in which some thread has only some of its copies */
 } Tiles;
 
 static Tiles lay_tiles(const ThreadMapping *mapping) {

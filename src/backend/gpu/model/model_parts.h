@@ -33,9 +33,9 @@ enum { GATHER_SHARING = 4 }; /* lanes of a gather that are taken to fall in one 
 typedef struct {
     const Profile *profile;
     const Shape *shape;
-    int warp;                      /* threads in one */
-    double jammed;                 /* copies whose statements are interleaved */
-    Box lanes;                     /* of a warp, on the nest */
+    int warp;      /* threads in one */
+    double jammed; /* copies whose statements are interleaved */
+    Box lanes;     /* of a warp, on the nest */
     /* As many registers cost no occupancy, so the back end tries to stay within them, and fills
      * what is left of them with a loop's loads. A block of one warp has twice the usual 32. */
     double free_registers, loop_words;
@@ -53,7 +53,8 @@ typedef struct {
 
 /* ---- warp.c ---- */
 
-/* What `count` neighbouring iterations cover of the axes that the shape flattens, or of the first. */
+/* What `count` neighbouring iterations cover of the axes that the shape flattens, or of the first.
+ */
 Box spread_over_rows(const Profile *profile, const Shape *shape, double count);
 
 ThreadMapping map_shape(const Model *model, const Shape *shape);

@@ -53,10 +53,13 @@ static void describe_flattening(Text *text, const Model *model, const ShapeChoic
     text_add(text, "the loops over");
     for (int axis = choice->shape.flattened; axis >= 0; axis--) {
         text_format(text, " '%s'%s", index_of(model->profile, axis),
-                    axis > 1 ? "," : axis ? " and" : "");
+                    axis > 1 ? ","
+                    : axis   ? " and"
+                             : "");
         row *= model->profile->trips[axis];
     }
-    text_format(text, " are flattened into one of %.0f iterations, so that rows of %.0f fill whole warps",
+    text_format(text,
+                " are flattened into one of %.0f iterations, so that rows of %.0f fill whole warps",
                 row, model->profile->trips[0]);
 }
 
@@ -80,8 +83,9 @@ static void describe_lanes(Text *text, const Model *model, const ShapeChoice *ch
         text_add(text, "one thread runs");
     else
         text_format(text, "%d lanes share", choice->shape.lanes);
-    text_format(text, " each inner parallel loop, of %s%.0f iterations: ",
-                busiest->constant ? "" : "an estimated ", busiest->shared_trips);
+    text_format(
+        text, " each inner %s, of %s%.0f iterations: ", busiest->optional ? "sum" : "parallel loop",
+        busiest->constant ? "" : "an estimated ", busiest->shared_trips);
     add_times(text, &choice->price, &price,
               other.lanes == 1 ? "with one lane" : "with a whole block");
 }

@@ -1,5 +1,6 @@
 /* The search is exhaustive over a few hundred shapes: powers of two, blocks cut to fit short
- * rows, and such rows flattened. Unrolling is chosen last, with the registers that coarsening has left. */
+ * rows, and such rows flattened. Unrolling is chosen last, with the registers that coarsening has
+ * left. */
 #include "backend/gpu/model/search.h"
 
 #include "schedule/profile/code_size.h"
@@ -162,6 +163,16 @@ static bool moves_only_bytes(const Profile *profile) {
     return true;
 }
 
+/* A thread's copies run such loops one after another, so they add only code and registers. */
+static bool is_mostly_uneven_loops(const Profile *profile) {
+    double balance = 0;
+    vector_each(scope, &profile->scopes)
+        for (int set = 0; set < TILED_SETS; set++)
+            balance += (scope->axis >= 0 && scope->serial ? 1 : -1) * scope->runs *
+                       scope->work[set][UNIT_ISSUE];
+    return balance > 0;
+}
+
 static void consider_factors(ShapeSearch *search, Shape shape) {
     const Profile *profile = search->profile;
     if (search->constraints->coarsen[0]) {
@@ -171,6 +182,8 @@ static void consider_factors(ShapeSearch *search, Shape shape) {
     }
     int most_copies =
         profile->depth == 2 || (profile->depth == 1 && moves_only_bytes(profile)) ? 32 : 16;
+    if (shape.lanes == 1 && is_mostly_uneven_loops(profile))
+        most_copies = 1;
     double code = profile_code_size(profile);
     while (most_copies > 1 && (most_copies * profile->streams.count > STREAM_BUDGET ||
                                most_copies * code > CODE_BUDGET))
@@ -209,8 +222,8 @@ static bool lanes_fit(const ShapeSearch *search, int lanes) {
 /* Of rows that differ only the mean is known, and a few long ones would hold up a narrow team. */
 static int fewest_lanes(const ShapeSearch *search) {
     vector_each(scope, &search->profile->scopes)
-        if (scope->independent && !scope->optional && scope->uneven && scope->trips > LEAST_LANES_UNEVEN &&
-            lanes_fit(search, LEAST_LANES_UNEVEN))
+        if (scope->independent && !scope->optional && scope->uneven &&
+            scope->trips > LEAST_LANES_UNEVEN && lanes_fit(search, LEAST_LANES_UNEVEN))
             return LEAST_LANES_UNEVEN;
     return 1;
 }

@@ -142,7 +142,8 @@ static Accesses thread_accesses(const ThreadMapping *mapping, const AccessStream
             moves |= pattern->stride[other] != 0;
         accesses.spacing[axis] = adjacent ? shape->coarsen[axis] : 1;
         /* Neighbours in flattened loops may lie in different rows, so they share nothing. */
-        tile[axis] = jammed && adjacent && (axis > 0 || !shape->flattened) ? shape->coarsen[axis] : 1;
+        tile[axis] =
+            jammed && adjacent && (axis > 0 || !shape->flattened) ? shape->coarsen[axis] : 1;
         if (!jammed || moves || pattern->kind == ACCESS_ATOMIC)
             repeats *= shape->coarsen[axis] / (moves ? tile[axis] : 1);
     }
