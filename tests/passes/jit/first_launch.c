@@ -19,7 +19,7 @@
 #define STORE(k) b[(k)*n + i] = sum * t[k];
 
 void react(int n, const double *restrict a, double *restrict b, double *restrict c) {
-    // CHECK: :[[@LINE+1]]:{{.*}} not cut in two{{.*}}{{even with few registers|to compile}}
+    // CHECK: :[[@LINE+1]]:{{.*}} not cut in two{{.*}}{{nearly all of its code|to compile}}
 #pragma acc parallel loop present(a, b)
     for (long i = 0; i < n; i++) {
         double t[64], sum = 0;

@@ -27,7 +27,8 @@ static const double partial_tiles_margin = 0.01; /* if all are; also for each do
 static const double past_sixteen_margin = 0.04;
 static const double per_register_margin = 0.001; /* past 32 */
 static const double unusual_block_margin = 0.003, fitted_block_margin = 0.02;
-static const double flattening_margin = 0.01; /* for each loop past the first */
+/* Flattening comes after a fitted block of whole warps, and before any other. */
+static const double flattening_margin = 0.026, partial_warp_margin = 0.01;
 static const double idle_lanes_margin = 1, unrolling_margin = 0.1;
 static const double least_busy = 0.8;
 
@@ -65,7 +66,10 @@ static double score(const ShapeSearch *search, const Shape *shape, const Price *
         weight += unusual_block_margin;
     if (!is_power_of_two(threads) || shape->block[0] % search->warp)
         weight += fitted_block_margin;
-    weight += flattening_margin * shape->flattened;
+    if (threads % search->warp)
+        weight += partial_warp_margin;
+    if (shape->flattened)
+        weight += flattening_margin;
     if (price->busy < least_busy)
         weight += idle_lanes_margin * (2 - price->busy);
     return us * weight;
