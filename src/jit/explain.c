@@ -208,7 +208,7 @@ static bool prepare_member(const Explaining *state, const IrUnitMember *in_unit,
         !(state->host
               ? prepare_for_host(arena, state->module, in_unit->region,
                                  state->host->regions[in_unit->region].aliasing, prepared, remarks)
-              : prepare_region(arena, region, NULL, &linker, prepared, remarks)))
+              : prepare_region(arena, region, NULL, &linker, true, prepared, remarks)))
         return false;
     if (!state->host) {
         remark_on_unseen_routines(state->modules, region, remarks);

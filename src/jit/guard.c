@@ -227,8 +227,9 @@ static const char *why_open(Arena *arena, const Guard *guard, const Situation *s
     const Option *option = &guard->options[number];
     const ParameterSource *source = &guard->region->parameters.items[option->parameter].source;
     if (!situation->values.known[option->parameter]) {
-        const char *obstacle =
-            source->kind == FROM_MEMBER ? situation_obstacle(situation, source->member) : NULL;
+        const char *obstacle = source->kind == FROM_MEMBER
+                                   ? situation_obstacle(situation, guard->region, option->parameter)
+                                   : NULL;
         return obstacle ? obstacle : "the host cannot tell what the device holds there";
     }
     if (unsteady >> number & 1)

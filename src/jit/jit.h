@@ -22,9 +22,10 @@ typedef VECTOR(WantedMember) WantedMembers;
 
 /* What the device will hold there while the launch runs. */
 typedef struct {
-    const Member *member;
     const char *obstacle; /* why that is not known; or NULL */
     _Alignas(int64_t) char bytes[sizeof(int64_t)];
+    uintptr_t allocation; /* of a pointer, these two are as in an Argument */
+    size_t extent;
 } MemberValue;
 
 typedef struct {
@@ -39,7 +40,7 @@ typedef struct {
     const IrRegion *ir; /* as the front end left it */
     bool is_aliased;    /* it is, or comes from, a VERSION_ALIASED */
     bool has_totals, has_loadable_scalars;
-    WantedMembers members; /* first those of its parameters, in their order */
+    WantedMembers members; /* those of its parameters, in their order */
     const RegionStores *stores;
 } JitSignature;
 
@@ -57,8 +58,6 @@ typedef struct {
     size_t bytes; /* from the pointer to the end of that allocation; 0 where unknown */
     const MemberValues *members; /* all that the signature wants, if it holds one; or NULL */
     int64_t own_rows;            /* as row_bits.h has it; only asked for where `wants_rows` */
-    /* With members: the `allocation` of the pointer that lies at a device address within it. */
-    uintptr_t (*allocation_behind)(const void *member);
 
     /* The runtime's own. */
     HeddleArgument given;

@@ -210,17 +210,6 @@ static void link_global(ParameterSource *source) {
     }
 }
 
-static void want_member(Arena *arena, JitSignature *signature, const IrScope *scope,
-                        Member member) {
-    vector_each(known, &signature->members)
-        if (same_member(known->member, member))
-            return;
-    if (member.holder < signature->count)
-        vector_push(arena, &signature->members,
-                    (WantedMember){member, (size_t)ir_type_bytes(member.type),
-                                   is_safe_from_reals(scope, member)});
-}
-
 /* Also gives the parameters their objects in the host's memory. */
 static JitSignature signature_of(Arena *arena, const IrRegion *region, PreparedRegion *prepared) {
     static char zeros[IR_LARGEST_SCALAR];
@@ -235,19 +224,15 @@ static JitSignature signature_of(Arena *arena, const IrRegion *region, PreparedR
         else if (source->kind == FROM_STATE)
             *source = (ParameterSource){FROM_STATE, .address = zeros, .bytes = sizeof zeros};
         else if (source->kind == FROM_MEMBER)
-            want_member(arena, &signature, scope, source->member);
+            vector_push(arena, &signature.members,
+                        (WantedMember){source->member, (size_t)ir_type_bytes(parameter->type),
+                                       is_safe_from_reals(scope, source->member)});
         signature.count += parameter_is_bound(parameter);
         signature.has_loadable_scalars |= may_be_loaded(parameter);
         signature.has_totals |= parameter->usage.total_bytes > 0;
     }
-    vector_each(kernel, &prepared->kernels) {
+    vector_each(kernel, &prepared->kernels)
         note_holders(kernel, parameters);
-        MemberLoads loads = list_members(arena, prepared, kernel);
-        bool may_fuse = nest_of_kernel(kernel, true).depth > 0;
-        vector_each(load, &loads)
-            if (may_fuse && !parameters[load->member.holder].usage.is_loaded_scalar)
-                want_member(arena, &signature, scope, load->member);
-    }
     return signature;
 }
 
@@ -311,7 +296,7 @@ static JitRegion *prepare(Arena *arena, const IrRegion *ir, const Aliasing *alia
     Schedule *request = arena_new(arena, Schedule);
     Diagnostics found = {.arena = diagnostics->arena};
     Linker linker = {find_routine, diagnostics, "callee"};
-    bool prepared = prepare_region(arena, ir, aliasing, &linker, &region->prepared, &found);
+    bool prepared = prepare_region(arena, ir, aliasing, &linker, true, &region->prepared, &found);
     /* heddlecc has given these warnings already. */
     vector_each(said, &found.list) {
         if (said->severity != SEVERITY_WARNING)

@@ -13,6 +13,7 @@ typedef struct FusedKernel FusedKernel;
 typedef struct {
     IrBindings values;
     const int64_t *extent_bytes; /* of the memory behind each pointer; 0 where unknown */
+    uintptr_t *allocations;      /* of each pointer, as an Argument has it */
     const Argument *arguments;   /* of a region, while it is being launched; or NULL */
     bool distinct, mirrors_hold; /* the latter: all members are known */
     uint64_t members_read;       /* as FROM_MEMBERS_KNOWN has it */
@@ -21,14 +22,16 @@ typedef struct {
 } Situation;
 
 static inline size_t situation_bytes(int count) {
-    return (size_t)count * (sizeof(IrValue) + sizeof(int64_t) + sizeof(bool));
+    return (size_t)count * (sizeof(IrValue) + sizeof(int64_t) + sizeof(uintptr_t) + sizeof(bool));
 }
 
 /* One of `count` parameters, all unknown, whose arrays lie in `room`. */
 static inline Situation situation_in(void *room, int count) {
     IrValue *values = memset(room, 0, situation_bytes(count));
     int64_t *extents = (int64_t *)(values + count);
-    return (Situation){{values, (bool *)(extents + count), count}, .extent_bytes = extents};
+    uintptr_t *allocations = (uintptr_t *)(extents + count);
+    return (Situation){
+        {values, (bool *)(allocations + count), count}, extents, .allocations = allocations};
 }
 
 #define situation_on_stack(count) situation_in(__builtin_alloca(situation_bytes(count) + 1), count)
@@ -49,13 +52,10 @@ static inline uint64_t situation_members(const Situation *situation) {
                                                                : situation->members_read;
 }
 
-/* Why the launch of a region does not know the member; NULL if it does, or is not being launched.
- */
-const char *situation_obstacle(const Situation *situation, Member member);
-
-/* Of the bytes behind a bound parameter, how many come before the first member that is not known.
- */
-int64_t situation_readable_bytes(const Situation *situation, int holder);
+/* Why the launch of a region does not know the member that is this parameter; NULL if it does, or
+ * is not being launched. */
+const char *situation_obstacle(const Situation *situation, const PreparedRegion *region,
+                               int parameter);
 
 /* Each of these fills a new situation. */
 

@@ -41,11 +41,6 @@ static PartitionInput *input_of(Arena *arena, const JitRegion *region, const Sta
         members[k] = fusion_member(arena, &launch->parts[k]->prepared, launch->parts[k]->request,
                                    region->members ? &region->members[k] : NULL,
                                    situations[k].values, situations[k].mirrors_hold);
-        int count = launch->parts[k]->signature.count;
-        int64_t *readable = arena_array(arena, int64_t, situations[k].values.count);
-        for (int i = 0; i < count; i++)
-            readable[i] = situation_readable_bytes(&launch->situations[k], i);
-        members[k].readable_bytes = readable;
     }
     PartitionInput *input = arena_new(arena, PartitionInput);
     *input = (PartitionInput){members, situations, launch->count, target, region->disabled, true};
@@ -211,37 +206,15 @@ static DeviceError launch_candidates(const Launcher *launcher, const StagedLaunc
     return error;
 }
 
-/* Where bounds tell arrays apart, a loaded pointer's allocation is not looked for. */
-static uintptr_t allocation_of(const StagedLaunch *launch, const FusedSource *source,
-                               bool is_bounded) {
-    if (source->parameter >= launch->parts[source->member]->signature.count)
-        return 0;
-    const Argument *argument = &launch->situations[source->member].arguments[source->parameter];
-    if (!source->loaded)
-        return argument->allocation;
-    return is_bounded || source->loaded->type != IR_POINTER || !argument->allocation_behind
-               ? 0
-               : argument->allocation_behind((const char *)argument->value.pointer +
-                                             source->loaded->offset);
-}
-
 static DeviceError launch_fused(const Launcher *launcher, const StagedLaunch *launch,
                                 const Partition *partition, const Stage *stage) {
     const FusionCandidate *candidates = &partition->group.candidates.items[stage->first];
     const FusedKernel *fused = stage->fused;
     int count = fused->prepared.parameters.count;
-    uintptr_t allocations[count + 1];
-    bool is_bounded = true;
-    vector_each(range, &fused->ranges)
-        is_bounded &= !ir_is_constant(range->bytes.assumes, 0);
-    memset(allocations, 0, sizeof allocations);
-    vector_each(source, &fused->sources)
-        if (!allocations[source->target])
-            allocations[source->target] = allocation_of(launch, source, is_bounded);
     Situation situation = situation_on_stack(count);
     int overlap[2];
     bool holds = situation_of_fused(&situation, fused, launch->situations);
-    if (holds && !find_overlap(fused, &situation.values, allocations, overlap)) {
+    if (holds && !find_overlap(fused, &situation.values, situation.allocations, overlap)) {
         log_stage(candidates, "runs fused; loops:", stage->count);
         return launch_kernel(launcher, stage->kernels.items->dispatcher, &situation);
     }

@@ -1,5 +1,6 @@
 #include "prepare/members.h"
 
+#include "analysis/accesses.h"
 #include "analysis/nest.h"
 #include "analysis/specialization_candidates.h"
 #include "base/scoped.h"
@@ -10,13 +11,8 @@
 
 #include <string.h>
 
-enum { MOST_MIRRORS = 128 };
-
-bool find_member(const PreparedRegion *region, const IrKernel *kernel, const IrExpr *load,
-                 Member *member) {
-    return locate_member(&(Places){.kernel = kernel}, load, member) && !member->hops &&
-           !region->parameters.items[member->holder].usage.written;
-}
+/* Past the second, members share their bits, and one that is not known hides another. */
+enum { MOST_MIRRORS = 128, MOST_FOR_ADDRESSES = 64 };
 
 const char *holder_shape(const PreparedRegion *region, const IrKernel *kernel, Member member) {
     const ParameterSource *source = &region->parameters.items[member.holder].source;
@@ -56,30 +52,27 @@ typedef struct {
     const Member *members;
     const IrVar *const *variables;
     int count;
-    const IrVar *known; /* NULL if they always are */
+    const IrVar *known;
 } MemberReplacement;
 
-static const IrExpr *replace_load(const IrExpr *expr, void *context) {
-    const MemberReplacement *state = context;
+/* From the top down, since the load of one member may lie in the address of another. */
+static const IrExpr *replace_loads(const MemberReplacement *state, const IrExpr *expr) {
     IrScope *scope = state->scope;
     Member member;
+    if (!expr->has_load)
+        return expr;
     int k = locate_member(&state->places, expr, &member)
                 ? index_of(state->members, state->count, member)
                 : state->count;
-    if (k == state->count || member.is_copied > state->members[k].is_copied)
-        return expr;
-    const IrExpr *value = ir_use(scope, state->variables[k]);
-    if (!state->known)
-        return value;
-    const IrExpr *bit =
-        ir_binary_with(scope, IR_AND, ir_use(scope, state->known), (int64_t)member_bit(k));
-    return ir_select(scope, ir_truth(scope, bit), value, expr);
-}
-
-void replace_member(IrKernel *kernel, Member member, const IrVar *variable) {
-    ir_map_block(
-        &kernel->scope, &kernel->body, replace_load,
-        &(MemberReplacement){&kernel->scope, {.kernel = kernel}, &member, &variable, .count = 1});
+    if (k < state->count && member.is_copied <= state->members[k].is_copied) {
+        const IrExpr *bit =
+            ir_binary_with(scope, IR_AND, ir_use(scope, state->known), (int64_t)member_bit(k));
+        return ir_select(scope, ir_truth(scope, bit), ir_use(scope, state->variables[k]), expr);
+    }
+    const IrExpr *operands[IR_MAX_OPERANDS] = {0};
+    for (int i = 0; i < expr->operand_count; i++)
+        operands[i] = replace_loads(state, expr->operands[i]);
+    return ir_with_operands(scope, expr, operands);
 }
 
 /* The bounds of the nest count as trip counts here. */
@@ -115,7 +108,8 @@ static void decline(const MemberChoice *choice, DeclinedMember declined) {
     vector_push(choice->arena, &choice->prepared->declined, declined);
 }
 
-static void choose_member(MemberChoice *choice, const IrKernel *kernel, Member member) {
+static void choose_member(MemberChoice *choice, const IrKernel *kernel, Member member,
+                          bool steers) {
     PreparedRegion *prepared = choice->prepared;
     int index = index_of(choice->members, choice->count, member);
     if ((index < choice->count && member.is_copied <= choice->members[index].is_copied) ||
@@ -127,10 +121,10 @@ static void choose_member(MemberChoice *choice, const IrKernel *kernel, Member m
         reason = "the region may write there";
     else if (index == MOST_MIRRORS)
         reason = arena_format(choice->arena, "a launch reads at most %d members", MOST_MIRRORS);
-    if (reason) {
+    if (reason && steers)
         decline(choice, (DeclinedMember){kernel->at, name, reason});
+    if (reason || (!steers && index >= MOST_FOR_ADDRESSES))
         return;
-    }
     if (index == choice->count) {
         vector_push(choice->arena, &prepared->parameters,
                     (Parameter){name, member.type, {.kind = FROM_MEMBER}, {.used = true}});
@@ -150,47 +144,91 @@ static void choose_members(MemberChoice *choice, IrKernel *kernel, const Places 
             if (is_minor == !(candidate->roles & (DECIDES_BRANCH | DECIDES_TRIPS)) &&
                 ir_is_integer(candidate->value->type) &&
                 locate_member(places, candidate->value, &member))
-                choose_member(choice, kernel, member);
+                choose_member(choice, kernel, member, true);
         }
 }
 
-bool mirror_steering_loads(Arena *arena, PreparedRegion *prepared) {
+static void choose_integers(MemberChoice *choice, const Places *places, const IrExpr *expr) {
+    Member member;
+    if (ir_is_integer(expr->type) && locate_member(places, expr, &member))
+        choose_member(choice, places->kernel, member, false);
+    for (int k = 0; expr->has_load && k < expr->operand_count; k++)
+        choose_integers(choice, places, expr->operands[k]);
+}
+
+/* Pointers, and the integers in subscripts. */
+static void choose_addresses(MemberChoice *choice, Arena *scratch, const Places *places) {
+    IrScope scope = places->kernel->scope;
+    scope.arena = scratch;
+    AccessList list = list_accesses(&scope, scratch, &places->pointers, &places->kernel->body);
+    Member member;
+    vector_each(access, &list.accesses)
+        if (access->load && access->type == IR_POINTER &&
+            locate_member(places, access->load, &member))
+            choose_member(choice, places->kernel, member, false);
+    vector_each(access, &list.accesses)
+        if (!is_private_access(access))
+            choose_integers(choice, places, access->resolved);
+}
+
+static void add_parameters(const MemberChoice *choice, IrKernel *kernel, Places places) {
+    const Parameters *all = &choice->prepared->parameters;
+    int first = all->count - choice->count - 1;
+    for (int k = first; k < all->count; k++)
+        vector_push(choice->arena, &kernel->parameters,
+                    ir_new_scalar(&kernel->scope, all->items[k].name, all->items[k].type));
+    const IrVar *const *added = kernel->parameters.items + first;
+    MemberReplacement state = {&kernel->scope, places,        choice->members,
+                               added,          choice->count, added[choice->count]};
+    kernel->body = ir_clone(&kernel->scope, &kernel->body); /* the places refer to the old one */
+    ir_each_statement(statement, choice->arena, &kernel->body)
+        vector_each(operand, &(*statement)->operands)
+            *operand = replace_loads(&state, *operand);
+    kernel_renumber(kernel);
+}
+
+static void note_written_members(Arena *scratch, PreparedRegion *prepared, const IrKernel *kernel) {
+    IrKernel known = with_mirrors(scratch, prepared, kernel, true);
+    Pointers pointers = pointers_trace(&known.scope, &known.body);
+    for (int k = 0; k < prepared->parameters.count; k++)
+        if (prepared->parameters.items[k].source.kind == FROM_MEMBER)
+            prepared->parameters.items[k].usage.written |=
+                set_has(pointers.written, known.parameters.items[k]);
+}
+
+bool add_member_parameters(Arena *arena, PreparedRegion *prepared, bool with_addresses) {
     SCRATCH_ARENA(scratch);
     MemberChoice choice = {arena, .prepared = prepared};
     IrKernel *kernels = prepared->kernels.items;
-    int first = prepared->parameters.count;
+    int count = prepared->kernels.count;
     /* Of the kernels as they are now: the new parameters' ids say nothing until renumbering. */
-    Places *places = arena_array(scratch, Places, prepared->kernels.count);
-    for (int k = 0; k < prepared->kernels.count; k++) {
+    Places *places = arena_array(scratch, Places, count);
+    for (int k = 0; k < count; k++) {
         places[k] = places_of(scratch, arena_copy(scratch, &kernels[k], sizeof *kernels));
         choose_members(&choice, &kernels[k], &places[k]);
     }
+    for (int k = 0; with_addresses && k < count; k++)
+        choose_addresses(&choice, scratch, &places[k]);
     if (!choice.count)
         return false;
     vector_push(arena, &prepared->parameters,
                 (Parameter){"", IR_I64, {.kind = FROM_MEMBERS_KNOWN}, {.used = true}});
-    vector_each(kernel, &prepared->kernels) {
-        for (int k = first; k < prepared->parameters.count; k++) {
-            const Parameter *added = &prepared->parameters.items[k];
-            vector_push(arena, &kernel->parameters,
-                        ir_new_scalar(&kernel->scope, added->name, added->type));
-        }
-        const IrVar *const *added = kernel->parameters.items + first;
-        ir_map_block(&kernel->scope, &kernel->body, replace_load,
-                     &(MemberReplacement){&kernel->scope, places[kernel - kernels], choice.members,
-                                          added, choice.count, added[choice.count]});
+    for (int k = 0; k < count; k++) {
+        add_parameters(&choice, &kernels[k], places[k]);
+        if (with_addresses)
+            note_written_members(scratch, prepared, &kernels[k]);
     }
     return true;
 }
 
-IrKernel with_mirrors(Arena *arena, const PreparedRegion *prepared, const IrKernel *kernel,
-                      bool hold) {
+IrKernel with_members(Arena *arena, const PreparedRegion *prepared, const IrKernel *kernel,
+                      uint64_t known) {
     IrKernel copy = kernel_copy(arena, kernel);
     int last = prepared->parameters.count - 1;
     if (last < 0 || prepared->parameters.items[last].source.kind != FROM_MEMBERS_KNOWN)
         return copy;
     IrRenaming renaming = ir_new_renaming(&copy.scope, last + 1);
-    renaming.values[last] = ir_integer(&copy.scope, IR_I64, hold ? -1 : 0);
+    renaming.values[last] = ir_integer(&copy.scope, IR_I64, (int64_t)known);
     copy.body = (IrBlock){0};
     ir_clone_into(&renaming, &kernel->body, &copy.body);
     simplify_kernel(&copy);

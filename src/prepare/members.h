@@ -10,11 +10,6 @@
 
 #include "prepare/prepare.h"
 
-/* Whether `load` reads a member straight behind a parameter that the region does not write through.
- */
-bool find_member(const PreparedRegion *region, const IrKernel *kernel, const IrExpr *load,
-                 Member *member);
-
 /* As ir/shape.h has it; or NULL. */
 const char *holder_shape(const PreparedRegion *region, const IrKernel *kernel, Member member);
 
@@ -22,15 +17,19 @@ const char *holder_shape(const PreparedRegion *region, const IrKernel *kernel, M
 const char *member_name(Arena *arena, const PreparedRegion *region, const IrKernel *kernel,
                         Member member);
 
-/* Puts the variable in place of the loads of a member that find_member has given. */
-void replace_member(IrKernel *kernel, Member member, const IrVar *variable);
+/* Gives a parameter to each integer member that steers a kernel or bounds its nest, and
+ * `with_addresses` to each pointer and each integer of a subscript too. It adds `known` last. True
+ * if there was one. */
+bool add_member_parameters(Arena *arena, PreparedRegion *prepared, bool with_addresses);
 
-/* Gives a parameter to each integer member that steers a kernel or bounds its nest, and adds
- * `known` last. True if there was one; kernels then need renumbering. */
-bool mirror_steering_loads(Arena *arena, PreparedRegion *prepared);
+/* A copy of `kernel` in which `known` is settled. */
+IrKernel with_members(Arena *arena, const PreparedRegion *prepared, const IrKernel *kernel,
+                      uint64_t known);
 
-/* A copy of `kernel` in which `known` is settled: all members are, or none. */
-IrKernel with_mirrors(Arena *arena, const PreparedRegion *prepared, const IrKernel *kernel,
-                      bool hold);
+/* The same, where all members are known, or none. */
+static inline IrKernel with_mirrors(Arena *arena, const PreparedRegion *prepared,
+                                    const IrKernel *kernel, bool hold) {
+    return with_members(arena, prepared, kernel, hold ? UINT64_MAX : 0);
+}
 
 #endif

@@ -22,7 +22,7 @@ typedef struct Preparing {
     AliasAssumptions incoming;
     PreparedRegion *prepared;
     const Aliasing *aliasing; /* by parameter of the region */
-    bool has_one_piece;
+    bool has_one_piece, is_for_gpu;
 } Preparing;
 
 static void add_parameter(Preparing *state, const IrVar *variable, ParameterSource source) {
@@ -347,12 +347,11 @@ static void make_program(PassContext *context) {
 
 static void mirror_members(PassContext *context) {
     PreparedRegion *prepared = context->preparing->prepared;
-    if (!mirror_steering_loads(context->kernel->scope.arena, prepared))
+    if (!add_member_parameters(context->kernel->scope.arena, prepared,
+                               context->preparing->is_for_gpu))
         return;
-    vector_each(kernel, &prepared->kernels) {
-        kernel_renumber(kernel);
+    vector_each(kernel, &prepared->kernels)
         list_kernel("mirror-members", kernel, context->diagnostics);
-    }
 }
 
 static const Pass region_passes[] = {
@@ -373,12 +372,14 @@ static const Pass region_passes[] = {
 };
 
 bool prepare_region(Arena *arena, const IrRegion *region, const Aliasing *aliasing,
-                    const Linker *linker, PreparedRegion *prepared, Diagnostics *diagnostics) {
+                    const Linker *linker, bool is_for_gpu, PreparedRegion *prepared,
+                    Diagnostics *diagnostics) {
     *prepared = (PreparedRegion){0};
     aliasing = aliasing ? aliasing : arena_array(arena, Aliasing, region->parameters.count);
     Preparing state = {.aliasing = aliasing,
                        .linker = linker,
                        .prepared = prepared,
+                       .is_for_gpu = is_for_gpu,
                        .whole = {region, region->at, region->scope}};
     IrKernel *whole = &state.whole;
     whole->scope.arena = arena;

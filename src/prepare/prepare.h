@@ -26,9 +26,11 @@ typedef struct {
     VECTOR(DeclinedMember) declined;
 } PreparedRegion;
 
-/* `aliasing` is by parameter of the region, or NULL. False after an error. */
+/* `aliasing` is by parameter of the region, or NULL. For a GPU, more members become parameters.
+ * False after an error. */
 bool prepare_region(Arena *arena, const IrRegion *region, const Aliasing *aliasing,
-                    const Linker *linker, PreparedRegion *prepared, Diagnostics *diagnostics);
+                    const Linker *linker, bool is_for_gpu, PreparedRegion *prepared,
+                    Diagnostics *diagnostics);
 
 /* ---- Steps of preparing ---- */
 

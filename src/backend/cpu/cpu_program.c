@@ -186,7 +186,7 @@ bool prepare_for_host(Arena *arena, const IrModule *module, int number, const Al
         is_aliased |= aliasing[k] == ALIASED_BY_POINTER;
     Linker linker = {.prefix = arena_format(arena, "heddle_region%d%s_callee", number,
                                             is_aliased ? "_aliased" : "")};
-    return prepare_region(arena, ir, aliasing, &linker, prepared, diagnostics);
+    return prepare_region(arena, ir, aliasing, &linker, false, prepared, diagnostics);
 }
 
 static void add_region(HostModule *module, HostRegion *region, int number, bool is_aliased,

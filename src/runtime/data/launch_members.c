@@ -134,6 +134,21 @@ static inline const char *read_mapped(const MapPlan *plan, Whereabouts at,
     return NULL;
 }
 
+/* The base of a section may lie in another array's memory, so an attachment tells if there is one.
+ */
+static void locate_target(Gpu *gpu, Whereabouts at, const Member *member, MemberValue *value) {
+    const char *pointer = read_pointer(value->bytes), *inside = pointer;
+    const Attachment *attachment =
+        at.mapping ? attachment_at(at.mapping, offset_by(at.host, member->offset)) : NULL;
+    if (attachment && attachment->device_value == pointer)
+        inside = offset_by(NULL, (long)attachment->allocation);
+    else if (at.mapping && at.mapping->mirror.has_new_pointers)
+        inside = NULL;
+    const Allocation *allocation = inside ? allocation_find(gpu, inside) : NULL;
+    value->allocation = allocation ? allocation->range.start : 0;
+    value->extent = allocation ? allocation->range.end - (uintptr_t)pointer : 0;
+}
+
 /* After the first time, only those that were known. */
 static void read_members(const MapPlan *plan, bool is_first, bool may_wait) {
     const WantedMembers *wanted = &plan->signature->members;
@@ -147,29 +162,18 @@ static void read_members(const MapPlan *plan, bool is_first, bool may_wait) {
         if (!previous || !are_siblings(previous, member))
             at = find_holder(plan, member);
         previous = member;
-        value->member = member;
         value->obstacle = at.mapping
                               ? read_mapped(plan, at, &wanted->items[k], may_wait, value->bytes)
                               : read_unmapped(plan, member, value->bytes);
+        if (is_first && !value->obstacle && member->type == IR_POINTER)
+            locate_target(plan->work->gpu, at, member, value);
     }
-}
-
-/* The base of a section may lie in another array's memory, so the attachment tells. */
-static uintptr_t allocation_behind(const void *member) {
-    Gpu *gpu = gpu_current();
-    HOLD(&gpu->lock);
-    Mapping *holder = mapping_behind(gpu, member);
-    const Attachment *attachment =
-        holder ? mirror_attachment(gpu, holder, mapping_untranslate(holder, member)) : NULL;
-    return attachment && mapping_attached(gpu, attachment) ? attachment->allocation : 0;
 }
 
 static void begin_members(const MapPlan *plan, bool may_wait) {
     const WantedMembers *wanted = &plan->signature->members;
     for (plan->members->count = 0; plan->members->count < (size_t)wanted->count;) {
-        Argument *holder = &plan->arguments[wanted->items[plan->members->count].member.holder];
-        holder->members = plan->members;
-        holder->allocation_behind = allocation_behind;
+        plan->arguments[wanted->items[plan->members->count].member.holder].members = plan->members;
         list_add(plan->members);
     }
     read_members(plan, true, may_wait);
@@ -230,7 +234,7 @@ bool plan_members_hold(const MapPlan *plan) {
     const WantedMembers *wanted = &plan->signature->members;
     for (int k = 0; k < wanted->count; k++) {
         const MemberValue *value = &plan->members->items[k];
-        Whereabouts at = find_holder(plan, value->member);
+        Whereabouts at = find_holder(plan, &wanted->items[k].member);
         char now[sizeof value->bytes];
         if (!value->obstacle &&
             (!at.mapping || read_mapped(plan, at, &wanted->items[k], false, now) ||

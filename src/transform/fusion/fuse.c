@@ -36,20 +36,6 @@ static void add_arguments(Fusing *state, const FusionCandidate *candidate) {
                                       .target = target_of(state, candidate->parameters[k])});
 }
 
-static void add_members(Fusing *state, const FusionCandidate *candidate) {
-    bool only_lends =
-        candidate < state->candidates || candidate >= state->candidates + state->count;
-    vector_each(loaded, &candidate->loaded) {
-        if (only_lends && !loaded->is_loaded)
-            continue;
-        FusedSource source = {candidate->member, loaded->member.holder,
-                              target_of(state, loaded->variable), .loaded = &loaded->member};
-        if (loaded->is_loaded)
-            source.is_loaded = ir_substitute(&state->renaming, loaded->is_loaded);
-        vector_push(state->kernel->scope.arena, &state->fused->sources, source);
-    }
-}
-
 /* Those of the candidates, and of others whose bounds they have taken. */
 static void add_parameters(Fusing *state) {
     const FusionCandidate *all = state->group->candidates.items;
@@ -64,9 +50,6 @@ static void add_parameters(Fusing *state) {
     for (int k = 0; k < count; k++)
         if (is_needed[k])
             add_arguments(state, &all[k]);
-    for (int k = 0; k < count; k++)
-        if (is_needed[k])
-            add_members(state, &all[k]);
 }
 
 static void add_range(Fusing *state, int parameter) {

@@ -24,33 +24,12 @@ typedef struct {
     const Schedule *request;
     const IrUnitMember *in_unit; /* may be NULL for a region by itself */
     IrBindings values;           /* of its parameters, as far as they are known */
-    bool mirrors_hold;
+    uint64_t members_known;      /* as FROM_MEMBERS_KNOWN has it */
     LaunchPath path;
-    /* By parameter: how many of the bytes that it points to a launch can read. NULL: all. */
-    const int64_t *readable_bytes;
 } GroupMember;
 
 GroupMember fusion_member(Arena *arena, const PreparedRegion *region, const Schedule *request,
                           const IrUnitMember *in_unit, IrBindings values, bool mirrors_hold);
-
-enum { MEMBER_MAY_GO_UNREAD = NEST_MAX_DEPTH + 1 };
-
-typedef struct {
-    Member member;
-    int line;
-    /* The kernel surely loads it if this many loops of its nest have an iteration. */
-    int loops_around;
-
-    /* In a group: */
-    const IrVar *variable;
-    const IrExpr *is_loaded; /* an I32: whether those loops have; NULL if it may go unread */
-} MemberLoad;
-typedef VECTOR(MemberLoad) MemberLoads;
-
-/* The integers and pointers of each holder that the kernel only reads, and from which it takes a
- * pointer or a bound of its nest, which it must have. Those with the fewest `loops_around` come
- * first. */
-MemberLoads list_members(Arena *arena, const PreparedRegion *region, const IrKernel *kernel);
 
 /* One kernel, over the group's parameters. */
 typedef struct {
@@ -61,7 +40,6 @@ typedef struct {
     Nest nest;
     AccessSet accesses;       /* to all but private memory, with their subscripts */
     const IrVar **parameters; /* by the member's: the group's, or NULL if it does not use that */
-    MemberLoads loaded;       /* which it takes from parameters of the group instead */
     const char *index_names[NEST_MAX_DEPTH];
     int fast_axis; /* its unit-stride loop */
     bool is_interchanged;
@@ -116,11 +94,7 @@ const char *fusion_conflict(IrScope *scope, const FusionGroup *group, const Fusi
 
 typedef struct {
     int member, parameter;
-    int target;           /* the fused kernel's; all sources of one must be equal */
-    const Member *loaded; /* if not NULL, the value is this, of what the parameter points to */
-    /* Where this I32 function of the sources before holds, the loops would load it too. NULL if
-     * they may never. */
-    const IrExpr *is_loaded;
+    int target; /* the fused kernel's; all sources of one must be equal */
 } FusedSource;
 
 /* What is reached through one parameter. It must overlap no other if either is written. */

@@ -6,7 +6,6 @@
 #include "analysis/strides.h"
 #include "ir/build.h"
 #include "transform/fission/fission.h"
-#include "transform/scalar/simplify.h"
 
 #include <string.h>
 
@@ -22,11 +21,19 @@ typedef struct {
     const IrVar *indices[IR_TYPE_COUNT][NEST_MAX_DEPTH];
 } Grouping;
 
+static bool is_known(const IrBindings *values, int number) {
+    return number < values->count && values->known[number];
+}
+
 GroupMember fusion_member(Arena *arena, const PreparedRegion *region, const Schedule *request,
                           const IrUnitMember *in_unit, IrBindings values, bool mirrors_hold) {
     LaunchPath path =
         predict_launches(arena, &region->program.body, region->kernels.count, &values);
-    return (GroupMember){region, request, in_unit, values, mirrors_hold, .path = path};
+    uint64_t unknown = 0;
+    for (int k = 0, number = 0; !mirrors_hold && k < region->parameters.count; k++)
+        if (region->parameters.items[k].source.kind == FROM_MEMBER)
+            unknown |= member_bit(number++) * !is_known(&values, k);
+    return (GroupMember){region, request, in_unit, values, ~unknown, path};
 }
 
 static const IrExpr *key_of(FusionGroup *group, const GroupMember *member, int number);
@@ -87,7 +94,7 @@ static const IrVar *shared_variable(Grouping *state, const Parameter *own, const
 }
 
 static const IrVar *shared_parameter(Grouping *state, const GroupMember *member, int number) {
-    bool known = number < member->values.count && member->values.known[number];
+    bool known = is_known(&member->values, number);
     return shared_variable(state, &member->region->parameters.items[number],
                            key_of(state->group, member, number),
                            known ? &member->values.values[number] : NULL);
@@ -106,22 +113,6 @@ static const char *obstacle_of(Arena *arena, const IrKernel *kernel, const Group
     return obstacle ? arena_format(arena, "at line %d, %s", kernel->at.line, obstacle) : NULL;
 }
 
-static void add_members(Grouping *state, const GroupMember *member, FusionCandidate *candidate) {
-    Arena *arena = state->group->scope.arena;
-    candidate->loaded = list_members(arena, member->region, &candidate->kernel);
-    vector_each(loaded, &candidate->loaded) {
-        Parameter own = {member_name(arena, member->region, &candidate->kernel, loaded->member),
-                         .type = loaded->member.type};
-        loaded->variable =
-            shared_variable(state, &own, member_key(state->group, member, loaded->member), NULL);
-        if (!candidate->obstacle && member->readable_bytes &&
-            member_end(loaded->member) > member->readable_bytes[loaded->member.holder])
-            candidate->obstacle = arena_format(
-                arena, "line %d loads '%s', and the host cannot tell what the device holds there",
-                loaded->line, own.name);
-    }
-}
-
 static void add_candidate(Grouping *state, int member_number, int number) {
     FusionGroup *group = state->group;
     Arena *arena = group->scope.arena;
@@ -129,7 +120,7 @@ static void add_candidate(Grouping *state, int member_number, int number) {
     FusionCandidate candidate = {member_number, number,
                                  .original = &member->region->kernels.items[number]};
     candidate.kernel =
-        with_mirrors(arena, member->region, candidate.original, member->mirrors_hold);
+        with_members(arena, member->region, candidate.original, member->members_known);
     candidate.obstacle = obstacle_of(arena, &candidate.kernel, member);
     candidate.parameters = arena_array(arena, const IrVar *, candidate.kernel.parameters.count);
     VarSet used = variables_read(&candidate.kernel.scope, &candidate.kernel.body);
@@ -138,8 +129,6 @@ static void add_candidate(Grouping *state, int member_number, int number) {
     for (int k = 0; !candidate.obstacle && k < candidate.kernel.parameters.count; k++)
         if (set_has(used, candidate.kernel.parameters.items[k]))
             candidate.parameters[k] = shared_parameter(state, member, k);
-    if (!candidate.obstacle)
-        add_members(state, member, &candidate);
     vector_push(arena, &group->candidates, candidate);
 }
 
@@ -172,8 +161,7 @@ static void widen_indices(IrKernel *kernel) {
     }
 }
 
-/* The kernel's body, and its other accesses: it adds its results to their homes, and the launch
- * reads its members, which no loop may therefore write. */
+/* The kernel's body, and its other accesses: it adds its results to their homes. */
 static IrBlock with_implied_accesses(FusionCandidate *candidate) {
     IrKernel *kernel = &candidate->kernel;
     IrScope *scope = &kernel->scope;
@@ -181,12 +169,6 @@ static IrBlock with_implied_accesses(FusionCandidate *candidate) {
     IrBuilder builder = {scope, &code, kernel->at};
     vector_each(result, &kernel->results)
         ir_store(&builder, ir_use(scope, result->home), ir_use(scope, result->reduction.variable));
-    vector_each(loaded, &candidate->loaded) {
-        Member member = loaded->member;
-        const IrExpr *holder = ir_use(scope, candidate->parameters[member.holder]);
-        builder.at.line = loaded->line;
-        ir_if(&builder, ir_load(scope, member.type, ir_offset(scope, holder, member.offset)));
-    }
     return code;
 }
 
@@ -238,6 +220,19 @@ void analyze_candidate(FusionCandidate *candidate) {
         }
 }
 
+/* It is the likely cause of an obstacle. */
+static void blame_unknown_member(Arena *arena, const GroupMember *member,
+                                 FusionCandidate *candidate) {
+    const Parameter *parameters = member->region->parameters.items;
+    for (int k = 0; ~member->members_known && k < member->region->parameters.count; k++)
+        if (parameters[k].source.kind == FROM_MEMBER && !is_known(&member->values, k)) {
+            candidate->obstacle =
+                arena_format(arena, "%s, and the host cannot tell what the device holds in '%s'",
+                             candidate->obstacle, parameters[k].name);
+            return;
+        }
+}
+
 /* All candidates get the same variables for their nests' indices. */
 static void move_into_scope(Grouping *state, FusionCandidate *candidate) {
     IrScope *scope = &state->group->scope;
@@ -260,28 +255,12 @@ static void move_into_scope(Grouping *state, FusionCandidate *candidate) {
     ir_rename_rest(&renaming, &old.body);
     ir_clone_into(&renaming, &old.body, &kernel->body);
     kernel->scope = *scope;
-    vector_each(loaded, &candidate->loaded) {
-        Member member = loaded->member;
-        member.holder = candidate->parameters[member.holder]->id;
-        replace_member(kernel, member, loaded->variable);
-    }
-    if (candidate->loaded.count) {
-        simplify_kernel(kernel);
-        scope->label_count = kernel->scope.label_count;
-        scope->variable_count = kernel->scope.variable_count;
-    }
     analyze_candidate(candidate);
     if (!candidate->obstacle && candidate->nest.depth != nest.depth)
         candidate->obstacle =
             arena_format(scope->arena, "the nest at line %d has no fixed depth", old.at.line);
-    vector_each(loaded, &candidate->loaded) {
-        if (candidate->obstacle || loaded->loops_around == MEMBER_MAY_GO_UNREAD)
-            continue;
-        loaded->is_loaded = ir_integer(scope, IR_I32, 1);
-        for (int k = 0; k < loaded->loops_around; k++)
-            loaded->is_loaded = ir_binary(scope, IR_LOGICAL_AND, loaded->is_loaded,
-                                          ir_has_trips(scope, candidate->nest.loops[k]));
-    }
+    if (candidate->obstacle)
+        blame_unknown_member(scope->arena, &state->group->members[candidate->member], candidate);
 }
 
 FusionGroup fusion_group(Arena *arena, const GroupMember *members, int count) {

@@ -169,8 +169,6 @@ static int add_parameters(const FusionCandidate *candidate, VarSet used) {
     int added = 0;
     for (int k = 0; k < candidate->original->parameters.count; k++)
         added += add_parameter(candidate->parameters[k], used);
-    vector_each(loaded, &candidate->loaded)
-        added += add_parameter(loaded->variable, used);
     return added;
 }
 

@@ -167,18 +167,12 @@ static bool renumber(Shaping *state, bool shifts) {
     return changes;
 }
 
-/* False where its bounds use a member that a launch may not be free to read. */
-static bool borrow_from_model(Shaping *state) {
+static void borrow_from_model(Shaping *state) {
     const FusionCandidate *model = state->model;
     Arena *arena = state->scope->arena;
-    vector_each(loaded, &model->loaded)
-        for (int axis = 0; !loaded->is_loaded && axis < model->nest.depth; axis++)
-            if (ir_reads(model->nest.loops[axis], loaded->variable))
-                return false;
     vector_each(lender, &model->lenders)
         vector_push(arena, &state->shaped->lenders, *lender);
     vector_push(arena, &state->shaped->lenders, (int)(model - state->group->candidates.items));
-    return true;
 }
 
 static void build_nest(Shaping *state) {
@@ -208,9 +202,10 @@ bool reshape_candidate(const FusionGroup *group, const FusionCandidate *candidat
     shaped->lenders.capacity = shaped->lenders.count;
     Shaping state = {group,  candidate, model,
                      shaped, scope,     .indices = ir_new_renaming(scope, scope->variable_count)};
-    bool applies =
-        way > 2 ? interchange(&state, orders[way - 3])
-                : borrow_from_model(&state) && (is_flat ? unflatten : renumber)(&state, way == 2);
+    if (way <= 2)
+        borrow_from_model(&state);
+    bool applies = way > 2 ? interchange(&state, orders[way - 3])
+                           : (is_flat ? unflatten : renumber)(&state, way == 2);
     if (applies)
         build_nest(&state);
     else
