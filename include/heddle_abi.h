@@ -50,7 +50,7 @@ enum {
     HEDDLE_EXPOSED = 512,   /* a scalar variable to which a pointer may lead */
     HEDDLE_INDIRECT = 1024, /* it may be, or lead to, a variable that the region does not name */
     HEDDLE_RESULT = 2048,   /* a pointer variable that the region assigns */
-    HEDDLE_FLEETING = 4096  /* at most 8 bytes that are not present, and may end with the call */
+    HEDDLE_FLEETING = 4096  /* a small variable that is not present, and may end with the call */
 };
 
 /* One subscript [first:length] of a section. */
@@ -171,7 +171,8 @@ typedef struct {
 
 void heddle_launch(HeddleRegion *region, const HeddleRegionCall *call);
 
-/* A launch unit: `count` adjacent regions. `state` is libheddle's and starts as 0. */
+/* A launch unit: `count` adjacent regions. With a `count` of 0 it is open: regions of the module
+ * come in any order, and `waits` goes by their numbers. `state` is libheddle's and starts as 0. */
 typedef struct {
     HeddleModule *module;
     int count;
@@ -179,8 +180,8 @@ typedef struct {
     const char *waits; /* by region: 'w' if the host needs it and those before it done, else '-' */
 } HeddleUnit;
 
-/* Between these two, a thread's launches are those of unit `index` of the IR, lap after lap, and
- * may be held back until the end. A pair inside another counts for nothing. */
+/* Between these two, a thread's launches are those of unit `index` of the IR, lap after lap unless
+ * it is open, and may be held back until the end. A pair inside another counts for nothing. */
 void heddle_unit_begin(HeddleUnit *unit, int index);
 void heddle_unit_end(void);
 

@@ -28,6 +28,7 @@ typedef struct DeviceVariants {
     const LoadedVariant *generic;
     int earned, requested;
     OptionHistory history;
+    OptionSet dropped; /* the requested options that a warning has named */
 } DeviceVariants;
 
 struct Dispatcher {
@@ -35,12 +36,15 @@ struct Dispatcher {
     Arena *arena;
     Guard guard;
     DeviceVariants *tables;
+    OptionSet requested;
 };
 
 Dispatcher *dispatcher_create(const Guard *guard) {
     Arena *arena = arena_create();
     Dispatcher *dispatcher = arena_new(arena, Dispatcher);
-    *dispatcher = (Dispatcher){PTHREAD_MUTEX_INITIALIZER, arena, *guard, NULL};
+    *dispatcher = (Dispatcher){PTHREAD_MUTEX_INITIALIZER, arena, .guard = *guard};
+    for (int k = 0; k < guard->option_count; k++)
+        dispatcher->requested |= (OptionSet)(guard->options[k].requested != NULL) << k;
     return dispatcher;
 }
 
@@ -70,13 +74,6 @@ static void remember(Dispatcher *dispatcher, DeviceVariants *table, const Key *k
         *table_place(&table->keys, key, bytes) = entry = arena_new(dispatcher->arena, KnownKey);
     entry->runs = runs;
     entry->is_own = is_own;
-}
-
-static OptionSet requested_options(const Guard *guard) {
-    OptionSet requested = 0;
-    for (int k = 0; k < guard->option_count; k++)
-        requested |= (OptionSet)(guard->options[k].requested != NULL) << k;
-    return requested;
 }
 
 /* An existing variant that serves `key` and has all of `options` compiled in; the generic last. */
@@ -117,7 +114,7 @@ static DispatchNeed decide(Dispatcher *dispatcher, DeviceVariants *table,
     if (!table->variants.count)
         return COMPILE_OWN;
     OptionSet asked =
-        table->requested < MOST_REQUESTED_VARIANTS ? key->fixed & requested_options(guard) : 0;
+        table->requested < MOST_REQUESTED_VARIANTS ? key->fixed & dispatcher->requested : 0;
     *chosen = stand_in(guard, table, key, asked);
     if (*chosen) {
         remember(dispatcher, table, key, *chosen, false);
@@ -169,6 +166,24 @@ static DeviceError compile(const Guard *guard, Device *device, const Key *key,
     return NULL;
 }
 
+/* `fixed` are the options of the variant that runs. */
+static void warn_of_dropped(Dispatcher *dispatcher, DeviceVariants *table,
+                            const Situation *situation, OptionSet fixed) {
+    const Guard *guard = &dispatcher->guard;
+    OptionSet open = dispatcher->requested & ~fixed & ~table->dropped;
+    for (int k = 0; open && k < guard->option_count; k++) {
+        const char *reason = open >> k & 1
+                                 ? why_request_is_open(dispatcher->arena, guard, situation,
+                                                       table->history.unsteady, k)
+                                 : NULL;
+        if (!reason)
+            continue;
+        table->dropped |= (OptionSet)1 << k;
+        report_refusal(true, guard->kernel->at, "specialize(%s) is dropped: at this launch, %s",
+                       guard->region->parameters.items[guard->options[k].parameter].name, reason);
+    }
+}
+
 DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *situation,
                      const LoadedVariant **chosen) {
     static const Key generic_key;
@@ -178,6 +193,10 @@ DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *si
     DeviceVariants *table = table_for(dispatcher, device_number(device));
     DispatchNeed need = decide(dispatcher, table, situation, &key, &iterations, chosen);
     OptionSet unsteady = table->history.unsteady;
+    warn_of_dropped(dispatcher, table, situation,
+                    need == COMPILE_NOTHING ? (*chosen)->key.fixed
+                    : need == COMPILE_OWN   ? key.fixed
+                                            : 0);
     bool is_unloaded = need == COMPILE_NOTHING && (*chosen)->loaded_on != device_serial(device);
     DeviceError error = is_unloaded ? load(device, (LoadedVariant *)*chosen) : NULL;
     pthread_mutex_unlock(&dispatcher->lock);

@@ -240,6 +240,19 @@ static const char *why_open(Arena *arena, const Guard *guard, const Situation *s
                : "'specialize' does not list its value";
 }
 
+const char *why_request_is_open(Arena *arena, const Guard *guard, const Situation *situation,
+                                OptionSet unsteady, int number) {
+    const Option *option = &guard->options[number];
+    const IrBindings *values = &situation->values;
+    if (guard->disabled & OPTIMIZE_SPECIALIZE ||
+        (values->known[option->parameter] &&
+         !is_wanted(guard, option, values->values[option->parameter].integer)))
+        return NULL;
+    return values->known[option->parameter] && !(unsteady >> number & 1)
+               ? "the kernel has as many variants as it may have"
+               : why_open(arena, guard, situation, unsteady, number);
+}
+
 void explain_open_options(const Guard *guard, const Situation *situation, OptionSet unsteady,
                           const Key *compiled, Diagnostics *diagnostics) {
     Location at = guard->kernel->at;

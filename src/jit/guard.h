@@ -69,6 +69,11 @@ bool note_option_values(Arena *arena, const Guard *guard, OptionHistory *history
 void explain_open_options(const Guard *guard, const Situation *situation, OptionSet unsteady,
                           const Key *compiled, Diagnostics *diagnostics);
 
+/* The reason for an option that `specialize` names, and that the launch leaves out. NULL where the
+ * user has asked for just that. */
+const char *why_request_is_open(Arena *arena, const Guard *guard, const Situation *situation,
+                                OptionSet unsteady, int number);
+
 /* Whether a variant compiled for `assumed` is right for a launch with `actual`. */
 bool key_serves(const Guard *guard, const Key *assumed, const Key *actual);
 

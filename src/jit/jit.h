@@ -107,6 +107,13 @@ DeviceError jit_launch(JitRegion *region, Device *device, DeviceQueue *queue,
 DeviceError jit_unit(HeddleModule *embedded, int index, JitUnit **unit);
 /* The unit with these in place of its members, each the same or its VERSION_LOADING. */
 JitUnit *jit_unit_version(JitUnit *unit, JitRegion *const *members);
+
+/* The unit of launches that have come in this order. `known` starts as NULL, and keeps those of one
+ * place in the program. NULL if that has too many, and `count` is not 1. */
+JitUnit *jit_traced_unit(void **known, JitRegion *const *regions, int count);
+
+/* Wherever a member's number goes past these, it stands for that member in a later lap. */
+int jit_member_count(const JitUnit *unit);
 JitRegion *jit_member(const JitUnit *unit, int member);
 unsigned jit_disabled(const JitUnit *unit); /* OPTIMIZE_* */
 
@@ -116,6 +123,10 @@ int jit_span(const JitUnit *unit, int first);
 /* Says why a member is launched apart from the one before it, if they might have fused: the name of
  * the data that `moved`, or where that is NULL, another reason. */
 void jit_stays_apart(const JitUnit *unit, int member, const char *moved, const char *otherwise);
+
+/* Under HEDDLE_LOG=plan, for each region that a thread launches. It says why that is not fused with
+ * the one before, where nothing else would. `unit` may be NULL. */
+void jit_note_order(const JitUnit *unit, int member, const JitRegion *region);
 
 /* Up to `count` of those as one region, whose arguments are theirs, one after another. Sets `count`
  * to how many it took. */
@@ -128,11 +139,14 @@ bool jit_is_new_on(JitUnit *unit, const Device *device);
  * It changes nothing else, so the arguments may be guesses. */
 void jit_compile_ahead(const Device *device, const BoundRegion *runs, int count);
 
-enum { JIT_GRAPH_LAPS = 32 };
+/* How many cycles of `period` laps make a graph. */
+static inline int jit_graph_cycles(int period) {
+    return 32 / period;
+}
 
-/* Launches the `count` regions of a lap `laps` times; as a graph if that is JIT_GRAPH_LAPS, and the
- * same launches have been asked for before. */
-DeviceError jit_repeat(JitUnit *unit, Device *device, DeviceQueue *queue, const BoundRegion *lap,
-                       int count, int laps);
+/* Launches the `count` regions of a cycle of `period` laps `cycles` times; as a graph if they are
+ * enough, and the same launches have been asked for before. */
+DeviceError jit_repeat(JitUnit *unit, Device *device, DeviceQueue *queue, const BoundRegion *cycle,
+                       int count, int period, int cycles);
 
 #endif

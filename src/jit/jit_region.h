@@ -21,6 +21,8 @@ struct JitRegion {
 
     VECTOR(JitRegion *) parts;
     const IrUnitMember *members; /* by part */
+    bool is_traced;              /* so only their values tell which of their arguments are one */
+    const IrRegion *explained_neighbour; /* its first launch says why it does not fuse with that */
 
     bool has_choices; /* of fusion or fission */
     _Atomic(Staging *) stagings;
@@ -34,6 +36,7 @@ struct JitUnit {
     struct KnownRun *_Atomic *runs; /* by first member */
     Replay *replays;
     JitUnit *_Atomic next_version;
+    JitUnit *next_trace;
     _Atomic unsigned foreseen_on; /* the last device's serial, plus one */
 };
 

@@ -318,7 +318,8 @@ static JitRegion *region_at(JitModule *module, int index, Diagnostics *diagnosti
         return *region;
     *region = prepare(module->arena, module->ir->regions.items[index], NULL, diagnostics);
     if (*region)
-        explain_lone_start(module->ir, index, (*region)->request, diagnostics);
+        (*region)->explained_neighbour =
+            explain_lone_start(module->ir, index, (*region)->request, diagnostics);
     return *region;
 }
 

@@ -200,11 +200,12 @@ static bool is_light(const Trial *trial) {
 }
 
 /* Light loops gain by fusion while the kernel stays light, unless they want different orders, or a
- * mask stands in the way and no traffic is saved. */
+ * mask stands in the way and no traffic is saved, or an inner loop might do better with lanes. */
 static bool is_plainly_good(const Deciding *state, const CandidateRun *run) {
     const FusedKernel *fused = run->whole.fused;
     for (int k = run->first; k < run->first + run->count; k++)
-        if (is_heavy(state, k))
+        if (is_heavy(state, k) ||
+            (fused->is_horizontal && ir_contains(candidate_at(state, k)->nest.body, IR_FOR)))
             return false;
     return is_light(trial_of(&run->whole)) && !fused->has_mixed_orders &&
            (!fused->is_masked || fused->shares_an_array);
@@ -370,7 +371,9 @@ static void remark_on_fusion(const Deciding *state, Stage *stage) {
         "fused the loops at lines %s (%s)%s; a launch whose arrays overlap, or are not yet on the "
         "device, runs them one by one",
         text_string(&lines), registers_text(state->arena, trial_of(stage)),
-        stage->fused->is_masked ? ", some under a mask" : "");
+        stage->fused->is_horizontal ? ", side by side"
+        : stage->fused->is_masked   ? ", some under a mask"
+                                    : "");
 }
 
 Partition partition_run(Arena *arena, const PartitionInput *input) {
@@ -384,6 +387,9 @@ Partition partition_run(Arena *arena, const PartitionInput *input) {
     for (int first = 0, count; first < candidates; first += count) {
         const char *why = NULL;
         count = input->disabled & OPTIMIZE_FUSE ? 1 : count_fusible(arena, group, first, &why);
+        if (why && input->situations->is_prediction &&
+            may_fuse_at_launch(arena, group, first + count))
+            why = arena_format(arena, "%s, unless a launch finds that their sizes allow it", why);
         why_not[first + count] = why;
         add_run(&state, &longest, first, count);
     }

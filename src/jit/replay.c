@@ -1,5 +1,6 @@
-/* Repeats the launches of one lap. They are worked out once and recorded; a recording that comes
- * again is made into a CUDA graph, which is right for as long as a new recording equals it. */
+/* Repeats the launches of a cycle of laps. They are worked out once and recorded; a recording that
+ * comes again is made into a CUDA graph, which is right for as long as a new recording equals it.
+ */
 #include "jit/jit_region.h"
 
 #include "base/log.h"
@@ -20,6 +21,7 @@ struct Recording {
     VECTOR(Recorded) launches;
     VECTOR(int64_t) arguments;
     bool uses_scratch;
+    int cycles; /* how often they are launched */
 };
 
 struct Replay {
@@ -27,7 +29,7 @@ struct Replay {
     int device;
     unsigned serial; /* of the device, whose shutdown destroys the graph */
     Recording recording;
-    DeviceGraph *graph; /* of JIT_GRAPH_LAPS; NULL until it has come twice */
+    DeviceGraph *graph; /* NULL until it has come twice */
     bool is_busy;
 };
 
@@ -47,7 +49,8 @@ void record_scratch(Recording *recording) {
 }
 
 static bool are_equal(const Recording *a, const Recording *b) {
-    return a->launches.count == b->launches.count && a->arguments.count == b->arguments.count &&
+    return a->cycles == b->cycles && a->launches.count == b->launches.count &&
+           a->arguments.count == b->arguments.count &&
            memcmp(a->launches.items, b->launches.items,
                   (size_t)a->launches.count * sizeof(Recorded)) == 0 &&
            (!a->arguments.count || memcmp(a->arguments.items, b->arguments.items,
@@ -55,10 +58,9 @@ static bool are_equal(const Recording *a, const Recording *b) {
 }
 
 /* Into `graph` if there is one, else onto the queue. */
-static DeviceError issue_laps(const Recording *recording, int laps, DeviceQueue *queue,
-                              DeviceGraph *graph) {
+static DeviceError issue_laps(const Recording *recording, DeviceQueue *queue, DeviceGraph *graph) {
     DeviceError error = NULL;
-    for (int k = 0; !error && k < laps * recording->launches.count; k++) {
+    for (int k = 0; !error && k < recording->cycles * recording->launches.count; k++) {
         const Recorded *launch = &recording->launches.items[k % recording->launches.count];
         const LoadedVariant *loaded = launch->loaded;
         void *pointers[loaded->variant.parameters.count + 1];
@@ -111,17 +113,17 @@ static DeviceError launch_as_graph(JitUnit *unit, const Launcher *launcher, Reco
     DeviceError error = NULL;
     if (replay->recording.arena == recording->arena) {
         recording->arena = NULL;
-        error = issue_laps(recording, JIT_GRAPH_LAPS, launcher->queue, NULL);
+        error = issue_laps(recording, launcher->queue, NULL);
     } else {
         bool is_new = !replay->graph;
         if (is_new)
             error = device_graph_create(launcher->device, &replay->graph);
         if (is_new && !error)
-            error = issue_laps(recording, JIT_GRAPH_LAPS, NULL, replay->graph);
+            error = issue_laps(recording, NULL, replay->graph);
         if (!error)
             error = device_graph_launch(launcher->queue, replay->graph);
         log_line(LOG_LAUNCH, "graph of the last %d launches, %s",
-                 JIT_GRAPH_LAPS * recording->launches.count, is_new ? "new" : "replayed");
+                 recording->cycles * recording->launches.count, is_new ? "new" : "replayed");
     }
     pthread_mutex_lock(&lock);
     replay->is_busy = false;
@@ -155,22 +157,22 @@ static DeviceError launch_laps(const Launcher *launcher, const BoundRegion *lap,
     return error;
 }
 
-DeviceError jit_repeat(JitUnit *unit, Device *device, DeviceQueue *queue, const BoundRegion *lap,
-                       int count, int laps) {
+DeviceError jit_repeat(JitUnit *unit, Device *device, DeviceQueue *queue, const BoundRegion *cycle,
+                       int count, int period, int cycles) {
     for (int k = 0; k < count; k++)
-        if (!can_be_recorded(lap[k].region))
-            return launch_laps(&(Launcher){device, queue, NULL, laps}, lap, count);
-    Recording recording = {.arena = arena_create()};
-    Launcher launcher = {device, queue, &recording, laps};
-    DeviceError error = record_lap(&launcher, lap, count);
-    for (int k = 0; !error && k < laps && log_enabled(LOG_LAUNCH); k++)
+        if (!can_be_recorded(cycle[k].region))
+            return launch_laps(&(Launcher){device, queue, NULL, cycles}, cycle, count);
+    Recording recording = {.arena = arena_create(), .cycles = cycles};
+    Launcher launcher = {device, queue, &recording, cycles};
+    DeviceError error = record_lap(&launcher, cycle, count);
+    for (int k = 0; !error && k < cycles && log_enabled(LOG_LAUNCH); k++)
         vector_each(launch, &recording.launches)
             log_launch(device, launch->loaded, launch->grid);
-    int nodes = laps * recording.launches.count;
+    int nodes = cycles * recording.launches.count;
     if (!error)
-        error = laps == JIT_GRAPH_LAPS && nodes > 0 && nodes <= MOST_GRAPH_NODES
+        error = cycles == jit_graph_cycles(period) && nodes > 0 && nodes <= MOST_GRAPH_NODES
                     ? launch_as_graph(unit, &launcher, &recording)
-                    : issue_laps(&recording, laps, queue, NULL);
+                    : issue_laps(&recording, queue, NULL);
     if (recording.arena)
         arena_destroy(recording.arena);
     return error;

@@ -5,13 +5,14 @@
 #include "base/floating.h"
 #include "base/log.h"
 #include "ir/build.h"
+#include "jit/equal_arguments.h"
 #include "jit/partition.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-/* Below this a kernel cannot fill a GPU, and its launch is most of its time. */
-static const double large_iterations = 1 << 17;
+/* Of a traced run, for one device and size. Each may cost a compilation. */
+enum { MOST_STAGINGS = 8 };
 
 /* A cut kernel that would take more than this share of the GPU's memory as scratch runs whole. */
 enum { SCRATCH_SHARE = 16, SCRATCH_ALIGNMENT = 256 };
@@ -21,41 +22,40 @@ struct Staging {
     Staging *next;
     int device;
     bool is_large;
+    const int *classes; /* of a traced run's arguments */
     Partition partition;
 };
 
-/* One launch. A region by itself is its own one part. */
-typedef struct {
-    JitRegion *const *parts;
-    int count;
-    Situation *situations;
-} StagedLaunch;
-
 static PartitionInput *input_of(Arena *arena, const JitRegion *region, const StagedLaunch *launch,
-                                const Target *target) {
+                                const int *classes, const Target *target) {
+    const IrUnitMember *in_unit =
+        classes ? members_by_class(arena, launch, classes) : region->members;
     GroupMember *members = arena_array(arena, GroupMember, launch->count);
     Situation *situations = arena_array(arena, Situation, launch->count);
     for (int k = 0; k < launch->count; k++) {
         situations[k] = situation_new(arena, launch->situations[k].values.count);
         situation_copy(&situations[k], &launch->situations[k]);
         members[k] = fusion_member(arena, &launch->parts[k]->prepared, launch->parts[k]->request,
-                                   region->members ? &region->members[k] : NULL,
-                                   situations[k].values, situations[k].mirrors_hold);
+                                   in_unit ? &in_unit[k] : NULL, situations[k].values,
+                                   situations[k].mirrors_hold);
     }
     PartitionInput *input = arena_new(arena, PartitionInput);
     *input = (PartitionInput){members, situations, launch->count, target, region->disabled, true};
     return input;
 }
 
-static Staging *make_staging(const JitRegion *region, const StagedLaunch *launch, Device *device) {
+static Staging *make_staging(const JitRegion *region, const StagedLaunch *launch,
+                             const Staging *latest, Device *device) {
     DEFAULT_FLOATING_POINT;
     Arena *arena = lasting_arena();
     Staging *staging = arena_new(arena, Staging);
     long start_us = clock_whole_us();
     unsigned compiled = device_compilations();
     staging->device = device_number(device);
-    staging->partition =
-        partition_run(arena, input_of(arena, region, launch, device_target(device)));
+    if (region->is_traced)
+        staging->classes = classify_arguments(arena, launch, latest ? latest->classes : NULL);
+    staging->partition = partition_run(
+        arena, input_of(arena, region, launch, staging->classes, device_target(device)));
     vector_each(stage, &staging->partition.stages) {
         const FusionCandidate *first = &staging->partition.group.candidates.items[stage->first];
         vector_each(kernel, &stage->kernels)
@@ -74,7 +74,7 @@ static Staging *make_staging(const JitRegion *region, const StagedLaunch *launch
 static bool is_large(const StagedLaunch *launch) {
     const JitRegion *first = launch->parts[0];
     for (int k = 0; k < first->prepared.kernels.count; k++)
-        if (dispatcher_iterations(first->dispatchers[k], launch->situations) >= large_iterations)
+        if (dispatcher_iterations(first->dispatchers[k], launch->situations) >= LARGE_ITERATIONS)
             return true;
     return false;
 }
@@ -82,12 +82,18 @@ static bool is_large(const StagedLaunch *launch) {
 /* Two threads may both make one; the later hides the earlier. */
 static const Staging *staging_for(JitRegion *region, const StagedLaunch *launch, Device *device) {
     bool large = is_large(launch);
-    Staging *staging = region->stagings;
-    while (staging && (staging->device != device_number(device) || staging->is_large != large))
-        staging = staging->next;
-    if (staging)
-        return staging;
-    staging = make_staging(region, launch, device);
+    const Staging *latest = NULL;
+    int count = 0;
+    for (const Staging *known = region->stagings; known; known = known->next) {
+        if (known->device != device_number(device) || known->is_large != large)
+            continue;
+        if (!known->classes || classes_hold(launch, known->classes))
+            return known;
+        latest = count++ ? latest : known;
+    }
+    if (count >= MOST_STAGINGS)
+        return latest;
+    Staging *staging = make_staging(region, launch, latest, device);
     staging->is_large = large;
     staging->next = region->stagings;
     while (!atomic_compare_exchange_weak(&region->stagings, &staging->next, staging))
@@ -175,7 +181,8 @@ static void explain_failed_check(const Partition *partition, const Stage *stage,
         snprintf(reason, sizeof reason, "%s",
                  ir_holds(fused->condition, values)
                      ? "an argument that they should share differs between them"
-                     : "their bounds do not match, or their rows overlap");
+                 : fused->is_horizontal ? "one of them is large, or may reach what another writes"
+                                        : "their bounds do not match, or their rows overlap");
     decline_fusion(partition, stage, reason);
 }
 
@@ -215,7 +222,9 @@ static DeviceError launch_fused(const Launcher *launcher, const StagedLaunch *la
     int overlap[2];
     bool holds = situation_of_fused(&situation, fused, launch->situations);
     if (holds && !find_overlap(fused, &situation.values, situation.allocations, overlap)) {
-        log_stage(candidates, "runs fused; loops:", stage->count);
+        log_stage(candidates,
+                  fused->is_horizontal ? "runs fused side by side; loops:" : "runs fused; loops:",
+                  stage->count);
         return launch_kernel(launcher, stage->kernels.items->dispatcher, &situation);
     }
     log_stage(candidates, "fails a check of its fusion; loops:", stage->count);
@@ -334,7 +343,8 @@ Trials foresee_kernels(Arena *arena, BoundRegion bound, const Target *target, un
     for (int k = 0; k < launch.count; k++)
         launch.situations[k] = situation_new(arena, launch.parts[k]->prepared.parameters.count);
     describe_parts(&launch, bound.arguments, 1);
-    PartitionInput *input = input_of(arena, bound.region, &launch, target);
+    const int *classes = bound.region->is_traced ? classify_arguments(arena, &launch, NULL) : NULL;
+    PartitionInput *input = input_of(arena, bound.region, &launch, classes, target);
     input->disabled |= disabled;
     Partition partition = partition_run(arena, input);
     return kernels_of(arena, &partition);

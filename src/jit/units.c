@@ -1,10 +1,15 @@
 /* Launch units: which of their regions are launched together, as one run. */
 #include "jit/jit_region.h"
 
+#include "base/floating.h"
+#include "ir/build.h"
 #include "jit/partition.h"
 
 #include <stdatomic.h>
 #include <string.h>
+
+/* Each may cost a compilation. */
+enum { MOST_TRACES = 64 };
 
 typedef struct KnownRun {
     struct KnownRun *next;
@@ -35,6 +40,8 @@ static void find_spans(JitUnit *unit, Diagnostics *diagnostics) {
             first && !candidates->obstacle && !candidates[-1].obstacle &&
             (candidates->nest.depth == 1) != (candidates[-1].nest.depth == 1) &&
             candidates->member != candidates[-1].member;
+        if (why_apart && !joins[candidates->member] && candidates->member != candidates[-1].member)
+            joins[candidates->member] = may_fuse_at_launch(arena, &group, first);
         /* No partition will see this pair. */
         if (why_apart && !joins[candidates->member] && candidates->member != candidates[-1].member)
             refuse_fusion(&group, first, why_apart, diagnostics);
@@ -70,8 +77,53 @@ JitUnit *jit_unit_version(JitUnit *unit, JitRegion *const *members) {
     return version;
 }
 
+static const IrUnit *traced_program(Arena *arena, JitRegion *const *regions, int count) {
+    IrUnit *ir = arena_new(arena, IrUnit);
+    *ir = (IrUnit){.scope.arena = arena, .is_traced = true};
+    for (int k = 0; k < count; k++) {
+        IrUnitMember member = {0};
+        vector_each(parameter, &regions[k]->prepared.parameters)
+            vector_push(arena, &member.arguments,
+                        ir_use(&ir->scope, ir_new_scalar(&ir->scope, NULL, parameter->type)));
+        vector_push(arena, &ir->members, member);
+    }
+    return ir;
+}
+
+JitUnit *jit_traced_unit(void **known, JitRegion *const *regions, int count) {
+    size_t bytes = (size_t)count * sizeof(JitRegion *);
+    JitUnit *unit = __atomic_load_n(known, __ATOMIC_ACQUIRE);
+    int traces = 0;
+    for (; unit; unit = unit->next_trace, traces++)
+        if (unit->ir->members.count == count &&
+            memcmp((const void *)unit->regions, (const void *)regions, bytes) == 0)
+            return unit;
+    if (traces >= MOST_TRACES && count > 1)
+        return NULL;
+    DEFAULT_FLOATING_POINT;
+    Arena *arena = lasting_arena();
+    Diagnostics diagnostics = {.arena = arena};
+    unit = unit_create(arena, traced_program(arena, regions, count),
+                       arena_copy(arena, regions, bytes), &diagnostics);
+    report_diagnostics(&diagnostics);
+    void *next = NULL;
+    do
+        unit->next_trace = next;
+    while (
+        !__atomic_compare_exchange_n(known, &next, unit, true, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE));
+    return unit;
+}
+
+static int within_lap(const JitUnit *unit, int member) {
+    return member < unit->ir->members.count ? member : member % unit->ir->members.count;
+}
+
+int jit_member_count(const JitUnit *unit) {
+    return unit->ir->members.count;
+}
+
 JitRegion *jit_member(const JitUnit *unit, int member) {
-    return unit->regions[member];
+    return unit->regions[within_lap(unit, member)];
 }
 
 unsigned jit_disabled(const JitUnit *unit) {
@@ -79,10 +131,27 @@ unsigned jit_disabled(const JitUnit *unit) {
 }
 
 int jit_span(const JitUnit *unit, int first) {
-    return unit->spans[first] ? unit->spans[first] : 1;
+    int span = unit->spans[within_lap(unit, first)];
+    return span ? span : 1;
+}
+
+void jit_note_order(const JitUnit *unit, int member, const JitRegion *region) {
+    static _Thread_local const IrRegion *last;
+    const IrRegion *before = last;
+    last = region->signature.ir;
+    member = unit ? within_lap(unit, member) : 0;
+    if (!before || before == last || before == region->explained_neighbour ||
+        region->disabled & OPTIMIZE_FUSE ||
+        (member && !unit->ir->members.items[member - 1].is_awaited))
+        return;
+    report_refusal(false, last->at, "not fused with the region at %s:%d: %s", before->at.file,
+                   before->at.line,
+                   member ? "the host must wait for that one first"
+                          : "a wait, the end of a step, or code that no unit holds comes between");
 }
 
 void jit_stays_apart(const JitUnit *unit, int member, const char *moved, const char *otherwise) {
+    member = within_lap(unit, member);
     if (!member || jit_span(unit, member - 1) == 1)
         return;
     const JitRegion *const *own = (const JitRegion *const *)&unit->regions[member];
@@ -109,11 +178,13 @@ static KnownRun *make_run(const JitUnit *unit, int first, int count) {
         .disabled = leader->disabled,
         .parts = {unit->regions + first, count, count},
         .members = &unit->ir->members.items[first],
+        .is_traced = unit->ir->is_traced,
         .has_choices = true};
     return known;
 }
 
 JitRegion *jit_run(JitUnit *unit, int first, int *count) {
+    first = within_lap(unit, first);
     *count = *count < unit->spans[first] ? *count : unit->spans[first];
     if (*count <= 1) {
         *count = 1;

@@ -17,6 +17,7 @@ typedef struct {
     VarSet varying;          /* what may differ between the two accesses */
     const LoopLevel *around; /* the loops whose indices do not */
     PairSide sides[2];
+    bool is_unpaired; /* no iteration of one side stands for one of the other */
 } AccessPair;
 
 /* Conditions, each of which bounds the distance by itself. */
@@ -167,7 +168,8 @@ static void try_folds(const AccessPair *pair, Polynomial wider, int folds, Alter
         AccessPair moving = branch_off(*pair);
         add_alternative(found, &moving.proof, require_distance(&moving, found->measures));
     }
-    bool coincide = polynomials_equal(pair->sides[0].address, pair->sides[1].address);
+    bool coincide =
+        !pair->is_unpaired && polynomials_equal(pair->sides[0].address, pair->sides[1].address);
     for (int number = 0; number < 2 && !coincide && !found->measures && !found->is_settled;
          number++) {
         AccessPair apart = branch_off(*pair);
@@ -306,6 +308,17 @@ Dependence dependence_across(const AccessList *list, const Nest *a_nest, const A
                              const Nest *b_nest, const Access *b) {
     AccessPair pair = {.varying = list->varying, .sides = {{.access = a}, {.access = b}}};
     return test_pair(list, pair, (const Nest *[]){a_nest, b_nest});
+}
+
+const IrExpr *never_meet(const AccessList *list, const Access *a, const Access *b) {
+    Arena *arena = arena_create();
+    AccessPair pair = {proof_start(list, arena), list->varying,
+                       .sides = {{.access = a}, {.access = b}}, .is_unpaired = true};
+    for (int k = 0; k < 2; k++)
+        pair.sides[k].address = proof_use(&pair.proof, pair.sides[k].access->subscript);
+    const IrExpr *condition = prove_distance(&pair, NULL);
+    arena_destroy(arena);
+    return condition && may_well_hold(list, condition, deepest_level(&pair)) ? condition : NULL;
 }
 
 int carrying_loop(const Dependence *dependence, int depth) {

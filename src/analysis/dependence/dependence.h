@@ -33,6 +33,9 @@ Dependence dependence_in_loop(const AccessList *list, const LoopLevel *level, co
 Dependence dependence_across(const AccessList *list, const Nest *a_nest, const Access *a,
                              const Nest *b_nest, const Access *b);
 
+/* For such accesses, a condition under which no iterations of theirs touch one byte; or NULL. */
+const IrExpr *never_meet(const AccessList *list, const Access *a, const Access *b);
+
 /* The first of `depth` loops whose distance may be other than 0; `depth` if there is none. */
 int carrying_loop(const Dependence *dependence, int depth);
 

@@ -3,11 +3,12 @@
  * This is the hot path. With its data present and its variant known, it allocates nothing. */
 #include "runtime/launch/launch.h"
 
+#include "base/log.h"
 #include "openacc.h"
 #include "runtime/data/nvc_data.h"
 #include "runtime/host/host_device.h"
 
-static JitRegion *region_of(HeddleRegion *construct, const HeddleRegionCall *call) {
+JitRegion *launch_region_of(HeddleRegion *construct, const HeddleRegionCall *call) {
     JitRegion *region = __atomic_load_n(&construct->state, __ATOMIC_ACQUIRE);
     if (region)
         return region;
@@ -77,10 +78,14 @@ void launch_on_host(Gpu *gpu, const HeddleModule *module, const HeddleRegionCall
 
 void heddle_launch(HeddleRegion *region, const HeddleRegionCall *call) {
     Gpu *gpu = gpu_current();
-    if (unit_holds_back(call))
+    if (unit_holds_back(region, call))
         return;
-    if (gpu && call->directive.enabled)
-        launch_on_gpu(gpu, region_of(region, call), call);
-    else
+    if (!gpu || !call->directive.enabled) {
         launch_on_host(gpu, region->module, call);
+        return;
+    }
+    JitRegion *prepared = launch_region_of(region, call);
+    if (log_enabled(LOG_PLAN))
+        jit_note_order(NULL, 0, prepared);
+    launch_on_gpu(gpu, prepared, call);
 }

@@ -10,12 +10,14 @@
 typedef struct {
     Gpu *gpu;
     JitUnit *unit;
-    const HeddleRegionCall *calls; /* by member */
+    const HeddleRegionCall *calls; /* by member, for a cycle of one or more laps */
     int count;
     bool owes_wait; /* synchronous work has been queued, and not waited for */
 } UnitLaunch;
 
 /* ---- launch.c ---- */
+
+JitRegion *launch_region_of(HeddleRegion *construct, const HeddleRegionCall *call);
 
 /* A plan with the call's clauses alone. It takes the GPU's lock. */
 MapPlan launch_begin_plan(Scope *scope, const HeddleRegionCall *call, Argument *arguments);
@@ -54,16 +56,30 @@ void launch_look_ahead(const UnitLaunch *launch, int first, int end);
 /* ---- launch_batch.c ---- */
 
 /* Launches one or more enabled calls from `first` on, short of `end`, and gives how many; none
- * if the first needs another version. A whole lap is launched `laps` times if it needs no work
+ * if the first needs another version. A whole cycle is launched `laps` times if it needs no work
  * between them; otherwise `laps` is set to 1. */
 int launch_batch(UnitLaunch *launch, int first, int end, int *laps);
 
 void launch_settle(UnitLaunch *launch);
 
+/* ---- held_calls.c ---- */
+
+/* For what a copy of a call points to. */
+typedef struct {
+    char *bytes;
+    size_t capacity;
+} CallRoom;
+
+/* The copy outlasts the caller's variables, those that are HEDDLE_FLEETING too. */
+void copy_call(HeddleRegionCall *copy, CallRoom *room, const HeddleRegionCall *call);
+
+/* Of two calls of one construct. */
+bool same_call(const HeddleRegionCall *a, const HeddleRegionCall *b);
+
 /* ---- launch_unit.c ---- */
 
 /* Takes the call, if the thread is between heddle_unit_begin and heddle_unit_end. */
-bool unit_holds_back(const HeddleRegionCall *call);
+bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call);
 
 /* Launches what is held back, if it depends on the `data` construct that is about to end. */
 void unit_before_data_end(const HeddleDirective *directive);

@@ -165,11 +165,15 @@ static bool is_repeatable(const Batch *batch) {
 static int launch_runs(const Batch *batch, int laps) {
     BoundRegion parts[batch->count], runs[batch->count];
     int lengths[batch->count], count = list_runs(batch, parts, runs, lengths);
+    JitUnit *unit = batch->launch->unit;
+    for (int k = 0; log_enabled(LOG_PLAN) && k < batch->count; k++)
+        jit_note_order(unit, batch->first + k, parts[k].region);
     Work *work = &batch->scopes[0]->work;
     DeviceQueue *queue = work_queue(work);
     if (laps > 1 && is_repeatable(batch)) {
         work_check(work, NULL,
-                   jit_repeat(batch->launch->unit, work->device, queue, runs, count, laps));
+                   jit_repeat(unit, work->device, queue, runs, count,
+                              batch->count / jit_member_count(unit), laps));
         return laps;
     }
     for (int k = 0, member = 0; k < count; member += lengths[k++]) {

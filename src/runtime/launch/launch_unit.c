@@ -1,18 +1,20 @@
 /* Holds back the launches of a unit, so that they can be fused, repeated and waited for together.
  *
- * Host code goes on as written, and each call is copied. A lap that equals the one before is only
- * counted. */
+ * Host code goes on as written, and each call is copied. Laps that repeat a short cycle, as where
+ * pointers are swapped, are only counted. An open unit has no laps: its launches make a trace,
+ * which becomes a unit when it is launched. */
 #include "runtime/launch/launch.h"
 
 #include "runtime/host/host_device.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-typedef struct {
-    char *bytes;
-    size_t capacity;
-} Room;
+enum {
+    LONGEST_CYCLE = 6,      /* in laps: two pointers are swapped, and three others rotate */
+    MOST_CYCLE_CALLS = 256, /* a batch has all of them on the stack */
+    LONGEST_TRACE = 32,
+    HOST_COPIES = 256,
+};
 
 /* A thread's own. Its arrays outlast the unit, so that the next allocates nothing. */
 typedef struct {
@@ -20,11 +22,13 @@ typedef struct {
     HeddleUnit *unit;
     int index;
     UnitLaunch launch;
-    HeddleRegionCall *calls; /* by member */
-    Room *rooms;             /* for what each points to */
+    HeddleRegionCall *calls; /* the laps of the cycle, and then the one that is coming */
+    CallRoom *rooms;         /* for what each points to */
     int capacity;
-    int laps;                     /* whole ones, held back */
-    int launched, next;           /* of the lap after those: the calls between are held back */
+    int period, laps;   /* whole laps: how many are kept, and how many those stand for */
+    int launched, next; /* of the lap after those, or the trace: the calls between are held back */
+    int host_copies;    /* rooms that waiting kernels of the host may read */
+    JitRegion *trace[LONGEST_TRACE];
     VECTOR(HeddleGlobal) watched; /* on the heap */
 } Holding;
 
@@ -45,67 +49,20 @@ static void watch_thread_exits(void) {
     pthread_key_create(&thread_exit, free_holding);
 }
 
-/* ---- Copies of calls ---- */
-
-static void *keep(char **room, const void *source, size_t bytes) {
-    void *copy = bytes ? memcpy(*room, source, bytes) : *room;
-    *room += bytes;
-    return copy;
-}
-
-/* A region with a `wait` clause is in no unit. */
-static void copy_call(HeddleRegionCall *copy, Room *room, const HeddleRegionCall *call) {
-    size_t data_count = (size_t)call->directive.data_count, count = (size_t)call->argument_count;
-    size_t bytes = data_count * sizeof(HeddleData) +
-                   (count + 1) * (sizeof(HeddleArgument) + sizeof(HeddleValue));
-    for (size_t k = 0; k < data_count; k++)
-        bytes += (size_t)call->directive.data[k].dimension_count * sizeof(HeddleDimension);
-    if (bytes > room->capacity)
-        *room = (Room){resize(room->bytes, bytes), bytes};
-    char *next = room->bytes;
-    HeddleData *data = keep(&next, call->directive.data, data_count * sizeof *data);
-    HeddleArgument *arguments = keep(&next, call->arguments, count * sizeof *arguments);
-    for (size_t k = 0; k < data_count; k++)
-        data[k].dimensions = keep(&next, data[k].dimensions,
-                                  (size_t)data[k].dimension_count * sizeof(HeddleDimension));
-    for (size_t k = 0; k < count; k++) {
-        if (!(arguments[k].flags & HEDDLE_FLEETING))
-            continue;
-        arguments[k].value.pointer = memcpy(next, arguments[k].value.pointer, arguments[k].bytes);
-        next += sizeof(HeddleValue);
+static const HeddleRegionCall *hold_call(Holding *held, int place, const HeddleRegionCall *call) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (place >= held->capacity) {
+        size_t capacity = 2 * (size_t)place + 1;
+        pthread_once(&once, watch_thread_exits);
+        pthread_setspecific(thread_exit, held);
+        held->calls = resize(held->calls, capacity * sizeof *held->calls);
+        held->rooms = resize(held->rooms, capacity * sizeof *held->rooms);
+        while ((size_t)held->capacity < capacity)
+            held->rooms[held->capacity++] = (CallRoom){0};
     }
-    *copy = *call;
-    copy->directive.data = data;
-    copy->arguments = arguments;
-}
-
-static bool same_data(const HeddleData *a, const HeddleData *b) {
-    for (int k = 0; k < a->dimension_count; k++) {
-        const HeddleDimension *mine = &a->dimensions[k], *other = &b->dimensions[k];
-        if (mine->first != other->first || mine->length != other->length ||
-            mine->stride != other->stride)
-            return false;
-    }
-    return a->start == b->start && a->bytes == b->bytes && a->pointer == b->pointer &&
-           a->root == b->root;
-}
-
-static bool same_argument(const HeddleArgument *a, const HeddleArgument *b) {
-    if (a->flags & HEDDLE_FLEETING)
-        return memcmp(a->value.pointer, b->value.pointer, a->bytes) == 0;
-    return a->value.integer == b->value.integer && a->section == b->section && a->bytes == b->bytes;
-}
-
-/* Of two calls of one construct. */
-static bool same_call(const HeddleRegionCall *a, const HeddleRegionCall *b) {
-    bool same = a->directive.enabled == b->directive.enabled &&
-                a->directive.queue == b->directive.queue &&
-                a->directive.data_count == b->directive.data_count;
-    for (int k = 0; same && k < a->directive.data_count; k++)
-        same = same_data(&a->directive.data[k], &b->directive.data[k]);
-    for (int k = 0; same && k < a->argument_count; k++)
-        same = same_argument(&a->arguments[k], &b->arguments[k]);
-    return same;
+    copy_call(&held->calls[place], &held->rooms[place], call);
+    held->launch.calls = held->calls;
+    return &held->calls[place];
 }
 
 static bool is_watched(const Holding *held, const void *pointer) {
@@ -127,7 +84,56 @@ static bool may_write_watched(const Holding *held, const HeddleRegionCall *call)
     return false;
 }
 
+static bool is_open(const Holding *held) {
+    return !held->unit->count;
+}
+
+static bool is_awaited(const Holding *held, const HeddleRegionCall *call) {
+    return held->unit->waits[is_open(held) ? call->region : held->next] == 'w';
+}
+
 /* ---- Launching ---- */
+
+/* With the versions that the calls from `first` up to `end` need. */
+static JitUnit *unit_version(const UnitLaunch *launch, JitUnit *unit, int first, int end) {
+    int count = jit_member_count(unit);
+    JitRegion *members[count];
+    for (int k = 0; k < count; k++)
+        members[k] = jit_member(unit, k);
+    for (int k = first; k < end; k++)
+        if (launch->calls[k].directive.enabled)
+            members[k % count] =
+                launch_loading_version(launch->gpu, jit_member(unit, k), &launch->calls[k]);
+    return jit_unit_version(unit, members);
+}
+
+/* Gives how often it launched them, from 1 to `laps`. */
+static int launch_members(Holding *held, JitUnit *unit, int first, int end, int laps) {
+    UnitLaunch *launch = &held->launch;
+    for (launch->unit = NULL; first < end;) {
+        const HeddleRegionCall *call = &launch->calls[first];
+        bool on_gpu = call->directive.enabled;
+        if (on_gpu) {
+            launch->unit = launch->unit ? launch->unit : unit_version(launch, unit, first, end);
+            launch_look_ahead(launch, first, end);
+            int count = launch_batch(launch, first, end, &laps);
+            first += count;
+            if (count)
+                continue;
+        }
+        launch_settle(launch);
+        if (on_gpu)
+            launch_on_gpu(launch->gpu, jit_member(unit, first), call);
+        else
+            launch_on_host(launch->gpu, held->unit->module, call);
+        launch->unit = on_gpu ? NULL : launch->unit;
+        first++;
+        laps = 1;
+    }
+    return laps;
+}
+
+/* ---- Laps ---- */
 
 static JitUnit *jit_unit_of(const Holding *held) {
     JitUnit *unit = __atomic_load_n(&held->unit->state, __ATOMIC_ACQUIRE);
@@ -138,66 +144,112 @@ static JitUnit *jit_unit_of(const Holding *held) {
     return unit;
 }
 
-/* With the versions that the calls from `first` up to `end` need. */
-static JitUnit *unit_version(const Holding *held, int first, int end) {
-    JitUnit *unit = jit_unit_of(held);
-    JitRegion *members[held->unit->count];
-    for (int k = 0; k < held->launch.count; k++) {
-        members[k] = jit_member(unit, k);
-        if (k >= first && k < end && held->calls[k].directive.enabled)
-            members[k] = launch_loading_version(held->launch.gpu, members[k], &held->calls[k]);
-    }
-    return jit_unit_version(unit, members);
-}
-
-/* Gives how often it launched them, from 1 to `laps`. */
-static int launch_members(Holding *held, int first, int end, int laps) {
-    UnitLaunch *launch = &held->launch;
-    const HeddleModule *module = held->unit->module;
-    for (launch->unit = NULL; first < end;) {
-        bool on_gpu = held->calls[first].directive.enabled;
-        if (on_gpu) {
-            launch->unit = launch->unit ? launch->unit : unit_version(held, first, end);
-            launch_look_ahead(launch, first, end);
-            int count = launch_batch(launch, first, end, &laps);
-            first += count;
-            if (count)
-                continue;
-        }
-        launch_settle(launch);
-        if (on_gpu)
-            launch_on_gpu(launch->gpu, jit_member(jit_unit_of(held), first), &held->calls[first]);
-        else
-            launch_on_host(launch->gpu, module, &held->calls[first]);
-        launch->unit = on_gpu ? NULL : launch->unit;
-        first++;
-        laps = 1;
-    }
-    return laps;
-}
-
+/* The lap that is coming then moves to the front. */
 static void launch_laps(Holding *held) {
-    while (held->laps)
-        held->laps -= launch_members(held, 0, held->launch.count, held->laps);
+    int count = held->unit->count, coming = held->period * count;
+    if (!held->laps)
+        return;
+    JitUnit *unit = jit_unit_of(held);
+    held->launch.count = coming;
+    for (int cycles = held->laps / held->period; cycles;)
+        cycles -= launch_members(held, unit, 0, coming, cycles);
+    launch_members(held, unit, 0, held->laps % held->period * count, 1);
+    for (int k = 0; k < held->next; k++) {
+        CallRoom spare = held->rooms[k];
+        held->calls[k] = held->calls[coming + k];
+        held->rooms[k] = held->rooms[coming + k];
+        held->rooms[coming + k] = spare;
+    }
+    held->period = held->laps = 0;
 }
+
+static bool continues_cycle(const Holding *held) {
+    int count = held->unit->count;
+    bool same = held->period > 0;
+    for (int k = 0; same && k < count; k++)
+        same = same_call(&held->calls[held->laps % held->period * count + k],
+                         &held->calls[held->period * count + k]);
+    return same;
+}
+
+static void count_lap(Holding *held) {
+    if (!continues_cycle(held)) {
+        if (held->laps > held->period || held->period == LONGEST_CYCLE ||
+            (held->period + 1) * held->unit->count > MOST_CYCLE_CALLS)
+            launch_laps(held);
+        held->period++;
+    }
+    held->next = 0;
+    if (++held->laps == held->period * jit_graph_cycles(held->period))
+        launch_laps(held);
+}
+
+/* ---- Traces ---- */
+
+static void launch_trace(Holding *held) {
+    for (int first = 0, count = held->next; first < held->next;) {
+        JitUnit *unit = jit_traced_unit(&held->unit->state, held->trace + first, count);
+        if (!unit) {
+            count = 1;
+            continue;
+        }
+        held->launch.calls = held->calls + first;
+        held->launch.count = count;
+        launch_members(held, unit, 0, count, 1);
+        first += count;
+    }
+    held->next = 0;
+}
+
+/* A long trace is cut where its first region comes again, so that the next is likely the same. */
+static void add_to_trace(Holding *held, JitRegion *region, const HeddleRegionCall *call) {
+    if (held->next == LONGEST_TRACE || (held->next >= LONGEST_TRACE / 2 && region == *held->trace))
+        launch_trace(held);
+    held->trace[held->next] = region;
+    hold_call(held, held->next++, call);
+}
+
+/* ---- Taking calls ---- */
 
 static void launch_all(Holding *held) {
+    if (is_open(held)) {
+        launch_trace(held);
+        return;
+    }
     launch_laps(held);
-    launch_members(held, held->launched, held->next, 1);
+    held->launch.count = held->unit->count;
+    if (held->launched < held->next)
+        launch_members(held, jit_unit_of(held), held->launched, held->next, 1);
     held->launched = held->next;
+}
+
+/* Kernels that wait would read a struct that ends with the call, so they get a copy. */
+static const HeddleRegionCall *with_lasting_structs(Holding *held, const HeddleRegionCall *call) {
+    const HeddleRegionCall *lasting = call;
+    for (int k = 0; k < call->argument_count; k++) {
+        if ((call->arguments[k].flags & (HEDDLE_FLEETING | HEDDLE_CONSTANT)) != HEDDLE_FLEETING)
+            continue;
+        if (lasting == call && held->host_copies == HOST_COPIES) {
+            host_flush();
+            held->host_copies = 0;
+        }
+        lasting = lasting == call ? hold_call(held, held->host_copies++, call) : lasting;
+        ((HeddleArgument *)lasting->arguments)[k].flags &= ~HEDDLE_FLEETING;
+    }
+    return lasting;
 }
 
 /* On the host device it is the kernels that wait, as a wavefront. */
 static void launch_without_gpu(Holding *held, const HeddleRegionCall *call) {
-    bool may_wait = held->unit->waits[held->next] != 'w';
-    held->next = (held->next + 1) % held->launch.count;
-    host_launch(held->unit->module, call, may_wait);
+    bool may_wait = !is_awaited(held, call);
+    held->next = is_open(held) ? 0 : (held->next + 1) % held->unit->count;
+    host_launch(held->unit->module, with_lasting_structs(held, call), may_wait);
     vector_each(watched, &held->watched)
         if (wavefront_touches(watched->address, watched->bytes, false))
             host_flush();
 }
 
-bool unit_holds_back(const HeddleRegionCall *call) {
+bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
     Holding *held = &holding;
     if (!held->depth)
         return false;
@@ -205,24 +257,22 @@ bool unit_holds_back(const HeddleRegionCall *call) {
         launch_without_gpu(held, call);
         return true;
     }
-    HeddleRegionCall *copy = &held->calls[held->next];
-    if (held->laps && !same_call(copy, call))
-        launch_laps(held);
-    if (!held->laps)
-        copy_call(copy, &held->rooms[held->next], call);
-    held->next++;
-    bool ends_lap = held->next == held->launch.count;
-    if (held->unit->waits[held->next - 1] == 'w' || may_write_watched(held, call)) {
+    bool stays_on_host = is_open(held) && !call->directive.enabled;
+    bool waits = stays_on_host || is_awaited(held, call) || may_write_watched(held, call);
+    if (!is_open(held))
+        hold_call(held, held->period * held->unit->count + held->next++, call);
+    else if (!stays_on_host)
+        add_to_trace(held, launch_region_of(construct, call), call);
+    bool ends_lap = !is_open(held) && held->next == held->unit->count;
+    if (waits || (ends_lap && held->launched))
         launch_all(held);
+    if (waits)
         launch_settle(&held->launch);
-    } else if (ends_lap && held->launched) {
-        launch_all(held);
-    } else if (ends_lap && ++held->laps == JIT_GRAPH_LAPS) {
-        launch_laps(held);
-    }
-    if (ends_lap)
+    if (ends_lap && held->launched)
         held->launched = held->next = 0;
-    return true;
+    else if (ends_lap)
+        count_lap(held);
+    return !stays_on_host;
 }
 
 /* A zero-length section lets regions have a pointer that is not present, but only until it ends. */
@@ -234,22 +284,13 @@ void unit_before_data_end(const HeddleDirective *directive) {
 }
 
 void heddle_unit_begin(HeddleUnit *unit, int index) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     Holding *held = &holding;
     if (held->depth++)
         return;
-    if (unit->count > held->capacity) {
-        pthread_once(&once, watch_thread_exits);
-        pthread_setspecific(thread_exit, held);
-        held->calls = resize(held->calls, (size_t)unit->count * sizeof *held->calls);
-        held->rooms = resize(held->rooms, (size_t)unit->count * sizeof *held->rooms);
-        while (held->capacity < unit->count)
-            held->rooms[held->capacity++] = (Room){0};
-    }
     held->unit = unit;
     held->index = index;
-    held->launch = (UnitLaunch){gpu_current(), .calls = held->calls, .count = unit->count};
-    held->watched.count = 0;
+    held->launch = (UnitLaunch){.gpu = gpu_current()};
+    held->watched.count = held->host_copies = 0;
 }
 
 /* What an inner unit watches, the outer one does too. */
@@ -262,7 +303,7 @@ void heddle_unit_end(void) {
     Holding *held = &holding;
     if (--held->depth)
         return;
-    launch_laps(held);
+    launch_all(held);
     launch_settle(&held->launch);
     host_flush();
 }

@@ -82,24 +82,41 @@ static void add_range(Fusing *state, int parameter) {
 
 /* ---- The nest ---- */
 
+/* Whether `a` lies above `b`: at the launch at hand, or else if all variables are large. */
+static bool seems_above(Fusing *state, const IrExpr *a, const IrExpr *b) {
+    IrScope *scope = &state->group_scope;
+    int64_t difference;
+    if (differ_by_constant(scope->arena, a, b, &difference))
+        return difference > 0;
+    if (ir_holds(ir_binary(scope, IR_NOT_EQUAL, a, b), &state->group->known))
+        return ir_holds(ir_binary(scope, IR_GREATER, a, b), &state->group->known);
+    return leads_negative(minus(&(Algebra){.arena = scope->arena}, polynomial_of(scope->arena, b),
+                                polynomial_of(scope->arena, a)));
+}
+
 static const IrExpr *hull_bound(Fusing *state, int axis, int operand) {
     const IrExpr *hull = state->candidates->nest.loops[axis]->operands.items[operand];
     for (int k = 1; k < state->count; k++) {
         const IrExpr *own = state->candidates[k].nest.loops[axis]->operands.items[operand];
-        int64_t difference;
-        differ_by_constant(state->kernel->scope.arena, own, hull, &difference);
-        hull = (operand == IR_FOR_END ? difference > 0 : difference < 0) ? own : hull;
+        if (operand == IR_FOR_END ? seems_above(state, own, hull) : seems_above(state, hull, own))
+            hull = own;
     }
     return ir_substitute(&state->renaming, hull);
+}
+
+static IrReductions all_reductions(Fusing *state) {
+    IrReductions reductions = {0};
+    for (int k = 0; k < state->count; k++)
+        vector_each(reduction, &state->candidates[k].nest.loops[0]->loop.reductions)
+            vector_push(state->kernel->scope.arena, &reductions,
+                        ir_renamed_reduction(&state->renaming, *reduction));
+    return reductions;
 }
 
 static IrBlock *open_nest(Fusing *state) {
     IrKernel *kernel = state->kernel;
     Arena *arena = kernel->scope.arena;
-    IrReductions reductions = {0};
-    for (int k = 0; k < state->count; k++)
-        vector_each(reduction, &state->candidates[k].nest.loops[0]->loop.reductions)
-            vector_push(arena, &reductions, ir_renamed_reduction(&state->renaming, *reduction));
+    IrReductions reductions = all_reductions(state);
     IrBlock *block = &kernel->body;
     for (int axis = 0; axis < state->candidates->nest.depth; axis++) {
         IrStmt *loop = ir_clone_head(&state->renaming, state->candidates->nest.loops[axis]);
@@ -113,6 +130,15 @@ static IrBlock *open_nest(Fusing *state) {
     return block;
 }
 
+/* Two candidates may each lie a halo from the first. */
+static void require_halo(Fusing *state, const IrExpr *low, const IrExpr *high) {
+    IrScope *scope = &state->kernel->scope;
+    proof_add(&state->guard, ir_binary(scope, IR_LESS_EQUAL, low, high));
+    proof_add(&state->guard,
+              ir_binary_with(scope, IR_LESS_EQUAL, ir_binary(scope, IR_SUBTRACT, high, low),
+                             2 * WIDEST_HALO));
+}
+
 /* NULL where the candidate runs on the whole nest. */
 static const IrExpr *mask_of(Fusing *state, const FusionCandidate *candidate) {
     IrScope *scope = &state->kernel->scope;
@@ -124,12 +150,13 @@ static const IrExpr *mask_of(Fusing *state, const FusionCandidate *candidate) {
             const IrExpr *own =
                 ir_substitute(&state->renaming, candidate->nest.loops[axis]->operands.items[side]);
             int64_t difference;
-            if (differ_by_constant(scope->arena, own, hull, &difference) && difference == 0)
+            bool is_constant = differ_by_constant(scope->arena, own, hull, &difference);
+            if (is_constant && difference == 0)
                 continue;
             /* An unsigned bound may wrap round, and then the hull is not what it seems. */
-            if (!ir_is_signed(hull->type))
-                proof_add(&state->guard,
-                          ir_binary(scope, side == IR_FOR_END ? IR_LESS : IR_GREATER, own, hull));
+            if (!is_constant || !ir_is_signed(hull->type))
+                require_halo(state, side == IR_FOR_END ? own : hull,
+                             side == IR_FOR_END ? hull : own);
             const IrExpr *inside = ir_binary(scope, side == IR_FOR_END ? IR_LESS : IR_GREATER_EQUAL,
                                              ir_use(scope, loop->variable), own);
             mask = mask ? ir_binary(scope, IR_AND, mask, inside) : inside;
@@ -172,6 +199,34 @@ static void add_prologue(Fusing *state, const FusionCandidate *candidate) {
     ir_clone_into(&state->renaming, &prologue, &kernel->body);
 }
 
+static void join_vertically(Fusing *state) {
+    IrScope *scope = &state->kernel->scope;
+    const FusionCandidate *first = state->candidates;
+    /* Requests name the indices as the first region does. */
+    for (int axis = 0; axis < first->nest.depth; axis++) {
+        const IrVar *index = first->nest.loops[axis]->variable;
+        state->renaming.values[index->id] =
+            ir_use(scope, ir_new_scalar(scope, first->index_names[axis], index->type));
+    }
+    for (int k = 0; k < state->count; k++)
+        add_prologue(state, &first[k]);
+    add_bodies(state, open_nest(state));
+    forward_values(state->kernel);
+}
+
+static void join_horizontally(Fusing *state) {
+    IrKernel *kernel = state->kernel;
+    for (int k = 0; k < state->count; k++) {
+        const IrExpr *is_small = is_small_nest(&state->group_scope, &state->candidates[k].nest);
+        proof_add(&state->guard, ir_substitute(&state->renaming, is_small));
+        add_prologue(state, &state->candidates[k]);
+    }
+    add_horizontal_loop(&(IrBuilder){&kernel->scope, &kernel->body, kernel->at}, &state->renaming,
+                        state->candidates, state->count)
+        ->loop.reductions = all_reductions(state);
+    state->fused->is_horizontal = true;
+}
+
 const FusedKernel *fuse_candidates(Arena *arena, const FusionGroup *group, int first, int count) {
     const FusionCandidate *candidates = &group->candidates.items[first];
     IrKernel kernel = {candidates->kernel.region, candidates->kernel.at, .scope.arena = arena,
@@ -197,19 +252,8 @@ const FusedKernel *fuse_candidates(Arena *arena, const FusionGroup *group, int f
             proof_add(&state.guard, ir_substitute(&state.renaming, *condition));
     vector_each(condition, &conditions)
         proof_add(&state.guard, ir_substitute(&state.renaming, *condition));
-
-    /* Requests name the indices as the first region does. */
-    for (int axis = 0; axis < candidates->nest.depth; axis++) {
-        const IrVar *index = candidates->nest.loops[axis]->variable;
-        state.renaming.values[index->id] =
-            ir_use(&kernel.scope,
-                   ir_new_scalar(&kernel.scope, candidates->index_names[axis], index->type));
-    }
-    for (int k = 0; k < count; k++)
-        add_prologue(&state, &candidates[k]);
-    add_bodies(&state, open_nest(&state));
+    (candidates->is_horizontal ? join_horizontally : join_vertically)(&state);
     state.fused->condition = proof_condition(&state.guard);
-    forward_values(&kernel);
     simplify_kernel(&kernel);
     vector_push(arena, &state.fused->prepared.kernels, kernel);
     return state.fused;

@@ -5,18 +5,23 @@
  *
  * Legal where accesses through one pointer, of which one writes, meet only in the same iteration,
  * and different pointers reach different memory. A launch checks what cannot be proved here, and
- * runs the kernels one by one if that fails. */
+ * runs the kernels one by one if that fails. Small nests that never meet need no common shape; see
+ * horizontal.c. */
 #ifndef HEDDLE_FUSE_H
 #define HEDDLE_FUSE_H
 
 #include "analysis/dependence/ranges.h"
 #include "analysis/nest.h"
+#include "ir/build.h"
 #include "ir/walk.h"
 #include "prepare/members.h"
 #include "schedule/schedule.h"
 
 /* Threads in a wider halo would idle. */
 enum { MOST_FUSED_KERNELS = 32, WIDEST_HALO = 16 };
+
+/* Below this a kernel cannot fill a GPU, and its launch is most of its time. */
+enum { LARGE_ITERATIONS = 1 << 17 };
 
 /* One region of a run. */
 typedef struct {
@@ -43,6 +48,7 @@ typedef struct {
     const char *index_names[NEST_MAX_DEPTH];
     int fast_axis; /* its unit-stride loop */
     bool is_interchanged;
+    bool is_horizontal;  /* in its run, each has threads of its own */
     IrExprs conditions;  /* under which its nest has the iterations of the original */
     VECTOR(int) lenders; /* the candidates whose parameters those and its bounds may use too */
 } FusionCandidate;
@@ -56,6 +62,7 @@ typedef struct {
     Parameters parameters;
     IrBindings known; /* with a guess at each other parameter */
     VarSet varying;   /* all but the parameters */
+    bool is_hopeful;  /* sizes that are not known are taken to allow fusion */
 } FusionGroup;
 
 FusionGroup fusion_group(Arena *arena, const GroupMember *members, int count);
@@ -75,6 +82,9 @@ Fusion fusion_request(const FusionGroup *group, int candidate);
 /* How many candidates from `first` on may become one kernel; at least 1. Their nests get one shape.
  * `why_not` is set to what keeps the next out, and to NULL at a wait or the group's end. */
 int count_fusible(Arena *arena, FusionGroup *group, int first, const char **why_not);
+
+/* Whether the sizes that a launch finds may yet let the candidate fuse with the one before it. */
+bool may_fuse_at_launch(Arena *arena, const FusionGroup *group, int candidate);
 
 /* The ways to write the candidate's nest in the shape of another candidate of the group: as it is,
  * renumbered, with its loops in another order, or one flat loop as several. Gives false once `way`
@@ -111,16 +121,28 @@ typedef struct FusedKernel {
     const IrExpr *condition; /* an I32 function of the parameters, which must hold */
     bool has_mixed_orders;   /* its candidates differ in their fast axis */
     bool shares_an_array;
+    bool is_horizontal;
     bool is_masked; /* some bodies run on less than the whole nest */
 } FusedKernel;
 
 /* The candidates must lie within a run that count_fusible gave. */
 const FusedKernel *fuse_candidates(Arena *arena, const FusionGroup *group, int first, int count);
 
+/* ---- horizontal.c ---- */
+
+/* An I32 function of the bounds, which has to hold of each nest that runs horizontally. */
+const IrExpr *is_small_nest(IrScope *scope, const Nest *nest);
+
+/* Appends one loop that has the iterations of all the candidates, and gives it. */
+IrStmt *add_horizontal_loop(const IrBuilder *builder, IrRenaming *renaming,
+                            const FusionCandidate *candidates, int count);
+
+/* ---- Remarks and forwarding ---- */
+
 /* For a region that no unit has after another: says what keeps it from the one before, as a
- * warning if `request` asks for fusion. */
-void explain_lone_start(const IrModule *module, int region, const Schedule *request,
-                        Diagnostics *diagnostics);
+ * warning if `request` asks for fusion. Gives the region that it names, or NULL. */
+const IrRegion *explain_lone_start(const IrModule *module, int region, const Schedule *request,
+                                   Diagnostics *diagnostics);
 
 /* In the body of the kernel's nest, passes stored values on in variables, loads each once, and
  * drops stores that are overwritten. What one parameter writes must be reached through no other. */

@@ -62,13 +62,13 @@ static const IrExpr *global_key(FusionGroup *group, const char *name) {
 /* In the variables of the unit, not of the group: keys are only compared. */
 static const IrExpr *key_of(FusionGroup *group, const GroupMember *member, int number) {
     const ParameterSource *source = &member->region->parameters.items[number].source;
+    if (member->in_unit && number < member->in_unit->arguments.count)
+        return member->in_unit->arguments.items[number];
     if (source->kind == FROM_MEMBER)
         return member_key(group, member, source->member);
     if (source->kind == FROM_GLOBAL)
         return global_key(group, source->global->name);
-    if (!member->in_unit || number >= member->in_unit->arguments.count)
-        return global_key(group, arena_format(group->scope.arena, "%d", number));
-    return member->in_unit->arguments.items[number];
+    return global_key(group, arena_format(group->scope.arena, "%d", number));
 }
 
 /* `given` is NULL where its value is not known. */

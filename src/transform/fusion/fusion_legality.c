@@ -5,6 +5,7 @@
 #include "analysis/iteration.h"
 #include "ir/build.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A kernel takes 512 parameters at most. It totals its results one by one, so many of them save
@@ -37,16 +38,32 @@ static const char *steering_obstacle(Arena *arena, const FusionGroup *group, int
     return NULL;
 }
 
-static bool is_within_halo(Arena *arena, const IrStmt *a, const IrStmt *b, int operand) {
-    int64_t difference;
-    const IrExpr *bound = a->operands.items[operand];
-    bool may_differ = operand != IR_FOR_STEP && counts_up_by_one(a);
-    return differ_by_constant(arena, bound, b->operands.items[operand], &difference) &&
-           (difference == 0 ||
-            (may_differ && difference >= -WIDEST_HALO && difference <= WIDEST_HALO));
+/* As `n` and `n - width` have. */
+static bool have_common_part(Arena *arena, const IrExpr *a, const IrExpr *b) {
+    Polynomial first = polynomial_of(arena, a), second = polynomial_of(arena, b);
+    Polynomial gap = minus(&(Algebra){.arena = arena}, first, second);
+    return gap.terms.count < first.terms.count + second.terms.count ||
+           (first.constant > WIDEST_HALO && llabs(gap.constant) <= WIDEST_HALO);
 }
 
-static const char *shape_obstacle(Arena *arena, const FusionCandidate *a,
+static bool is_within_halo(Arena *arena, const FusionGroup *group, const IrStmt *a, const IrStmt *b,
+                           int operand) {
+    const IrExpr *mine = a->operands.items[operand], *other = b->operands.items[operand];
+    bool may_differ = operand != IR_FOR_STEP && counts_up_by_one(a);
+    int64_t gap;
+    if (differ_by_constant(arena, mine, other, &gap))
+        return gap == 0 || (may_differ && gap >= -WIDEST_HALO && gap <= WIDEST_HALO);
+    IrValue values[2];
+    if (ir_evaluate(mine, &group->known, &values[0]) &&
+        ir_evaluate(other, &group->known, &values[1]))
+        return may_differ && !__builtin_sub_overflow(values[0].integer, values[1].integer, &gap) &&
+               gap >= -WIDEST_HALO && gap <= WIDEST_HALO;
+    return may_differ &&
+           (group->is_hopeful ||
+            have_common_part(arena, a->operands.items[IR_FOR_END], b->operands.items[IR_FOR_END]));
+}
+
+static const char *shape_obstacle(Arena *arena, const FusionGroup *group, const FusionCandidate *a,
                                   const FusionCandidate *b) {
     if (a->nest.depth != b->nest.depth)
         return arena_format(arena,
@@ -59,7 +76,7 @@ static const char *shape_obstacle(Arena *arena, const FusionCandidate *a,
             return arena_format(arena, "the loops at lines %d and %d differ in type or direction",
                                 mine->at.line, other->at.line);
         for (int operand = 0; operand < mine->operands.count; operand++)
-            if (!is_within_halo(arena, mine, other, operand))
+            if (!is_within_halo(arena, group, mine, other, operand))
                 return arena_format(arena,
                                     "the bounds at lines %d and %d differ by more than a halo",
                                     mine->at.line, other->at.line);
@@ -84,6 +101,16 @@ AddressRange range_in_group(IrScope *scope, const FusionGroup *group, const Acce
     return (AddressRange){ir_integer(scope, IR_I32, 0), nowhere, nowhere};
 }
 
+/* The condition under which two accesses through one pointer allow fusion; or NULL. */
+static const IrExpr *test_accesses(const AccessList *list, const FusionCandidate *a,
+                                   const Access *earlier, const FusionCandidate *b,
+                                   const Access *later) {
+    if (b->is_horizontal)
+        return never_meet(list, earlier, later);
+    Dependence found = dependence_across(list, &a->nest, earlier, &b->nest, later);
+    return carrying_loop(&found, a->nest.depth) == a->nest.depth ? found.condition : NULL;
+}
+
 const char *fusion_conflict(IrScope *scope, const FusionGroup *group, const FusionCandidate *a,
                             const FusionCandidate *b, IrExprs *conditions) {
     AccessList list = whole_group(scope, group);
@@ -92,15 +119,14 @@ const char *fusion_conflict(IrScope *scope, const FusionGroup *group, const Fusi
             const Access *earlier = *of_a, *later = *of_b;
             if (earlier->origin != later->origin || (!earlier->writes && !later->writes))
                 continue;
-            Dependence found = dependence_across(&list, &a->nest, earlier, &b->nest, later);
-            if (carrying_loop(&found, a->nest.depth) < a->nest.depth ||
-                !is_function_of_first(found.condition, group->parameters.count))
+            const IrExpr *condition = test_accesses(&list, a, earlier, b, later);
+            if (!condition || !is_function_of_first(condition, group->parameters.count))
                 return arena_format(
                     scope->arena, "what line %d %s of %s, line %d may %s in another iteration",
                     earlier->statement->at.line, earlier->writes ? "writes" : "reads",
                     access_name(scope->arena, earlier), later->statement->at.line,
                     later->writes ? "write" : "read");
-            vector_push(scope->arena, conditions, found.condition);
+            vector_push(scope->arena, conditions, condition);
         }
     return NULL;
 }
@@ -116,7 +142,7 @@ static const char *append(IrScope *scope, const FusionGroup *group, FusionCandid
     for (int way = 0; reshape_candidate(group, candidate, model, way, &shaped); way++) {
         bool is_best = shaped.fast_axis == model->fast_axis;
         if (shaped.obstacle || (fits && !is_best) ||
-            shape_obstacle(scope->arena, count ? run : model, &shaped))
+            shape_obstacle(scope->arena, group, count ? run : model, &shaped))
             continue;
         const char *obstacle = NULL;
         IrExprs conditions = {0};
@@ -134,19 +160,14 @@ static const char *append(IrScope *scope, const FusionGroup *group, FusionCandid
         return NULL;
     if (conflict)
         return conflict;
-    const char *obstacle = shape_obstacle(scope->arena, model, candidate);
+    const char *obstacle = shape_obstacle(scope->arena, group, model, candidate);
     return obstacle ? obstacle : "the bounds before it differ by more than a halo";
 }
 
 /* Flat loops take the shape of a nest that follows them; any other candidate that of the first. */
-static const char *join(IrScope *scope, FusionGroup *group, int first, int next) {
+static const char *join_vertically(IrScope *scope, FusionGroup *group, int first, int next) {
     FusionCandidate *candidates = group->candidates.items, run[MOST_FUSED_KERNELS];
-    const char *obstacle = steering_obstacle(scope->arena, group, first, next);
-    if (!obstacle)
-        obstacle =
-            candidates[next].obstacle ? candidates[next].obstacle : candidates[first].obstacle;
-    if (obstacle)
-        return obstacle;
+    const char *obstacle = NULL;
     bool deepens = candidates[first].nest.depth == 1 && candidates[next].nest.depth > 1;
     const FusionCandidate *model = &candidates[deepens ? next : first];
     int count = deepens ? 0 : next - first;
@@ -155,6 +176,28 @@ static const char *join(IrScope *scope, FusionGroup *group, int first, int next)
         obstacle = append(scope, group, run, count, &candidates[first + count], model);
     if (!obstacle)
         memcpy(&candidates[first], run, (size_t)count * sizeof *run);
+    return obstacle;
+}
+
+static bool is_small(IrScope *scope, const FusionGroup *group, const FusionCandidate *candidate) {
+    IrValue holds;
+    return ir_evaluate(is_small_nest(scope, &candidate->nest), &group->known, &holds)
+               ? holds.integer
+               : group->is_hopeful;
+}
+
+/* It changes no candidate. A schedule is for the loops that its region has. */
+static const char *join_horizontally(IrScope *scope, FusionGroup *group, int first, int next) {
+    const FusionCandidate *candidates = group->candidates.items;
+    FusionCandidate joining = candidates[next];
+    joining.is_horizontal = true;
+    if (*shape_text(scope->arena, group->members[candidates[first].member].request))
+        return "the first asks for a schedule of its own";
+    if (!is_small(scope, group, &candidates[first]) || !is_small(scope, group, &joining))
+        return "it is too large to share a launch with loops of other shapes";
+    const char *obstacle = NULL;
+    for (int k = next - 1; k >= first && !obstacle; k--)
+        obstacle = fusion_conflict(scope, group, &candidates[k], &joining, &(IrExprs){0});
     return obstacle;
 }
 
@@ -179,7 +222,10 @@ static bool is_awaited_between(const FusionGroup *group, int earlier, int later)
     return false;
 }
 
-int count_fusible(Arena *arena, FusionGroup *group, int first, const char **why_not) {
+typedef const char *FusionJoin(IrScope *scope, FusionGroup *group, int first, int next);
+
+static int count_joined(Arena *arena, FusionGroup *group, int first, FusionJoin *join,
+                        const char **why_not) {
     IrScope scope = group->scope;
     scope.arena = arena_create(); /* pairs of accesses leave much behind */
     VarSet used = set_new(&scope);
@@ -199,13 +245,56 @@ int count_fusible(Arena *arena, FusionGroup *group, int first, const char **why_
                                     "one kernel would reduce %d variables, and at most %d fuse",
                                     results, MOST_FUSED_RESULTS);
         else
-            obstacle = join(&scope, group, first, next);
+            obstacle = steering_obstacle(scope.arena, group, first, next);
+        obstacle = obstacle ? obstacle : candidate->obstacle;
+        obstacle = obstacle ? obstacle : group->candidates.items[first].obstacle;
+        obstacle = obstacle ? obstacle : join(&scope, group, first, next);
         if (obstacle)
             break;
     }
     *why_not = obstacle ? arena_string(arena, obstacle) : NULL;
     arena_destroy(scope.arena);
     return next - first;
+}
+
+/* Vertical fusion saves traffic too, so horizontal fusion has to take in more. */
+int count_fusible(Arena *arena, FusionGroup *group, int first, const char **why_not) {
+    FusionCandidate *candidates = &group->candidates.items[first];
+    FusionCandidate written[MOST_FUSED_KERNELS], shaped[MOST_FUSED_KERNELS];
+    int rest = group->candidates.count - first;
+    memcpy(written, candidates,
+           sizeof *written * (size_t)(rest < MOST_FUSED_KERNELS ? rest : MOST_FUSED_KERNELS));
+    int count = count_joined(arena, group, first, join_vertically, why_not);
+    if (!*why_not)
+        return count;
+    size_t bytes = sizeof *written * (size_t)count;
+    memcpy(shaped, candidates, bytes);
+    memcpy(candidates, written, bytes);
+    const char *why_no_more;
+    int independent = count_joined(arena, group, first, join_horizontally, &why_no_more);
+    if (independent <= count) {
+        memcpy(candidates, shaped, bytes);
+        return count;
+    }
+    for (int k = 0; k < independent; k++)
+        candidates[k].is_horizontal = true;
+    *why_not = why_no_more;
+    return independent;
+}
+
+bool may_fuse_at_launch(Arena *arena, const FusionGroup *group, int candidate) {
+    FusionCandidate two[2] = {group->candidates.items[candidate - 1],
+                              group->candidates.items[candidate]};
+    two[0].is_horizontal = two[1].is_horizontal = false;
+    FusionGroup pair = *group;
+    pair.candidates.items = two;
+    pair.candidates.count = 2;
+    const char *why_not;
+    /* What parts two that fuse by themselves is not their sizes. */
+    if (count_fusible(arena, &pair, 0, &why_not) == 2)
+        return false;
+    pair.is_hopeful = true;
+    return count_fusible(arena, &pair, 0, &why_not) == 2;
 }
 
 /* A scalar that `earlier` writes and `later` uses; or NULL. */
@@ -226,15 +315,15 @@ static const char *awaited_scalar(Arena *arena, const IrRegion *earlier, const I
     return NULL;
 }
 
-void explain_lone_start(const IrModule *module, int region, const Schedule *request,
-                        Diagnostics *diagnostics) {
+const IrRegion *explain_lone_start(const IrModule *module, int region, const Schedule *request,
+                                   Diagnostics *diagnostics) {
     const IrRegion *awaited = NULL;
     vector_each(unit, &module->units)
         for (int k = 1; k < unit->members.count; k++) {
             if (unit->members.items[k].region != region)
                 continue;
             if (!unit->members.items[k - 1].is_awaited)
-                return;
+                return NULL;
             awaited = module->regions.items[unit->members.items[k - 1].region];
         }
     const IrRegion *const *own = &module->regions.items[region];
@@ -258,4 +347,7 @@ void explain_lone_start(const IrModule *module, int region, const Schedule *requ
                  "not fused with the region at line %d: a branch, a loop, a call or a directive "
                  "stands between them",
                  own[-1]->at.line);
+    else
+        return NULL;
+    return awaited && !scalar ? awaited : region ? own[-1] : NULL;
 }

@@ -9,8 +9,6 @@
 #include "analysis/iteration.h"
 #include "ir/build.h"
 
-#include <stdlib.h>
-
 /* The candidate's axis for each of the model's. */
 static const int orders[][3] = {{1, 0, 2}, {2, 1, 0}, {0, 2, 1}, {1, 2, 0}, {2, 0, 1}};
 
@@ -64,7 +62,7 @@ static const IrExpr *is_modest(IrScope *scope, const IrExpr *value) {
 /* A loop over an interior becomes one over the whole, if the halo is as wide at both ends. */
 static void take_in_halo(IrScope *scope, IrStmt *loop) {
     const IrExpr **bounds = loop->operands.items, *first = bounds[IR_FOR_FIRST];
-    if (first->op != IR_CONSTANT || (uint64_t)first->constant.integer > WIDEST_HALO)
+    if (first->op == IR_CONSTANT && (uint64_t)first->constant.integer > WIDEST_HALO)
         return;
     bounds[IR_FOR_FIRST] = ir_integer(scope, first->type, 0);
     bounds[IR_FOR_END] = ir_binary(scope, IR_ADD, bounds[IR_FOR_END], first);
@@ -124,44 +122,49 @@ static const IrExpr *has_room(IrScope *scope, const IrStmt *loop, const IrExpr *
     return so_far;
 }
 
-static bool lies_near(IrScope *scope, const IrStmt *own, const IrStmt *model,
-                      int64_t distances[2]) {
-    for (int side = 0; side < 2; side++)
-        if (!differ_by_constant(scope->arena, limit_of(scope, own, side),
-                                limit_of(scope, model, side), &distances[side]) ||
-            llabs(distances[side]) > WIDEST_HALO)
-            return false;
-    return ir_is_constant(own->operands.items[IR_FOR_STEP], 1) &&
-           ir_is_constant(model->operands.items[IR_FOR_STEP], 1);
+static const IrExpr *distance_of(IrScope *scope, const IrStmt *own, const IrStmt *model,
+                                 bool is_high) {
+    return ir_binary(scope, IR_SUBTRACT, limit_of(scope, own, is_high),
+                     limit_of(scope, model, is_high));
 }
 
 /* Gives each loop the type and direction of the model's. With `shifts`, one that has as many
  * iterations gets its bounds too, as 1 to n becomes 0 to n - 1. False if nothing would change. */
 static bool renumber(Shaping *state, bool shifts) {
     IrScope *scope = state->scope;
-    const IrExpr *holds = ir_integer(scope, IR_I32, 1);
+    const IrExpr *holds = ir_integer(scope, IR_I32, 1), *zero = ir_integer(scope, IR_I64, 0);
     bool changes = false;
     for (int axis = 0; axis < state->model->nest.depth; axis++) {
         const IrStmt *own = state->candidate->nest.loops[axis],
                      *model = state->model->nest.loops[axis];
-        int64_t distances[2];
-        if (!lies_near(scope, own, model, distances))
+        if (!ir_is_constant(own->operands.items[IR_FOR_STEP], 1) ||
+            !ir_is_constant(model->operands.items[IR_FOR_STEP], 1))
             return false;
-        int64_t shift = shifts && distances[0] == distances[1] ? distances[0] : 0;
+        const IrExpr *distances[2] = {distance_of(scope, own, model, false),
+                                      distance_of(scope, own, model, true)};
+        int64_t gap;
+        bool is_shifted =
+            shifts && differ_by_constant(scope->arena, distances[0], distances[1], &gap) && !gap;
+        const IrExpr *shift = is_shifted ? distances[0] : zero;
+        if (differ_by_constant(scope->arena, shift, zero, &gap))
+            shift = ir_integer(scope, IR_I64, gap);
         changes |=
-            shifts ? shift != 0
+            shifts ? !ir_is_constant(shift, 0)
                    : own->variable != model->variable || own->loop.downward != model->loop.downward;
         IrStmt *loop = new_loop(state, axis, model, own);
         loop->at = own->at;
         for (int side = 0; side < 2; side++) {
             const IrExpr **bound =
                 &loop->operands.items[side == model->loop.downward ? IR_FOR_FIRST : IR_FOR_END];
-            *bound = ir_binary_with(scope, IR_ADD, *bound, distances[side] - shift);
+            if (!differ_by_constant(scope->arena, distances[side], shift, &gap) ||
+                gap < -WIDEST_HALO || gap > WIDEST_HALO)
+                return false;
+            *bound = ir_binary_with(scope, IR_ADD, *bound, gap);
         }
         holds = has_room(scope, loop, has_room(scope, own, has_room(scope, model, holds)));
         const IrExpr *index = ir_cast(scope, IR_I64, ir_use(scope, loop->variable));
         state->indices.values[own->variable->id] =
-            exact_cast(scope, own->variable->type, ir_binary_with(scope, IR_ADD, index, shift));
+            exact_cast(scope, own->variable->type, ir_binary(scope, IR_ADD, index, shift));
     }
     vector_push(scope->arena, &state->shaped->conditions, holds);
     return changes;
