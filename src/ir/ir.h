@@ -405,6 +405,7 @@ typedef struct {
     IrScope scope;
     IrBlock body; /* the host's code: assignments, launches of regions, and one loop around them */
     VECTOR(IrUnitMember) members; /* the launches of one iteration; see unit.h */
+    bool is_open;   /* branches or inner loops choose its launches; `members` are one such choice */
     bool is_traced; /* made of launches as they came; it has no body, and no equal arguments */
 } IrUnit;
 

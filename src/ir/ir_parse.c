@@ -355,7 +355,7 @@ static void parse_region(IrParser *parser) {
 }
 
 static void parse_unit(IrParser *parser) {
-    IrUnit unit = {0};
+    IrUnit unit = {.is_open = take(parser, "open")};
     end_line(parser);
     parse_scope(parser, &unit.scope);
     parse_block(parser, &unit.body, 1);

@@ -355,7 +355,7 @@ static void print_region(IrPrinter *printer, const IrRegion *region) {
 }
 
 static void print_unit(IrPrinter *printer, const IrUnit *unit) {
-    text_add(printer->text, "unit\n");
+    text_add(printer->text, unit->is_open ? "unit open\n" : "unit\n");
     Text uses, *outer = open_scope(printer, &unit->scope, &uses);
     print_nested(printer, &unit->body, "end\n");
     close_scope(printer, outer);

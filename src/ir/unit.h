@@ -9,7 +9,11 @@
 
 #include "ir/ir.h"
 
-/* Fills in `members`. */
+/* Fills in `members`. Of a branch it takes the first arm that launches, and each loop runs once. */
 void ir_list_members(IrUnit *unit);
+
+/* The members of a HeddleUnit. */
+int ir_unit_count(const IrUnit *unit);
+const char *ir_unit_waits(Arena *arena, const IrModule *module, const IrUnit *unit);
 
 #endif

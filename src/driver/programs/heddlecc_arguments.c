@@ -27,7 +27,8 @@ static const char describes_target[] =
 static const char changes_dialect[] =
     "-std=* --std=* -ansi -funsigned-char -fsigned-char -fno-unsigned-char -fno-signed-char "
     "-fshort-enums -fno-short-enums -fshort-wchar -fpack-struct* -fms-extensions -fgnu89-inline "
-    "-fno-asm -mms-bitfields -fvisibility=* " UNSUPPORTED_FLAGS;
+    "-fno-asm -mms-bitfields -fvisibility=* -fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic "
+    "-fsemantic-interposition -fno-semantic-interposition " UNSUPPORTED_FLAGS;
 
 static void note_stage(Arguments *arguments, const char *text) {
     static const char *const flags[] = {

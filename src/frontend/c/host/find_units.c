@@ -1,15 +1,17 @@
 /* A unit is host code that does nothing but start regions: compute constructs, `data` constructs
- * that only say `present`, calls of static functions made of those, arithmetic on scalars, and
- * one loop around them. Its launches are held back until it ends, or until the host needs them
- * done: to read what they may change, or to change or drop what they may reach by address.
- * The last launch before that is awaited.
+ * that only say `present`, calls of functions made of those, arithmetic on scalars, and one loop
+ * around them. Its launches are held back until it ends, or until the host needs them done: to read
+ * what they may change, or to change or drop what they may reach by address. The last launch before
+ * that is awaited.
  *
  *     apply(p, w);                          launch
  *     length = norm / dot(p, w);      ->    launch, awaited: `dot` returns its sum
  *     combine(x, length, p);                launch
- */
+ *
+ * Branches and inner loops make a unit open. Then each launch that may be the last is awaited. */
 #include "frontend/c/host/host_reads.h"
 
+#include "analysis/pointers.h"
 #include "frontend/c/host/unit_program.h"
 #include "frontend/c/lower/builtin.h"
 #include "heddle_abi.h"
@@ -17,7 +19,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_MEMBERS = 256, DEEPEST_CALL = 4 };
+enum { MOST_MEMBERS = 256, DEEPEST_CALL = 4, LARGEST_COPIED_STRUCT = 1024 };
 
 typedef struct {
     Front *front;
@@ -25,6 +27,7 @@ typedef struct {
     const Function *function;
     Uses uses;
     unsigned unit_start;
+    const Symbols *callees; /* all that a unit can look through; NULL until that is known */
 } Finder;
 
 /* A call that is being looked through. */
@@ -37,11 +40,12 @@ typedef struct {
 
 /* Statements that start regions, and hold nothing else. */
 typedef struct {
-    VECTOR(bool) awaited; /* by launch */
-    HostEffects host;     /* of the host's code, up to the first wait */
-    HostEffects held;     /* of the regions after the last wait */
+    VECTOR(bool) awaited, is_sure; /* by launch; the latter: it comes whenever the run does */
+    HostEffects host;              /* of the host's code, up to the first sure wait */
+    HostEffects held;              /* of the regions that may not have been waited for at its end */
+    bool is_open, may_return;
     Symbols watched;
-    VECTOR(Capture *) locals; /* addresses of callees' variables, which a launch copies */
+    VECTOR(Capture *) locals, structs; /* addresses of callees' variables, which a launch copies */
 } RegionRun;
 
 /* ---- The text between statements ---- */
@@ -101,18 +105,43 @@ static int count_awaited(const RegionRun *run, int launches) {
     return count;
 }
 
-static bool has_wait(const RegionRun *run) {
-    return count_awaited(run, run->awaited.count) > 0;
+static bool has_sure_wait(const RegionRun *run) {
+    for (int k = 0; k < run->awaited.count; k++)
+        if (run->awaited.items[k] && run->is_sure.items[k])
+            return true;
+    return false;
+}
+
+/* The first of the launches that may be the run's last. */
+static int last_sure(const RegionRun *run) {
+    int k = run->awaited.count - 1;
+    while (k > 0 && !run->is_sure.items[k])
+        k--;
+    return k;
+}
+
+static bool ends_in_wait(const RegionRun *run) {
+    for (int k = last_sure(run); k >= 0 && k < run->awaited.count; k++)
+        if (!run->awaited.items[k])
+            return false;
+    return true;
 }
 
 static void await_held(RegionRun *run) {
-    run->awaited.items[run->awaited.count - 1] = true;
+    for (int k = last_sure(run); k < run->awaited.count; k++)
+        run->awaited.items[k] = true;
     run->held = (HostEffects){0};
+}
+
+static void make_optional(RegionRun *run) {
+    vector_each(is_sure, &run->is_sure)
+        *is_sure = false;
+    run->is_open |= run->awaited.count > 0;
 }
 
 /* Lets host code follow the run: it waits, or else launches watch what pointers may lead to. */
 static void make_way(const Finder *finder, RegionRun *run, const HostEffects *later) {
-    if (!run->awaited.count || run->awaited.items[run->awaited.count - 1])
+    if (ends_in_wait(run))
         return;
     bool may_hold = may_run_early(&run->held, later, &finder->uses);
     vector_each(symbol, &later->read)
@@ -131,22 +160,30 @@ static void end_variable(const Finder *finder, RegionRun *run, const Symbol *sym
 }
 
 /* False, with `run` as it was, if it would grow too long. */
-static bool extend(const Finder *finder, RegionRun *run, const RegionRun *next) {
+static bool extend(const Finder *finder, RegionRun *run, RegionRun *next) {
     Arena *arena = finder->front->arena;
     if (run->awaited.count + next->awaited.count > MOST_MEMBERS)
         return false;
+    if (run->may_return)
+        make_optional(next);
     make_way(finder, run, &next->host);
-    if (!has_wait(run))
+    run->is_open |= next->is_open;
+    run->may_return |= next->may_return;
+    if (!has_sure_wait(run))
         effects_merge(arena, &run->host, &next->host);
-    if (has_wait(next))
+    if (has_sure_wait(next))
         run->held = (HostEffects){0};
     effects_merge(arena, &run->held, &next->held);
     vector_each(awaited, &next->awaited)
         vector_push(arena, &run->awaited, *awaited);
+    vector_each(is_sure, &next->is_sure)
+        vector_push(arena, &run->is_sure, *is_sure);
     vector_each(symbol, &next->watched)
         symbols_add(arena, &run->watched, *symbol);
     vector_each(capture, &next->locals)
         vector_push(arena, &run->locals, *capture);
+    vector_each(capture, &next->structs)
+        vector_push(arena, &run->structs, *capture);
     return true;
 }
 
@@ -176,6 +213,46 @@ static Capture *copied_local(const Frame *frame, RegionSite *site, const Symbol 
     return NULL;
 }
 
+/* The same for a struct that the callee takes by value, if the region only reads it, as a whole. */
+static Capture *copied_struct(Arena *arena, RegionSite *site, const Symbol *symbol) {
+    IrScope scope = site->ruled.scope;
+    scope.arena = arena;
+    VarSet written = pointers_trace(&scope, &site->ruled.body).written;
+    Capture *whole = NULL;
+    for (int k = 0; k < site->captures.count; k++) {
+        Capture *capture = &site->captures.items[k];
+        if (strcspn(capture->name, ".") != strlen(symbol->name) ||
+            !starts_with(capture->name, symbol->name))
+            continue;
+        if (strchr(capture->name, '.') || capture->kind != HEDDLE_ARGUMENT_OBJECT ||
+            capture->flags & HEDDLE_MUST_BE_PRESENT ||
+            set_has(written, site->ruled.parameters.items[k].variable))
+            return NULL;
+        whole = capture;
+    }
+    return symbol->type->bytes <= LARGEST_COPIED_STRUCT &&
+                   symbol->type->alignment <= (int)_Alignof(max_align_t)
+               ? whole
+               : NULL;
+}
+
+static void read_structs(Arena *arena, const Frame *frame, const Stmt *construct, RegionSite *site,
+                         RegionRun *run) {
+    Uses uses = statement_uses(arena, construct);
+    vector_each(parameter, &frame->callee->parameters) {
+        bool is_used = mentions(&uses, *parameter);
+        vector_each(item, &construct->marker->items)
+            is_used |= item->root == *parameter;
+        if (!is_used || (*parameter)->type->kind != TYPE_RECORD)
+            continue;
+        Capture *copied = copied_struct(arena, site, *parameter);
+        if (copied)
+            vector_push(arena, &run->structs, copied);
+        else
+            vector_push(arena, &run->held.by_address, *parameter);
+    }
+}
+
 static bool read_region(const Finder *finder, const Frame *frame, const Stmt *construct,
                         RegionRun *run) {
     Arena *arena = finder->front->arena;
@@ -195,7 +272,10 @@ static bool read_region(const Finder *finder, const Frame *frame, const Stmt *co
         else
             vector_push(arena, &run->held.by_address, *symbol);
     }
+    if (frame)
+        read_structs(arena, frame, construct, site, run);
     vector_push(arena, &run->awaited, false);
+    vector_push(arena, &run->is_sure, true);
     return true;
 }
 
@@ -223,7 +303,9 @@ static bool read_plain(const Finder *finder, const Frame *frame, const Expr *val
         if (frame && !(*symbol)->is_global && use_of(&uses, *symbol).is_addressed)
             return false;
     RegionRun next = {0};
-    return effects_add_read(arena, &next.host, value) && extend(finder, run, &next);
+    bool is_copy = value && value->type->kind == TYPE_RECORD;
+    return (is_copy ? effects_add_copy : effects_add_read)(arena, &next.host, value) &&
+           extend(finder, run, &next);
 }
 
 static Frame new_frame(const Finder *finder, const Function *callee, int depth) {
@@ -239,17 +321,33 @@ static bool claims_purity(Reader *reader, const Symbol *symbol) {
     return has_attribute(reader, definition, "pure") || has_attribute(reader, definition, "const");
 }
 
+/* Whether calls surely reach the definition in this file. In a shared library another may take its
+ * place, and GCC then inlines none either. */
+static bool binds_here(const Front *front, const Symbol *symbol) {
+    bool is_shared = false, interposes = true;
+    vector_each(flag, &front->input->dialect) {
+        if (word_matches(*flag, "-fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic"))
+            is_shared = word_matches(*flag, "-fPIC -fpic");
+        if (word_matches(*flag, "-fsemantic-interposition -fno-semantic-interposition"))
+            interposes = !starts_with(*flag, "-fno-");
+    }
+    return symbol->is_static || (symbol->function->is_exportable &&
+                                 (!is_shared || !interposes || is_hidden(front->reader, symbol)));
+}
+
 static bool read_call(const Finder *finder, const Frame *frame, const Expr *call, RegionRun *run) {
     const Function *callee = call->symbol->function;
     int depth = frame ? frame->depth + 1 : 1;
-    if (!callee->body || !call->symbol->is_static || !callee->has_prototype ||
+    if (!callee->body || (finder->callees && !symbols_have(finder->callees, call->symbol)) ||
+        !binds_here(finder->front, call->symbol) || !callee->has_prototype ||
         callee->parameters.count != call->operands.count || depth > DEEPEST_CALL ||
         type_is_aggregate(callee->result) || claims_purity(finder->front->reader, call->symbol) ||
         has_errors(finder->front->source, callee->start, callee->end))
         return false;
     for (int k = 0; k < call->operands.count; k++) {
         const Symbol *parameter = callee->parameters.items[k];
-        if (!type_is_scalar(parameter->type) || !read_plain(finder, frame, operand(call, k), run))
+        if ((!type_is_scalar(parameter->type) && parameter->type->kind != TYPE_RECORD) ||
+            !read_plain(finder, frame, operand(call, k), run))
             return false;
         for (const Type *type = parameter->array ? parameter->array : parameter->type; type;
              type = type->element)
@@ -263,6 +361,7 @@ static bool read_call(const Finder *finder, const Frame *frame, const Expr *call
         return false;
     vector_each(parameter, &callee->parameters)
         end_variable(finder, &body, *parameter);
+    body.may_return = false;
     return extend(finder, run, &body);
 }
 
@@ -365,10 +464,34 @@ static bool read_block(const Finder *finder, const Frame *frame, const Stmt *blo
     return block->children.count && is_blank(source, at, block->end);
 }
 
-static bool ends_callee(const Frame *frame, const Stmt *statement) {
-    const Stmts *all = frame ? &frame->callee->body->children : NULL;
-    return all && all->items[all->count - 1] == statement;
+static bool read_return(const Finder *finder, const Frame *frame, const Stmt *statement,
+                        RegionRun *run) {
+    bool is_plain =
+        frame && (!statement->value || read_value(finder, frame, statement->value, run));
+    run->may_return = true;
+    return is_plain;
 }
+
+/* An arm may be NULL. The second is taken to follow the first, which can only add waits. */
+static bool read_branch(const Finder *finder, const Frame *frame, const Stmt *branch,
+                        RegionRun *run) {
+    if (!read_plain(finder, frame, branch->value, run))
+        return false;
+    for (int k = 0; k < 2; k++) {
+        const Stmt *arm = k ? branch->otherwise : branch->body;
+        RegionRun next = {0};
+        if (arm && (follows_pragma(finder->front->source, arm->start) ||
+                    !read_run(finder, frame, arm, &next)))
+            return false;
+        make_optional(&next);
+        if (!extend(finder, run, &next))
+            return false;
+    }
+    return true;
+}
+
+static bool read_inner_loop(const Finder *finder, const Frame *frame, const Stmt *loop,
+                            RegionRun *run);
 
 /* Fills the empty `run`, if the statement is one. */
 static bool read_run(const Finder *finder, const Frame *frame, const Stmt *statement,
@@ -379,8 +502,11 @@ static bool read_run(const Finder *finder, const Frame *frame, const Stmt *state
     if (statement->kind == STMT_EXPRESSION)
         return read_effects(finder, frame, statement->value, run);
     if (statement->kind == STMT_RETURN)
-        return ends_callee(frame, statement) &&
-               (!statement->value || read_value(finder, frame, statement->value, run));
+        return read_return(finder, frame, statement, run);
+    if (statement->kind == STMT_IF)
+        return read_branch(finder, frame, statement, run);
+    if (statement->kind == STMT_FOR)
+        return read_inner_loop(finder, frame, statement, run);
     if (statement->kind != STMT_DIRECTIVE || !statement->body)
         return false;
     const Marker *marker = statement->marker;
@@ -402,16 +528,13 @@ static bool has_unknown_code(Arena *arena, const Stmt *code) {
     return found;
 }
 
-/* The loop's header may change only scalars to which no pointer leads. */
-static bool read_loop(const Finder *finder, const Stmt *loop, RegionRun *run) {
+/* The loop's header may change only scalars to which no pointer leads. `steps_differ` is set if its
+ * body reads one of them. */
+static bool read_laps(const Finder *finder, const Frame *frame, const Stmt *loop, RegionRun *run,
+                      bool *steps_differ) {
     Arena *arena = finder->front->arena;
-    const Source *source = finder->front->source;
-    const Function *function = finder->function;
-    if (loop->kind != STMT_FOR || !loop->value || follows_pragma(source, loop->body->start) ||
-        !read_run(finder, NULL, loop->body, run) || !run->awaited.count)
-        return false;
-    /* OpenMP may have collapsed it with a loop around it. */
-    if (memmem(source->text + function->start, loop->start - function->start, "collapse", 8))
+    if (!loop->value || follows_pragma(finder->front->source, loop->body->start) ||
+        !read_run(finder, frame, loop->body, run) || !run->awaited.count)
         return false;
     Stmt header = *loop;
     header.body = NULL;
@@ -419,8 +542,10 @@ static bool read_loop(const Finder *finder, const Stmt *loop, RegionRun *run) {
     vector_each(symbol, &uses.symbols) {
         if (!may_change(&uses, *symbol))
             continue;
-        if (is_exposed(&finder->uses, *symbol) || !type_is_scalar((*symbol)->type))
+        if (is_exposed(frame ? &frame->uses : &finder->uses, *symbol) ||
+            !type_is_scalar((*symbol)->type))
             return false;
+        *steps_differ |= symbols_have(&run->host.read, *symbol);
         symbols_add(arena, &run->host.assigned, *symbol);
     }
     if (uses.calls || uses.is_volatile || uses.stores_reals || uses.stores_others ||
@@ -430,6 +555,28 @@ static bool read_loop(const Finder *finder, const Stmt *loop, RegionRun *run) {
     effects_add_read(arena, &run->host, loop->step);
     make_way(finder, run, &run->host);
     return true;
+}
+
+/* One over the parts of a job, such as the layers of a halo. A loop whose steps are alike, or wait,
+ * does better as a unit of its own. */
+static bool read_inner_loop(const Finder *finder, const Frame *frame, const Stmt *loop,
+                            RegionRun *run) {
+    RegionRun laps = {0};
+    bool steps_differ = false;
+    if ((loop->setup && !read_run(finder, frame, loop->setup, run)) ||
+        !read_laps(finder, frame, loop, &laps, &steps_differ) || !steps_differ ||
+        count_awaited(&laps, laps.awaited.count))
+        return false;
+    make_optional(&laps);
+    return extend(finder, run, &laps);
+}
+
+/* The loop around a unit. OpenMP may have collapsed it with one around it. */
+static bool read_loop(const Finder *finder, const Stmt *loop, RegionRun *run) {
+    const char *before = finder->front->source->text + finder->function->start;
+    return loop->kind == STMT_FOR && read_laps(finder, NULL, loop, run, &(bool){false}) &&
+           !run->is_open &&
+           !memmem(before, loop->start - finder->function->start, "collapse", strlen("collapse"));
 }
 
 /* ---- Units ---- */
@@ -453,9 +600,12 @@ static void add_unit(const Finder *finder, const RegionRun *run, const Stmt *con
         site.declares |= is_declaration(statements[k]) && !site.returns;
     vector_each(capture, &run->locals)
         (*capture)->flags = HEDDLE_FLEETING | HEDDLE_CONSTANT;
+    vector_each(capture, &run->structs)
+        (*capture)->flags |= HEDDLE_FLEETING;
     vector_push(front->arena, &front->translation->units, site);
-    vector_push(front->arena, &front->translation->module->units,
-                record_unit(front, &finder->sites, statements, count, run->awaited.items));
+    vector_push(
+        front->arena, &front->translation->module->units,
+        record_unit(front, &finder->sites, statements, count, run->awaited.items, run->is_open));
 }
 
 static bool may_start_unit(const Finder *finder, const Stmt *statement) {
@@ -468,7 +618,7 @@ static bool may_start_unit(const Finder *finder, const Stmt *statement) {
 static bool read_child(const Finder *finder, const Stmt *block, int k, RegionRun *run) {
     const Stmt *child = block->children.items[k];
     if (child->kind != STMT_RETURN)
-        return read_run(finder, NULL, child, run);
+        return child->kind != STMT_FOR && read_run(finder, NULL, child, run);
     if (k < block->children.count - 1 || !child->value ||
         !read_value(finder, NULL, child->value, run) || !run->awaited.count)
         return false;
@@ -545,30 +695,44 @@ static void enter_function(Finder *finder, const Function *function) {
     finder->uses = function_uses(finder->front, function);
 }
 
-static void note_callee(Finder *finder, Symbol *symbol, Symbols *callees) {
+static bool is_callee(Finder *finder, const Symbol *symbol) {
     RegionRun run = {0};
-    if (!symbol->is_static || !symbol->function->body)
-        return;
+    if (!symbol->function->body || !binds_here(finder->front, symbol))
+        return false;
     enter_function(finder, symbol->function);
     Frame frame = new_frame(finder, symbol->function, 1);
-    if (read_run(finder, &frame, symbol->function->body, &run) && run.awaited.count)
-        vector_push(finder->front->arena, callees, symbol);
+    return read_run(finder, &frame, symbol->function->body, &run) && run.awaited.count;
+}
+
+/* In rounds, since a function may stand before those that it calls. */
+static Symbols find_callees(Finder *finder, const Symbols *functions) {
+    Front *front = finder->front;
+    Symbols callees = {0}, newest = {0};
+    for (int round = 0; round <= DEEPEST_CALL && (!round || newest.count); round++) {
+        Symbols found = {0};
+        vector_each(symbol, functions) {
+            const Function *function = (*symbol)->function;
+            if (round && (function->is_from_system || symbols_have(&callees, *symbol) ||
+                          !names_any(front, *symbol, &newest)))
+                continue;
+            if (round && !function->body)
+                read_definition(front->reader, *symbol);
+            if (is_callee(finder, *symbol))
+                vector_push(front->arena, &found, *symbol);
+        }
+        newest = found;
+        vector_each(symbol, &found)
+            vector_push(front->arena, &callees, *symbol);
+    }
+    return callees;
 }
 
 void find_units(Front *front, const Symbols *functions) {
     Finder finder = {front, .sites.arena = front->arena};
     vector_each(site, &front->translation->sites)
         table_set(&finder.sites, site->directive, site);
-    Symbols callees = {0};
-    vector_each(symbol, functions)
-        note_callee(&finder, *symbol, &callees);
-    vector_each(symbol, functions) {
-        const Function *function = (*symbol)->function;
-        if (function->body || function->is_from_system || !names_any(front, *symbol, &callees))
-            continue;
-        read_definition(front->reader, *symbol);
-        note_callee(&finder, *symbol, &callees);
-    }
+    Symbols callees = find_callees(&finder, functions);
+    finder.callees = &callees;
     vector_each(symbol, functions) {
         const Function *function = (*symbol)->function;
         if (!function->body || function->routine)

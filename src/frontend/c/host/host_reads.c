@@ -31,12 +31,21 @@ bool effects_add_read(Arena *arena, HostEffects *effects, const Expr *expr) {
         if (as_variable(part) && part != addressed)
             symbols_add(arena, &effects->read, part->symbol);
         if (part->kind == EXPR_DEREFERENCE || part->kind == EXPR_MEMBER) {
-            effects->loads_reals |= type_is_floating(part->type);
+            bool is_character = part->type->kind == TYPE_NUMBER && part->type->bytes == 1;
+            effects->loads_reals |= type_is_floating(part->type) || is_character;
             effects->loads_others |= !type_is_floating(part->type);
         }
     }
     Uses uses = expression_uses(arena, expr);
     return !uses.has_effects && !uses.is_volatile && !is_opaque;
+}
+
+bool effects_add_copy(Arena *arena, HostEffects *effects, const Expr *record) {
+    if (as_variable(record))
+        symbols_add(arena, &effects->read, record->symbol);
+    else
+        effects->loads_reals = effects->loads_others = true;
+    return effects_add_read(arena, effects, record);
 }
 
 static bool is_far_store(const Expr *expr, const Uses *region) {
@@ -60,6 +69,8 @@ void effects_add_region(Arena *arena, HostEffects *effects, const Stmt *construc
         uses.stores_others || (uses.stores_reals && may_alias(&site->ruled.scope, IR_F64, IR_I64));
     effects->calls |= uses.calls;
     vector_each(symbol, &uses.symbols) {
+        if ((*symbol)->type->kind == TYPE_RECORD && may_change(&uses, *symbol))
+            symbols_add(arena, &effects->changed_records, *symbol);
         if (!type_is_scalar((*symbol)->type) || use_of(&uses, *symbol).is_declared)
             continue;
         vector_each(capture, &site->captures) {
@@ -95,6 +106,8 @@ void effects_merge(Arena *arena, HostEffects *into, const HostEffects *from) {
         symbols_add(arena, &into->by_address, *symbol);
     vector_each(symbol, &from->written)
         symbols_add(arena, &into->written, *symbol);
+    vector_each(symbol, &from->changed_records)
+        symbols_add(arena, &into->changed_records, *symbol);
     into->loads_reals |= from->loads_reals;
     into->loads_others |= from->loads_others;
     into->assigns_memory |= from->assigns_memory;
@@ -167,9 +180,10 @@ bool may_run_early(const HostEffects *earlier, const HostEffects *later, const U
             return false;
     vector_each(symbol, &later->read) {
         const Type *type = (*symbol)->type;
-        bool reached =
-            earlier->calls || (earlier->stores_far && may_store(earlier, type_is_floating(type)));
+        bool has_reals = type_is_floating(type) || type->kind == TYPE_RECORD;
+        bool reached = earlier->calls || (earlier->stores_far && may_store(earlier, has_reals));
         if (type->is_volatile || symbols_have(&earlier->written, *symbol) ||
+            symbols_have(&earlier->changed_records, *symbol) ||
             (reached && is_exposed(function, *symbol)))
             return false;
     }

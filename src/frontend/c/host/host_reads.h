@@ -13,6 +13,7 @@ typedef struct {
     bool loads_reals, loads_others;
     bool assigns_memory;         /* to which a pointer may lead */
     Symbols by_address, written; /* scalar variables that regions share with the host */
+    Symbols changed_records;     /* struct variables that regions may write */
     bool stores_reals, stores_others, calls;
     bool stores_far; /* through a pointer that is not among a region's arguments */
 } HostEffects;
@@ -22,6 +23,8 @@ void symbols_add(Arena *arena, Symbols *symbols, Symbol *symbol);
 
 /* False if the expression does more than read. */
 bool effects_add_read(Arena *arena, HostEffects *effects, const Expr *expr);
+/* The same for a struct that is copied. */
+bool effects_add_copy(Arena *arena, HostEffects *effects, const Expr *record);
 void effects_add_region(Arena *arena, HostEffects *effects, const Stmt *construct,
                         const RegionSite *site);
 void effects_merge(Arena *arena, HostEffects *into, const HostEffects *from);

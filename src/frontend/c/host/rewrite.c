@@ -5,6 +5,8 @@
  * compiler then still warns about it, and sees that its variables are used. */
 #include "frontend/c/host/rewriter.h"
 
+#include "ir/unit.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -243,9 +245,8 @@ static void open_unit(RewriteWalk *walk) {
     const UnitSite *site = &translation->units.items[index];
     const IrUnit *unit = &translation->module->units.items[index];
     text_format(output, "{ static HeddleUnit heddle_run_%d = {&heddle_module_%s, %d, 0, \"", index,
-                walk->rewriter.tag, unit->members.count);
-    vector_each(member, &unit->members)
-        text_add(output, member->is_awaited ? "w" : "-");
+                walk->rewriter.tag, ir_unit_count(unit));
+    text_add(output, ir_unit_waits(output->arena, translation->module, unit));
     text_add(output, "\"}; ");
     if (site->returns)
         text_add(output, "char heddle_mark "

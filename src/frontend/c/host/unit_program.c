@@ -168,6 +168,16 @@ static void record_loop(UnitRecorder *unit, const Stmt *loop) {
     ir_label(&outside, end);
 }
 
+static void record_branch(UnitRecorder *unit, const Stmt *branch) {
+    IrBuilder outside = unit->out;
+    IrStmt *choice = ir_if(&outside, ir_truth(outside.scope, value_of(unit, branch->value)));
+    unit->out.block = &choice->body;
+    record_statement(unit, branch->body);
+    unit->out.block = &choice->otherwise;
+    record_statement(unit, branch->otherwise);
+    unit->out = outside;
+}
+
 static void record_statement(UnitRecorder *unit, const Stmt *statement) {
     if (!statement)
         return;
@@ -178,6 +188,8 @@ static void record_statement(UnitRecorder *unit, const Stmt *statement) {
         record_launch(unit, statement, site);
     } else if (statement->kind == STMT_FOR) {
         record_loop(unit, statement);
+    } else if (statement->kind == STMT_IF) {
+        record_branch(unit, statement);
     } else if (statement->kind == STMT_EXPRESSION) {
         record_effects(unit, statement->value);
     } else if (statement->kind == STMT_RETURN) {
@@ -194,8 +206,8 @@ static void record_statement(UnitRecorder *unit, const Stmt *statement) {
 }
 
 IrUnit record_unit(const Front *front, const Table *sites, const Stmt *const *statements, int count,
-                   const bool *awaited) {
-    IrUnit unit = {.scope.arena = front->arena};
+                   const bool *awaited, bool is_open) {
+    IrUnit unit = {.scope.arena = front->arena, .is_open = is_open};
     UnitRecorder recorder = {front,
                              sites,
                              {.arena = front->arena},

@@ -14,6 +14,6 @@
 /* The statements are such as find_units.c takes. `sites` has each region's, by its directive;
  * `awaited` is by launch. */
 IrUnit record_unit(const Front *front, const Table *sites, const Stmt *const *statements, int count,
-                   const bool *awaited);
+                   const bool *awaited, bool is_open);
 
 #endif
