@@ -1,4 +1,4 @@
-/* Which arguments of a traced run are one. No program tells, so their values do.
+/* Which arguments of a run are one, by their values, where no program tells.
  *
  *     left(u, 300), top(u, 300), left(v, 300)    ->    0 1, 0 1, 4 1
  *

@@ -82,6 +82,9 @@ typedef struct {
 
 static DeviceError launch_own_kernel(int kernel, void *context) {
     const Launching *state = context;
+    const IrExpr *is_idle = kernel_idle_when(&state->region->prepared, kernel);
+    if (is_idle && ir_holds(is_idle, &state->situation->values))
+        return NULL;
     return launch_kernel(state->launcher, state->region->dispatchers[kernel], state->situation);
 }
 

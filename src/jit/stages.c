@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/floating.h"
 #include "base/log.h"
+#include "base/scoped.h"
 #include "ir/build.h"
 #include "jit/equal_arguments.h"
 #include "jit/partition.h"
@@ -11,7 +12,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Of a traced run, for one device and size. Each may cost a compilation. */
+/* Of one run, for one device and size. Each may cost a compilation. */
 enum { MOST_STAGINGS = 8 };
 
 /* A cut kernel that would take more than this share of the GPU's memory as scratch runs whole. */
@@ -22,7 +23,7 @@ struct Staging {
     Staging *next;
     int device;
     bool is_large;
-    const int *classes; /* of a traced run's arguments */
+    const int *classes; /* of the arguments, if their values tell which are one; or NULL */
     Partition partition;
 };
 
@@ -44,6 +45,22 @@ static PartitionInput *input_of(Arena *arena, const JitRegion *region, const Sta
     return input;
 }
 
+/* NULL where the unit's program tells which arguments are one. It cannot where one function takes
+ * an array, and another finds it in a struct. */
+static const int *classes_for(Arena *arena, const JitRegion *region, const StagedLaunch *launch,
+                              const int *earlier) {
+    if (!region->parts.count)
+        return NULL;
+    if (!region->is_traced) {
+        SCRATCH_ARENA(scratch);
+        FusionGroup group = fusion_group(
+            scratch, input_of(scratch, region, launch, NULL, NULL)->members, launch->count);
+        if (!has_equal_pointers(&group))
+            return NULL;
+    }
+    return classify_arguments(arena, launch, earlier);
+}
+
 static Staging *make_staging(const JitRegion *region, const StagedLaunch *launch,
                              const Staging *latest, Device *device) {
     DEFAULT_FLOATING_POINT;
@@ -52,8 +69,7 @@ static Staging *make_staging(const JitRegion *region, const StagedLaunch *launch
     long start_us = clock_whole_us();
     unsigned compiled = device_compilations();
     staging->device = device_number(device);
-    if (region->is_traced)
-        staging->classes = classify_arguments(arena, launch, latest ? latest->classes : NULL);
+    staging->classes = classes_for(arena, region, launch, latest ? latest->classes : NULL);
     staging->partition = partition_run(
         arena, input_of(arena, region, launch, staging->classes, device_target(device)));
     vector_each(stage, &staging->partition.stages) {
@@ -343,7 +359,7 @@ Trials foresee_kernels(Arena *arena, BoundRegion bound, const Target *target, un
     for (int k = 0; k < launch.count; k++)
         launch.situations[k] = situation_new(arena, launch.parts[k]->prepared.parameters.count);
     describe_parts(&launch, bound.arguments, 1);
-    const int *classes = bound.region->is_traced ? classify_arguments(arena, &launch, NULL) : NULL;
+    const int *classes = classes_for(arena, bound.region, &launch, NULL);
     PartitionInput *input = input_of(arena, bound.region, &launch, classes, target);
     input->disabled |= disabled;
     Partition partition = partition_run(arena, input);

@@ -67,6 +67,7 @@ static IrKernel load_in_kernel(Arena *arena, const IrKernel *original, const boo
 PreparedRegion with_loaded_scalars(Arena *arena, const PreparedRegion *prepared,
                                    const bool *loaded) {
     PreparedRegion version = *prepared;
+    version.idle_when = NULL; /* it may need their values */
     version.parameters = (Parameters){0};
     version.kernels = (__typeof__(version.kernels)){0};
     vector_each(parameter, &prepared->parameters) {

@@ -187,13 +187,28 @@ static void add_parameters(const MemberChoice *choice, IrKernel *kernel, Places 
     kernel_renumber(kernel);
 }
 
-static void note_written_members(Arena *scratch, PreparedRegion *prepared, const IrKernel *kernel) {
-    IrKernel known = with_mirrors(scratch, prepared, kernel, true);
+/* A loop of `kernels` whose test of overlaps loads members has such a kernel as its fallback. */
+static const IrExpr *find_idle_condition(IrKernel *kernel) {
+    int count = kernel->body.count;
+    const IrStmt *last = count ? kernel->body.items[count - 1] : NULL;
+    if (!last || last->kind != IR_IF || last->otherwise.count ||
+        !is_function_of_first(last->operands.items[0], kernel->parameters.count))
+        return NULL;
+    for (int k = 0; k < count - 1; k++)
+        if (kernel->body.items[k]->kind != IR_DECLARE)
+            return NULL;
+    return ir_not(&kernel->scope, last->operands.items[0]);
+}
+
+/* What shows only once the members are known. */
+static void note_effects(Arena *arena, PreparedRegion *prepared, int number) {
+    IrKernel known = with_mirrors(arena, prepared, &prepared->kernels.items[number], true);
     Pointers pointers = pointers_trace(&known.scope, &known.body);
     for (int k = 0; k < prepared->parameters.count; k++)
         if (prepared->parameters.items[k].source.kind == FROM_MEMBER)
             prepared->parameters.items[k].usage.written |=
                 set_has(pointers.written, known.parameters.items[k]);
+    prepared->idle_when[number] = find_idle_condition(&known);
 }
 
 bool add_member_parameters(Arena *arena, PreparedRegion *prepared, bool with_addresses) {
@@ -213,10 +228,11 @@ bool add_member_parameters(Arena *arena, PreparedRegion *prepared, bool with_add
         return false;
     vector_push(arena, &prepared->parameters,
                 (Parameter){"", IR_I64, {.kind = FROM_MEMBERS_KNOWN}, {.used = true}});
+    prepared->idle_when = arena_array(arena, const IrExpr *, count);
     for (int k = 0; k < count; k++) {
         add_parameters(&choice, &kernels[k], places[k]);
         if (with_addresses)
-            note_written_members(scratch, prepared, &kernels[k]);
+            note_effects(arena, prepared, k);
     }
     return true;
 }

@@ -24,7 +24,13 @@ typedef struct {
     bool stores_anywhere;     /* an integer, through a pointer that is no parameter's */
     RegionStores stores;
     VECTOR(DeclinedMember) declined;
+    /* By kernel: NULL, or an I32 function of the parameters under which it does nothing. */
+    const IrExpr **idle_when;
 } PreparedRegion;
+
+static inline const IrExpr *kernel_idle_when(const PreparedRegion *prepared, int kernel) {
+    return prepared->idle_when ? prepared->idle_when[kernel] : NULL;
+}
 
 /* `aliasing` is by parameter of the region, or NULL. For a GPU, more members become parameters.
  * False after an error. */

@@ -5,6 +5,7 @@
  * which becomes a unit when it is launched. */
 #include "runtime/launch/launch.h"
 
+#include "base/log.h"
 #include "runtime/host/host_device.h"
 
 #include <stdlib.h>
@@ -193,6 +194,9 @@ static void launch_trace(Holding *held) {
             count = 1;
             continue;
         }
+        if (count > 1 && log_enabled(LOG_UNIT))
+            log_line(LOG_UNIT, "unit %s starts a trace; regions: %d",
+                     site_text(held->calls[first].directive.site).text, count);
         held->launch.calls = held->calls + first;
         held->launch.count = count;
         launch_members(held, unit, 0, count, 1);

@@ -118,8 +118,12 @@ static IrBlock *open_nest(Fusing *state) {
     Arena *arena = kernel->scope.arena;
     IrReductions reductions = all_reductions(state);
     IrBlock *block = &kernel->body;
-    for (int axis = 0; axis < state->candidates->nest.depth; axis++) {
-        IrStmt *loop = ir_clone_head(&state->renaming, state->candidates->nest.loops[axis]);
+    const FusionCandidate *model =
+        state->candidates; /* it leaves the levels that inner loops have */
+    for (int k = 1; k < state->count && !model->has_team; k++)
+        model = state->candidates[k].has_team ? &state->candidates[k] : model;
+    for (int axis = 0; axis < model->nest.depth; axis++) {
+        IrStmt *loop = ir_clone_head(&state->renaming, model->nest.loops[axis]);
         loop->operands.items[IR_FOR_FIRST] = hull_bound(state, axis, IR_FOR_FIRST);
         loop->operands.items[IR_FOR_END] = hull_bound(state, axis, IR_FOR_END);
         loop->loop.reductions = loop->loop.collapsed ? (IrReductions){0} : reductions;

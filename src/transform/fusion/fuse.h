@@ -47,6 +47,7 @@ typedef struct {
     const IrVar **parameters; /* by the member's: the group's, or NULL if it does not use that */
     const char *index_names[NEST_MAX_DEPTH];
     int fast_axis; /* its unit-stride loop */
+    bool has_team; /* a parallel loop stands inside its nest */
     bool is_interchanged;
     bool is_horizontal;  /* in its run, each has threads of its own */
     IrExprs conditions;  /* under which its nest has the iterations of the original */
@@ -66,6 +67,9 @@ typedef struct {
 } FusionGroup;
 
 FusionGroup fusion_group(Arena *arena, const GroupMember *members, int count);
+
+/* Whether two parameters lead to one address, though their keys differ. */
+bool has_equal_pointers(const FusionGroup *group);
 
 /* Whether it reaches the same bytes in every iteration, as of a scalar or a struct's member. */
 static inline bool is_fixed_access(const FusionGroup *group, const Access *access) {

@@ -25,10 +25,30 @@ static bool is_known(const IrBindings *values, int number) {
     return number < values->count && values->known[number];
 }
 
+/* Where values are missing, a test of overlaps is taken to pass: its fallback comes after its loop.
+ */
+static void skip_idle_kernels(Arena *arena, const PreparedRegion *region, const IrBindings *values,
+                              bool mirrors_hold, LaunchPath *path) {
+    for (int k = 1; path->is_straight && k < region->kernels.count; k++) {
+        const IrExpr *is_idle = kernel_idle_when(region, k);
+        IrValue holds;
+        if (!path->runs[k] || !is_idle ||
+            !(ir_evaluate(is_idle, values, &holds)
+                  ? holds.integer
+                  : mirrors_hold &&
+                        region->kernels.items[k].at.line == region->kernels.items[k - 1].at.line))
+            continue;
+        path->runs[k] = false;
+        path->condition =
+            ir_binary(&(IrScope){.arena = arena}, IR_LOGICAL_AND, path->condition, is_idle);
+    }
+}
+
 GroupMember fusion_member(Arena *arena, const PreparedRegion *region, const Schedule *request,
                           const IrUnitMember *in_unit, IrBindings values, bool mirrors_hold) {
     LaunchPath path =
         predict_launches(arena, &region->program.body, region->kernels.count, &values);
+    skip_idle_kernels(arena, region, &values, mirrors_hold, &path);
     uint64_t unknown = 0;
     for (int k = 0, number = 0; !mirrors_hold && k < region->parameters.count; k++)
         if (region->parameters.items[k].source.kind == FROM_MEMBER)
@@ -108,8 +128,6 @@ static const char *obstacle_of(Arena *arena, const IrKernel *kernel, const Group
             : "a loop or a branch of the region stands around its parallel loops";
     if (!obstacle && member->request->fissions.count)
         obstacle = "the region asks for fission";
-    if (!obstacle && nest_levels(nest.body) > 0)
-        obstacle = "a parallel loop stands inside the nest";
     return obstacle ? arena_format(arena, "at line %d, %s", kernel->at.line, obstacle) : NULL;
 }
 
@@ -208,6 +226,7 @@ static const char *take_accesses(FusionCandidate *candidate) {
 void analyze_candidate(FusionCandidate *candidate) {
     IrKernel *kernel = &candidate->kernel;
     candidate->nest = nest_of_kernel(kernel, true);
+    candidate->has_team = candidate->nest.depth && nest_levels(candidate->nest.body) > 0;
     candidate->accesses = (AccessSet){0};
     candidate->obstacle =
         candidate->nest.depth ? take_accesses(candidate) : "one of them does nothing";
@@ -218,6 +237,18 @@ void analyze_candidate(FusionCandidate *candidate) {
                     kernel->scope.arena, "the bounds at line %d are known only on the device",
                     candidate->nest.loops[k]->at.line);
         }
+}
+
+/* A loop that is empty unless a test passes, as one of overlaps, fuses only where that does. */
+static void take_test_from_bound(FusionCandidate *candidate) {
+    IrKernel *kernel = &candidate->kernel;
+    const IrExpr **bounds = kernel->body.items[kernel->body.count - 1]->operands.items;
+    const IrExpr *end = bounds[IR_FOR_END];
+    if (end->op != IR_SELECT || !ir_expr_equal(end->operands[2], bounds[IR_FOR_FIRST]) ||
+        !is_function_of_first(end->operands[0], kernel->parameters.count))
+        return;
+    vector_push(kernel->scope.arena, &candidate->conditions, end->operands[0]);
+    bounds[IR_FOR_END] = end->operands[1];
 }
 
 /* It is the likely cause of an obstacle. */
@@ -255,12 +286,25 @@ static void move_into_scope(Grouping *state, FusionCandidate *candidate) {
     ir_rename_rest(&renaming, &old.body);
     ir_clone_into(&renaming, &old.body, &kernel->body);
     kernel->scope = *scope;
+    take_test_from_bound(candidate);
     analyze_candidate(candidate);
     if (!candidate->obstacle && candidate->nest.depth != nest.depth)
         candidate->obstacle =
             arena_format(scope->arena, "the nest at line %d has no fixed depth", old.at.line);
     if (candidate->obstacle)
         blame_unknown_member(scope->arena, &state->group->members[candidate->member], candidate);
+}
+
+bool has_equal_pointers(const FusionGroup *group) {
+    const IrBindings *known = &group->known;
+    for (int k = 0; k < group->parameters.count; k++)
+        for (int other = 0; other < k; other++)
+            if (group->parameters.items[k].type == IR_POINTER &&
+                group->parameters.items[other].type == IR_POINTER && known->known[k] &&
+                known->known[other] && known->values[k].integer &&
+                known->values[k].integer == known->values[other].integer)
+                return true;
+    return false;
 }
 
 FusionGroup fusion_group(Arena *arena, const GroupMember *members, int count) {

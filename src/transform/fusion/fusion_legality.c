@@ -164,10 +164,21 @@ static const char *append(IrScope *scope, const FusionGroup *group, FusionCandid
     return obstacle ? obstacle : "the bounds before it differ by more than a halo";
 }
 
+static unsigned levels_of(const Nest *nest) {
+    unsigned levels = 0;
+    for (int axis = 0; axis < nest->depth; axis++)
+        levels |= nest->loops[axis]->loop.levels;
+    return levels;
+}
+
 /* Flat loops take the shape of a nest that follows them; any other candidate that of the first. */
 static const char *join_vertically(IrScope *scope, FusionGroup *group, int first, int next) {
     FusionCandidate *candidates = group->candidates.items, run[MOST_FUSED_KERNELS];
     const char *obstacle = NULL;
+    for (int k = first; k < next; k++)
+        if (candidates[k].has_team && candidates[next].has_team &&
+            levels_of(&candidates[k].nest) != levels_of(&candidates[next].nest))
+            return "their inner parallel loops have different levels";
     bool deepens = candidates[first].nest.depth == 1 && candidates[next].nest.depth > 1;
     const FusionCandidate *model = &candidates[deepens ? next : first];
     int count = deepens ? 0 : next - first;
@@ -193,6 +204,8 @@ static const char *join_horizontally(IrScope *scope, FusionGroup *group, int fir
     joining.is_horizontal = true;
     if (*shape_text(scope->arena, group->members[candidates[first].member].request))
         return "the first asks for a schedule of its own";
+    if (candidates[first].has_team || joining.has_team)
+        return "a parallel loop stands inside one of the nests";
     if (!is_small(scope, group, &candidates[first]) || !is_small(scope, group, &joining))
         return "it is too large to share a launch with loops of other shapes";
     const char *obstacle = NULL;

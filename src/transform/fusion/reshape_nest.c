@@ -196,6 +196,7 @@ bool reshape_candidate(const FusionGroup *group, const FusionCandidate *candidat
     bool is_flat = candidate->nest.depth == 1 && depth > 1;
     int interchanges = depth == 3 ? COUNT_OF(orders) : depth == 2;
     int others = is_flat ? 2 : candidate->nest.depth == depth ? 2 + interchanges : 0;
+    others = candidate->has_team || model->has_team ? 2 * (candidate->nest.depth == depth) : others;
     *shaped = *candidate;
     if (way == 0 || way > others)
         return way == 0;

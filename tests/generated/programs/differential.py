@@ -47,6 +47,13 @@ SIGNS = {
     "fission": r"heddle: unit .* runs cut",
     "overlap": r"heddle: unit .* no wait between",
 }
+# What the kind `units` is for, whichever kernels it concerns.
+UNIT_SIGNS = {
+    "beside": r"heddle: unit .* runs fused side by side",
+    "halo": r"remark: fused .* under a mask",
+    "trace": r"heddle: unit .* starts a trace",
+    "graph": r"heddle: graph of",
+}
 # The same for the host's variants, each of which runs as soon as it is built.
 HOST_SIGNS = {
     "vector": r"remark: .*(?<!not )vectorized",
@@ -100,7 +107,7 @@ def optimizations_in(log):
     """Of one program's log, leaves out the kernels that never ran, and the dropped splits."""
     launched = set(re.findall(r"heddle: launch \S*?:(\d+) ", log))
     unsplit = set(re.findall(r":(\d+):\d+: warning: split\(\w+\) is dropped", log))
-    found, planned = set(), []
+    found, planned = {name for name, sign in UNIT_SIGNS.items() if re.search(sign, log)}, []
     for line in log.splitlines():
         places = re.findall(r"\.c:(\d+)", line)[:1]
         planned = places if line.startswith("heddle: plan") else planned
@@ -290,6 +297,7 @@ def main():
     subprocess.run(support, check=True)
     failed, fired = 0, Counter()
     names = [*SIGNS] if {*options.modes} - {"host", "variants"} else []
+    names += UNIT_SIGNS if names and "units" in options.kinds else []
     names += HOST_SIGNS if "variants" in options.modes else []
     names = [name for name in names if name != "sums" or options.optimize == "-Ofast"]
     seeds = range(options.first, options.first + options.programs)

@@ -9,6 +9,7 @@ from program import Program
 from stencils import StencilProgram
 from tables import TableProgram
 from tree import Node
+from units import UnitsProgram
 
 KINDS = {
     "nests": Program,
@@ -17,6 +18,7 @@ KINDS = {
     "matrices": MatrixProgram,
     "tables": TableProgram,
     "options": OptionsProgram,
+    "units": UnitsProgram,
 }
 
 
