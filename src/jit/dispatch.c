@@ -85,7 +85,9 @@ static const LoadedVariant *stand_in(const Guard *guard, const DeviceVariants *t
             key_serves(guard, assumed, key))
             return *loaded;
     }
-    return options ? NULL : table->generic;
+    return !options && table->generic && key_serves(guard, &table->generic->key, key)
+               ? table->generic
+               : NULL;
 }
 
 typedef enum { COMPILE_NOTHING, COMPILE_OWN, COMPILE_GENERIC } DispatchNeed;
@@ -186,7 +188,6 @@ static void warn_of_dropped(Dispatcher *dispatcher, DeviceVariants *table,
 
 DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *situation,
                      const LoadedVariant **chosen) {
-    static const Key generic_key;
     Key key;
     double iterations;
     pthread_mutex_lock(&dispatcher->lock);
@@ -197,6 +198,7 @@ DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *si
                     need == COMPILE_NOTHING ? (*chosen)->key.fixed
                     : need == COMPILE_OWN   ? key.fixed
                                             : 0);
+    bool has_generic = table->generic != NULL;
     bool is_unloaded = need == COMPILE_NOTHING && (*chosen)->loaded_on != device_serial(device);
     DeviceError error = is_unloaded ? load(device, (LoadedVariant *)*chosen) : NULL;
     pthread_mutex_unlock(&dispatcher->lock);
@@ -204,6 +206,9 @@ DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *si
         return error;
 
     LoadedVariant *loaded = NULL;
+    /* The first generic variant still takes the members, without which it could not size its grid.
+     */
+    Key generic_key = {.members = has_generic ? 0 : key.members};
     error = compile(&dispatcher->guard, device, need == COMPILE_OWN ? &key : &generic_key,
                     situation, iterations, unsteady, &loaded);
     if (error)

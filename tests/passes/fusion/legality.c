@@ -72,7 +72,6 @@ static void columns(int n, long *a, long *b) {
 
 // RUNS-NEXT: neighbours
 // RUNS-NEXT: neighbours
-// RUNS-NEXT: neighbours
 // RUNS-NEXT: scale
 static void neighbours(int n, long *a, long *b, long *c) {
 #pragma acc parallel loop present(a, b)

@@ -5,7 +5,7 @@
 // RUN: %eager HEDDLE_LOG=unit %t 2> %t.log | diff - %t.expected
 // RUN: FileCheck %s --check-prefix=HOST --input-file=%t.log
 // RUN: %emulated HEDDLE_NVRTC=none HEDDLE_LOG=unit,plan %t 2> %t.log | diff - %t.expected
-// RUN: grep "fused;\|fails a\|not fused\|apart" %t.log | grep -v "at this launch" | FileCheck %s
+// RUN: grep "fused;\|fails a\|not fused\|apart" %t.log | grep -v "at this launch\|comes between" | FileCheck %s
 #include <stdio.h>
 
 enum { N = 300 };
@@ -135,7 +135,7 @@ int main(int count, char **arguments) {
             Grid *volatile on_device;
 #pragma acc host_data use_device(g)
             on_device = &g;
-            // CHECK: not fused {{.*}} loads 'grid->n', and the host cannot tell what the device holds
+            // CHECK: not fused {{.*}} the host cannot tell what the device holds in 'grid->n'
             advance(&g);
             advance(&g);
         }

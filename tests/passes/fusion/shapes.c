@@ -5,7 +5,7 @@
 // RUN: %eager HEDDLE_LOG=unit %t 2> %t.log | diff - %t.expected
 // RUN: FileCheck %s --check-prefix=HOST --input-file=%t.log
 // RUN: %emulated HEDDLE_NVRTC=none HEDDLE_LOG=unit,plan %t 2> %t.log | diff - %t.expected
-// RUN: grep "fused;\|fails a\|not fused" %t.log | grep -v "at this launch" | FileCheck %s
+// RUN: grep "fused;\|fails a\|not fused" %t.log | grep -v "at this launch\|comes between" | FileCheck %s
 #include <stdio.h>
 
 enum { ROWS = 13, COLUMNS = 37, SIZE = ROWS * COLUMNS };

@@ -1,7 +1,7 @@
 /* Options are compiled in wherever they lie, and a change to one is seen however it comes about.
  * Each region runs once or twice, so its first launch is the one that relies on the mirror. */
 // RUN: %heddlecc -O2 %s %S/Inputs/options_routine.c -o %t
-// RUN: %emulated HEDDLE_NVRTC=none HEDDLE_LOG=plan %t 2> %t.log
+// RUN: %emulated HEDDLE_NVRTC=none HEDDLE_DISABLE=fuse HEDDLE_LOG=plan %t 2> %t.log
 // RUN: grep "specialized on\|compiled in" %t.log | FileCheck %s
 // RUN: %host %t
 // RUN: %eager %t

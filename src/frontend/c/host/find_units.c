@@ -331,8 +331,9 @@ static bool binds_here(const Front *front, const Symbol *symbol) {
         if (word_matches(*flag, "-fsemantic-interposition -fno-semantic-interposition"))
             interposes = !starts_with(*flag, "-fno-");
     }
-    return symbol->is_static || (symbol->function->is_exportable &&
-                                 (!is_shared || !interposes || is_hidden(front->reader, symbol)));
+    return symbol->is_static ||
+           (symbol->function->is_exportable && has_plain_symbol(front->reader, symbol) &&
+            (!is_shared || !interposes || is_hidden(front->reader, symbol)));
 }
 
 static bool read_call(const Finder *finder, const Frame *frame, const Expr *call, RegionRun *run) {
