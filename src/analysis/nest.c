@@ -62,11 +62,19 @@ bool is_nest_index(const Nest *nest, const IrVar *variable) {
     return false;
 }
 
+static bool has_pointer(const IrExpr *expr) {
+    bool has = expr->type == IR_POINTER;
+    for (int k = 0; !has && k < expr->operand_count; k++)
+        has = has_pointer(expr->operands[k]);
+    return has;
+}
+
 const IrExpr *furthest_end(const IrStmt *loop, int parameter_count) {
     const IrExpr *end = loop->operands.items[IR_FOR_END];
-    while (end->op == IR_SELECT &&
-           ir_expr_equal(end->operands[2], loop->operands.items[IR_FOR_FIRST]) &&
-           !is_function_of_first(end->operands[0], parameter_count))
+    while (
+        end->op == IR_SELECT &&
+        ir_expr_equal(end->operands[2], loop->operands.items[IR_FOR_FIRST]) &&
+        (!is_function_of_first(end->operands[0], parameter_count) || has_pointer(end->operands[0])))
         end = end->operands[1];
     return end;
 }

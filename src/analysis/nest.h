@@ -24,8 +24,8 @@ Nest nest_of_kernel(const IrKernel *kernel, bool merge);
 
 bool is_nest_index(const Nest *nest, const IrVar *variable);
 
-/* The loop's end; but of `test ? end : first`, where the test needs more than the parameters, the
- * `end` that holds if it runs at all. */
+/* The loop's end; but of `test ? end : first`, where the test needs more than the numbers among
+ * the parameters, the `end` that holds if it runs at all. */
 const IrExpr *furthest_end(const IrStmt *loop, int parameter_count);
 
 /* How deep independent loops are nested in `block`, each nest counting once; 0 if it has none. */

@@ -140,8 +140,9 @@ SpecializationCandidates find_specialization_candidates(const IrScope *scope,
         if (ir_is_parallel_loop(statement) && statement->loop.levels & IR_GANG)
             nest = nest_at(statement, true);
         bool counts_trips = statement->kind == IR_FOR;
-        for (int k = 0; k < nest.depth; k++)
-            counts_trips &= nest.loops[k] != statement;
+        if (counts_trips && is_nest_index(&nest, statement->variable) &&
+            ir_is_parallel_loop(statement))
+            continue;
         if (statement->kind == IR_IF)
             scan_condition(&search, statement->operands.items[0]);
         vector_each(operand, &statement->operands) {

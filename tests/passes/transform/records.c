@@ -22,14 +22,14 @@ typedef struct {
 // CHECK-NEXT: store
 // CHECK-NEXT: else
 // CHECK-COUNT-4: store
-static void behind_pointer(Cloud *cloud) {
+static void behind_pointer(Cloud *cloud, int which) {
 #pragma heddle coarsen(1)
 #pragma acc parallel loop present(cloud[0 : 1])
     for (int i = 0; i < N; i++) {
-        cloud->points[i].x += 1;
-        cloud->points[i].y += 2;
-        cloud->points[i].z += 3;
-        cloud->points[i].w += 4;
+        cloud[which].points[i].x += 1;
+        cloud[which].points[i].y += 2;
+        cloud[which].points[i].z += 3;
+        cloud[which].points[i].w += 4;
     }
 }
 
@@ -79,7 +79,7 @@ int main(void) {
     for (int shift = 0; shift < 2; shift++) { /* the second is not aligned */
         Cloud cloud = {(Point *)(words + shift)};
 #pragma acc data copyin(cloud) copy(cloud.points[0 : N])
-        behind_pointer(&cloud);
+        behind_pointer(&cloud, 0);
     }
     for (int k = 0; k <= 4 * N; k++)
         CHECK_AT(k, words[k], (k < 4 * N ? k % 4 + 1 : 0) + (k ? (k - 1) % 4 + 1 : 0));

@@ -1,4 +1,5 @@
-/* A loop whose test of overlaps is made on the device gets no more blocks than it has work for. */
+/* A loop whose bound holds a test of overlaps gets no more blocks than it has work for. The kernel
+ * that stands by runs only if the test fails. */
 // RUN: %heddlecc -O2 %s -o %t
 // RUN: %emulated HEDDLE_LOG=launch %t 2>&1 | FileCheck %s
 #include "../../check.h"
@@ -9,7 +10,7 @@ typedef struct {
     int *to, *from;
 } Pair;
 
-// CHECK-COUNT-4: launch {{.*}} grid({{[12]}}, 1, 1) {{.*}} coarsen(1, 1, 1)
+// CHECK-COUNT-2: launch {{.*}} grid({{[12]}}, 1, 1) {{.*}} coarsen(1, 1, 1)
 static void add(const Pair *pair, int n) {
 #pragma acc kernels present(pair)
     for (int i = 0; i < n; i++)
