@@ -18,7 +18,9 @@ static int count_arguments(const StagedLaunch *launch) {
     return count;
 }
 
-static void list_arguments(const StagedLaunch *launch, ComparedArgument *next) {
+/* Gives how many there are. */
+static int list_arguments(const StagedLaunch *launch, ComparedArgument *all) {
+    int count = 0;
     for (int part = 0; part < launch->count; part++) {
         const IrBindings *values = &launch->situations[part].values;
         for (int k = 0; k < values->count; k++) {
@@ -28,9 +30,10 @@ static void list_arguments(const StagedLaunch *launch, ComparedArgument *next) {
                 values->known[k] && parameter->usage.used &&
                 (parameter_is_bound(parameter) || parameter->source.kind == FROM_MEMBER) &&
                 (parameter->type == IR_POINTER ? value != 0 : ir_is_integer(parameter->type));
-            *next++ = (ComparedArgument){is_compared ? parameter : NULL, value};
+            all[count++] = (ComparedArgument){is_compared ? parameter : NULL, value};
         }
     }
+    return count;
 }
 
 static bool are_equal(const ComparedArgument *a, const ComparedArgument *b) {
@@ -56,10 +59,9 @@ const int *classify_arguments(Arena *arena, const StagedLaunch *launch, const in
 }
 
 bool classes_hold(const StagedLaunch *launch, const int *classes) {
-    int count = count_arguments(launch), pointer_count = 0;
-    ComparedArgument all[count + 1];
+    ComparedArgument all[count_arguments(launch) + 1];
+    int count = list_arguments(launch, all), pointer_count = 0;
     int64_t pointers[count + 1];
-    list_arguments(launch, all);
     for (int k = 0; k < count; k++) {
         if (classes[k] != k && !are_equal(&all[k], &all[classes[k]]))
             return false;
