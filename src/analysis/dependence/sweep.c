@@ -63,6 +63,33 @@ static bool join_edges(TripEdges *known, const TripEdges *added) {
     return true;
 }
 
+/* A copy of the kernel's body in which an iteration sets a new variable wherever it set one again,
+ * as the copies of an unrolled loop do. Only then can their definitions be followed. */
+static IrBlock with_single_definitions(IrKernel *kernel) {
+    IrScope *scope = &kernel->scope;
+    IrKernel copy = *kernel;
+    copy.body = ir_clone(scope, &kernel->body);
+    IrBlock *body = nest_of_kernel(&copy, true).body, renamed = {0};
+    if (ir_contains(body, IR_LABEL))
+        return copy.body;
+    IrRenaming renaming = ir_new_renaming(scope, scope->variable_count);
+    VarSet defined = set_new(scope);
+    vector_each(statement, body) {
+        IrBlock one = ir_block_of(statement);
+        const IrVar *variable = (*statement)->variable;
+        if ((*statement)->kind == IR_DECLARE && variable->storage == IR_SCALAR)
+            continue;
+        ir_clone_into(&renaming, &one, &renamed);
+        if ((*statement)->kind != IR_ASSIGN)
+            continue;
+        if (set_has(defined, variable))
+            renamed.items[renamed.count - 1]->variable = ir_rename(&renaming, variable);
+        set_add(defined, variable);
+    }
+    *body = renamed;
+    return copy.body;
+}
+
 SweepShape find_sweep(IrKernel *kernel, const IrVar *index) {
     IrScope *scope = &kernel->scope;
     SweepShape shape = {0};
@@ -71,7 +98,8 @@ SweepShape find_sweep(IrKernel *kernel, const IrVar *index) {
         shape.loop = nest.loops[k]->variable->id == index->id ? nest.loops[k] : shape.loop;
     if (!shape.loop)
         return shape;
-    AccessList list = accesses_of(scope, &kernel->body);
+    IrBlock body = with_single_definitions(kernel);
+    AccessList list = accesses_of(scope, &body);
     set_remove(list.varying, index); /* so bounds are those of one trip */
     find_subscripts(&list);
     VECTOR(TripEdges) all = {0};

@@ -14,9 +14,11 @@ typedef struct {{
     char name[{gap}];
     int halo;
     double {restrict}u, {restrict}v, {restrict}w;
+    double *lead, *trail, *twin;
 }} Mesh_{seed};
 typedef struct {{ char path[{path}]; Mesh_{seed} *mesh; }} Model_{seed};
-typedef struct {{ int rows, width, halo; double gain; }} Shape_{seed};"""
+typedef struct {{ int rows, width, halo; double gain; }} Shape_{seed};
+static double probes_{seed}[4];"""
 
 PARAMETERS = (
     "Model_{seed} *model, Shape_{seed} shape, int rows, int width, int halo, int flags, "
@@ -26,7 +28,7 @@ ARGUMENTS = "model, shape, rows, width, halo, flags"
 
 OPENING = """
 static void run_{seed}(void) {{
-    static _Alignas(64) double a[1600], b[1600], c[1600];
+    static _Alignas(64) double a[1600], b[1600], c[1600], d[200], e[200];
     static Mesh_{seed} mesh;
     static Model_{seed} state;
     Model_{seed} *model = &state;
@@ -35,24 +37,26 @@ static void run_{seed}(void) {{
     FILL(b, 1600, 2, 0.37);
     FILL(c, 1600, 3, 0.37);
     state.mesh = &mesh;
-    #pragma acc enter data copyin(a, b, c, model[0:1], model->mesh[0:1])"""
+    #pragma acc enter data copyin(a, b, c, d, e, model[0:1], model->mesh[0:1])"""
 
-CLOSING = """    #pragma acc exit data copyout(a, b, c) delete(model->mesh[0:1])
+CLOSING = """    #pragma acc exit data copyout(a, b, c, d, e) delete(model->mesh[0:1])
     #pragma acc exit data delete(model[0:1])
     print_hash("{seed} a", a, sizeof a);
     print_hash("{seed} b", b, sizeof b);
     print_hash("{seed} c", c, sizeof c);
+    print_hash("{seed} d", d, sizeof d);
     print_hash("{seed} total", &total, sizeof total);
 }}"""
 
 CALL = """{{
     mesh.rows = {rows}, mesh.width = {width}, mesh.halo = {band};
     mesh.u = {members[0]}, mesh.v = {members[1]}, mesh.w = {members[2]};
+    mesh.lead = d + 1, mesh.trail = {trail}, mesh.twin = {twin};
     #pragma acc update device(mesh)
-    #pragma acc enter data attach(mesh.u, mesh.v, mesh.w)
+    #pragma acc enter data attach(mesh.u, mesh.v, mesh.w, mesh.lead, mesh.trail, mesh.twin)
     Shape_{seed} shape = {{{rows}, {width}, {halo}, {gain}}};
     total += solve_{seed}(model, shape, {rows}, {width}, {halo}, {flags}, {pointers});
-    #pragma acc exit data detach(mesh.u, mesh.v, mesh.w)
+    #pragma acc exit data detach(mesh.u, mesh.v, mesh.w, mesh.lead, mesh.trail, mesh.twin)
 }}"""
 
 # In the text of a loop, R, W and H are the rows, the width and the halo; X is written, Y is read.
@@ -73,6 +77,10 @@ ENDS = [
     ("(R - H + k) * W + x", "(R - H - 1 - k) * W + x"),
 ]
 LAYERS = "k = 0; k < H; k++"
+OVERLAPPING = [
+    ("kernels", "mesh->lead[k] = 0.5 * mesh->trail[k] + k;"),
+    ("parallel loop", "mesh->lead[k] = 0.5 * mesh->twin[k] + k, mesh->lead[k] += mesh->twin[k];"),
+]
 
 
 class UnitsProgram:
@@ -148,14 +156,31 @@ class UnitsProgram:
             calls.append(self.function([ROWS[0], LAYERS], packing))
         return calls
 
+    def overlapping(self):
+        """Members that may lead to the same elements."""
+        directive, body = self.random.choice(OVERLAPPING)
+        name = f"loop_{self.seed}_{len(self.functions)}"
+        head = f"void {name}(const Mesh_{self.seed} *mesh) {{\n    #pragma acc {directive}"
+        loop = f"for (int k = 0; k < mesh->width; k++)\n    {body}"
+        self.functions.append(Node(f"{head}\n    {loop}\n}}"))
+        return [f"{name}(model->mesh);"]
+
+    def probe(self):
+        """The host reads what a region has copied back, after others that may not run."""
+        probes = f"probes_{self.seed}"
+        probe = self.function(["k = 0; k < 4; k++"], f"{probes}[k] += Y[k];")
+        optional = f"{{\nif (flags == 7)\n{self.sweep()[0]}\n}}"
+        return [probe, optional, f"total += (long)(16 * {probes}[1]);"]
+
     def store_halo(self):
         store = "model->mesh->halo = (model->mesh->halo + 1) % 4;"
         return [f"{{\n#pragma acc serial\n{store}\n}}"]
 
-    def step(self, branches, sums):
+    def step(self, branches, sums, stores=True):
         random, calls = self.random, []
-        parts = [self.sweep] * 3 + [self.edges] * 2 + [self.sum, self.row_sums] * sums
-        parts += [self.store_halo] * ("members" in self.ways)
+        parts = [self.sweep] * 3 + [self.edges] * 2 + [self.overlapping]
+        parts += [self.sum, self.row_sums, self.probe] * sums
+        parts += [self.store_halo] * (stores and "members" in self.ways)
         for _ in range(random.randint(2, 3)):
             calls += random.choice(parts)()
         nodes = []
@@ -169,9 +194,10 @@ class UnitsProgram:
         random, seed = self.random, self.seed
         parameters = PARAMETERS.format(seed=seed)
         if random.random() < 0.3:
+            steps = random.choice([random.randint(64, 71)] * 3 + [5])
             swap = random.choice(["u = v, v = old", "u = v, v = w, w = old"])
-            body = [*self.step(0, False), Node(f"double *old = u;\n{swap};")]
-            head = f"for (int step = 0; step < {random.randint(64, 71)}; step++) {{"
+            body = [*self.step(0, False, steps < 9), Node(f"double *old = u;\n{swap};")]
+            head = f"for (int step = 0; step < {steps}; step++) {{"
             nodes = [Node(head, body, "}")]
         else:
             inner = self.step(random.choice([0, 0.5]), False)
@@ -191,6 +217,8 @@ class UnitsProgram:
         band, flags = random.choice([halo, halo, 1]), random.choice([7, 7, 5, 3, 6])
         sizes = {"rows": rows, "width": width, "halo": halo, "band": band, "flags": flags}
         gain = random.choice([0.5, 0.25])
+        sizes["trail"] = random.choice(["d", "d + 100", "e"])
+        sizes["twin"] = random.choice(["d + 1", "e"])
         return CALL.format(seed=self.seed, members=members, pointers=pointers, gain=gain, **sizes)
 
     def build(self):

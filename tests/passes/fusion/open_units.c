@@ -41,6 +41,17 @@ void add_block(Block block) {
         block.field[i] += block.gain;
 }
 
+// Unrolled for its sweep, this sets `from` three times.
+void spread(Block block, double *to) {
+    static const int shifts[] = {0, 1, -1};
+#pragma acc parallel loop present(block.field[0 : N], to[0 : N])
+    for (int i = 0; i < block.n; i++)
+        for (int k = 0; k < 3; k++) {
+            int from = (i + shifts[k] + block.n) % block.n;
+            to[i] += block.field[from];
+        }
+}
+
 // Nothing is present, so each region's results come back only as it is launched.
 static double first_after(double *x, double *y, int flags) {
     scale(N, x, 2);
@@ -93,6 +104,12 @@ int main(void) {
         // HOST: case blocks
         // HOST: wavefront of 3 sweeps
         blocks((Block){N, 0.25, x}, (Block){N, 3, y});
+        Block left = {N, 0, x}, right = {N, 0, y};
+        // HOST-NEXT: case periodic
+        // HOST-NEXT: wavefront of 2 sweeps
+        fprintf(stderr, "case periodic\n");
+        spread(left, y);
+        spread(right, x);
     }
     for (int i = 0; i < N; i++)
         printf("%g %g\n", x[i], y[i]);
