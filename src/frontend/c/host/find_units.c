@@ -430,12 +430,18 @@ static bool read_effects(const Finder *finder, const Frame *frame, const Expr *e
 
 /* ---- Statements ---- */
 
-/* Of scalars, as in `int i, last = n - 1;`. */
+static bool is_constant_table(const Type *type) {
+    return type->is_const || (type->kind == TYPE_ARRAY && is_constant_table(type->element));
+}
+
+/* Of scalars, as in `int i, last = n - 1;`, or of a callee's static constants. */
 static bool read_declaration(const Finder *finder, const Frame *frame, const Stmt *declaration,
                              RegionRun *run) {
     const Source *source = finder->front->source;
     vector_each(child, &declaration->children) {
         const Symbol *symbol = (*child)->kind == STMT_DECLARE ? (*child)->symbol : NULL;
+        if (frame && symbol && symbol->is_static && is_constant_table(symbol->type))
+            continue;
         if (!symbol || !is_plain_local(symbol) || symbol->type->is_variable ||
             (symbol->initializer && !read_value(finder, frame, symbol->initializer, run)))
             return false;
