@@ -327,6 +327,8 @@ static void cut_where_it_pays(const Cutting *state, Stage *stage) {
     const char *obstacle = NULL, *chosen = "";
     Trials trials = {0};
     for (int k = 0; k < count; k++) {
+        /* A launch whose threads all run at once has none for a cut to free. */
+        sites.items[k].may_be_rare &= whole->overfills;
         tried[k] = *stage;
         const char *why = cut_last(state, &tried[k], &sites.items[k], &carried[k]);
         why = why ? why : admit_cut(state, &tried[k], sites.items[k].may_be_rare, whole, &trials);

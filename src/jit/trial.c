@@ -87,6 +87,7 @@ static void run_trial(const Round *round, Trial *trial) {
         trial->us = variant.plan.predicted_us;
         trial->unhindered_us = variant.plan.unhindered_us;
         trial->instructions = variant.plan.instructions;
+        trial->overfills = variant.plan.overfills;
         trial->copies = volume_of(variant.plan.schedule.coarsen);
         trial->footprint_bytes = variant.plan.footprint_bytes;
         trial->registers =

@@ -16,6 +16,7 @@ typedef struct {
     double us;                                           /* infinite if it cannot be built */
     double unhindered_us, instructions, footprint_bytes; /* as in its plan */
     int copies, registers, local_bytes;
+    bool overfills;
 } Trial;
 typedef VECTOR(Trial *) Trials;
 

@@ -182,7 +182,8 @@ Price model_price(const Model *model, const Shape *shape) {
 
     for (Limit limit = 0; limit < LIMIT_LATENCY; limit++)
         price.limit_us[limit] = per_sm * demands[limit];
-    price.limit_us[LIMIT_LATENCY] = (full + (rest > 0)) * lifetime;
+    price.waves = full + (rest > 0);
+    price.limit_us[LIMIT_LATENCY] = price.waves * lifetime;
     /* A reduction starts only one wave of blocks, which loop over the tiles. */
     price.limit_us[LIMIT_BLOCK_STARTS] =
         profile->reduces ? 0 : tiles.count / target->rates.blocks_per_us;

@@ -54,7 +54,7 @@ typedef struct {
     double tiles;     /* a block's worth of iterations each */
     double busy;      /* the share of the lanes of whole warps that have an iteration */
     double partial;   /* the share of tiles in which some thread has only some of its copies */
-    double warps_per_sm, bytes_in_flight_per_sm;
+    double waves, warps_per_sm, bytes_in_flight_per_sm;
     double loads_per_iteration, memory_bytes;
 } Price;
 

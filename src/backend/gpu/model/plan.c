@@ -132,6 +132,7 @@ Plan plan_revise(const PlanInput *input, const Plan *first, int registers, int l
     Plan made = plan_of(input, &profile, schedule, &choice);
     made.least_blocks = least_blocks(input->target, &choice);
     made.unhindered_us = unhindered_us(model, &choice);
+    made.overfills = choice.price.waves > 1;
     made.instructions = instructions_of(&model, &choice.shape);
     made.footprint_bytes = model.footprint_bytes;
     made.flops = profile.flops;

@@ -21,6 +21,7 @@ typedef struct {
     int registers;     /* per thread, as priced */
     double predicted_us;
     double unhindered_us; /* if it took few registers and spilled none */
+    bool overfills;       /* the GPU cannot hold all of its blocks at once */
     double instructions;  /* of its code, with all of a thread's iterations */
     /* Blocks that an SM must hold; or 0. Left to itself the back end keeps to few registers, even
      * where it then spills, or holds back the loads of an unrolled loop. */
