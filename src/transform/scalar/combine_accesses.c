@@ -260,10 +260,10 @@ static void issue_store(Combining *state, int first) {
 }
 
 static void issue_stores(Combining *state) {
-    for (int k = 0; k < state->held.count; k++) {
-        close_families(state, &state->held.items[k].place, NULL);
-        if (!state->held.items[k].member.done)
-            issue_store(state, k);
+    vector_each(store, &state->held) {
+        close_families(state, &store->place, NULL);
+        if (!store->member.done)
+            issue_store(state, store->member.position);
     }
     state->held.count = 0;
 }

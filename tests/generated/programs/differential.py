@@ -37,7 +37,7 @@ SIGNS = {
     "coarsen": r"heddle: launch .* coarsen\((?!1, 1, 1)",
     "split": r"heddle: plan .* split\(\w+: \d",
     "flatten": r"heddle: plan .* split\(\w+: \*",
-    "sums": r"remark: .*lanes share each inner sum",
+    "shared_sum": r"remark: .*lanes share each inner sum",
     "specialize": r"remark: specialized on",
     "unroll": r"remark: (unrolled loops in full|inner loops unrolled)",
     "promote": r"remark: what this loop updates .* stays in a register",

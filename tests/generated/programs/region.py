@@ -142,11 +142,12 @@ class Region(Body):
             chunks = ", ".join(f"{name}: *" for name in named)
         joining = 0 if first else 1 if self.program.is_fusible else 0.4
         lanes, split = (0.1, 0.1) if self.program.is_planar else (0.6, 0.55)
+        has_team = len(self.ends) > 1 or self.has_long_sum
         clauses = [
             (0.8, f"coarsen({str(factors[: len(indices)])[1:-1]})"),
             (0.7, f"layout({random.choice(['strided', 'adjacent'])})"),
             (0.6, f"block({random.choice(BLOCKS if len(self.ends) == 1 else BLOCKS[:3])})"),
-            (lanes * (len(self.ends) > 1 or self.has_long_sum), f"lanes({random.choice([1, 2, 4, 8, 16, 32])})"),
+            (lanes * has_team, f"lanes({random.choice([1, 2, 4, 8, 16, 32])})"),
             (0.2 * (len(indices) > 1), f"order({', '.join(random.sample(indices, len(indices)))})"),
             (joining, random.choice(["fuse"] * 9 + ["nofuse"])),
             (0.05 if self.program.is_fusible else split, f"split({chunks})"),
