@@ -9,9 +9,11 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     REGISTER_CAP = 128, /* lets an SM hold 512 threads */
+    REGISTER_STEP = 8,  /* a thread is given a multiple of this many */
     LEAST_GATHERED = 2,
     GATHERED_BLOCKS_PER_SM = 8,
 };
@@ -273,7 +275,7 @@ static bool frees_light_part(const Stage *cut, const Trial *whole) {
     vector_each(part, &cut->kernels) {
         const Trial *trial = part->trial;
         Nest nest = nest_of_kernel(trial->guard.kernel, true);
-        if (2 * trial->registers <= whole->registers)
+        if (2 * trial->registers <= roundup(whole->registers, REGISTER_STEP))
             has_light = trial->us >= shortest_light_us && trial->us <= whole->us / 2;
         else
             has_branch = sole_branch(&nest) && trial->us <= (1 + least_gain) * whole->us;
