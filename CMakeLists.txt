@@ -76,8 +76,8 @@ function(heddle_embed folder output)
     target_include_directories(${folder} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-foreach(folder base ir schedule target analysis analysis/dependence schedule/profile frontend/c
-               transform region prepare transform/fission transform/fusion backend/emit
+foreach(folder base ir schedule target analysis analysis/dependence schedule/profile frontend
+               frontend/c frontend/fortran               transform region prepare transform/fission transform/fusion backend/emit
                backend/gpu/model backend/gpu backend/cpu emulator/ptx emulator device jit tools
                runtime driver driver/programs tools/command)
     add_subdirectory(src/${folder})

@@ -50,7 +50,8 @@ enum {
     HEDDLE_EXPOSED = 512,   /* a scalar variable to which a pointer may lead */
     HEDDLE_INDIRECT = 1024, /* it may be, or lead to, a variable that the region does not name */
     HEDDLE_RESULT = 2048,   /* a pointer variable that the region assigns */
-    HEDDLE_FLEETING = 4096  /* a small variable that is not present, and may end with the call */
+    HEDDLE_FLEETING = 4096, /* a small variable that is not present, and may end with the call */
+    HEDDLE_UNSET = 8192     /* a firstprivate copy that needs no values */
 };
 
 /* One subscript [first:length] of a section. */
@@ -71,6 +72,7 @@ typedef struct {
     int dimension_count;
     const HeddleDimension *dimensions;
     void *root; /* where the array or struct starts of which it is a row or member; or 0 */
+    unsigned long descriptor_bytes; /* at `pointer`, if an array's bounds follow it there; or 0 */
 } HeddleData;
 
 /* What every directive that does something has. */
@@ -87,6 +89,9 @@ typedef struct {
 /* The two ends of a `data` construct get the same, unchanged directive. */
 void heddle_data_begin(const HeddleDirective *directive);
 void heddle_data_end(const HeddleDirective *directive);
+/* The same for code that cannot keep the directive: the first gives what the second takes. */
+void *heddle_data_open(const HeddleDirective *directive);
+void heddle_data_close(void *construct);
 void heddle_enter_data(const HeddleDirective *directive);
 void heddle_exit_data(const HeddleDirective *directive);
 void heddle_update(const HeddleDirective *directive);
@@ -95,6 +100,9 @@ void heddle_wait(const HeddleDirective *directive);
 /* For `host_data use_device`. */
 void *heddle_use_device(const HeddleDirective *directive, const char *name, const void *host,
                         int flags);
+
+/* Stops the program, as any error of libheddle's does. */
+void heddle_fail(const HeddleDirective *directive, const char *message);
 
 /* ---- Modules ---- */
 

@@ -16,7 +16,7 @@ for group in "$@"; do
         ;;
     test)
         wanted="$wanted libcmocka-dev llvm-22-tools python3 pkgconf dpkg-dev file tcc"
-        wanted="$wanted clang g++ libopenmpi-dev openmpi-bin"
+        wanted="$wanted clang g++ flang-22 libopenmpi-dev openmpi-bin"
         ;;
     bench) wanted="$wanted python3 clang-22 libomp-22-dev" ;;
     bundle) wanted="$wanted python3 gcc-12-offload-nvptx" ;;

@@ -61,6 +61,11 @@ else:
 if shutil.which("tcc"):
     config.available_features.add("tcc")
 
+if shutil.which("flang-22"):
+    config.available_features.add("flang")
+else:
+    lit_config.note("flang-22 was not found: the Fortran tests are skipped")
+
 if shutil.which("chromium"):
     config.available_features.add("chromium")
 
@@ -83,6 +88,7 @@ config.substitutions += [
     # The word outside quotes. lit's own `not` takes any failure.
     (r"""(?<!\S)not(?= (?:[^'"]|'[^']*'|"[^"]*")*$)""", shlex.quote(str(tests / "harness/not"))),
     ("%heddlecc", shlex.quote(str(build / "bin" / "heddlecc"))),
+    ("%heddlefc", shlex.quote(str(build / "bin" / "heddlefc"))),
     ("%heddle", shlex.quote(str(build / "bin" / "heddle"))),
     ("%host", "timeout 300 env ACC_DEVICE_TYPE=host"),
     # The host, with variants from the first launch on, and caches that no machine changes.

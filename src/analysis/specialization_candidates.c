@@ -114,6 +114,8 @@ static void scan_expr(CandidateSearch *search, const IrExpr *expr, bool in_addre
     if (ir_is_integer(expr->type) && expr->op == IR_MULTIPLY && in_address &&
         is_uniform(search, a) != is_uniform(search, b))
         mark(search, is_uniform(search, a) ? a : b, DECIDES_STRIDE);
+    if (in_address && expr->op == IR_VARIABLE && expr->variable->is_bound)
+        mark(search, expr, DECIDES_STRIDE);
     if (ir_is_integer(expr->type) && (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) &&
         is_uniform(search, b) && !is_uniform(search, a))
         mark(search, b, DECIDES_DIVISOR);

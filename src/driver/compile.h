@@ -1,14 +1,9 @@
-/* One source file to one object.
- *
- *   source -> host -E -> heddle-translate -> host text -> host -c -.
- *                                       '-> host module -> host -c -'-> host -r -> object
- *
- * Functions here print their own errors. */
+/* One source file to one object. Functions here print their own errors. */
 #ifndef HEDDLE_COMPILE_H
 #define HEDDLE_COMPILE_H
 
 #include "driver/toolchain.h"
-#include "frontend/c/front.h"
+#include "frontend/glue/glue.h"
 
 /* The version of the specification, as the value of _OPENACC. */
 #define OPENACC_VERSION "202211"
@@ -27,13 +22,14 @@ typedef struct {
     Product product;
     Words host_flags;       /* the user's, less inputs, outputs and those for dependency files */
     Words module_flags;     /* those of them that describe the target */
-    Words translator_flags; /* see heddle-translate */
+    Words translator_flags; /* see TranslatorSettings */
     bool fast_math;
     bool offers_functions; /* a file without directives gets IR too, for others' regions to call */
 } CompileOptions;
 
 typedef struct {
-    const char *path; /* "-" is standard input */
+    const char *path;     /* "-" is standard input */
+    const char *language; /* the -x in force, or NULL */
     bool is_preprocessed;
     const char *output;
     const char *auxiliary_name;  /* the stem of coverage notes and the like */
@@ -47,11 +43,53 @@ typedef enum {
     COMPILE_UNTOUCHED, /* it has no directives and nothing was written: it is the host compiler's */
 } CompileResult;
 
+/* ---- compile_c.c ---- */
+
 /* A guess, from the file's own text. */
 bool compile_shows_directives(Arena *arena, const char *path);
 
-CompileResult compile_source(Toolchain *toolchain, const CompileOptions *options,
-                             const SourceFile *source);
+CompileResult compile_c(Toolchain *toolchain, const CompileOptions *options,
+                        const SourceFile *source);
+
+/* ---- joining.c ---- */
+
+typedef struct {
+    Toolchain *toolchain;
+    const CompileOptions *options;
+    const SourceFile *source;
+    const char *folder; /* private; ends in a slash */
+} Compilation;
+
+const char *compilation_file(const Compilation *job, const char *name);
+bool compilation_publish(const Compilation *job, const char *name, const char *path);
+void compilation_print(const Text *messages);
+
+/* Adds the flags with which a compiler makes the product that was asked for, as `name`. */
+void compilation_add_product(const Compilation *job, Words *command, const char *name);
+
+/* Compiles the folder's module.c while `compile_host` makes its host.out, and joins the two. */
+typedef bool HostHalf(void *context);
+bool compile_with_module(const Compilation *job, HostHalf *compile_host, void *context);
+
+/* ---- translating.c: around any front end ---- */
+
+typedef struct {
+    bool for_explain, keeps_callees, is_plain, no_warnings, warnings_are_errors;
+    bool remarks; /* also say what the planner would choose */
+    bool no_fma, fast_math, wrap_signed, openmp, prefer_host, stdpar;
+    Words dialect; /* the flags with one dash */
+} TranslatorSettings;
+
+TranslatorSettings translator_settings(Arena *arena, const Words *flags);
+
+/* Prints them. False if there was an error. */
+bool translation_report(Diagnostics *diagnostics, const TranslatorSettings *settings);
+
+/* Adds all that the planner says of `ir`, which was made for `heddle explain`, as remarks. */
+void translation_remark_on_plans(const char *ir, Diagnostics *diagnostics);
+
+/* Names the host module of this text, and of what it became. */
+const char *translation_tag(const Text *source, const char *outcome);
 
 /* ---- preprocess.c and warnings.c ---- */
 
@@ -77,7 +115,7 @@ Words warnings_to_silence(Toolchain *toolchain, const Words *flags, const char *
  * If the module has globals, it expects `const HeddleGlobal heddle_globals_TAG[]` of the host code.
  * Compile it with -std=gnu11 -O2 (or -O3) -w -fopenmp-simd -ffp-contract=off -fno-strict-aliasing
  * -fno-math-errno, and the user's target flags. False after an error. */
-bool host_module_write(Text *text, const IrModule *module, const Translation *translation,
+bool host_module_write(Text *text, const IrModule *module, const Captures *by_region,
                        const char *tag, Diagnostics *diagnostics);
 
 /* Adds to the host module where the module first calls each function that it does not define. */

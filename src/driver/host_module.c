@@ -5,7 +5,7 @@
 
 #include "backend/cpu/cpu_program.h"
 #include "backend/emit/emit.h"
-#include "frontend/c/directives/directive_lines.h"
+#include "frontend/directives/directive_lines.h"
 #include "heddle_abi.h"
 
 #include <string.h>
@@ -57,9 +57,9 @@ static void write_module(Text *text, const HostModule *host, const char *tag) {
                 tag, tag);
 }
 
-static const HostArgument *arguments_of(Arena *arena, const RegionSite *site) {
+static const HostArgument *arguments_of(Arena *arena, const Captures *captures) {
     VECTOR(HostArgument) arguments = {0};
-    vector_each(capture, &site->captures) {
+    vector_each(capture, captures) {
         bool is_pointer = capture->kind == HEDDLE_ARGUMENT_POINTER ||
                           capture->kind == HEDDLE_ARGUMENT_DEVICE_POINTER;
         vector_push(
@@ -69,7 +69,7 @@ static const HostArgument *arguments_of(Arena *arena, const RegionSite *site) {
     return arguments.items;
 }
 
-bool host_module_write(Text *text, const IrModule *module, const Translation *translation,
+bool host_module_write(Text *text, const IrModule *module, const Captures *by_region,
                        const char *tag, Diagnostics *diagnostics) {
     Arena *arena = text->arena;
     HostModule host = {arena,
@@ -79,12 +79,12 @@ bool host_module_write(Text *text, const IrModule *module, const Translation *tr
                        arena_array(arena, HostRegion, module->regions.count),
                        .diagnostics = diagnostics};
     for (int k = 0; k < module->regions.count; k++)
-        host.regions[k].arguments = arguments_of(arena, &translation->sites.items[k]);
+        host.regions[k].arguments = arguments_of(arena, &by_region[k]);
     if (!lower_module_for_host(&host))
         return false;
     text_format(text,
                 "#include <heddle_abi.h>\nextern HeddleModule %s;\n"
-                "extern __attribute__((visibility(\"hidden\"))) const HeddleGlobal %s[];\n",
+                "extern __attribute__((visibility(\"hidden\"))) HeddleGlobal %s[];\n",
                 host.module_symbol, host.globals_symbol);
     vector_each(kernel, &host.kernels)
         text_format(text, "static HeddleHostKernel %s;\n", kernel->symbol);

@@ -2,10 +2,12 @@
  * linker does not know the line of the call, so the host module carries that as a string. */
 #include "driver/compile.h"
 
-#include "frontend/c/directives/directive_lines.h"
+#include "frontend/directives/directive_lines.h"
 #include "ir/ir_text.h"
+#include "ir/spelling.h"
 #include "ir/walk.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -97,9 +99,7 @@ void missing_routines_explain(Toolchain *toolchain, const Words *link) {
         arena_destroy(own);
     }
     for (int k = 0; k < names.count; k++)
-        (void)fprintf(stderr,
-                      "%s: error: no device code for '%s': compile the file that defines it with "
-                      "heddlecc -acc; if that is done, put '#pragma acc routine seq' before its "
-                      "definition, which shows what a device cannot run\n",
-                      places[k] ? places[k] : "heddlecc", names.items[k]);
+        (void)fprintf(stderr, "%s: error: %s\n",
+                      places[k] ? places[k] : program_invocation_short_name,
+                      ir_no_device_code(arena, names.items[k], places[k]));
 }

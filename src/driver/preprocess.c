@@ -6,7 +6,7 @@
 #include "driver/compile.h"
 
 #include "base/table.h"
-#include "frontend/c/directives/directive_lines.h"
+#include "frontend/directives/directive_lines.h"
 
 #include <string.h>
 

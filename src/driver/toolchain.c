@@ -18,7 +18,7 @@ enum { LONGEST_COMMAND_BYTES = 120000 };
 bool toolchain_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    (void)fputs("heddlecc: error: ", stderr);
+    (void)fprintf(stderr, "%s: error: ", program_invocation_short_name);
     (void)vfprintf(stderr, format, arguments);
     (void)fputc('\n', stderr);
     va_end(arguments);
@@ -45,13 +45,14 @@ static const char *find_program(Arena *arena, const char *name, const struct sta
     return NULL;
 }
 
-static bool find_host_compiler(Toolchain *toolchain, const char *own_path) {
+static bool find_compiler(Toolchain *toolchain, const char *own_path, HostCompiler wanted,
+                          Words *command) {
     Arena *arena = toolchain->arena;
-    const char *setting = host_compiler();
+    const char *setting = getenv(wanted.variable), *own = program_invocation_short_name;
+    setting = setting && setting[strspn(setting, " \t")] ? setting : wanted.usual;
     if (getenv(nesting_variable))
-        return toolchain_error("the host compiler '%s' runs heddlecc again; set HEDDLE_HOST_CC to "
-                               "the path of gcc or clang",
-                               setting);
+        return toolchain_error("the host compiler '%s' runs %s again; set %s to the path of %s",
+                               setting, own, wanted.variable, wanted.choices);
     struct stat self = {0};
     (void)stat(own_path, &self);
     const char *program = find_program(arena, setting, &self);
@@ -59,20 +60,20 @@ static bool find_host_compiler(Toolchain *toolchain, const char *own_path) {
     bool is_command = !program;
     program = program ? program : find_program(arena, first, &self);
     if (!program)
-        return toolchain_error("no host compiler '%s' was found, other than heddlecc itself; set "
-                               "HEDDLE_HOST_CC to gcc or clang",
-                               setting);
-    words_add(arena, &toolchain->host, program);
+        return toolchain_error(
+            "no host compiler '%s' was found, other than %s itself; set %s to %s", setting, own,
+            wanted.variable, wanted.choices);
+    words_add(arena, command, program);
     for (const char *word; is_command && (word = strtok_r(NULL, " \t", &rest));)
-        words_add(arena, &toolchain->host, word);
-    return setenv(nesting_variable, "1", 1) == 0;
+        words_add(arena, command, word);
+    return true;
 }
 
-bool toolchain_open(Toolchain *toolchain, Arena *arena) {
+bool toolchain_open(Toolchain *toolchain, Arena *arena, HostCompiler compiler) {
     toolchain->arena = arena;
     char *real_path = realpath("/proc/self/exe", NULL);
     if (!real_path)
-        return toolchain_error("cannot find where heddlecc is: %s", strerror(errno));
+        return toolchain_error("cannot find where this program is: %s", strerror(errno));
     const char *own_path = arena_string(arena, real_path);
     free(real_path);
     char *root = arena_string(arena, own_path);
@@ -81,7 +82,11 @@ bool toolchain_open(Toolchain *toolchain, Arena *arena) {
     toolchain->include_directory = arena_format(arena, "%s/include/heddle", root);
     toolchain->library_directory = arena_format(arena, "%s/lib", root);
     toolchain->translator = arena_format(arena, "%s/libexec/heddle/heddle-translate", root);
-    return find_host_compiler(toolchain, own_path);
+    HostCompiler for_c = {"HEDDLE_HOST_CC", host_compiler(), "gcc or clang"};
+    return find_compiler(toolchain, own_path, compiler.variable ? compiler : for_c,
+                         &toolchain->compiler) &&
+           find_compiler(toolchain, own_path, for_c, &toolchain->host) &&
+           setenv(nesting_variable, "1", 1) == 0;
 }
 
 void toolchain_close(Toolchain *toolchain) {
@@ -117,6 +122,13 @@ Words toolchain_host_command(const Toolchain *toolchain, const Words *flags) {
     return command;
 }
 
+Words toolchain_compiler_command(const Toolchain *toolchain, const Words *flags) {
+    Words command = {0};
+    words_add_all(toolchain->arena, &command, &toolchain->compiler);
+    words_add_all(toolchain->arena, &command, flags);
+    return command;
+}
+
 /* As a shell and a response file both read it. */
 static void add_quoted(Text *text, const char *word) {
     bool plain = *word && !word[strcspn(word, " \t\r\n\"'\\$`*?;&|<>()[]{}#~")];
@@ -131,15 +143,17 @@ static bool fit_command(Toolchain *toolchain, Words *command) {
     size_t bytes = 0;
     vector_each(word, command)
         bytes += strlen(*word) + sizeof *word;
-    if (bytes < LONGEST_COMMAND_BYTES || command->items[0] != toolchain->host.items[0])
+    const Words *program =
+        command->items[0] == toolchain->host.items[0] ? &toolchain->host : &toolchain->compiler;
+    if (bytes < LONGEST_COMMAND_BYTES || command->items[0] != program->items[0])
         return true;
     Text contents = {.arena = toolchain->arena};
-    for (int i = toolchain->host.count; i < command->count; i++)
+    for (int i = program->count; i < command->count; i++)
         add_quoted(&contents, command->items[i]);
     const char *path = toolchain_temporary(toolchain, "arguments");
     if (!toolchain_write(path, &contents))
         return false;
-    command->count = toolchain->host.count;
+    command->count = program->count;
     words_add(toolchain->arena, command, arena_format(toolchain->arena, "@%s", path));
     return true;
 }

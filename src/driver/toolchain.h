@@ -9,24 +9,31 @@
 
 enum { MOST_RUNNING = 2 };
 
+/* The environment variable that names it, its default, and for messages what it may be. */
+typedef struct {
+    const char *variable, *usual, *choices;
+} HostCompiler;
+
 typedef struct {
     Arena *arena;
     const char *include_directory, *library_directory, *translator;
-    Words host;    /* the host compiler's command */
-    bool is_clang; /* known once something has been preprocessed */
-    bool verbose;  /* print each command */
-    bool dry_run;  /* and do not run it */
+    Words host;     /* the host's C compiler */
+    Words compiler; /* the one for the program's own language, which also links */
+    bool is_clang;  /* known once something has been preprocessed */
+    bool verbose;   /* print each command */
+    bool dry_run;   /* and do not run it */
 
     const char *directory;
     int file_count;
     volatile sig_atomic_t signal_number, running[MOST_RUNNING];
 } Toolchain;
 
-/* Prints "heddlecc: error: TEXT". Returns false. */
+/* Prints "PROGRAM: error: TEXT". Returns false. */
 bool toolchain_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Finds heddle's files around the running program, and the host compiler. False after an error. */
-bool toolchain_open(Toolchain *toolchain, Arena *arena);
+/* Finds heddle's files around the running program, and the host's compilers; a `compiler` of zeros
+ * is C's. False after an error. */
+bool toolchain_open(Toolchain *toolchain, Arena *arena, HostCompiler compiler);
 
 /* Removes the private directory. */
 void toolchain_close(Toolchain *toolchain);
@@ -37,8 +44,9 @@ void toolchain_interrupt(Toolchain *toolchain, int signal_number);
 /* The path for a file in a new private directory. NULL after an error. */
 const char *toolchain_temporary(Toolchain *toolchain, const char *name);
 
-/* A new command for the host compiler, with these flags. */
+/* A new command for `host`, or for `compiler`, with these flags. */
 Words toolchain_host_command(const Toolchain *toolchain, const Words *flags);
+Words toolchain_compiler_command(const Toolchain *toolchain, const Words *flags);
 
 /* A NULL text shares that stream. Finishing gives the exit status, also after a failed start. */
 void toolchain_start(Toolchain *toolchain, Process *process, const Words *command, Text *output,

@@ -60,6 +60,7 @@ typedef struct {
     IrStorage storage;
     int64_t bytes; /* of a slot; 0 where its IR_DECLARE computes the size */
     int alignment; /* of a slot */
+    bool is_bound; /* a parameter that gives an array's shape: a bound, an extent or a stride */
     int width;     /* lowered: the target of an IR_LOAD_WIDE holds this many values */
     int lanes;     /* lowered: it is a vector of this many; see lanes.h */
 } IrVar;

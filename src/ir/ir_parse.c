@@ -267,6 +267,7 @@ static void parse_scope(IrParser *parser, IrScope *scope) {
             variable.type = parse_type(parser);
         }
         variable.name = ir_scan_name(&parser->scanner);
+        variable.is_bound = take(parser, "bound");
         end_line(parser);
         vector_push(parser->arena, &parser->variables, ir_new_like(scope, &variable));
     }

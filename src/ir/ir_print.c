@@ -268,7 +268,7 @@ static void close_scope(IrPrinter *printer, Text *outer) {
             text_format(outer, " slot %%%d %" PRId64 " %d", k, variable->bytes,
                         variable->alignment);
         print_name(outer, variable->name);
-        text_add(outer, "\n");
+        text_add(outer, variable->is_bound ? " bound\n" : "\n");
     }
     text_add(outer, text_string(printer->text));
     printer->text = outer;

@@ -2,6 +2,7 @@
 
 #include "analysis/iteration.h"
 #include "base/table.h"
+#include "ir/spelling.h"
 #include "ir/walk.h"
 #include "transform/passes.h"
 #include "transform/scalar/private_memory.h"
@@ -49,12 +50,12 @@ static const IrFunction *definition_of(Link *link, const IrStmt *call) {
     for (int k = 0; matches && k < call->operands.count; k++)
         matches = found->parameters.items[k]->type == call->operands.items[k]->type;
     if (!matches && !link->failed)
-        diagnose(link->diagnostics, SEVERITY_ERROR, call->at,
-                 found
-                     ? "the routine '%s' is defined with other types than it is declared with here"
-                     : "no device code for '%s': compile the file that defines it with heddlecc "
-                       "-acc; if that is done, put '#pragma acc routine seq' before its definition",
-                 function->name);
+        diagnose(link->diagnostics, SEVERITY_ERROR, call->at, "%s",
+                 found ? arena_format(link->arena,
+                                      "the routine '%s' is defined with other types than it is "
+                                      "declared with here",
+                                      function->name)
+                       : ir_no_device_code(link->arena, function->name, call->at.file));
     link->failed |= !matches;
     return matches ? found : NULL;
 }

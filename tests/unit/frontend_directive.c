@@ -1,6 +1,6 @@
 /* What the directive parser makes of clauses that are right. */
 #include "base/text.h"
-#include "frontend/c/directives/directive.h"
+#include "frontend/directives/directive.h"
 
 #include <setjmp.h>
 #include <stdint.h>

@@ -1,10 +1,16 @@
 # The programs. They find the rest of heddle by its place relative to bin/, which is the same in
 # the build directory and in an installed tree.
-add_executable(heddlecc heddlecc.c heddlecc_arguments.c heddlecc_vendor.c)
+add_executable(heddlecc heddlecc.c)
 target_link_libraries(heddlecc driver)
 # Only heddle-translate may load libclang.
 target_link_options(heddlecc PRIVATE LINKER:--as-needed)
 install(TARGETS heddlecc DESTINATION bin)
+
+add_executable(heddlefc heddlefc.c)
+target_link_libraries(heddlefc driver)
+target_link_options(heddlefc PRIVATE LINKER:--as-needed)
+add_dependencies(heddlefc heddlecc)
+install(TARGETS heddlefc DESTINATION bin)
 
 add_executable(heddle-translate heddlecc_translate.c)
 target_link_libraries(heddle-translate driver)
@@ -21,11 +27,22 @@ foreach(header ${headers})
 endforeach()
 install(FILES ${headers} DESTINATION include/heddle)
 
+# heddlefc compiles the modules among these as it needs them, so building heddle takes no flang.
+file(GLOB fortran_files CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/include/fortran/*)
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/include/heddle/fortran)
+foreach(file ${fortran_files})
+    configure_file(${file} ${CMAKE_BINARY_DIR}/include/heddle/fortran/ COPYONLY)
+endforeach()
+install(FILES ${fortran_files} DESTINATION include/heddle/fortran)
+
 # For Makefiles that go by the compiler's name; the user may put this folder on the PATH.
 set(aliases ${CMAKE_BINARY_DIR}/libexec/heddle/nvc)
 file(MAKE_DIRECTORY ${aliases})
 foreach(alias nvc pgcc)
     file(CREATE_LINK ../../../bin/heddlecc ${aliases}/${alias} SYMBOLIC)
+endforeach()
+foreach(alias nvfortran pgfortran pgf90)
+    file(CREATE_LINK ../../../bin/heddlefc ${aliases}/${alias} SYMBOLIC)
 endforeach()
 install(DIRECTORY ${aliases} DESTINATION libexec/heddle)
 

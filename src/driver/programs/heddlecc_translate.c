@@ -7,89 +7,42 @@
  * is a FOLDER/source.i, it writes FOLDER/host.i and, without --plain, FOLDER/module.c. Flags
  * with one dash name the dialect of C. */
 #include "driver/compile.h"
+#include "frontend/c/front.h"
 #include "ir/ir_text.h"
-#include "jit/explain.h"
 #include "region/rules.h"
 
-#include <inttypes.h>
+#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 enum { FIRST_FLAG = 5 };
 
 typedef struct {
     FrontInput input;
     const char *folder;
-    bool is_plain, no_warnings, warnings_are_errors;
-    bool remarks; /* also say what the planner would choose */
+    TranslatorSettings chosen;
 } Settings;
 
-static bool read_flag(Arena *arena, const char *flag, Settings *settings) {
-    const struct {
-        const char *name;
-        bool *value;
-    } switches[] = {
-        {"--emit-ir", &settings->input.for_explain},
-        {"--callees", &settings->input.keeps_callees},
-        {"--plain", &settings->is_plain},
-        {"--no-warnings", &settings->no_warnings},
-        {"--warnings-are-errors", &settings->warnings_are_errors},
-        {"--remarks", &settings->remarks},
-        {"--no-fma", &settings->input.no_fma},
-        {"--fast-math", &settings->input.fast_math},
-        {"--wrap-signed", &settings->input.wrap_signed},
-        {"--openmp", &settings->input.openmp},
-        {"--prefer-host", &settings->input.prefer_host},
-    };
-    for (int i = 0; i < COUNT_OF(switches); i++) {
-        if (strcmp(flag, switches[i].name) == 0) {
-            *switches[i].value = true;
-            return true;
-        }
+static bool read_flags(Arena *arena, const Words *flags, Settings *settings) {
+    const TranslatorSettings *chosen = &settings->chosen;
+    FrontInput *input = &settings->input;
+    settings->chosen = translator_settings(arena, flags);
+    input->for_explain = chosen->for_explain;
+    input->keeps_callees = chosen->keeps_callees;
+    input->no_fma = chosen->no_fma;
+    input->fast_math = chosen->fast_math;
+    input->wrap_signed = chosen->wrap_signed;
+    input->openmp = chosen->openmp;
+    input->prefer_host = chosen->prefer_host;
+    vector_each(flag, &chosen->dialect) {
+        if (word_matches(*flag, "-fexec-charset=UTF-8 -fexec-charset=utf-8"))
+            continue;
+        if (word_matches(*flag, UNSUPPORTED_FLAGS))
+            return toolchain_error("'%s' is not supported for '%s', which has OpenACC directives",
+                                   *flag, input->file);
+        vector_push(arena, &input->dialect, *flag);
     }
-    if (word_matches(flag, "-fexec-charset=UTF-8 -fexec-charset=utf-8"))
-        return true;
-    if (word_matches(flag, UNSUPPORTED_FLAGS))
-        return toolchain_error("'%s' is not supported for '%s', which has OpenACC directives", flag,
-                               settings->input.file);
-    vector_push(arena, &settings->input.dialect, flag);
     return true;
-}
-
-/* False if there was an error. */
-static bool report(Diagnostics *diagnostics, const Settings *settings) {
-    vector_each(diagnostic, &diagnostics->list) {
-        if (diagnostic->severity == SEVERITY_WARNING && settings->warnings_are_errors &&
-            !settings->no_warnings) {
-            diagnostic->severity = SEVERITY_ERROR;
-            diagnostic->message =
-                arena_format(diagnostics->arena, "%s [-Werror]", diagnostic->message);
-            diagnostics->error_count++;
-        }
-    }
-    diagnostics_print(stderr, diagnostics, !settings->no_warnings, settings->remarks);
-    return diagnostics->error_count == 0;
-}
-
-static bool was_said(const Diagnostics *diagnostics, int count, const Diagnostic *remark) {
-    for (int k = 0; k < count; k++) {
-        const Diagnostic *said = &diagnostics->list.items[k];
-        if (said->at.line == remark->at.line && strcmp(said->message, remark->message) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* The first `from_host` diagnostics came of preparing the same regions for the host. */
-static void add_remarks(Diagnostics *diagnostics, int from_host, const Diagnostics *found) {
-    vector_each(remark, &found->list) {
-        if (!was_said(diagnostics, from_host, remark))
-            diagnose(diagnostics,
-                     remark->severity == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_REMARK,
-                     remark->at, "%s", remark->message);
-    }
 }
 
 /* The IR's text; NULL after an error. */
@@ -103,29 +56,20 @@ static const char *translate(const FrontInput *input, Translation *translation,
 }
 
 /* Asking for remarks changes neither the object nor whether the compile succeeds, so the planner
- * gets a translation of its own, and all that it says is a remark. */
+ * gets a translation of its own. */
 static void remark_on_plans(FrontInput input, Diagnostics *diagnostics) {
-    Arena *arena = diagnostics->arena;
-    Diagnostics repeated = {.arena = arena}, planning = {.arena = arena};
     input.for_explain = true;
-    const char *ir = translate(&input, &(Translation){0}, &repeated);
-    const IrModule *module = ir ? load_module(arena, ir, NULL) : NULL;
-    if (!module)
-        return;
-    ExplainOptions options = {.target = target_named("h100"), .skip_nvrtc = true};
-    ExplainedKernels kernels = {0};
-    explain_modules(arena, &(IrModules){&module, 1, 1}, &options, &kernels, &planning);
-    int from_host = diagnostics->list.count;
-    add_remarks(diagnostics, from_host, &planning);
-    vector_each(kernel, &kernels)
-        add_remarks(diagnostics, from_host, &kernel->remarks);
+    const char *ir =
+        translate(&input, &(Translation){0}, &(Diagnostics){.arena = diagnostics->arena});
+    if (ir)
+        translation_remark_on_plans(ir, diagnostics);
 }
 
-/* Two objects of one program may hold the same regions, from a shared header or from one file
- * compiled twice. Their whole texts differ, or their symbols would clash. */
-static const char *module_tag(const Text *source, const char *ir) {
-    uint64_t seed = XXH3_64bits(text_string(source), source->length);
-    return arena_format(source->arena, "%016" PRIx64, XXH3_64bits_withSeed(ir, strlen(ir), seed));
+static const Captures *captures_by_region(Arena *arena, const Translation *translation) {
+    Captures *all = arena_array(arena, Captures, translation->sites.count);
+    for (int k = 0; k < translation->sites.count; k++)
+        all[k] = translation->sites.items[k].captures;
+    return all;
 }
 
 static bool write_output(const Settings *settings, const char *name, const Text *text) {
@@ -139,16 +83,20 @@ static bool translate_source(const Settings *settings, Diagnostics *diagnostics)
     const char *ir = translate(input, &translation, diagnostics);
     if (input->for_explain) {
         text_add(&host, ir ? ir : "");
-        return report(diagnostics, settings) && ir && toolchain_publish("-", &host);
+        return translation_report(diagnostics, &settings->chosen) && ir &&
+               toolchain_publish("-", &host);
     }
     /* The host device gets its regions from the text, as any other does. */
     const IrModule *module = ir ? load_module(host.arena, ir, diagnostics) : NULL;
-    const char *tag = module ? module_tag(&input->text, ir) : NULL;
-    bool is_written = module && rewrite_host_text(&host, input, &translation, tag, diagnostics) &&
-                      host_module_write(&host_module, module, &translation, tag, diagnostics);
-    if (is_written && settings->remarks)
+    const char *tag = module ? translation_tag(&input->text, ir) : NULL;
+    bool is_written =
+        module && rewrite_host_text(&host, input, &translation, tag, diagnostics) &&
+        host_module_write(&host_module, module, captures_by_region(host.arena, &translation), tag,
+                          diagnostics);
+    if (is_written && settings->chosen.remarks)
         remark_on_plans(*input, diagnostics);
-    return report(diagnostics, settings) && is_written && write_output(settings, "host.i", &host) &&
+    return translation_report(diagnostics, &settings->chosen) && is_written &&
+           write_output(settings, "host.i", &host) &&
            write_output(settings, "module.c", &host_module);
 }
 
@@ -171,17 +119,20 @@ static bool run(Arena *arena, int count, char **arguments) {
     char nothing;
     if (read((int)strtol(arguments[4], NULL, 10), &nothing, 1) != 0 || access(source, F_OK) != 0)
         return false;
+    Words flags = {0};
     for (int i = FIRST_FLAG; i < count; i++)
-        if (!read_flag(arena, arguments[i], &settings))
-            return false;
+        words_add(arena, &flags, arguments[i]);
+    if (!read_flags(arena, &flags, &settings))
+        return false;
     Diagnostics diagnostics = {.arena = arena};
     return toolchain_read(source, &settings.input.text) &&
            toolchain_read(arena_format(arena, "%s/heddle_abi.h", arguments[3]),
                           &settings.input.abi) &&
-           (settings.is_plain ? translate_plain : translate_source)(&settings, &diagnostics);
+           (settings.chosen.is_plain ? translate_plain : translate_source)(&settings, &diagnostics);
 }
 
 int main(int count, char **arguments) {
+    program_invocation_short_name = "heddlecc";
     Arena *arena = arena_create();
     bool succeeded = run(arena, count, arguments);
     arena_destroy(arena);

@@ -3,26 +3,12 @@
 #define HEDDLE_FRONT_H
 
 #include "base/words.h"
-#include "frontend/c/directives/directive.h"
-#include "ir/ir.h"
-
-/* How host code at the directive computes one argument: the fields of a HeddleArgument, as C
- * expressions. `type` is that of `value`: an integer type, F32, F64 or IR_POINTER. */
-typedef struct {
-    const char *name;
-    int kind, flags; /* as a HeddleArgument has them */
-    IrType type;
-    const char *value;
-    const char *section, *bytes; /* NULL for 0 */
-    const char *allocation;      /* or NULL: `value` is a variable to set to this, and to free */
-    bool counts_gangs;           /* it is 1 where `if` or `self` keeps the region on the host */
-    bool is_global;              /* a shared scalar that other files may name */
-} Capture;
+#include "frontend/glue/glue.h"
 
 typedef struct {
     const Directive *directive;
-    VECTOR(Capture) captures; /* one for each parameter of the region */
-    IrRegion ruled;           /* as the rules leave it */
+    Captures captures;
+    IrRegion ruled; /* as the rules leave it */
     /* Constant expressions, such as "sizeof(s) == 24", on which the IR relies, and which the host
      * compiler must confirm at the directive. */
     VECTOR(const char *) assumptions;
@@ -68,8 +54,5 @@ bool front_translate(const FrontInput *input, Translation *translation, Diagnost
  * user's keeps its file and number. `tag` is that of the host module. False after an error. */
 bool rewrite_host_text(Text *output, const FrontInput *input, const Translation *translation,
                        const char *tag, Diagnostics *diagnostics);
-
-/* The module's text form, as a string literal of many lines. */
-void write_ir_literal(Text *text, const IrModule *module);
 
 #endif

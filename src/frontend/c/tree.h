@@ -6,7 +6,7 @@
 #ifndef HEDDLE_TREE_H
 #define HEDDLE_TREE_H
 
-#include "frontend/c/directives/directive.h"
+#include "frontend/directives/directive.h"
 #include "ir/ir.h"
 
 typedef struct Type Type;

@@ -7,6 +7,8 @@
 #include "runtime/launch/launch.h"
 #include "runtime/scope.h"
 
+#include <stdlib.h>
+
 /* The thread's `data` constructs that have begun on a GPU, innermost first. Each remembers what it
  * mapped, so it ends rightly whatever has happened to its pointers and to the current device. */
 static _Thread_local Scope *open_constructs;
@@ -58,6 +60,26 @@ void heddle_data_end(const HeddleDirective *directive) {
         scope->reads_managed = false;
     }
     end(scope);
+}
+
+void *heddle_data_open(const HeddleDirective *directive) {
+    if (!directive->enabled || !gpu_current())
+        return NULL;
+    HeddleDirective *kept = allocate(sizeof *kept + directive_table_bytes(directive));
+    char *room = (char *)(kept + 1);
+    directive_copy(kept, &room, directive);
+    heddle_data_begin(kept);
+    return kept;
+}
+
+void heddle_data_close(void *construct) {
+    if (construct)
+        heddle_data_end(construct);
+    free(construct);
+}
+
+void heddle_fail(const HeddleDirective *directive, const char *message) {
+    fail(directive->site, "%s", message);
 }
 
 static void change_lifetimes(const HeddleDirective *directive, bool is_exit) {

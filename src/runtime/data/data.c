@@ -148,6 +148,21 @@ static bool attach_need(Work *work, const Need *need) {
            attach(work, need->pointer, need->start);
 }
 
+static bool is_newly_attached(const Work *work, const Need *need) {
+    const Mapping *holder = mapping_find(work->gpu, need->pointer, sizeof(void *));
+    const Attachment *attachment = holder ? attachment_at(holder, need->pointer) : NULL;
+    return need->action == HEDDLE_ATTACH || !attachment || attachment->count == 1;
+}
+
+/* An attached array has the host's bounds too. */
+static void send_bounds(Work *work, const Need *need) {
+    char *bounds = offset_by(need->pointer, sizeof(void *));
+    size_t bytes = need->descriptor_bytes - sizeof(void *);
+    Mapping *holder = mapping_find(work->gpu, bounds, bytes);
+    if (holder && mapping_covers(holder, bounds, bytes))
+        transfer(work, holder, TO_DEVICE, need->name, bounds, bytes);
+}
+
 void data_enter(Work *work, Needs *needs, Lifetime lifetime) {
     needs_sort(needs);
     const Need *end = needs->items + needs->count;
@@ -167,8 +182,12 @@ void data_enter(Work *work, Needs *needs, Lifetime lifetime) {
             enter_group(work, first, next, reach - start, lifetime);
     }
     /* Last, once all that may hold the pointers is present too. */
-    for (Need *need = needs->items; need < end; need++)
+    for (Need *need = needs->items; need < end; need++) {
         need->attached = need->pointer && attach_need(work, need);
+        if (need->descriptor_bytes &&
+            (need->attached ? is_newly_attached(work, need) : !need->bytes))
+            send_bounds(work, need);
+    }
     attach_flush(work);
 }
 

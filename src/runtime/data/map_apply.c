@@ -48,9 +48,10 @@ static void bind_firstprivate(Work *work, Argument *argument) {
     work_await_arrivals(work, given->section, given->bytes);
     pthread_mutex_unlock(&work->gpu->lock);
     char *copy = acquire_copy(work, argument, NULL);
-    work_check(work, given->name,
-               (work->stream == DEVICE_SYNC_STREAM ? device_upload : device_upload_now)(
-                   work->queue, copy, given->section, given->bytes));
+    if (!(given->flags & HEDDLE_UNSET))
+        work_check(work, given->name,
+                   (work->stream == DEVICE_SYNC_STREAM ? device_upload : device_upload_now)(
+                       work->queue, copy, given->section, given->bytes));
     pthread_mutex_lock(&work->gpu->lock);
     bind_to_copy(argument, argument);
 }

@@ -67,9 +67,13 @@ static void add_section(Needs *needs, HeddleSite site, const HeddleData *data, i
     while (next < data->dimension_count && !data->dimensions[next].through_pointer)
         next++;
     Need *added = list_add(needs);
-    *added =
-        (Need){data->name,   data->action,       data->flags,
-               .base = base, .pointer = pointer, .root = data->root && !level ? data->root : base};
+    *added = (Need){data->name,
+                    data->action,
+                    data->flags,
+                    .base = base,
+                    .pointer = pointer,
+                    .descriptor_bytes = data->descriptor_bytes,
+                    .root = data->root && !level ? data->root : base};
     measure(added, site, data->dimensions + level, next - level);
     if (next == data->dimension_count)
         return;
@@ -132,6 +136,7 @@ void needs_add_variable(Needs *needs, HeddleSite site, const HeddleData *data) {
                               bytes,
                               data->start,
                               .pointer = data->pointer,
+                              .descriptor_bytes = data->descriptor_bytes,
                               .root = data->root ? data->root : data->start};
 }
 

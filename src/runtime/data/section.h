@@ -12,8 +12,9 @@ typedef struct {
     int action, flags;
     char *start; /* of its hull: the bytes from its first element to its last */
     size_t bytes;
-    char *base;          /* where element 0 would be */
-    const void *pointer; /* the address of the pointer that `base` was read from, or NULL */
+    char *base;              /* where element 0 would be */
+    const void *pointer;     /* the address of the pointer that `base` was read from, or NULL */
+    size_t descriptor_bytes; /* as in HeddleData */
     /* If it has gaps: its subscripts, down to the one within which it has none. */
     int gap_depth;
     const HeddleDimension *dimensions;

@@ -134,7 +134,9 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool 
         values[i] = argument->value;
         if (argument->kind != HEDDLE_ARGUMENT_FIRSTPRIVATE || !argument->bytes)
             continue;
-        void *copy = memcpy(allocate_lines(1, argument->bytes), argument->section, argument->bytes);
+        void *copy = allocate_lines(1, argument->bytes);
+        if (!(argument->flags & HEDDLE_UNSET))
+            memcpy(copy, argument->section, argument->bytes);
         values[i].integer += (long)((uintptr_t)copy - (uintptr_t)argument->section);
         copies[copy_count++] = copy;
     }

@@ -13,11 +13,29 @@ static void *keep(char **room, const void *source, size_t bytes) {
     return copy;
 }
 
+size_t directive_table_bytes(const HeddleDirective *directive) {
+    size_t bytes = padded((size_t)directive->data_count * sizeof(HeddleData));
+    for (int k = 0; k < directive->data_count; k++)
+        bytes += padded((size_t)directive->data[k].dimension_count * sizeof(HeddleDimension));
+    return bytes +
+           (directive->wait_count > 0 ? padded((size_t)directive->wait_count * sizeof(int)) : 0);
+}
+
+HeddleData *directive_copy(HeddleDirective *copy, char **room, const HeddleDirective *directive) {
+    HeddleData *data = keep(room, directive->data, (size_t)directive->data_count * sizeof *data);
+    for (int k = 0; k < directive->data_count; k++)
+        data[k].dimensions = keep(room, data[k].dimensions,
+                                  (size_t)data[k].dimension_count * sizeof(HeddleDimension));
+    *copy = *directive;
+    copy->data = data;
+    if (directive->wait_count > 0)
+        copy->waits = keep(room, directive->waits, (size_t)directive->wait_count * sizeof(int));
+    return data;
+}
+
 static size_t room_needed(const HeddleRegionCall *call) {
-    size_t bytes = padded((size_t)call->directive.data_count * sizeof(HeddleData)) +
+    size_t bytes = directive_table_bytes(&call->directive) +
                    padded((size_t)call->argument_count * sizeof(HeddleArgument) + 1);
-    for (int k = 0; k < call->directive.data_count; k++)
-        bytes += padded((size_t)call->directive.data[k].dimension_count * sizeof(HeddleDimension));
     for (int k = 0; k < call->argument_count; k++)
         bytes += call->arguments[k].flags & HEDDLE_FLEETING ? padded(call->arguments[k].bytes) : 0;
     return bytes;
@@ -47,16 +65,12 @@ void copy_call(HeddleRegionCall *copy, CallRoom *room, const HeddleRegionCall *c
     if (bytes > room->capacity)
         *room = (CallRoom){resize(room->bytes, bytes), bytes};
     char *next = room->bytes;
-    HeddleData *data = keep(&next, call->directive.data, (size_t)data_count * sizeof *data);
+    *copy = *call;
+    HeddleData *data = directive_copy(&copy->directive, &next, &call->directive);
     HeddleArgument *arguments = keep(&next, call->arguments, (size_t)count * sizeof *arguments);
-    for (int k = 0; k < data_count; k++)
-        data[k].dimensions = keep(&next, data[k].dimensions,
-                                  (size_t)data[k].dimension_count * sizeof(HeddleDimension));
     for (int k = 0; k < count; k++)
         if (arguments[k].flags & HEDDLE_FLEETING)
             keep_variable(&next, &arguments[k], data, data_count);
-    *copy = *call;
-    copy->directive.data = data;
     copy->arguments = arguments;
 }
 

@@ -81,6 +81,11 @@ bool same_call(const HeddleRegionCall *a, const HeddleRegionCall *b);
 /* Takes the call, if the thread is between heddle_unit_begin and heddle_unit_end. */
 bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call);
 
+/* The second copies a directive, whose tables take that many bytes of `room`, and moves past them.
+ */
+size_t directive_table_bytes(const HeddleDirective *directive);
+HeddleData *directive_copy(HeddleDirective *copy, char **room, const HeddleDirective *directive);
+
 /* Launches what is held back, if it depends on the `data` construct that is about to end. */
 void unit_before_data_end(const HeddleDirective *directive);
 

@@ -1,6 +1,7 @@
 /* `heddle explain`: gets each file's IR from heddlecc, which alone links libclang, and plans it. */
 #include "base/process.h"
 #include "base/words.h"
+#include "ir/spelling.h"
 #include "region/rules.h"
 #include "tools/command/heddle_commands.h"
 #include "tools/command/heddle_report.h"
@@ -109,7 +110,8 @@ static int read_emit(Explain *explain, const char *what) {
 /* Flags whose value is the next word, which could be mistaken for the source. */
 static bool takes_next_word(const char *flag) {
     return word_matches(
-        flag, "-o -I -D -U -L -x -MF -MT -MQ -include -imacros -isystem -iquote -idirafter");
+        flag,
+        "-o -I -D -U -L -x -MF -MT -MQ -include -imacros -isystem -iquote -idirafter -J -module");
 }
 
 static bool ends_in(const char *file, const char *extension) {
@@ -137,7 +139,8 @@ static int read_argument(Explain *explain, char ***cursor) {
         explain->all_alternatives = true;
         return STATUS_SUCCESS;
     }
-    if (word[0] != '-' && (ends_in(word, ".c") || ends_in(word, ".i") || ends_in(word, ".ir"))) {
+    if (word[0] != '-' && (ends_in(word, ".c") || ends_in(word, ".i") || ends_in(word, ".ir") ||
+                           is_fortran_file(word))) {
         words_add_once(explain->arena, &explain->files, word);
         return STATUS_SUCCESS;
     }
@@ -157,11 +160,12 @@ static bool read_environment(Explain *explain, Diagnostics *diagnostics) {
 
 /* ---- Running ---- */
 
-static const char *sibling_compiler(Arena *arena) {
+static const char *sibling_compiler(Arena *arena, const char *file) {
+    const char *name = is_fortran_file(file) ? "heddlefc" : "heddlecc";
     char path[PATH_MAX];
     if (!realpath("/proc/self/exe", path))
-        return "heddlecc";
-    return arena_format(arena, "%s/heddlecc", dirname(path));
+        return name;
+    return arena_format(arena, "%s/%s", dirname(path), name);
 }
 
 /* heddlecc prints its own messages. */
@@ -170,7 +174,7 @@ static bool compile_to_ir(const Explain *explain, const char *file, Text *ir) {
         return file_read(file, ir) ||
                !command_error(STATUS_FAILURE, "cannot read %s: %s", file, strerror(errno));
     Words command = {0};
-    const char *compiler = sibling_compiler(explain->arena);
+    const char *compiler = sibling_compiler(explain->arena, file);
     /* The flags may name another level. */
     words_add(explain->arena, &command, compiler, "--heddle-emit-ir", "-O2", file);
     if (explain->files.count > 1)

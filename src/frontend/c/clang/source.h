@@ -4,9 +4,9 @@
 #ifndef HEDDLE_SOURCE_H
 #define HEDDLE_SOURCE_H
 
-#include "frontend/c/directives/directive_lines.h"
 #include "frontend/c/front.h"
 #include "frontend/c/tree.h"
+#include "frontend/directives/directive_lines.h"
 
 #include <clang-c/Index.h>
 

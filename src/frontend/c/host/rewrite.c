@@ -17,7 +17,9 @@ typedef struct {
 } OpenConstruct;
 
 typedef struct {
-    Rewriter rewriter;
+    Glue glue;
+    const FrontInput *input;
+    const Translation *translation;
     const char *text;
     LineReader line;
     VECTOR(OpenConstruct) open;
@@ -28,14 +30,6 @@ typedef struct {
     Text ending;          /* definitions for the end of the file */
 } RewriteWalk;
 
-void rewriter_line(Rewriter *rewriter, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    line_add_marker(rewriter->output, rewriter->directive->at, true);
-    text_add(rewriter->output, arena_vformat(rewriter->arena, format, arguments));
-    va_end(arguments);
-}
-
 /* ---- Compute constructs ---- */
 
 static void add_use(Text *uses, const char *expression) {
@@ -44,9 +38,9 @@ static void add_use(Text *uses, const char *expression) {
 }
 
 /* A prefix for a statement that never runs. It counts as a use of what only the clauses name. */
-static void mention_clauses(Rewriter *rewriter) {
-    Text uses = {.arena = rewriter->arena};
-    vector_each(clause, &rewriter->directive->clauses) {
+static void mention_clauses(Glue *glue) {
+    Text uses = {.arena = glue->arena};
+    vector_each(clause, &glue->directive->clauses) {
         vector_each(expression, &clause->expressions)
             add_use(&uses, *expression);
         add_use(&uses, clause_chunk(clause));
@@ -58,65 +52,33 @@ static void mention_clauses(Rewriter *rewriter) {
         }
     }
     if (uses.length)
-        rewriter_line(rewriter, "switch (%s0) default:", text_string(&uses));
+        glue_line(glue, "switch (%s0) default:", text_string(&uses));
 }
 
-static void write_argument(Rewriter *rewriter, const Capture *capture) {
-    const char *member = ".integer = (long)";
-    if (capture->type == IR_POINTER)
-        member = ".pointer = (void *)";
-    else if (capture->type == IR_F32 || capture->type == IR_F64)
-        member = ".real = (double)";
-    const char *value = capture->value;
-    if (capture->counts_gangs)
-        value = arena_format(rewriter->arena, "heddle_directive_%d.enabled ? (%s) : 1",
-                             rewriter->number, value);
-    rewriter_line(rewriter, "{%s, %d, %d, {%s(%s)}, (const void *)(%s), (unsigned long)(%s)},",
-                  string_literal(rewriter->arena, capture->name), capture->kind, capture->flags,
-                  member, value, capture->section ? capture->section : "0",
-                  capture->bytes ? capture->bytes : "0");
-}
-
-static void write_launch(Rewriter *rewriter, const RegionSite *site, int region) {
-    int number = rewriter->number;
+static void write_launch(Glue *glue, const RegionSite *site, int region) {
     vector_each(assumption, &site->assumptions) {
         const char *message = arena_format(
-            rewriter->arena, "the host compiler and the device code disagree on: %s", *assumption);
-        rewriter_line(rewriter, "_Static_assert(%s, %s);", *assumption,
-                      string_literal(rewriter->arena, message));
+            glue->arena, "the host compiler and the device code disagree on: %s", *assumption);
+        glue_line(glue, "_Static_assert(%s, %s);", *assumption,
+                  string_literal(glue->arena, message));
     }
-    rewriter_line(rewriter, "static HeddleRegion heddle_region_%d = {&heddle_module_%s, 0};",
-                  number, rewriter->tag);
-    vector_each(capture, &site->captures)
-        if (capture->allocation)
-            rewriter_line(rewriter, "void *%s = %s;", capture->value, capture->allocation);
-    rewriter_line(rewriter, "const HeddleArgument heddle_arguments_%d[] = {%s", number,
-                  site->captures.count ? "" : "{0}");
-    vector_each(capture, &site->captures)
-        write_argument(rewriter, capture);
-    rewriter_line(rewriter,
-                  "}; heddle_launch(&heddle_region_%d, "
-                  "&(HeddleRegionCall){heddle_directive_%d, %d, heddle_arguments_%d, %d});",
-                  number, number, region, number, site->captures.count);
-    vector_each(capture, &site->captures)
-        if (capture->allocation)
-            rewriter_line(rewriter, "__builtin_free(%s);", capture->value);
+    glue_launch(glue, &site->captures, region);
 }
 
 /* Sites are in the order of the text. */
 static void write_compute(RewriteWalk *walk) {
-    Rewriter *rewriter = &walk->rewriter;
-    const Translation *translation = rewriter->translation;
+    Glue *glue = &walk->glue;
+    const Translation *translation = walk->translation;
     const RegionSite *site = translation->sites.items + walk->next_site;
-    if (walk->next_site == translation->sites.count || site->directive != rewriter->directive) {
-        diagnose(rewriter->diagnostics, SEVERITY_ERROR, rewriter->directive->at,
-                 "'%s' cannot be offloaded from here", directive_name(rewriter->directive));
+    if (walk->next_site == translation->sites.count || site->directive != glue->directive) {
+        diagnose(glue->diagnostics, SEVERITY_ERROR, glue->directive->at,
+                 "'%s' cannot be offloaded from here", directive_name(glue->directive));
         return;
     }
-    write_launch(rewriter, site, walk->next_site++);
-    rewriter_line(rewriter, "if (0) {");
-    mention_clauses(rewriter);
-    walk->offloaded_end = rewriter->directive->statement_end;
+    write_launch(glue, site, walk->next_site++);
+    glue_line(glue, "if (0) {");
+    mention_clauses(glue);
+    walk->offloaded_end = glue->directive->statement_end;
 }
 
 /* ---- Other directives ---- */
@@ -124,104 +86,82 @@ static void write_compute(RewriteWalk *walk) {
 /* Ends the data region however its block is left. */
 static const char ends_data[] = "__attribute__((__cleanup__(heddle_data_end)))";
 
-static void open_block(Rewriter *rewriter, const char *attribute) {
-    rewriter_line(rewriter, "{");
-    rewrite_declare_directive(rewriter, "", attribute);
-    rewrite_evaluate_directive(rewriter);
-}
-
-static void write_call(Rewriter *rewriter) {
-    static const char *const functions[] = {[DIRECTIVE_ENTER_DATA] = "enter_data",
-                                            [DIRECTIVE_EXIT_DATA] = "exit_data",
-                                            [DIRECTIVE_UPDATE] = "update",
-                                            [DIRECTIVE_WAIT] = "wait"};
-    open_block(rewriter, "");
-    rewriter_line(rewriter, "heddle_%s(&heddle_directive_%d); }",
-                  functions[rewriter->directive->kind], rewriter->number);
-}
-
 /* At file scope the code goes last, where the arrays' types are complete. In a function it is all
  * declarations, since more of those may follow. */
 static void write_declare(RewriteWalk *walk) {
-    Rewriter rewriter = walk->rewriter;
-    int number = rewriter.number;
-    if (rewriter.directive->at_file_scope) {
-        rewriter.output = &walk->ending;
-        rewriter_line(&rewriter,
-                      "static __attribute__((__constructor__)) void heddle_declare_%d(void) {",
-                      number);
-        rewrite_declare_directive(&rewriter, "static ", "");
-        rewrite_evaluate_directive(&rewriter);
-        rewriter_line(&rewriter, "heddle_declare(&heddle_directive_%d); }", number);
+    Glue glue = walk->glue;
+    int number = glue.number;
+    if (glue.directive->at_file_scope) {
+        glue.output = &walk->ending;
+        glue_open_constructor(&glue);
+        glue_declare(&glue);
         return;
     }
-    rewrite_declare_directive(&rewriter, "", ends_data);
-    rewriter_line(&rewriter, "int heddle_begun_%d __attribute__((__unused__)) = __extension__({",
-                  number);
-    rewrite_evaluate_directive(&rewriter);
-    rewriter_line(&rewriter, "heddle_data_begin(&heddle_directive_%d); 0; });", number);
+    glue_declare_directive(&glue, "", ends_data);
+    glue_line(&glue, "int heddle_begun_%d __attribute__((__unused__)) = __extension__({", number);
+    glue_evaluate_directive(&glue);
+    glue_line(&glue, "heddle_data_begin(&heddle_directive_%d); 0; });", number);
 }
 
-static void write_host_atomic(Rewriter *rewriter) {
+static void write_host_atomic(RewriteWalk *walk) {
+    Glue *glue = &walk->glue;
     static const char *const forms[] = {"read", "write", "update", "capture"};
     const char *form = "update";
     for (int i = 0; i < COUNT_OF(forms); i++)
-        if (directive_clause(rewriter->directive, (ClauseKind)(CLAUSE_READ + i)))
+        if (directive_clause(glue->directive, (ClauseKind)(CLAUSE_READ + i)))
             form = forms[i];
-    const Directive *written = rewriter->directive;
+    const Directive *written = glue->directive;
     if (written->is_openmp)
-        text_add_bytes(rewriter->output, rewriter->input->text.bytes + written->start,
+        text_add_bytes(glue->output, walk->input->text.bytes + written->start,
                        written->end - written->start);
-    else if (rewriter->input->openmp)
-        rewriter_line(rewriter, "#pragma omp atomic %s", form);
+    else if (walk->input->openmp)
+        glue_line(glue, "#pragma omp atomic %s", form);
 }
 
 /* In host code it is the host compiler's, unless it is spelt `heddle` or its loop is offloaded. */
 static void write_host_unroll(RewriteWalk *walk) {
-    const Directives *all = &walk->rewriter.translation->directives;
-    const Directive *directive = walk->rewriter.directive, *next = directive + 1;
+    const Directives *all = &walk->translation->directives;
+    const Directive *directive = walk->glue.directive, *next = directive + 1;
     const char *after = walk->text + directive->end;
     bool offloaded = next < all->items + all->count && directive_is_compute(next) &&
                      after + strspn(after, " \t\r\n") >= walk->text + next->start;
     if (!offloaded && !starts_with(line_pragma(&walk->line), "heddle"))
-        text_add_bytes(walk->rewriter.output, walk->text + directive->start,
+        text_add_bytes(walk->glue.output, walk->text + directive->start,
                        directive->end - directive->start);
 }
 
 /* True if the directive is a construct, and has left a block open. */
 static bool write_directive(RewriteWalk *walk) {
-    Rewriter *rewriter = &walk->rewriter;
-    switch (rewriter->directive->kind) {
+    Glue *glue = &walk->glue;
+    switch (glue->directive->kind) {
     case DIRECTIVE_PARALLEL:
     case DIRECTIVE_SERIAL:
     case DIRECTIVE_KERNELS:
-        open_block(rewriter, "");
+        glue_open(glue, "");
         write_compute(walk);
         return true;
     case DIRECTIVE_DATA:
-        open_block(rewriter, ends_data);
-        rewriter_line(rewriter, "heddle_data_begin(&heddle_directive_%d);", rewriter->number);
+        glue_open(glue, ends_data);
+        glue_line(glue, "heddle_data_begin(&heddle_directive_%d);", glue->number);
         return true;
     case DIRECTIVE_HOST_DATA:
-        open_block(rewriter, "");
-        rewrite_host_data_begin(rewriter);
+        glue_open(glue, "");
+        rewrite_host_data_begin(glue);
         return true;
     case DIRECTIVE_ENTER_DATA:
     case DIRECTIVE_EXIT_DATA:
     case DIRECTIVE_UPDATE:
     case DIRECTIVE_WAIT:
-        write_call(rewriter);
-        break;
     case DIRECTIVE_INIT:
     case DIRECTIVE_SHUTDOWN:
     case DIRECTIVE_SET:
-        rewrite_device_control(rewriter);
+        glue_executable(glue);
         break;
     case DIRECTIVE_DECLARE:
         write_declare(walk);
         break;
     case DIRECTIVE_ATOMIC:
-        write_host_atomic(rewriter);
+        write_host_atomic(walk);
         break;
     case DIRECTIVE_UNROLL:
         write_host_unroll(walk);
@@ -239,19 +179,15 @@ static bool write_directive(RewriteWalk *walk) {
 
 /* What it adds is C89, and takes no line. The inner braces keep indentation from misleading. */
 static void open_unit(RewriteWalk *walk) {
-    const Translation *translation = walk->rewriter.translation;
-    Text *output = walk->rewriter.output;
+    const Translation *translation = walk->translation;
+    Text *output = walk->glue.output;
     int index = walk->next_unit;
     const UnitSite *site = &translation->units.items[index];
-    const IrUnit *unit = &translation->module->units.items[index];
-    text_format(output, "{ static HeddleUnit heddle_run_%d = {&heddle_module_%s, %d, 0, \"", index,
-                walk->rewriter.tag, ir_unit_count(unit));
-    text_add(output, ir_unit_waits(output->arena, translation->module, unit));
-    text_add(output, "\"}; ");
-    if (site->returns)
-        text_add(output, "char heddle_mark "
-                         "__attribute__((__unused__, __cleanup__(heddle_unit_leave))) = 0; ");
-    text_format(output, "heddle_unit_begin(&heddle_run_%d, %d); ", index, index);
+    text_add(output, "{ ");
+    glue_begin_unit(&walk->glue, translation->module, index,
+                    site->returns ? "char heddle_mark __attribute__((__unused__, "
+                                    "__cleanup__(heddle_unit_leave))) = 0; "
+                                  : "");
     vector_each(name, &site->watched)
         text_format(output, "heddle_unit_watch((const void *)&%s, sizeof(__typeof__(%s))); ", *name,
                     *name);
@@ -260,15 +196,15 @@ static void open_unit(RewriteWalk *walk) {
 }
 
 static void close_unit(RewriteWalk *walk) {
-    const UnitSite *site = &walk->rewriter.translation->units.items[walk->next_unit++];
-    text_format(walk->rewriter.output, "%s %s }", site->declares ? "{" : "}",
+    const UnitSite *site = &walk->translation->units.items[walk->next_unit++];
+    text_format(walk->glue.output, "%s %s }", site->declares ? "{" : "}",
                 site->returns ? "" : "heddle_unit_end();");
     walk->unit_depth = 0;
 }
 
 static void close_construct(RewriteWalk *walk) {
     const OpenConstruct *construct = &walk->open.items[--walk->open.count];
-    Rewriter closing = walk->rewriter;
+    Glue closing = walk->glue;
     closing.directive = construct->directive;
     closing.number = construct->number;
     if (construct->directive->kind == DIRECTIVE_HOST_DATA)
@@ -277,7 +213,7 @@ static void close_construct(RewriteWalk *walk) {
 }
 
 static size_t next_unit_start(const RewriteWalk *walk) {
-    const Translation *translation = walk->rewriter.translation;
+    const Translation *translation = walk->translation;
     return walk->unit_depth || walk->next_unit == translation->units.count
                ? SIZE_MAX
                : translation->units.items[walk->next_unit].start;
@@ -285,12 +221,12 @@ static size_t next_unit_start(const RewriteWalk *walk) {
 
 /* Copies the text from `start` to the line's end, with the ends of constructs and units there. */
 static void copy_rest_of_line(RewriteWalk *walk, size_t start) {
-    Text *output = walk->rewriter.output;
+    Text *output = walk->glue.output;
     for (;;) {
         bool unit_ends = walk->unit_depth == walk->open.count + 1;
         size_t end = SIZE_MAX, unit_start = next_unit_start(walk);
         if (unit_ends)
-            end = walk->rewriter.translation->units.items[walk->next_unit].end;
+            end = walk->translation->units.items[walk->next_unit].end;
         else if (walk->open.count)
             end = walk->open.items[walk->open.count - 1].directive->statement_end;
         size_t stop = unit_start < end ? unit_start : end;
@@ -313,21 +249,21 @@ static void copy_rest_of_line(RewriteWalk *walk, size_t start) {
 
 static void resume_user_lines(RewriteWalk *walk) {
     Location next = {walk->line.at.file, walk->line.at.line + 1, 0};
-    line_add_marker(walk->rewriter.output, next, walk->line.in_system_header);
+    line_add_marker(walk->glue.output, next, walk->line.in_system_header);
 }
 
 static void replace_directive(RewriteWalk *walk, const Directive *directive) {
-    Rewriter *rewriter = &walk->rewriter;
-    rewriter->directive = directive;
-    rewriter->number++;
+    Glue *glue = &walk->glue;
+    glue->directive = directive;
+    glue->number++;
     if (next_unit_start(walk) == directive->start)
         open_unit(walk);
     if (directive->start >= walk->offloaded_end) {
         if (write_directive(walk))
-            vector_push(rewriter->arena, &walk->open,
-                        (OpenConstruct){directive, rewriter->number, rewriter->output->length});
+            vector_push(glue->arena, &walk->open,
+                        (OpenConstruct){directive, glue->number, glue->output->length});
     } else if (directive->kind == DIRECTIVE_LOOP) {
-        mention_clauses(rewriter);
+        mention_clauses(glue);
     }
     copy_rest_of_line(walk, directive->end);
     resume_user_lines(walk);
@@ -341,39 +277,37 @@ static bool is_dead_pragma(const RewriteWalk *walk) {
 
 static void write_prelude(RewriteWalk *walk) {
     static const Directive nowhere = {.at = {"<heddle>", 1, 0}};
-    Rewriter *rewriter = &walk->rewriter;
-    const Text *header = &rewriter->input->abi;
-    rewriter->directive = &nowhere;
-    line_add_marker(rewriter->output, nowhere.at, true);
-    LineReader abi = {.arena = rewriter->arena, .text = header->bytes, .length = header->length};
+    Glue *glue = &walk->glue;
+    const Text *header = &walk->input->abi;
+    glue->directive = &nowhere;
+    line_add_marker(glue->output, nowhere.at, true);
+    LineReader abi = {.arena = glue->arena, .text = header->bytes, .length = header->length};
     while (line_next(&abi))
         if (!abi.control)
-            text_format(rewriter->output, "%.*s\n", (int)(abi.end - abi.start),
-                        abi.text + abi.start);
-    rewriter_line(
-        rewriter,
-        "extern HeddleModule heddle_module_%s __attribute__((__visibility__(\"hidden\")));",
-        rewriter->tag);
-    rewrite_device_prelude(rewriter);
+            text_format(glue->output, "%.*s\n", (int)(abi.end - abi.start), abi.text + abi.start);
+    glue_line(glue,
+              "extern HeddleModule heddle_module_%s __attribute__((__visibility__(\"hidden\")));",
+              glue->tag);
+    glue_prelude(glue, walk->input->prefer_host);
     resume_user_lines(walk);
 }
 
-static void write_globals(Rewriter *rewriter) {
-    const Translation *translation = rewriter->translation;
+static void write_globals(RewriteWalk *walk) {
+    Glue *glue = &walk->glue;
+    const Translation *translation = walk->translation;
     const IrModule *module = translation->module;
     if (!module->globals.count)
         return;
-    rewriter_line(rewriter,
-                  "__attribute__((__weak__, __visibility__(\"hidden\"))) "
-                  "const HeddleGlobal heddle_globals_%s[] = {",
-                  rewriter->tag);
+    glue_line(glue,
+              "__attribute__((__weak__, __visibility__(\"hidden\"))) "
+              "const HeddleGlobal heddle_globals_%s[] = {",
+              glue->tag);
     vector_each(global, &module->globals)
-        rewriter_line(rewriter,
-                      translation->global_bytes.items[(*global)->index]
-                          ? "{(void *)&%s, sizeof %s},"
-                          : "{(void *)&%s, 0},",
-                      (*global)->name, (*global)->name);
-    rewriter_line(rewriter, "};");
+        glue_line(glue,
+                  translation->global_bytes.items[(*global)->index] ? "{(void *)&%s, sizeof %s},"
+                                                                    : "{(void *)&%s, 0},",
+                  (*global)->name, (*global)->name);
+    glue_line(glue, "};");
 }
 
 /* The first markers name the source file and the working directory, and must stay first. */
@@ -382,8 +316,8 @@ static void copy_leading_markers(RewriteWalk *walk) {
         bool names_directory = memmem(walk->text + ahead.start, ahead.end - ahead.start, "//\"", 3);
         if (ahead.start && !names_directory)
             break;
-        text_add_bytes(walk->rewriter.output, walk->text + ahead.start, ahead.end - ahead.start);
-        text_add(walk->rewriter.output, "\n");
+        text_add_bytes(walk->glue.output, walk->text + ahead.start, ahead.end - ahead.start);
+        text_add(walk->glue.output, "\n");
     }
 }
 
@@ -398,7 +332,9 @@ bool rewrite_host_text(Text *output, const FrontInput *input, const Translation 
         /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): it overwrites a word of a text */
         memcpy(text + *keyword, "static", strlen("inline"));
     RewriteWalk walk = {
-        .rewriter = {arena, input, translation, tag, diagnostics, .output = output},
+        .glue = {arena, tag, diagnostics, .output = output},
+        .input = input,
+        .translation = translation,
         .text = text,
         .line = {.arena = arena, .text = text, .length = input->text.length},
         .ending = {.arena = arena},
@@ -413,7 +349,7 @@ bool rewrite_host_text(Text *output, const FrontInput *input, const Translation 
             copy_rest_of_line(&walk, is_dead_pragma(&walk) ? walk.line.end : walk.line.start);
     }
     text_add(output, text_string(&walk.ending));
-    write_globals(&walk.rewriter);
+    write_globals(&walk);
     text_format(output, "\n%s", translation->offer ? translation->offer : "");
     return diagnostics->error_count == errors_before;
 }

@@ -4,8 +4,6 @@
  * and `&` of an array or struct, and cannot work for a member, so their mentions are replaced. */
 #include "frontend/c/host/rewriter.h"
 
-#include "heddle_abi.h"
-
 #include <ctype.h>
 #include <string.h>
 
@@ -14,45 +12,42 @@ static bool is_shadowed(const ClauseItem *item) {
 }
 
 /* With a section, it is the section's first element that must be present. */
-static void look_up(Rewriter *rewriter, const ClauseItem *item, int position) {
+static void look_up(Glue *glue, const ClauseItem *item, int position) {
     const char *address =
-        arena_format(rewriter->arena, item->is_pointer ? "(%s)" : "&(%s)", item->base);
+        arena_format(glue->arena, item->is_pointer ? "(%s)" : "&(%s)", item->base);
     const char *first = item->sections.count ? item->sections.items[0].first : NULL;
-    const char *offset = first ? arena_format(rewriter->arena, "(long)(%s) * (long)sizeof (%s)[0]",
-                                              first, item->base)
-                               : "0";
-    int number = rewriter->number;
-    rewriter_line(rewriter, "long heddle_offset_%d_%d = %s;", number, position, offset);
-    rewriter_line(
-        rewriter,
-        "__typeof__(%s) heddle_device_%d_%d __attribute__((__unused__)) = (void *)((char *)"
-        "heddle_use_device(&heddle_directive_%d, %s, (const char *)%s + "
-        "heddle_offset_%d_%d, %d) - heddle_offset_%d_%d);",
-        address, number, position, number, string_literal(rewriter->arena, item->base), address,
-        number, position,
-        directive_clause(rewriter->directive, CLAUSE_IF_PRESENT) ? HEDDLE_IF_PRESENT : 0, number,
-        position);
+    const char *offset =
+        first ? arena_format(glue->arena, "(long)(%s) * (long)sizeof (%s)[0]", first, item->base)
+              : "0";
+    int number = glue->number;
+    glue_line(glue, "long heddle_offset_%d_%d = %s;", number, position, offset);
+    const char *host = arena_format(glue->arena, "(const char *)%s + heddle_offset_%d_%d", address,
+                                    number, position);
+    glue_line(glue,
+              "__typeof__(%s) heddle_device_%d_%d __attribute__((__unused__)) = "
+              "(void *)((char *)%s - heddle_offset_%d_%d);",
+              address, number, position, glue_device_address(glue, item->base, host), number,
+              position);
 }
 
 /* Those of all its clauses. Generated names end in an item's place among them. */
-static ClauseItems items_of(const Rewriter *rewriter) {
+static ClauseItems items_of(const Glue *glue) {
     ClauseItems items = {0};
-    vector_each(clause, &rewriter->directive->clauses)
+    vector_each(clause, &glue->directive->clauses)
         vector_each(item, &clause->items)
-            vector_push(rewriter->arena, &items, *item);
+            vector_push(glue->arena, &items, *item);
     return items;
 }
 
-void rewrite_host_data_begin(Rewriter *rewriter) {
-    ClauseItems all = items_of(rewriter);
+void rewrite_host_data_begin(Glue *glue) {
+    ClauseItems all = items_of(glue);
     for (int k = 0; k < all.count; k++)
-        look_up(rewriter, &all.items[k], k);
-    rewriter_line(rewriter, "{");
+        look_up(glue, &all.items[k], k);
+    glue_line(glue, "{");
     for (int k = 0; k < all.count; k++)
         if (is_shadowed(&all.items[k]))
-            rewriter_line(rewriter,
-                          "__auto_type %s __attribute__((__unused__)) = heddle_device_%d_%d;",
-                          all.items[k].root, rewriter->number, k);
+            glue_line(glue, "__auto_type %s __attribute__((__unused__)) = heddle_device_%d_%d;",
+                      all.items[k].root, glue->number, k);
 }
 
 static const char *skip_spaces(const char *at) {
@@ -77,9 +72,9 @@ static bool is_one_of(Arena *arena, const char *token, const char *words) {
     return word_matches(arena_substring(arena, token, (size_t)(token_end(token) - token)), words);
 }
 
-static const char *replace_mentions(Rewriter *rewriter, const char *at, const ClauseItem *item,
+static const char *replace_mentions(Glue *glue, const char *at, const ClauseItem *item,
                                     int position) {
-    Text result = {.arena = rewriter->arena};
+    Text result = {.arena = glue->arena};
     for (const char *previous = ";", *end; *at; at = end) {
         bool is_token = !isspace((unsigned char)*at) && *at != '#';
         end = is_token ? match_tokens(at, item->base) : NULL;
@@ -87,12 +82,12 @@ static const char *replace_mentions(Rewriter *rewriter, const char *at, const Cl
             end = NULL; /* it names something else */
         if (end && is_word_byte(*previous) &&
             !is_one_of(result.arena, previous, "sizeof return else do __extension__"))
-            diagnose(rewriter->diagnostics, SEVERITY_ERROR, rewriter->directive->at,
+            diagnose(glue->diagnostics, SEVERITY_ERROR, glue->directive->at,
                      "'%s' is in 'use_device', so it cannot be declared again in the construct",
                      item->base);
         if (end) {
             text_format(&result, "(%sheddle_device_%d_%d)", item->is_pointer ? "" : "*",
-                        rewriter->number, position);
+                        glue->number, position);
         } else {
             end = token_end(at);
             text_add_bytes(&result, at, (size_t)(end - at));
@@ -102,13 +97,13 @@ static const char *replace_mentions(Rewriter *rewriter, const char *at, const Cl
     return text_string(&result);
 }
 
-void rewrite_host_data_end(Rewriter *rewriter, size_t start) {
-    Text *output = rewriter->output;
-    const char *statement = arena_string(rewriter->arena, text_string(output) + start);
-    ClauseItems all = items_of(rewriter);
+void rewrite_host_data_end(Glue *glue, size_t start) {
+    Text *output = glue->output;
+    const char *statement = arena_string(glue->arena, text_string(output) + start);
+    ClauseItems all = items_of(glue);
     for (int k = 0; k < all.count; k++)
         if (!is_shadowed(&all.items[k]))
-            statement = replace_mentions(rewriter, statement, &all.items[k], k);
+            statement = replace_mentions(glue, statement, &all.items[k], k);
     output->length = start;
     text_add(output, statement);
 }

@@ -2,22 +2,7 @@
  * their entries for the host device. It needs nothing of libheddle's unless that is linked. */
 #include "frontend/c/lower/lower.h"
 
-#include "ir/ir_text.h"
-
 #include <string.h>
-
-void write_ir_literal(Text *text, const IrModule *module) {
-    Text ir = {.arena = text->arena};
-    ir_print_module(&ir, module);
-    for (const char *lines = text_string(&ir); *lines;) {
-        size_t length = strcspn(lines, "\n");
-        length += lines[length] == '\n';
-        text_add(text, "    ");
-        text_add_literal(text, lines, length);
-        text_add(text, "\n");
-        lines += length;
-    }
-}
 
 /* NULL for a struct that has no name. */
 static const char *spelling_of(const Front *front, const Type *type) {

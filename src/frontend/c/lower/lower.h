@@ -6,9 +6,9 @@
 #ifndef HEDDLE_LOWER_H
 #define HEDDLE_LOWER_H
 
+#include "frontend/arithmetic.h"
 #include "frontend/c/clang/read.h"
 #include "frontend/c/uses.h"
-#include "ir/build.h"
 
 /* One translation unit. */
 typedef struct {
@@ -126,9 +126,6 @@ const IrExpr *lower_condition(Body *body, const Expr *expr);
 void lower_effects(Body *body, const Expr *expr);
 const IrExpr *lower_call(Body *body, const Expr *call, bool is_used);
 const IrExpr *call_math(Body *body, const char *name, const IrExpr *argument);
-/* Folds the powers that can be. With `fast_math`, first marks each operation on floats and doubles
- * as IR_FAST, so that it stays what its own file made it wherever it is inlined. */
-void finish_arithmetic(IrScope *scope, const IrBlock *body, bool fast_math);
 
 /* ---- lower_table.c ---- */
 

@@ -2,7 +2,6 @@
 #include "frontend/c/lower/lower.h"
 
 #include "analysis/reductions.h"
-#include "ir/power.h"
 #include "ir/walk.h"
 
 #include <math.h>
@@ -57,29 +56,13 @@ static IrType wrapping(const Body *body, IrType type) {
     return body->front->input->wrap_signed && ir_is_signed(type) ? (IrType)(type + 1) : type;
 }
 
-static const IrExpr *fused(Body *body, const IrExpr *product, bool negate, const IrExpr *addend) {
-    const IrExpr *factor = product->operands[0];
-    return ir_expr(body->scope,
-                   (IrExpr){.op = IR_FMA,
-                            .type = product->type,
-                            .operand_count = 3,
-                            .operands = {negate ? ir_unary(body->scope, IR_NEGATE, factor) : factor,
-                                         product->operands[1], addend}});
-}
-
 /* The operands have one type. */
 static const IrExpr *plain_operation(Body *body, IrOp op, const IrExpr *left, const IrExpr *right) {
     IrScope *scope = body->scope;
     IrType type = left->type;
     bool adds = op == IR_ADD || op == IR_SUBTRACT;
-    if (adds && (type == IR_F32 || type == IR_F64) && !body->front->input->no_fma &&
-        !body->in_atomic) {
-        if (right->op == IR_MULTIPLY)
-            return fused(body, right, op == IR_SUBTRACT, left);
-        if (left->op == IR_MULTIPLY)
-            return fused(body, left, false,
-                         op == IR_ADD ? right : ir_unary(scope, IR_NEGATE, right));
-    }
+    if (ir_is_real(type) && !body->front->input->no_fma && !body->in_atomic)
+        return contracted(scope, op, left, right, MAY_FUSE_LEFT | MAY_FUSE_RIGHT);
     if (!adds && op != IR_MULTIPLY && op != IR_SHIFT_LEFT)
         return ir_binary(scope, op, left, right);
     IrType used = wrapping(body, type);
@@ -368,18 +351,4 @@ void lower_effects(Body *body, const Expr *expr) {
         vector_each(each, &expr->operands)
             lower_effects(body, *each);
     }
-}
-
-static const IrExpr *mark_fast(const IrExpr *expr, void *scope) {
-    if (!ir_may_be_fast(expr))
-        return expr;
-    IrExpr marked = *expr;
-    marked.flags |= IR_FAST;
-    return ir_expr(scope, marked);
-}
-
-void finish_arithmetic(IrScope *scope, const IrBlock *body, bool fast_math) {
-    if (fast_math)
-        ir_map_block(scope, body, mark_fast, scope);
-    ir_fold_powers(scope, body, false);
 }

@@ -2,7 +2,7 @@
  * text, in order. */
 #include "target.h"
 
-#include "frontend/c/directives/directive.h"
+#include "frontend/directives/directive.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena *arena = arena_create();

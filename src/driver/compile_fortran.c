@@ -1,0 +1,284 @@
+/* Runs the steps from a Fortran file to its object.
+ *
+ *   source -> flang -emit-hlfir -> front end -> host text -> flang -x mlir -.
+ *                                           '-> host module, stubs -> cc -c -'-> cc -r -> object */
+#include "driver/fortran_steps.h"
+
+#include "driver/language.h"
+#include "frontend/fortran/fortran.h"
+#include "ir/ir_text.h"
+#include "ir/spelling.h"
+#include "region/rules.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    Compilation own;
+    Arena *arena;
+    TranslatorSettings settings;
+    Text text;        /* of the source */
+    const char *path; /* of what flang is to read */
+    Words frontend;   /* flang's own command for it, less its action, output and input */
+    const char *language;
+} FortranJob;
+
+/* ---- The source ---- */
+
+/* flang lacks `reduction(-:x)`, which adds as `+` does. True if there was one. */
+static bool respell_reductions(char *text) {
+    bool found = false;
+    for (char *line = text, *end; *line; line = end + (*end != '\0')) {
+        end = line + strcspn(line, "\n");
+        char *at = line + strspn(line, " \t");
+        if (at + 5 > end || strncasecmp(at + 1, "$acc", 4) != 0)
+            continue;
+        for (; (at = memchr(at, '(', (size_t)(end - at))); at++) {
+            char *sign = at + 1 + strspn(at + 1, " \t");
+            if (*sign == '-' && sign[1 + strspn(sign + 1, " \t")] == ':')
+                found = (*sign = '+');
+        }
+    }
+    return found;
+}
+
+/* flang gets a copy where the source needs respelling, or can be read only once. */
+static bool read_source(FortranJob *job, Words *flags) {
+    const char *path = job->path = job->own.source->path;
+    bool is_input = strcmp(path, "-") == 0;
+    if (!toolchain_read(is_input ? "/dev/stdin" : path, &job->text))
+        return false;
+    char *text = arena_string(job->arena, text_string(&job->text));
+    if (!respell_reductions(text) && !is_input && is_plain_file(path))
+        return true;
+    Text copy = {.arena = job->arena};
+    text_format(&copy, "# 1 \"%s\"\n%s", path, text + (starts_with(text, "\xEF\xBB\xBF") ? 3 : 0));
+    job->path = toolchain_temporary(job->own.toolchain, is_input ? "stdin.F90" : base_name(path));
+    const char *folder = arena_format(job->arena, "-I%.*s.", (int)(base_name(path) - path), path);
+    Words all = {0};
+    words_add(job->arena, &all, folder);
+    words_add_all(job->arena, &all, flags);
+    *flags = all;
+    return toolchain_write(job->path, &copy);
+}
+
+/* A guess that is never wrongly false. An `allocate` may be of a variable in `declare`. */
+static bool may_concern_heddle(const FortranJob *job) {
+    const char *text = text_string(&job->text);
+    return strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "include") ||
+           strcasestr(text, "allocate") || (job->settings.stdpar && strcasestr(text, "concurrent"));
+}
+
+/* flang crashes on a loop directive before `do while`. Gives the line of the first such loop, or 0.
+ */
+static int loop_directive_on_while(const Text *source) {
+    char *rest = arena_string(source->arena, text_string(source));
+    bool follows_directive = false;
+    int number = 1;
+    for (const char *line; (line = strsep(&rest, "\n")); number++) {
+        line += strspn(line, " \t");
+        bool is_directive = *line && strncasecmp(line + 1, "$acc", 4) == 0;
+        if (follows_directive && !is_directive && strcasestr(line, "while"))
+            return number;
+        follows_directive = is_directive && (follows_directive || strcasestr(line, "loop"));
+    }
+    return 0;
+}
+
+/* ---- flang ---- */
+
+static Words driver_command(const FortranJob *job, const Words *flags) {
+    Words command = toolchain_compiler_command(job->own.toolchain, flags);
+    if (job->own.source->language)
+        words_add(job->arena, &command, "-x", job->own.source->language);
+    words_add(job->arena, &command, job->path);
+    return command;
+}
+
+/* Only flang's front end reads and writes HLFIR, so its driver is asked what it would run. */
+static bool find_frontend(FortranJob *job, const Words *flags) {
+    Words command = driver_command(job, flags);
+    Text said = {.arena = job->arena};
+    words_add(job->arena, &command, "-###", "-c");
+    int status = toolchain_run(job->own.toolchain, &command, NULL, &said);
+    char *rest = arena_string(job->arena, text_string(&said));
+    const char *version = strstr(rest, "flang version ");
+    bool is_known = version && starts_with(version + strlen("flang version "), "22.");
+    Words words = {0};
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        if (strstr(line, "\"-fc1\"") && !words.count)
+            words = arguments_split(job->arena, line);
+        else if (strstr(line, "error: ") ||
+                 (strstr(line, "warning: ") && !job->settings.no_warnings))
+            (void)fprintf(stderr, "%s\n", line);
+    }
+    if (status != 0 || job->own.toolchain->dry_run)
+        return false;
+    if (!is_known || words.count < 4)
+        return toolchain_error(
+            "heddle reads the output of flang 22 only; set HEDDLE_HOST_FC to that");
+    for (int k = 0; k < words.count - 1; k++) {
+        if (strcmp(words.items[k], "-x") == 0)
+            job->language = words.items[++k];
+        else if (strcmp(words.items[k], "-o") == 0)
+            k++;
+        else if (!word_matches(words.items[k], "-emit-obj -emit-llvm-bc -flto*"))
+            words_add(job->arena, &job->frontend, words.items[k]);
+    }
+    return true;
+}
+
+/* flang reports some mistakes, drops what they stand in, and exits with 0. */
+static bool has_error(const Text *messages) {
+    char *rest = arena_string(messages->arena, text_string(messages));
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (starts_with(line, "error: ") ||
+            (!isspace((unsigned char)*line) && strstr(line, ": error: ")))
+            return true;
+    return false;
+}
+
+/* The back end writes `error: loc("FILE":LINE:COLUMN): ...`, and after a crash a trace of its
+ * stack. */
+static void print_flang_messages(const FortranJob *job, const Text *messages, int status) {
+    char *rest = arena_string(job->arena, text_string(messages));
+    for (char *line;
+         (line = strsep(&rest, "\n")) && (rest || *line) && !starts_with(line, "PLEASE submit");) {
+        const char *place = strstr(line, "loc(\""), *quote = place ? strchr(place + 5, '"') : NULL;
+        const char *end = quote ? strstr(quote, "): ") : NULL;
+        if (end)
+            (void)fprintf(stderr, "%.*s%.*s: %s: %s\n", (int)(quote - place - 5), place + 5,
+                          (int)(end - quote - 1), quote + 1,
+                          starts_with(line, "warning") ? "warning" : "error", end + 3);
+        else if (!starts_with(line, "LLVM ERROR: aborting"))
+            (void)fprintf(stderr, "%s\n", line);
+    }
+    if (status <= 128 || has_error(messages) || job->own.toolchain->signal_number)
+        return;
+    int loop = loop_directive_on_while(&job->text);
+    (void)fprintf(stderr, "%s:%d: error: %s\n", job->own.source->path, loop ? loop : 1,
+                  loop ? "a loop directive needs a counted 'do' loop"
+                       : "flang crashed on this file");
+}
+
+static bool emit_hlfir(FortranJob *job, Text *hlfir, Text *messages) {
+    Words command = {0};
+    words_add_all(job->arena, &command, &job->frontend);
+    /* Without the first two options, a region's `exit` is refused and its variables are declared
+     * twice. */
+    words_add(job->arena, &command, "-mllvm", "-openacc-do-loop-to-acc-loop=false", "-mllvm",
+              "-openacc-remap-symbols=false", "-emit-hlfir", "-mmlir", "--mlir-print-op-generic",
+              "-mmlir", "--mlir-print-debuginfo", "-o", compilation_file(&job->own, "source.mlir"),
+              "-x", job->language, job->path);
+    int status = toolchain_run(job->own.toolchain, &command, NULL, messages);
+    if (status == 0 && !has_error(messages))
+        return toolchain_read(compilation_file(&job->own, "source.mlir"), hlfir);
+    print_flang_messages(job, messages, status);
+    return false;
+}
+
+/* The debugging information names the unit after this file, so it has the source's name. */
+static const char *host_text_path(const FortranJob *job) {
+    return compilation_file(&job->own, arena_format(job->arena, "%s",
+                                                    strcmp(job->own.source->path, "-") == 0
+                                                        ? "stdin"
+                                                        : base_name(job->own.source->path)));
+}
+
+static bool compile_host_mlir(void *context) {
+    const FortranJob *job = context;
+    Words command = {0};
+    Text messages = {.arena = job->arena};
+    words_add_all(job->arena, &command, &job->frontend);
+    words_add(job->arena, &command,
+              job->own.options->product == PRODUCT_ASSEMBLY ? "-S" : "-emit-obj", "-o",
+              compilation_file(&job->own, "host.out"), "-x", "mlir", host_text_path(job));
+    int status = toolchain_run(job->own.toolchain, &command, NULL, &messages);
+    print_flang_messages(job, &messages, status);
+    return status == 0;
+}
+
+static bool compile_untouched(const FortranJob *job, const Words *flags) {
+    Words command = driver_command(job, flags);
+    compilation_add_product(&job->own, &command, "host.out");
+    return toolchain_run(job->own.toolchain, &command, NULL, NULL) == 0 &&
+           (job->own.options->product == PRODUCT_NOTHING || job->own.toolchain->dry_run ||
+            compilation_publish(&job->own, "host.out", job->own.source->output));
+}
+
+/* ---- Translating ---- */
+
+/* The IR's text; NULL after an error. */
+static const char *translate_hlfir(const FortranInput *input, FortranTranslation *translation,
+                                   Diagnostics *diagnostics) {
+    Text ir = {.arena = diagnostics->arena};
+    if (!fortran_translate(input, translation, diagnostics))
+        return NULL;
+    ir_print_module(&ir, translation->module);
+    return text_string(&ir);
+}
+
+static bool write_halves(const FortranJob *job, FortranInput input, const char *ir,
+                         const FortranTranslation *translation, Diagnostics *diagnostics) {
+    Text module = {.arena = job->arena};
+    /* The host device gets its regions from the text, as any other does. */
+    const IrModule *loaded = load_module(job->arena, ir, diagnostics);
+    if (!loaded || !host_module_write(&module, loaded, translation->captures.items,
+                                      translation->tag, diagnostics))
+        return false;
+    text_add(&module, text_string(&translation->stubs));
+    input.for_explain = true;
+    const char *planned =
+        job->settings.remarks
+            ? translate_hlfir(&input, &(FortranTranslation){0}, &(Diagnostics){.arena = job->arena})
+            : NULL;
+    if (planned)
+        translation_remark_on_plans(planned, diagnostics);
+    return toolchain_write(host_text_path(job), &translation->host) &&
+           toolchain_write(compilation_file(&job->own, "module.c"), &module);
+}
+
+static bool compile_job(FortranJob *job) {
+    const TranslatorSettings *settings = &job->settings;
+    Product product = job->own.options->product;
+    Words flags = job->own.options->host_flags;
+    if (!read_source(job, &flags))
+        return false;
+    if ((!may_concern_heddle(job) && product != PRODUCT_IR) || job->own.toolchain->dry_run)
+        return compile_untouched(job, &flags);
+    FortranInput input = {job->own.source->path, {.arena = job->arena},
+                          settings->no_fma,      settings->fast_math,
+                          settings->wrap_signed, settings->prefer_host,
+                          settings->stdpar,      .for_explain = product == PRODUCT_IR};
+    Text messages = {.arena = job->arena};
+    if (!find_frontend(job, &flags) || !emit_hlfir(job, &input.hlfir, &messages))
+        return false;
+    Diagnostics diagnostics = {.arena = job->arena};
+    FortranTranslation translation;
+    const char *ir = translate_hlfir(&input, &translation, &diagnostics);
+    if (ir && !translation.is_changed && product != PRODUCT_IR)
+        return compile_untouched(job, &flags);
+    print_flang_messages(job, &messages, 0);
+    bool is_written =
+        ir && (product == PRODUCT_IR || write_halves(job, input, ir, &translation, &diagnostics));
+    if (!translation_report(&diagnostics, settings) || !is_written)
+        return false;
+    if (product == PRODUCT_IR)
+        return toolchain_publish("-", &(Text){job->arena, (char *)ir, strlen(ir), 0});
+    return product == PRODUCT_NOTHING || compile_with_module(&job->own, compile_host_mlir, job);
+}
+
+CompileResult compile_fortran(Toolchain *toolchain, const CompileOptions *options,
+                              const SourceFile *source) {
+    /* Its texts are large, and a command may name many files. */
+    Arena *arena = arena_create();
+    FortranJob job = {{toolchain, options, source, toolchain_temporary(toolchain, "")},
+                      arena,
+                      translator_settings(arena, &options->translator_flags),
+                      .text.arena = arena,
+                      .language = "f95"};
+    bool succeeded = job.own.folder && compile_job(&job);
+    arena_destroy(arena);
+    return succeeded ? COMPILE_DONE : COMPILE_FAILED;
+}

@@ -1,0 +1,1 @@
+heddle_layer(reading region)

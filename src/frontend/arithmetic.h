@@ -1,0 +1,17 @@
+/* What every front end settles of floating-point arithmetic, so that no schedule changes a bit. */
+#ifndef HEDDLE_ARITHMETIC_H
+#define HEDDLE_ARITHMETIC_H
+
+#include "ir/build.h"
+
+enum { MAY_FUSE_LEFT = 1, MAY_FUSE_RIGHT = 2 };
+
+/* `left op right`. A sum or difference is fused with a product among the operands of `may_fuse`. */
+const IrExpr *contracted(IrScope *scope, IrOp op, const IrExpr *left, const IrExpr *right,
+                         unsigned may_fuse);
+
+/* Folds the powers that can be. With `fast_math`, first marks each operation on floats and doubles
+ * as IR_FAST, so that it stays what its own file made it wherever it is inlined. */
+void finish_arithmetic(IrScope *scope, const IrBlock *body, bool fast_math);
+
+#endif

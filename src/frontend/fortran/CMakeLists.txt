@@ -1,0 +1,1 @@
+heddle_layer(fortran reading dependence xxhash m)

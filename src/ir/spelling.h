@@ -1,0 +1,20 @@
+/* Messages spell their advice in the language of the file that they are about. */
+#ifndef HEDDLE_SPELLING_H
+#define HEDDLE_SPELLING_H
+
+#include "base/text.h"
+
+#define FORTRAN_SUFFIXES                                                                           \
+    ".f .for .ftn .f77 .f90 .f95 .f03 .f08 .f18 .F .FOR .FTN .fpp .FPP .F77 .F90 .F95 .F03 .F08 "  \
+    ".F18"
+
+/* `file` may be NULL, and may be followed by `:LINE`. */
+bool is_fortran_file(const char *file);
+
+/* "#pragma " or "!$": what comes before `acc` or `heddle`. */
+const char *directive_prefix(const char *file);
+
+/* The error for a call, in `file`, of a function that no module exports. */
+const char *ir_no_device_code(Arena *arena, const char *function, const char *file);
+
+#endif
