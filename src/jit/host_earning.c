@@ -12,12 +12,11 @@ enum {
     UNSURE_SHARE = 64,      /* of the likely work, so much at least is done */
     FIRST_ALLOWANCE = 25000000,
     REPAYMENT = 8, /* work pays for this part of its time in planning, and as much in compiling */
-    SHARED_REPAYMENT = 8, /* the others pay for a kernel that has run for this part of the time */
     PARSING_PER_BYTE = 40,
     PREPARING = 200000,
-    PREPARING_PER_NODE = 3000,
-    PLANNING = 1500000,
-    PLANNING_PER_NODE = 8000,
+    PREPARING_PER_NODE = 2000,
+    PLANNING = 2500000,
+    PLANNING_PER_NODE = 2000,
     COMPILING = 60000000,
     COMPILING_PER_BYTE = 2000,
     MOST_NOTED = 256,
@@ -53,21 +52,30 @@ void earn_by_launch(int64_t work, int64_t sure_work, int threads) {
                                   memory_order_relaxed);
 }
 
-static bool afford(int64_t ns) {
-    if (host_variant_policy() == VARIANTS_EARNED &&
-        spent_planning + ns > FIRST_ALLOWANCE + earned + likely_earned)
+/* The others pay only for a kernel that has run as long as the step takes; or else the small ones
+ * would leave nothing for the large. */
+static bool is_repaid(int64_t ns, int64_t own_ns, bool is_covered) {
+    return host_variant_policy() != VARIANTS_EARNED || own_ns / REPAYMENT >= ns ||
+           (is_covered && own_ns >= ns);
+}
+
+static bool afford(int64_t ns, int64_t own_ns, bool comes_first) {
+    bool is_covered = spent_planning + ns <= FIRST_ALLOWANCE + earned + likely_earned;
+    if (spent_planning + ns > FIRST_ALLOWANCE + likely_earned && !(comes_first && is_covered) &&
+        !is_repaid(ns, own_ns, is_covered))
         return false;
     spent_planning += ns;
     return true;
 }
 
-bool afford_preparing(int64_t unparsed_bytes, int nodes) {
+bool afford_preparing(int64_t unparsed_bytes, int nodes, int64_t own_ns) {
     return afford(unparsed_bytes * PARSING_PER_BYTE + PREPARING +
-                  (int64_t)nodes * PREPARING_PER_NODE);
+                      (int64_t)nodes * PREPARING_PER_NODE,
+                  own_ns, true);
 }
 
-bool afford_planning(int nodes) {
-    return afford(PLANNING + (int64_t)nodes * PLANNING_PER_NODE);
+bool afford_planning(int nodes, int64_t own_ns) {
+    return afford(PLANNING + (int64_t)nodes * PLANNING_PER_NODE, own_ns, false);
 }
 
 int64_t compiling_ns_of(const HostSource *source) {
@@ -76,9 +84,7 @@ int64_t compiling_ns_of(const HostSource *source) {
 
 bool has_repaid_compiling(const VariantOrder *order, bool by_itself) {
     int64_t ns = order->compiling_ns;
-    return host_variant_policy() != VARIANTS_EARNED || order->sure_ns / REPAYMENT >= ns ||
-           (!by_itself && order->sure_ns >= ns / SHARED_REPAYMENT &&
-            spent_compiling + ns <= earned);
+    return is_repaid(ns, order->sure_ns, !by_itself && spent_compiling + ns <= earned);
 }
 
 void pay_for_compiling(const VariantOrder *order) {

@@ -18,9 +18,10 @@ int64_t least_ns(int64_t work, int threads);
 /* Adds a launch to the allowances. */
 void earn_by_launch(int64_t work, int64_t sure_work, int threads);
 
-/* Each takes its time from the allowance, if that has enough. */
-bool afford_preparing(int64_t unparsed_bytes, int nodes);
-bool afford_planning(int nodes);
+/* Each takes its time from the allowance, if the kernel may have it after running for `own_ns`.
+ * Preparing comes first, since wavefronts need it of small kernels too. */
+bool afford_preparing(int64_t unparsed_bytes, int nodes, int64_t own_ns);
+bool afford_planning(int nodes, int64_t own_ns);
 
 /* A variant's way to its code. */
 typedef struct {

@@ -21,6 +21,8 @@
 #include "prepare/members.h"
 #include "transform/scalar/simplify.h"
 
+#include <sys/param.h>
+
 enum {
     LEAST_WORK = 1 << 23, /* before a kernel is looked at */
     MOST_VARIANTS = 16,   /* of one kernel */
@@ -123,11 +125,12 @@ static HostKernel *earned_kernel(const HostLaunch *launch) {
         return kernel == &none ? NULL : kernel;
     /* A small kernel among large ones matters to their wavefront. */
     int64_t added = launch->wants_sweep || launch->work > LEAST_WORK ? LEAST_WORK : launch->work;
-    if (__atomic_add_fetch(&embedded->work, added, __ATOMIC_RELAXED) < LEAST_WORK &&
-        host_variant_policy() != VARIANTS_EAGER)
+    int64_t work =
+        __atomic_add_fetch(&embedded->work, MAX(added, launch->sure_work), __ATOMIC_RELAXED);
+    if (work < LEAST_WORK && host_variant_policy() != VARIANTS_EAGER)
         return NULL;
     int64_t bytes = jit_has_parsed(embedded->module) ? 0 : (int64_t)embedded->module->ir_bytes;
-    if (!afford_preparing(bytes, embedded->nodes))
+    if (!afford_preparing(bytes, embedded->nodes, least_ns(work, launch->threads)))
         return NULL;
     DEFAULT_FLOATING_POINT;
     kernel = jit_host_kernel(embedded);
@@ -207,7 +210,7 @@ static bool is_due(HostKernel *kernel, const HostVariant *entry, int nodes) {
            (kernel->is_eager ||
             ((entry->work >= LEAST_WORK || host_variant_policy() == VARIANTS_EAGER) &&
              (!kernel->is_ordered || has_repaid_compiling(&entry->order, true)) &&
-             afford_planning(nodes)));
+             afford_planning(nodes, entry->order.sure_ns)));
 }
 
 /* ---- Launching ---- */
