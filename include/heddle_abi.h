@@ -44,6 +44,7 @@ enum {
     HEDDLE_CONSTANT = 8,        /* perhaps in read-only memory: never copied back */
     HEDDLE_UNBOUNDED = 16,      /* a bare pointer, `start`; `bytes` is its struct's size, or 0 */
     HEDDLE_COUNT_OR_INDEX = 32, /* a[0:k], but written as a[k], which may mean the element */
+    HEDDLE_ALWAYS = 64,         /* it is copied even if it is present */
     HEDDLE_ALIGNED = 128,       /* its element 0 stays aligned, rather than its section */
 
     HEDDLE_MUST_BE_PRESENT = 256,
@@ -78,12 +79,14 @@ typedef struct {
 /* What every directive that does something has. */
 typedef struct {
     HeddleSite site;
-    int enabled;    /* 0 where `if` is false or `self` true */
+    int enabled;    /* 0 where `if`, `self` or `device` keeps it off the current device */
     int queue;      /* the async argument; acc_async_sync without the clause */
     int wait_count; /* -1: all queues */
     const int *waits;
     int data_count;
     const HeddleData *data;
+    int other_gpu;     /* 1 + the number of its GPU, unless that is the current device */
+    int has_one_count; /* OpenMP's rule for references */
 } HeddleDirective;
 
 /* The two ends of a `data` construct get the same, unchanged directive. */
@@ -103,6 +106,15 @@ void *heddle_use_device(const HeddleDirective *directive, const char *name, cons
 
 /* Stops the program, as any error of libheddle's does. */
 void heddle_fail(const HeddleDirective *directive, const char *message);
+
+/* ---- OpenMP ---- */
+
+/* From a constructor of each file. With `has_tasks`, it has host constructs that wait for tasks. */
+void heddle_openmp(int has_tasks);
+
+/* For `device`; and then for `depend`, or for `nowait` with `may_defer`. */
+void heddle_choose_device(HeddleDirective *directive, int number);
+void heddle_order_task(HeddleDirective *directive, int may_defer);
 
 /* ---- Modules ---- */
 

@@ -141,3 +141,12 @@ void run_loops_in_order(const IrBlock *block) {
         run_loops_in_order(&statement->otherwise);
     }
 }
+
+const IrExpr *is_last_iteration(IrScope *scope, const IrStmt *loop) {
+    const IrExpr *const *bounds = loop->operands.items;
+    const IrExpr *index = ir_cast(scope, IR_I64, ir_use(scope, loop->variable));
+    const IrExpr *end = ir_cast(scope, IR_I64, bounds[IR_FOR_END]);
+    const IrExpr *left = loop->loop.downward ? ir_binary(scope, IR_SUBTRACT, index, end)
+                                             : ir_binary(scope, IR_SUBTRACT, end, index);
+    return ir_binary(scope, IR_LESS_EQUAL, left, ir_cast(scope, IR_I64, bounds[IR_FOR_STEP]));
+}

@@ -31,6 +31,9 @@ const IrExpr *advance(IrScope *scope, const IrStmt *loop, const IrExpr *first, c
 /* The loop's index at trip `trip`, which must be one that runs. */
 const IrExpr *index_at(IrScope *scope, const IrStmt *loop, const IrExpr *trip);
 
+/* A condition for the loop's body. */
+const IrExpr *is_last_iteration(IrScope *scope, const IrStmt *loop);
+
 const IrExpr *divide_rounding_up(IrScope *scope, const IrExpr *value, int64_t divisor);
 
 /* Where chunk `chunk` starts when `count` is cut into `chunks` whose sizes differ by at most one.

@@ -9,7 +9,8 @@
 static const char takes_next_word[] =
     "-o -x -I -D -U -L -l -A -B -T -u -e -z -MF -MT -MQ -MJ -include -imacros -isystem -iquote "
     "-idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -Xlinker -Xassembler "
-    "-Xpreprocessor -Xclang -mllvm -target -aux-info -dumpbase -dumpbase-ext -dumpdir -wrapper "
+    "-Xopenmp-target* -Xpreprocessor -Xclang -mllvm -target -aux-info -dumpbase -dumpbase-ext "
+    "-dumpdir -wrapper "
     "-specs -Tbss -Tdata -Ttext --param --sysroot --output --language --include "
     "--include-directory --define-macro --undefine-macro --library-directory "
     "-tp -ta -gpu -pc -rpath -soname --diag_suppress --diag_remark --diag_warning --diag_error";
@@ -206,6 +207,9 @@ bool arguments_parse(Arguments *arguments, int count, char **given) {
         if (vendor == VENDOR_NOT_ONE)
             arguments_add_flag(arguments, text, value);
     }
+    arguments->offloads_openmp = arguments->names_offload && arguments->openmp;
+    arguments->ignores_openacc = arguments->no_openacc && arguments->offloads_openmp;
+    arguments->no_openacc &= !arguments->offloads_openmp;
     /* As under nvfortran, whose programs may then do without data directives. */
     arguments->managed_memory |= arguments->stdpar && !arguments->prefer_host &&
                                  !arguments->names_memory && !arguments->static_runtime;
@@ -223,7 +227,8 @@ CompileOptions arguments_compile_options(const Arguments *arguments) {
                                                    [STAGE_IR] = PRODUCT_IR};
     Arena *arena = arguments->arena;
     CompileOptions options = {.product = products[arguments->stage],
-                              .fast_math = arguments->fast_math};
+                              .fast_math = arguments->fast_math,
+                              .dialects = {arguments->ignores_openacc, arguments->offloads_openmp}};
     vector_each(argument, &arguments->list) {
         if (argument->role != ROLE_FLAG)
             continue;
@@ -253,6 +258,8 @@ CompileOptions arguments_compile_options(const Arguments *arguments) {
         {arguments->says_strict_aliasing || arguments->optimizes_well, "-fstrict-aliasing"},
         {arguments->says_no_strict_aliasing, "-fno-strict-aliasing"},
         {arguments->openmp, "--openmp"},
+        {arguments->offloads_openmp, "--offload-openmp"},
+        {arguments->ignores_openacc, "--ignore-openacc"},
         {arguments->prefer_host, "--prefer-host"},
         {arguments->stdpar, "--stdpar"},
     };

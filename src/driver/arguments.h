@@ -41,6 +41,9 @@ typedef struct {
     bool writes_dependencies; /* -MD, -MMD */
     bool names_target;        /* -MT, -MQ */
     bool no_openacc, openmp, no_fma, wrap_signed, prefer_host, stdpar;
+    bool names_offload;   /* a flag asks for OpenMP's `target` on a GPU */
+    bool offloads_openmp; /* and OpenMP is on; then `no_openacc` is false... */
+    bool ignores_openacc; /* ...and this says what it did */
     bool fast_math;       /* for regions and routines */
     bool names_fast_math; /* a flag says so by name, which any -O then leaves alone */
     bool names_openacc;   /* -acc or one of its kin was given */
@@ -76,6 +79,17 @@ void argument_append(Arena *arena, Words *words, const CommandWord *argument);
 
 /* The flags for each step of compiling a file with directives. */
 CompileOptions arguments_compile_options(const Arguments *arguments);
+
+/* ---- openmp_build.c ---- */
+
+/* Those of omp.h that libheddle has, with heddle_ before each; then NULL. */
+extern const char *const openmp_device_routines[];
+
+/* Defines a macro for each. */
+void openmp_rename_routines(Arguments *arguments);
+
+/* Whether an input of the link has `requires unified_shared_memory`. */
+bool openmp_requires_managed_heap(const Arguments *arguments);
 
 /* ---- vendor_flags.c ---- */
 

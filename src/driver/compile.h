@@ -23,6 +23,7 @@ typedef struct {
     Words host_flags;       /* the user's, less inputs, outputs and those for dependency files */
     Words module_flags;     /* those of them that describe the target */
     Words translator_flags; /* see TranslatorSettings */
+    Dialects dialects;
     bool fast_math;
     bool offers_functions; /* a file without directives gets IR too, for others' regions to call */
 } CompileOptions;
@@ -46,7 +47,7 @@ typedef enum {
 /* ---- compile_c.c ---- */
 
 /* A guess, from the file's own text. */
-bool compile_shows_directives(Arena *arena, const char *path);
+bool compile_shows_directives(Arena *arena, const char *path, bool with_openmp);
 
 CompileResult compile_c(Toolchain *toolchain, const CompileOptions *options,
                         const SourceFile *source);
@@ -77,6 +78,7 @@ typedef struct {
     bool for_explain, keeps_callees, is_plain, no_warnings, warnings_are_errors;
     bool remarks; /* also say what the planner would choose */
     bool no_fma, fast_math, wrap_signed, openmp, prefer_host, stdpar;
+    Dialects dialects;
     Words dialect; /* the flags with one dash */
 } TranslatorSettings;
 
@@ -98,7 +100,7 @@ const char *translation_tag(const Text *source, const char *outcome);
 int preprocess_run(Toolchain *toolchain, const Words *flags, Text *output, Text *errors);
 
 /* Is there a pragma that makes the file heddle's? Unroll pragmas alone do not. */
-bool preprocess_has_directives(const Text *text);
+bool preprocess_has_directives(const Text *text, bool with_openmp);
 
 /* Takes the output of -E -dD. Expands the macros that are still in heddle's pragmas, gives those
  * that macros made their right lines, and blanks the definitions. False after an error. */

@@ -78,9 +78,10 @@ static int release_translator(Job *job) {
     return toolchain_finish(job->own.toolchain, &job->translator);
 }
 
-bool compile_shows_directives(Arena *arena, const char *path) {
+bool compile_shows_directives(Arena *arena, const char *path, bool with_openmp) {
     Text raw = {.arena = arena};
-    return is_plain_file(path) && file_read(path, &raw) && preprocess_has_directives(&raw);
+    return is_plain_file(path) && file_read(path, &raw) &&
+           preprocess_has_directives(&raw, with_openmp);
 }
 
 static bool translate(Job *job, const Text *text) {
@@ -185,7 +186,8 @@ static CompileResult run_job(Job *job) {
     Text text = {.arena = job->own.toolchain->arena}, messages = text;
     Product product = job->own.options->product;
     bool preprocessed = preprocess(job, &text, &messages);
-    bool has_directives = preprocess_has_directives(&text);
+    bool has_directives =
+        preprocess_has_directives(&text, job->own.options->dialects.offloads_openmp);
     if (job->own.toolchain->dry_run)
         return COMPILE_UNTOUCHED;
     bool is_plain = !has_directives && may_offer(job);
@@ -206,7 +208,8 @@ CompileResult compile_c(Toolchain *toolchain, const CompileOptions *options,
                .unheard = {.arena = toolchain->arena},
                .gate = -1};
     /* Loading libclang takes as long as preprocessing. Where it looks needed, the two overlap. */
-    bool shows_directives = compile_shows_directives(toolchain->arena, source->path);
+    bool shows_directives =
+        compile_shows_directives(toolchain->arena, source->path, options->dialects.offloads_openmp);
     job.is_plain = !shows_directives && may_offer(&job);
     if (!job.own.folder || ((shows_directives || job.is_plain) && !start_translator(&job)))
         return COMPILE_FAILED;

@@ -217,10 +217,10 @@ static int preprocess_only(Toolchain *toolchain, const Arguments *arguments) {
 
 /* Otherwise a file without directives gets the very object that the host compiler makes. */
 static bool builds_openacc_program(const Arguments *arguments) {
-    bool found = arguments->names_openacc;
+    bool found = arguments->names_openacc || arguments->offloads_openmp;
     vector_each(input, &arguments->list)
         found = found || (arguments->input_count > 1 && is_source(arguments, input) &&
-                          compile_shows_directives(arguments->arena, input->text));
+                          compile_shows_directives(arguments->arena, input->text, false));
     return found;
 }
 
@@ -244,6 +244,8 @@ static int build(Toolchain *toolchain, Arguments *arguments) {
     bool has_more = arguments->stage == STAGE_LINK ? !failed : remaining || !arguments->input_count;
     if (!has_more || arguments->stage == STAGE_IR)
         return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (arguments->stage == STAGE_LINK && arguments->offloads_openmp && !arguments->static_runtime)
+        arguments->managed_memory |= openmp_requires_managed_heap(arguments);
     Words command = final_command(toolchain, arguments);
     int status = toolchain_run(toolchain, &command, NULL, NULL);
     if (status != 0 && arguments->stage == STAGE_LINK)
@@ -259,7 +261,9 @@ static void define_version(Arguments *arguments) {
             argument->role == ROLE_INPUT && !word_matches(suffix_of(argument->text), ".o .a .so");
         defines_version |= word_matches(argument->text, "-D_OPENACC -D_OPENACC=*");
     }
-    if (!reads_text || arguments->no_openacc)
+    if (reads_text && arguments->offloads_openmp)
+        openmp_rename_routines(arguments);
+    if (!reads_text || arguments->no_openacc || arguments->ignores_openacc)
         return;
     if (!defines_version)
         arguments_add_first(arguments, "-D_OPENACC=" OPENACC_VERSION, NULL);

@@ -6,7 +6,7 @@
 #include "driver/compile.h"
 
 #include "base/table.h"
-#include "frontend/directives/directive_lines.h"
+#include "frontend/directives/openmp.h"
 
 #include <string.h>
 
@@ -44,10 +44,13 @@ static bool take_word(Arena *arena, const char **at, const char *words) {
     return true;
 }
 
-bool preprocess_has_directives(const Text *text) {
+bool preprocess_has_directives(const Text *text, bool with_openmp) {
     for (LineReader line = read_lines(text); line_next(&line);) {
         const char *pragma = line_pragma(&line);
         if (pragma && take_word(text->arena, &pragma, "acc heddle"))
+            return true;
+        if (pragma && with_openmp && take_word(text->arena, &pragma, "omp") &&
+            openmp_concerns_devices(pragma))
             return true;
     }
     return false;

@@ -25,6 +25,8 @@ TranslatorSettings translator_settings(Arena *arena, const Words *flags) {
         {"--fast-math", &settings.fast_math},
         {"--wrap-signed", &settings.wrap_signed},
         {"--openmp", &settings.openmp},
+        {"--offload-openmp", &settings.dialects.offloads_openmp},
+        {"--ignore-openacc", &settings.dialects.ignores_openacc},
         {"--prefer-host", &settings.prefer_host},
         {"--stdpar", &settings.stdpar},
     };

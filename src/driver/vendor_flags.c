@@ -40,7 +40,8 @@ static const char *const translations[][2] = {
 static const char dropped[] =
     "-tp=* -Knoieee -cuda -nvmalloc -traceback -notraceback -static-nvidia -Bstatic_pgi "
     "-noswitcherror --display_error_number --diag_* -alias=* -Mnoflushz -Mnodaz -Mnobounds "
-    "-Mnofcon -Mfma -foffload=* -foffload-options=* -fopenacc-dim=* -Wopenacc-parallelism "
+    "-Mnofcon -Mfma -Xopenmp-target* -fopenmp-cuda-* -fopenmp-assume-* -fopenmp-offload-* "
+    "-fopenmp-target-* -foffload-options=* -fopenacc-dim=* -Wopenacc-parallelism "
     "-acclibs -cudalibs -nostdpar -nonvmalloc -Ktrap=none -pc=* --restrict -V1* -V2* "
     "-Mdollar -Masmkeyword -Msignextend -Mlfs -Mreentrant -Xa";
 
@@ -149,7 +150,15 @@ VendorResult vendor_take_flag(Arguments *arguments, const char *flag, const char
     }
     if (value && word_matches(flag, "-tp -ta -acc -gpu -pc"))
         flag = arena_format(arguments->arena, "%s=%s", flag, value);
-    arguments->is_for_nvc |= word_matches(flag, "-acc -acc=* -ta=* -gpu=* -Minfo* -fast -mp");
+    arguments->is_for_nvc |=
+        word_matches(flag, "-acc -acc=* -ta=* -gpu=* -Minfo* -fast -mp -mp=gpu");
+    if (word_matches(flag, "-mp=gpu -mp=gpu,* -mp=multicore,gpu -foffload=* -fopenmp-targets=* "
+                           "--offload-arch=*")) {
+        arguments->names_offload = strcmp(flag, "-foffload=disable") != 0;
+        if (starts_with(flag, "-mp"))
+            arguments_add_flag(arguments, "-fopenmp", NULL);
+        return VENDOR_TAKEN;
+    }
     for (int i = 0; i < COUNT_OF(translations); i++) {
         if (word_matches(flag, translations[i][0])) {
             arguments_add_flag(arguments, translations[i][1], NULL);

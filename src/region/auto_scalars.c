@@ -1,6 +1,7 @@
 #include "region/auto_scalars.h"
 
 #include "analysis/effects.h"
+#include "analysis/iteration.h"
 #include "analysis/reductions.h"
 #include "region/region_passes.h"
 
@@ -137,15 +138,6 @@ ScalarPlan plan_scalars(IrKernel *kernel, IrStmt *loop, const LoopLiveness *live
         break;
     }
     return plan;
-}
-
-static const IrExpr *is_last_iteration(IrScope *scope, const IrStmt *loop) {
-    const IrExpr *const *bounds = loop->operands.items;
-    const IrExpr *index = ir_cast(scope, IR_I64, ir_use(scope, loop->variable));
-    const IrExpr *end = ir_cast(scope, IR_I64, bounds[IR_FOR_END]);
-    const IrExpr *left = loop->loop.downward ? ir_binary(scope, IR_SUBTRACT, index, end)
-                                             : ir_binary(scope, IR_SUBTRACT, end, index);
-    return ir_binary(scope, IR_LESS_EQUAL, left, ir_cast(scope, IR_I64, bounds[IR_FOR_STEP]));
 }
 
 void keep_last_values(IrScope *scope, IrStmt *loop, const ScalarRoles *values) {

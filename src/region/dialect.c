@@ -7,7 +7,7 @@ static const Dialect dialects[] = {
                         HABIT_COPIED_TOTALS | HABIT_INFERRED_REDUCTIONS | HABIT_COPIED_ATOMICS,
                     .gang = "gang",
                     .copy = "copy"},
-    [IR_OPENMP] = {.gang = "team", .copy = "map"},
+    [IR_OPENMP] = {.has_one_copy = true, .gang = "team", .copy = "map"},
 };
 
 const Dialect *dialect_of(const IrRegion *region) {

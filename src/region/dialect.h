@@ -11,6 +11,7 @@ enum { HABIT_COPIED_TOTALS = 1, HABIT_INFERRED_REDUCTIONS = 2, HABIT_COPIED_ATOM
 typedef struct {
     IrSharing scalars[IR_CONSTRUCT_COUNT]; /* of one that is in no clause */
     bool implies_gang;                     /* on an outermost `worker` or `vector` loop */
+    bool has_one_copy; /* of a scalar in no clause, for all gangs, where its address shows that */
     unsigned habits;
     const char *gang, *copy; /* for messages: its word for a gang, and the clause that maps */
 } Dialect;

@@ -61,6 +61,12 @@ void pass_parameters(PassContext *context) {
     IrBlock body = {0};
     IrRenaming slots = ir_new_renaming(&kernel->scope, kernel->scope.variable_count);
     vector_each(parameter, &context->region->parameters) {
+        if (parameter->is_implicit && parameter->addressed && context->region->redundant &&
+            dialect_of(context->region)->has_one_copy) {
+            *parameter = (IrParameter){parameter->variable, .passing = IR_PASS_COPY,
+                                       .is_exclusive = true, .shape = parameter->shape};
+            continue;
+        }
         if (parameter->sharing == IR_BY_VALUE) {
             copy_into_gang(parameter, &(IrBuilder){&kernel->scope, &body, kernel->at}, &slots);
             continue;

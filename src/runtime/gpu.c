@@ -23,6 +23,8 @@ static Gpu gpus[MOST_GPUS];
 static Wanted wanted;
 static int default_number;
 static Gpu *default_gpu;
+static atomic_bool obeys_openmp;
+static const char *type_setting = "ACC_DEVICE_TYPE", *number_setting = "ACC_DEVICE_NUM";
 
 /* A thread starts where the main thread is, since programs pick a GPU and then start threads. */
 static pthread_mutex_t inherited_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -58,14 +60,37 @@ static int read_number(const char *text) {
     char *end = NULL;
     long number = strtol(text, &end, 10);
     if (*end || number < 0 || number != (int)number)
-        fail(nowhere, "ACC_DEVICE_NUM is '%s', which is not the number of a GPU", text);
+        fail(nowhere, "%s is '%s', which is not the number of a GPU", number_setting, text);
     return (int)number;
+}
+
+static void read_openmp_settings(Arena *arena) {
+    const char *offload = trimmed_setting(arena, "OMP_TARGET_OFFLOAD");
+    if (strcasecmp(offload, "disabled") == 0) {
+        wanted = WANT_HOST;
+    } else if (strcasecmp(offload, "mandatory") == 0) {
+        if (wanted == WANT_HOST)
+            fail(nowhere, "OMP_TARGET_OFFLOAD asks for a GPU, but ACC_DEVICE_TYPE for the host");
+        type_setting = wanted == WANT_ANY ? "OMP_TARGET_OFFLOAD" : type_setting;
+        wanted = wanted == WANT_ANY ? WANT_NVIDIA : wanted;
+    } else if (*offload && strcasecmp(offload, "default") != 0) {
+        fail(nowhere, "OMP_TARGET_OFFLOAD is '%s'; it may be mandatory, disabled or default",
+             offload);
+    }
+    if (*trimmed_setting(arena, "OMP_DEFAULT_DEVICE"))
+        number_setting = "OMP_DEFAULT_DEVICE";
+}
+
+void gpu_obey_openmp(void) {
+    obeys_openmp = true;
 }
 
 static void read_settings(void) {
     SCRATCH_ARENA(arena);
     wanted = read_type(trimmed_setting(arena, "ACC_DEVICE_TYPE"));
-    default_number = read_number(trimmed_setting(arena, "ACC_DEVICE_NUM"));
+    if (obeys_openmp)
+        read_openmp_settings(arena);
+    default_number = read_number(trimmed_setting(arena, number_setting));
     const char *profiler = getenv("ACC_PROFLIB");
     if (profiler && *profiler)
         report(nowhere, "warning",
@@ -100,6 +125,11 @@ int gpu_count(void) {
     return 0;
 }
 
+int gpu_offered_count(void) {
+    gpu_kind();
+    return wanted == WANT_HOST ? 0 : gpu_count();
+}
+
 static Gpu *usable_gpu(HeddleSite site, const char *asker, int number) {
     DeviceError why = NULL;
     int count = installed_count(&why);
@@ -120,6 +150,11 @@ static void find_default(void) {
     DeviceKind kind = gpu_kind();
     if (wanted == WANT_HOST)
         return;
+    /* OpenMP numbers the host after the GPUs. */
+    if (*number_setting == 'O' && default_number && default_number == installed_count(NULL)) {
+        default_number = 0;
+        return;
+    }
     if (wanted == WANT_ANY) {
         DeviceError why = NULL;
         int count = installed_count(&why);
@@ -133,7 +168,7 @@ static void find_default(void) {
     }
     bool number_at_fault = default_number >= installed_count(NULL) && installed_count(NULL);
     default_gpu =
-        usable_gpu(nowhere, number_at_fault ? "ACC_DEVICE_NUM" : "ACC_DEVICE_TYPE", default_number);
+        usable_gpu(nowhere, number_at_fault ? number_setting : type_setting, default_number);
 }
 
 Gpu *gpu_default(void) {
@@ -174,6 +209,13 @@ void gpu_select(Gpu *gpu, int number) {
         return;
     HOLD(&inherited_lock);
     inherited = choice;
+}
+
+Gpu *gpu_exchange(Gpu *gpu) {
+    Gpu *had = gpu_current();
+    choice.gpu = gpu;
+    choice.number = gpu ? gpu->number : choice.number;
+    return had;
 }
 
 Gpu *gpu_abandon(void) {

@@ -60,6 +60,22 @@ Gpu *gpu_current(void);
 /* For the host, a `number` that is not negative says which GPU the thread will use next. */
 void gpu_select(Gpu *gpu, int number);
 
+/* The same for a moment, and for this thread alone. Gives the device that it had. */
+Gpu *gpu_exchange(Gpu *gpu);
+
+/* The GPU that a directive is for, or NULL for the host. */
+static inline Gpu *gpu_of(const HeddleDirective *directive) {
+    return directive->other_gpu ? gpu_numbered(directive->site, directive->other_gpu - 1)
+           : directive->enabled ? gpu_current()
+                                : NULL;
+}
+
+/* Before any device is looked for: OMP_TARGET_OFFLOAD and OMP_DEFAULT_DEVICE count too. */
+void gpu_obey_openmp(void);
+
+/* As gpu_count, but none where the settings ask for the host. */
+int gpu_offered_count(void);
+
 /* After an error, moves the thread to the host. It takes no lock, and gives the GPU that the thread
  * had, or NULL, also when it is called again. */
 Gpu *gpu_abandon(void);

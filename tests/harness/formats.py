@@ -62,8 +62,10 @@ class Unit(Scripted):
 class SelfChecking(Scripted):
     """A right program that exits 0 on every device."""
 
+    flags = ""
+
     def commands(self, source):
-        commands = build_cleanly() + run_everywhere() + run_ptx()
+        commands = build_cleanly(self.flags) + run_everywhere() + run_ptx()
         if re.search(rb"^// RACY: \w", source.read_bytes(), re.MULTILINE):
             return [command.replace("%watched", "%emulated") for command in commands]
         return commands

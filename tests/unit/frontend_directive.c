@@ -11,7 +11,8 @@
 static Directive scan(void **state, const char *text) {
     Directives directives = {0};
     Diagnostics diagnostics = {.arena = *state};
-    assert_true(directives_scan(*state, text, strlen(text), &directives, &diagnostics));
+    assert_true(
+        directives_scan(*state, text, strlen(text), &(Dialects){0}, &directives, &diagnostics));
     assert_int_equal(directives.count, 1);
     return directives.items[0];
 }

@@ -18,6 +18,8 @@ static const char usage[] =
     "  -static-libheddle     when linking: put heddle's runtime into the program\n"
     "  -Minfo                say what was offloaded, and how it would run on an H100\n"
     "  -mp, -fast, -c99      the same as -fopenmp, -O3, -std=gnu99\n"
+    "  -mp=gpu               offload OpenMP's target constructs too; so does -fopenmp with\n"
+    "                        -foffload= or -fopenmp-targets=\n"
     "  -v, -###              print the commands; -### runs none\n"
     "  --heddle-emit-ir      print the IR of one file, and compile nothing\n"
     "  --heddle-callees      add to that IR the functions that other files may call\n"
@@ -28,7 +30,7 @@ static const char usage[] =
 /* The host compiler would pass over its directives without a word. */
 static bool check_foreign_input(Arena *arena, const CommandWord *input) {
     return !has_language(input, "c++", ".cc .cpp .cxx .c++ .C") ||
-           !compile_shows_directives(arena, input->text) ||
+           !compile_shows_directives(arena, input->text, false) ||
            toolchain_error("'%s' is C++ with OpenACC directives, and heddle compiles only C",
                            input->text);
 }

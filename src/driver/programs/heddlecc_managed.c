@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+/* See MANAGED_HEAP_SYMBOL. */
+const char heddle_link_with_gpu_managed = 1;
+
 void *__wrap_malloc(size_t bytes) {
     return heddle_managed_malloc(bytes);
 }

@@ -33,6 +33,7 @@ static bool read_flags(Arena *arena, const Words *flags, Settings *settings) {
     input->fast_math = chosen->fast_math;
     input->wrap_signed = chosen->wrap_signed;
     input->openmp = chosen->openmp;
+    input->dialects = chosen->dialects;
     input->prefer_host = chosen->prefer_host;
     vector_each(flag, &chosen->dialect) {
         if (word_matches(*flag, "-fexec-charset=UTF-8 -fexec-charset=utf-8"))

@@ -23,6 +23,7 @@ static void read_file_marker(HostWalk *walk, Marker *marker, CXCursor cursor) {
     marker->directive->at_file_scope = true;
     if (marker->directive->kind != DIRECTIVE_DECLARE)
         return;
+    settle_declare_target(front, marker);
     Stmt *statement = arena_new(front->arena, Stmt);
     *statement = (Stmt){.kind = STMT_DIRECTIVE, .start = marker->start, .marker = marker};
     vector_push(front->arena, &walk->declares, statement);
@@ -50,6 +51,7 @@ static void read_file_scope(HostWalk *walk) {
             continue;
         }
         close_routine(reader, *cursor);
+        add_to_declare_target(front, *cursor);
         if (cursor->kind == CXCursor_VarDecl && front->input->for_explain &&
             !clang_Location_isInSystemHeader(clang_getCursorLocation(*cursor)))
             words_add_once(front->arena, &walk->names, read_symbol(reader, *cursor)->name);
@@ -67,6 +69,8 @@ static void read_file_scope(HostWalk *walk) {
         }
     }
     close_routine(reader, clang_getNullCursor());
+    vector_each(open, &front->open_declares)
+        source_error(front->source, (*open)->start, "this 'declare target' has no end");
     find_lone_inlines(front);
 }
 
@@ -87,7 +91,7 @@ static void check_all_read(const HostWalk *walk) {
     vector_each(marker, &walk->front->source->markers) {
         DirectiveKind kind = marker->directive->kind;
         if (!marker->was_read && kind != DIRECTIVE_HEDDLE && kind != DIRECTIVE_CACHE &&
-            kind != DIRECTIVE_UNROLL && !marker->directive->is_openmp)
+            kind != DIRECTIVE_UNROLL && !(kind == DIRECTIVE_ATOMIC && marker->directive->is_openmp))
             refuse_unread(walk, marker);
     }
 }
@@ -170,7 +174,7 @@ static void complete_sections(const HostWalk *walk, const Item *item, const Mark
                       kind == CLAUSE_UPDATE_SELF || kind == CLAUSE_UPDATE_DEVICE;
     const char *length =
         is_data_clause(kind) ? declared_length(walk, as_variable(item->base)) : NULL;
-    if (length && moves_data && !written->sections.count)
+    if (length && moves_data && !marker->directive->is_openmp && !written->sections.count)
         vector_push(front->arena, &written->sections, (Section){.through_pointer = true});
     if (kind == CLAUSE_REDUCTION)
         return;
@@ -254,6 +258,9 @@ static bool walk_statement(void *context, const Stmt *statement) {
     if (statement->body)
         directive->statement_end = source_original_offset(front->source, statement->end - 1) + 1;
     complete_items(walk, statement);
+    if (directive->kind == DIRECTIVE_DECLARE && directive->is_openmp)
+        source_error(front->source, statement->start, "'%s' must stand at file scope",
+                     directive->name);
     if (directive->kind == DIRECTIVE_DECLARE)
         vector_push(front->arena, &walk->surroundings.data, statement);
     if (directive->kind != DIRECTIVE_DATA && !directive_is_compute(directive))
@@ -350,7 +357,9 @@ bool front_translate(const FrontInput *input, Translation *translation, Diagnost
     const char *text = text_string(&input->text);
     *translation = (Translation){.module = arena_new(arena, IrModule)};
     translation->module->file = input->file;
-    if (!directives_scan(arena, text, input->text.length, &translation->directives, diagnostics))
+    translation->dialects = input->dialects;
+    if (!directives_scan(arena, text, input->text.length, &translation->dialects,
+                         &translation->directives, diagnostics))
         return false;
     if (!translation->directives.count && input->for_explain)
         return true;

@@ -24,7 +24,8 @@ typedef struct {
 
 typedef struct {
     IrModule *module;
-    Directives directives;        /* of the whole text, with what C's types tell of them */
+    Directives directives; /* of the whole text, with what C's types tell of them */
+    Dialects dialects;
     const char *offer;            /* for the end of the host text (implicit_routines.c); or NULL */
     VECTOR(int64_t) global_bytes; /* one for each global of the module; 0 where it is not known */
     VECTOR(UnitSite) units;       /* one for each unit of the module, in the order of the text */
@@ -39,6 +40,7 @@ typedef struct {
     Text text;        /* preprocessed; the translation goes into its arena */
     Text abi;         /* heddle_abi.h */
     Words dialect;    /* the user's flags that change C itself: -std=, -funsigned-char */
+    Dialects dialects;
     bool no_fma, fast_math;
     bool wrap_signed;   /* -fwrapv */
     bool openmp;        /* the host compiler reads `#pragma omp` */

@@ -170,5 +170,6 @@ bool is_loop_directive(const Directive *directive) {
 }
 
 bool is_data_clause(ClauseKind kind) {
-    return kind != CLAUSE_PRIVATE && kind != CLAUSE_FIRSTPRIVATE && kind != CLAUSE_REDUCTION;
+    return kind != CLAUSE_PRIVATE && kind != CLAUSE_FIRSTPRIVATE && kind != CLAUSE_LASTPRIVATE &&
+           kind != CLAUSE_REDUCTION;
 }

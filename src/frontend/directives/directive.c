@@ -1,7 +1,7 @@
 /* Finds the pragmas that are heddle's in preprocessed C, and reads which directive each is. */
 #include "frontend/directives/directive.h"
 
-#include "frontend/directives/directive_parser.h"
+#include "frontend/directives/openmp.h"
 
 #include <string.h>
 
@@ -30,6 +30,8 @@ static const struct {
 };
 
 const char *directive_name(const Directive *directive) {
+    if (directive->name)
+        return directive->name;
     return directive->has_loop ? names[directive->kind].combined : names[directive->kind].name;
 }
 
@@ -128,11 +130,12 @@ static bool parse_openmp_atomic(DirectiveParser *parser) {
 }
 
 /* False if the pragma is not heddle's, or after an error. */
-static bool parse_pragma(DirectiveParser *parser) {
+static bool parse_pragma(DirectiveParser *parser, OpenmpScan *scan) {
     if (directive_take(parser, "acc"))
-        return parse_openacc(parser);
+        return !scan->dialects->ignores_openacc && parse_openacc(parser);
     if (directive_take(parser, "omp"))
-        return parse_openmp_atomic(parser);
+        return parse_openmp_atomic(parser) ||
+               (scan->dialects->offloads_openmp && openmp_parse(parser, scan));
     if (!directive_take(parser, "heddle")) {
         directive_take(parser, "GCC");
         return parse_unroll(parser);
@@ -161,11 +164,12 @@ static void join_loop_directives(DirectiveParser *parser, Directive *first) {
     second->clauses.count = 0;
 }
 
-bool directives_scan(Arena *arena, const char *text, size_t length, Directives *directives,
-                     Diagnostics *diagnostics) {
+bool directives_scan(Arena *arena, const char *text, size_t length, Dialects *dialects,
+                     Directives *directives, Diagnostics *diagnostics) {
     int errors_before = diagnostics->error_count;
     LineReader line = {.arena = arena, .text = text, .length = length};
     SourceCursor source = {.arena = arena};
+    OpenmpScan scan = {text, .dialects = dialects};
     Directive *open = NULL; /* the loop or atomic directive that only blank lines have followed */
     while (line_next(&line)) {
         const char *pragma = line_pragma(&line);
@@ -175,14 +179,15 @@ bool directives_scan(Arena *arena, const char *text, size_t length, Directives *
             continue;
         Directive directive = {.at = line.at, .start = line.start, .end = line.end};
         DirectiveParser parser = {arena, diagnostics, &source, &directive, pragma, NULL};
-        if (!parse_pragma(&parser))
+        if (!parse_pragma(&parser, &scan))
             continue;
         /* Where a statement is atomic in both languages, OpenACC's directive counts. */
         bool is_twice = open && open->kind == DIRECTIVE_ATOMIC && directive.kind == open->kind;
         if (is_twice && directive.is_openmp)
             continue;
         directives->count -= is_twice && open->is_openmp;
-        bool joins = open && open->kind != DIRECTIVE_ATOMIC && directive.kind == DIRECTIVE_LOOP;
+        bool joins = open && open->kind != DIRECTIVE_ATOMIC && directive.kind == DIRECTIVE_LOOP &&
+                     !directive.is_openmp && !open->is_openmp;
         if (joins)
             join_loop_directives(&parser, open);
         int first = joins ? (int)(open - directives->items) : directives->count;

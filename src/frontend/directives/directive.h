@@ -78,6 +78,13 @@ typedef enum {
     CLAUSE_DEVICE_TYPE, /* on init, shutdown and set; one clause for each type, its `word` */
     CLAUSE_DEVICE_NUM,
     CLAUSE_DEFAULT_ASYNC,
+    /* Only OpenMP has these. */
+    CLAUSE_LASTPRIVATE,
+    CLAUSE_MAP_SCALARS, /* `defaultmap(tofrom: scalar)` */
+    CLAUSE_DEVICE,
+    CLAUSE_NOWAIT,
+    CLAUSE_DEPEND, /* `word` is all of its argument; NULL for a plain `taskwait` */
+    CLAUSE_HINT,   /* it changes nothing, but may have an integer expression */
 } ClauseKind;
 
 /* [first:length]; either may be NULL. */
@@ -114,18 +121,22 @@ typedef struct {
     const char *chunk;
     VECTOR(const char *) expressions;
     ClauseItems items;
+    int flags; /* OpenMP's modifiers, as a HeddleData has them */
 } Clause;
 
 typedef struct {
     DirectiveKind kind;
     bool has_loop;     /* a combined construct */
-    bool is_openmp;    /* `omp atomic`, which in host code is the host compiler's */
+    bool is_openmp;    /* then an `atomic` in host code is the host compiler's */
     Location at;       /* its first line */
     size_t start, end; /* the pragma's line in the preprocessed text, without the newline */
     /* The name in `routine(name)`; the clauses of DIRECTIVE_HEDDLE; the count of DIRECTIVE_UNROLL,
      * "1" for nounroll. NULL where there is none. */
     const char *argument;
     VECTOR(Clause) clauses;
+    const char *name;   /* of an OpenMP directive, as written; or NULL */
+    bool keeps_indices; /* after its loop, they have the values that C would give them */
+    int nesting;        /* 1 where a `declare target` opens, -1 where it ends */
 
     /* Once the C around it is read. */
     size_t statement_end; /* of a construct in host code: just past its statement, `;` included */
@@ -134,9 +145,16 @@ typedef struct {
 } Directive;
 typedef VECTOR(Directive) Directives;
 
+/* Whose directives are heddle's, and what a scan has found out about its file. */
+typedef struct {
+    bool ignores_openacc, offloads_openmp;
+    bool has_tasks;  /* or other host constructs that wait for tasks */
+    bool is_unified; /* it requires unified shared memory */
+} Dialects;
+
 /* All directives of `text`, in order. False after an error. */
-bool directives_scan(Arena *arena, const char *text, size_t length, Directives *directives,
-                     Diagnostics *diagnostics);
+bool directives_scan(Arena *arena, const char *text, size_t length, Dialects *dialects,
+                     Directives *directives, Diagnostics *diagnostics);
 
 /* Is it parallel, serial or kernels, combined or not? */
 bool directive_is_compute(const Directive *directive);

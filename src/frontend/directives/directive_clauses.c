@@ -85,7 +85,7 @@ static bool parse_item(DirectiveParser *parser, ClauseSyntax syntax, ClauseItem 
     return true;
 }
 
-static bool parse_items(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause) {
+bool directive_parse_items(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause) {
     do {
         ClauseItem item = {0};
         if (!parse_item(parser, syntax, &item))
@@ -188,7 +188,7 @@ static bool parse_device_types(DirectiveParser *parser, Clause *clause) {
     return true;
 }
 
-static bool parse_inside(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause) {
+bool directive_parse_inside(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause) {
     static const char *const operators[] = {"+", "*", "max", "min", "&&", "||",
                                             "&", "|", "^",   "-",   NULL};
     static const char *const defaults[] = {"none", "present", NULL};
@@ -203,13 +203,14 @@ static bool parse_inside(DirectiveParser *parser, ClauseSyntax syntax, Clause *c
     case SYNTAX_DATA:
     case SYNTAX_VARIABLES:
     case SYNTAX_POINTERS:
-        return parse_modifier(parser, clause) && parse_items(parser, syntax, clause);
+        return parse_modifier(parser, clause) && directive_parse_items(parser, syntax, clause);
     case SYNTAX_REDUCTION:
         if (!parse_choice(parser, operators, "one of + * max min & | ^ && ||", clause))
             return false;
         /* As in OpenMP, the partial results of `-` are added. */
         clause->word = *clause->word == '-' ? "+" : clause->word;
-        return directive_expect(parser, ":") && parse_items(parser, SYNTAX_VARIABLES, clause);
+        return directive_expect(parser, ":") &&
+               directive_parse_items(parser, SYNTAX_VARIABLES, clause);
     case SYNTAX_DEFAULT:
         return parse_choice(parser, defaults, "'none' or 'present'", clause);
     case SYNTAX_WAIT:
@@ -229,7 +230,7 @@ static bool parse_inside(DirectiveParser *parser, ClauseSyntax syntax, Clause *c
 
 bool directive_parse_arguments(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause) {
     if (directive_take(parser, "("))
-        return parse_inside(parser, syntax, clause) && directive_expect(parser, ")");
+        return directive_parse_inside(parser, syntax, clause) && directive_expect(parser, ")");
     return syntax == SYNTAX_NONE || syntax == SYNTAX_OPTIONAL_EXPRESSION || syntax == SYNTAX_WAIT ||
            syntax == SYNTAX_LEVEL || directive_expected(parser, "'('");
 }

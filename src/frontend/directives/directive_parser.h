@@ -85,6 +85,10 @@ bool clauses_conflict(ClauseKind first, ClauseKind second);
 /* Reads what follows a clause's name. */
 bool directive_parse_arguments(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause);
 
+/* The same within its parentheses; and just a list of variables. */
+bool directive_parse_inside(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause);
+bool directive_parse_items(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause);
+
 /* Reads the rest of the pragma into the directive's clauses. */
 bool directive_parse_clauses(DirectiveParser *parser);
 

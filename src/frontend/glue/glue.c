@@ -40,7 +40,7 @@ static void write_argument(Glue *glue, const Capture *capture) {
     else if (capture->type == IR_F32 || capture->type == IR_F64)
         member = ".real = (double)";
     const char *value = capture->value;
-    if (capture->counts_gangs)
+    if (capture->counts_gangs && !glue->directive->is_openmp)
         value = arena_format(glue->arena, "heddle_directive_%d.enabled ? (%s) : 1", glue->number,
                              value);
     glue_line(glue, "{%s, %d, %d, {%s(%s)}, (const void *)(%s), (unsigned long)(%s)},",

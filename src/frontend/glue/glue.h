@@ -71,6 +71,17 @@ void glue_evaluate_directive(Glue *glue);
 /* An expression for the device's address of `host`, under the `host_data` just evaluated. */
 const char *glue_device_address(const Glue *glue, const char *name, const char *host);
 
+/* ---- glue_openmp.c ---- */
+
+/* Only -gpu=managed links this, and an object that requires unified memory refers to it. */
+#define MANAGED_HEAP_SYMBOL "heddle_link_with_gpu_managed"
+
+/* For the start of a file, after glue_prelude. */
+void glue_announce_openmp(Glue *glue, const Dialects *dialects);
+
+/* Statements that evaluate `device`, `nowait` and `depend` into heddle_directive_N. */
+void glue_evaluate_openmp(Glue *glue);
+
 /* ---- glue_device.c ---- */
 
 /* Declares the acc_* functions that glue calls, under names of heddle's. */

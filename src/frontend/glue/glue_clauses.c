@@ -94,7 +94,7 @@ static int data_flags(const Directive *directive, const Clause *clause, const Cl
     return (clause->word && strcmp(clause->word, "zero") == 0 ? HEDDLE_ZERO : 0) |
            (directive_clause(directive, CLAUSE_FINALIZE) ? HEDDLE_FINALIZE : 0) |
            (directive_clause(directive, CLAUSE_IF_PRESENT) ? HEDDLE_IF_PRESENT : 0) |
-           (item->lacks_colon ? HEDDLE_COUNT_OR_INDEX : 0) |
+           clause->flags | (item->lacks_colon ? HEDDLE_COUNT_OR_INDEX : 0) |
            (item->is_constant ? HEDDLE_CONSTANT : 0);
 }
 
@@ -135,7 +135,7 @@ static void evaluate_item(Glue *glue, const Clause *clause, const ClauseItem *it
                          item->is_pointer ? "(void *)heddle_base" : "0", item->sections.count,
                          glue->number, used->dimensions);
         used->dimensions += item->sections.count;
-    } else if (item->is_pointer && !directive->at_file_scope) {
+    } else if (item->is_pointer && !directive->at_file_scope && !directive->is_openmp) {
         flags |= HEDDLE_UNBOUNDED;
         place = arena_format(glue->arena, "(void *)*heddle_base, %s, (void *)heddle_base, 0, 0",
                              item->may_be_struct ? "sizeof **heddle_base" : "0");
@@ -151,7 +151,8 @@ static void evaluate_item(Glue *glue, const Clause *clause, const ClauseItem *it
 /* Not under a false `if`, which often guards a null pointer in them. */
 static void evaluate_data(Glue *glue) {
     TableSizes used = {0};
-    glue_line(glue, "if (heddle_directive_%d.enabled) {", glue->number);
+    glue_line(glue, "if (heddle_directive_%d.enabled | heddle_directive_%d.other_gpu) {",
+              glue->number, glue->number);
     vector_each(clause, &glue->directive->clauses) {
         vector_each(item, &clause->items) {
             if (clause->kind == CLAUSE_DEVICEPTR)
@@ -187,6 +188,8 @@ void glue_evaluate_directive(Glue *glue) {
         else if (clause->kind == CLAUSE_WAIT)
             waits_for_all = true;
     }
+    if (glue->directive->is_openmp)
+        glue_evaluate_openmp(glue);
     if (waits_for_all)
         glue_line(glue, "heddle_directive_%d.wait_count = -1;", number);
     evaluate_data(glue);
@@ -195,6 +198,8 @@ void glue_evaluate_directive(Glue *glue) {
 const char *glue_device_address(const Glue *glue, const char *name, const char *host) {
     return arena_format(glue->arena, "heddle_use_device(&heddle_directive_%d, %s, %s, %d)",
                         glue->number, string_literal(glue->arena, name), host,
-                        directive_clause(glue->directive, CLAUSE_IF_PRESENT) ? HEDDLE_IF_PRESENT
-                                                                             : 0);
+                        glue->directive->is_openmp ||
+                                directive_clause(glue->directive, CLAUSE_IF_PRESENT)
+                            ? HEDDLE_IF_PRESENT
+                            : 0);
 }

@@ -15,7 +15,7 @@ static _Thread_local Scope *open_constructs;
 
 /* Opens a scope and takes the GPU's lock; NULL where there is nothing to do. */
 static Scope *begin(const HeddleDirective *directive, bool is_exit) {
-    Gpu *gpu = directive->enabled ? gpu_current() : NULL;
+    Gpu *gpu = gpu_of(directive);
     if (!gpu) {
         host_data_enters(directive);
         return NULL;
@@ -30,12 +30,40 @@ static void end(Scope *scope) {
     scope_close(scope);
 }
 
+/* OpenMP has one count, the dynamic one, which a directive changes once for each mapping. */
+static void count_repeats(Scope *scope, int change) {
+    Needs *needs = &scope->needs;
+    const Mapping *previous = NULL;
+    needs_sort(needs);
+    for (const Need *need = needs->items; need < needs->items + needs->count; need++) {
+        Mapping *mapping =
+            need->bytes ? mapping_find(scope->work.gpu, need->start, need->bytes) : NULL;
+        if (mapping && mapping == previous && mapping->dynamic)
+            mapping->dynamic += change;
+        previous = mapping ? mapping : previous;
+    }
+}
+
+static void enter(Scope *scope, Lifetime lifetime) {
+    bool has_one_count = scope->directive->has_one_count;
+    data_enter(&scope->work, &scope->needs, has_one_count ? DYNAMIC : lifetime);
+    if (has_one_count)
+        count_repeats(scope, -1);
+}
+
+static void leave(Scope *scope, Lifetime lifetime) {
+    bool has_one_count = scope->directive->has_one_count;
+    if (has_one_count)
+        count_repeats(scope, 1);
+    data_exit(&scope->work, &scope->needs, has_one_count ? DYNAMIC : lifetime);
+}
+
 void heddle_data_begin(const HeddleDirective *directive) {
     Scope *scope = begin(directive, false);
     if (!scope)
         return;
     nvc_bound_needs(&scope->work, &scope->needs, false);
-    data_enter(&scope->work, &scope->needs, STRUCTURED);
+    enter(scope, STRUCTURED);
     pthread_mutex_unlock(&scope->work.gpu->lock);
     work_end(&scope->work);
     scope->next = open_constructs;
@@ -48,13 +76,13 @@ void heddle_data_end(const HeddleDirective *directive) {
     while (*link && (*link)->directive != directive)
         link = &(*link)->next;
     Scope *scope = *link;
-    if (!scope || !directive->enabled)
+    if (!scope || !(directive->enabled || directive->other_gpu))
         return;
     *link = scope->next;
     Gpu *gpu = scope->work.gpu;
     pthread_mutex_lock(&gpu->lock);
     if (gpu->device && device_serial(gpu->device) == scope->serial) {
-        data_exit(&scope->work, &scope->needs, STRUCTURED);
+        leave(scope, STRUCTURED);
     } else {
         data_abandon(directive->site, &scope->needs);
         scope->reads_managed = false;
@@ -63,7 +91,7 @@ void heddle_data_end(const HeddleDirective *directive) {
 }
 
 void *heddle_data_open(const HeddleDirective *directive) {
-    if (!directive->enabled || !gpu_current())
+    if (!gpu_of(directive))
         return NULL;
     HeddleDirective *kept = allocate(sizeof *kept + directive_table_bytes(directive));
     char *room = (char *)(kept + 1);
@@ -87,7 +115,7 @@ static void change_lifetimes(const HeddleDirective *directive, bool is_exit) {
     if (!scope)
         return;
     nvc_bound_needs(&scope->work, &scope->needs, is_exit);
-    (is_exit ? data_exit : data_enter)(&scope->work, &scope->needs, DYNAMIC);
+    (is_exit ? leave : enter)(scope, DYNAMIC);
     end(scope);
 }
 
@@ -115,7 +143,7 @@ void heddle_wait(const HeddleDirective *directive) {
 
 void *heddle_use_device(const HeddleDirective *directive, const char *name, const void *host,
                         int flags) {
-    Gpu *gpu = directive->enabled && host ? gpu_current() : NULL;
+    Gpu *gpu = host ? gpu_of(directive) : NULL;
     if (!gpu)
         return (void *)host;
     Work work = work_begin_declared(directive->site, gpu, directive->queue);

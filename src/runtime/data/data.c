@@ -17,6 +17,8 @@ static bool copies_out(const Need *need) {
 }
 
 bool data_creates(const Need *need) {
+    if (need->flags & HEDDLE_MUST_BE_PRESENT)
+        return false;
     return data_copies_in(need) || need->action == HEDDLE_COPYOUT || need->action == HEDDLE_CREATE;
 }
 
@@ -181,6 +183,10 @@ void data_enter(Work *work, Needs *needs, Lifetime lifetime) {
         if (first->bytes)
             enter_group(work, first, next, reach - start, lifetime);
     }
+    for (const Need *need = needs->items; need < end; need++)
+        if (need->flags & HEDDLE_ALWAYS && need->mapping && data_copies_in(need) &&
+            !need->was_uploaded && !need->is_table)
+            transfer_elements(work, need->mapping, TO_DEVICE, need);
     /* Last, once all that may hold the pointers is present too. */
     for (Need *need = needs->items; need < end; need++) {
         need->attached = need->pointer && attach_need(work, need);
@@ -201,7 +207,8 @@ static Mapping *mapping_left(const Work *work, const Need *need, Lifetime lifeti
         return need->mapping;
     }
     Mapping *mapping = need->bytes ? mapping_find(work->gpu, need->start, need->bytes) : NULL;
-    if (mapping && !mapping_covers(mapping, need->start, need->bytes))
+    if (mapping ? !mapping_covers(mapping, need->start, need->bytes)
+                : need->bytes && need->flags & HEDDLE_MUST_BE_PRESENT && !need->mapping)
         fail_absent(work, need->name, need->start, need->bytes, "");
     return mapping;
 }
@@ -247,8 +254,9 @@ static Need *exit_group(Work *work, Mapping *mapping, Need *first, const Need *e
     bool is_held = mapping->structured || mapping->permanent;
     bool comes_back = !is_held && !mapping->is_guess && mapping->dynamic <= mapping->unbounded;
     const Need *copied = NULL;
-    for (const Need *need = first; need < next && comes_back; need++) {
-        if (!leaves(need, mapping, lifetime) || !copies_out(need) || is_copied_by(need, copied))
+    for (const Need *need = first; need < next; need++) {
+        if (!(comes_back || need->flags & HEDDLE_ALWAYS) || !leaves(need, mapping, lifetime) ||
+            !copies_out(need) || is_copied_by(need, copied))
             continue;
         transfer_elements(work, mapping, TO_HOST, need);
         copied = need;

@@ -299,6 +299,9 @@ void plan_launch(MapPlan *plan, const JitSignature *signature) {
     for (int k = 0; k < signature->count; k++)
         arguments[k].given =
             k < signature->own_count ? plan->call->arguments[k] : global_argument(&parameters[k]);
+    for (size_t k = 0; k < plan->clause_count; k++)
+        if (plan->needs->items[k].flags & HEDDLE_ALWAYS)
+            plan->alone_for = plan->needs->items[k].name;
     bool has_absent = false;
     for (int k = 0; k < signature->count; k++) {
         const HeddleArgument *given = &arguments[k].given;

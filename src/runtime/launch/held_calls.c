@@ -94,6 +94,7 @@ static bool same_argument(const HeddleArgument *a, const HeddleArgument *b) {
 bool same_call(const HeddleRegionCall *a, const HeddleRegionCall *b) {
     bool same = a->directive.enabled == b->directive.enabled &&
                 a->directive.queue == b->directive.queue &&
+                a->directive.other_gpu == b->directive.other_gpu &&
                 a->directive.data_count == b->directive.data_count;
     for (int k = 0; same && k < a->directive.data_count; k++)
         same = same_data(&a->directive.data[k], &b->directive.data[k]);

@@ -73,7 +73,13 @@ void launch_on_host(Gpu *gpu, const HeddleModule *module, const HeddleRegionCall
         work_after(&work, directive->wait_count, directive->waits);
         work_after(&work, 1, &directive->queue);
     }
-    host_launch(module, call, false);
+    if (!directive->other_gpu) {
+        host_launch(module, call, false);
+        return;
+    }
+    JitRegion *region = NULL;
+    fail_on(directive->site, jit_region((HeddleModule *)module, call->region, &region));
+    launch_on_gpu(gpu_of(directive), region, call);
 }
 
 void heddle_launch(HeddleRegion *region, const HeddleRegionCall *call) {

@@ -29,7 +29,8 @@ uint64_t launch_exit(const MapPlan *plan);
 /* Runs a call by itself. */
 void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
 
-/* Runs a call that is for the host, though `gpu`, which may be NULL, is current. */
+/* Runs a call that is for the host or for another GPU, though `gpu`, which may be NULL, is current.
+ */
 void launch_on_host(Gpu *gpu, const HeddleModule *module, const HeddleRegionCall *call);
 
 /* ---- observed.c ---- */

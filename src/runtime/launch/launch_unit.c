@@ -247,6 +247,11 @@ static const HeddleRegionCall *with_lasting_structs(Holding *held, const HeddleR
 static void launch_without_gpu(Holding *held, const HeddleRegionCall *call) {
     bool may_wait = !is_awaited(held, call);
     held->next = is_open(held) ? 0 : (held->next + 1) % held->unit->count;
+    if (call->directive.other_gpu) {
+        host_flush();
+        launch_on_host(NULL, held->unit->module, call);
+        return;
+    }
     host_launch(held->unit->module, with_lasting_structs(held, call), may_wait);
     vector_each(watched, &held->watched)
         if (wavefront_touches(watched->address, watched->bytes, false))

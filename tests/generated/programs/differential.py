@@ -13,6 +13,7 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from openmp_twin import respell
 from source import KINDS, generate
 from steering import machine, schedule_file
 from tree import shrink
@@ -133,7 +134,7 @@ class Trial:
         source, sequential, program = (
             options.out / name for name in ("random.c", "sequential", "random")
         )
-        source.write_text(tree.text())
+        source.write_text(options.spell(tree.text()))
         flags = [f"-I{INPUTS}", source, options.out / "support.o", "-lm", "-ldl", "-o"]
         done = call(options.cc, "-w", "-ffp-contract=off", *options.checks, *flags, sequential)
         done = done if done.returncode else call(sequential)
@@ -201,8 +202,9 @@ def report(options, seed, failure):
 
     shrink(tree, fails)
     path = options.out / f"failure_{seed}.c"
-    path.write_text(tree.text())
-    print(f"    heddlecc -gpu=nofma -I{INPUTS} {INPUTS / 'support.c'} {path} -lm", flush=True)
+    path.write_text(options.spell(tree.text()))
+    flags = " ".join(["-gpu=nofma", *options.link])
+    print(f"    heddlecc {flags} -I{INPUTS} {INPUTS / 'support.c'} {path} -lm", flush=True)
     if failure[0] == "variants":
         schedule = path.with_suffix(".schedule")
         schedule.write_text(schedule_file(path.name, tree.text()))
@@ -276,6 +278,7 @@ def parse_arguments():
     add("--export", type=Path, metavar="FOLDER", help="run nothing; keep executables and results")
     add("--link", action="append", default=[], metavar="FLAG", help="for heddlecc; may be repeated")
     add("--heddlecc", default=Path(os.environ.get("HEDDLE_BIN") or build / "bin") / "heddlecc")
+    add("--openmp", action="store_true", help="respell the programs as OpenMP")
     add("--cc", default="cc")
     add("--out", type=Path, default=build / "random")
     options = parser.parse_args()
@@ -286,6 +289,8 @@ def parse_arguments():
     sanitizers = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
     options.checks = sanitizers * options.check_generator
     options.out = options.out.resolve()
+    options.spell = respell if options.openmp else str
+    options.link += ["-mp=gpu"] * options.openmp
     return options
 
 

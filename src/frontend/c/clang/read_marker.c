@@ -48,12 +48,19 @@ static const Expr *next_integer(MarkerArguments *arguments, const char *written)
     return expr;
 }
 
-static void read_item(MarkerArguments *arguments, const Clause *clause, ClauseItem *written) {
+/* False for a function in `declare target`, which is no item. */
+static bool read_item(MarkerArguments *arguments, const Clause *clause, ClauseItem *written) {
     Source *source = arguments->reader->source;
     unsigned at = arguments->marker->start;
     Item item = {.clause = clause, .written = written, .name = written->base};
     item.root = as_variable(next_expression(arguments));
     item.base = next_expression(arguments);
+    const Directive *directive = arguments->marker->directive;
+    if (directive->is_openmp && directive->kind == DIRECTIVE_DECLARE &&
+        item.base->kind == EXPR_SYMBOL && item.base->symbol->function) {
+        item.base->symbol->function->routine = directive;
+        return false;
+    }
     if (!item.root)
         source_error(source, at, "'%s' is not a variable", written->root);
 
@@ -94,6 +101,7 @@ static void read_item(MarkerArguments *arguments, const Clause *clause, ClauseIt
         source_error(source, at, "'%s' must be a pointer here", written->base);
     if (item.root)
         vector_push(source->arena, &arguments->marker->items, item);
+    return true;
 }
 
 static void read_clause(MarkerArguments *arguments, Clause *clause) {
@@ -125,8 +133,12 @@ static void read_clause(MarkerArguments *arguments, Clause *clause) {
         marker->dimension = (int)dimension;
         marker->chunk = next_integer(arguments, clause_chunk(clause));
     }
-    vector_each(item, &clause->items)
-        read_item(arguments, clause, item);
+    int kept = 0;
+    vector_each(item, &clause->items) {
+        clause->items.items[kept] = *item;
+        kept += read_item(arguments, clause, &clause->items.items[kept]);
+    }
+    clause->items.count = kept;
 }
 
 /* Only one of two such clauses can take effect. */

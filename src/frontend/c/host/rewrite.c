@@ -91,6 +91,8 @@ static const char ends_data[] = "__attribute__((__cleanup__(heddle_data_end)))";
 static void write_declare(RewriteWalk *walk) {
     Glue glue = walk->glue;
     int number = glue.number;
+    if (glue.directive->nesting < 0)
+        return;
     if (glue.directive->at_file_scope) {
         glue.output = &walk->ending;
         glue_open_constructor(&glue);
@@ -143,6 +145,7 @@ static bool write_directive(RewriteWalk *walk) {
     case DIRECTIVE_DATA:
         glue_open(glue, ends_data);
         glue_line(glue, "heddle_data_begin(&heddle_directive_%d);", glue->number);
+        rewrite_host_data_begin(glue);
         return true;
     case DIRECTIVE_HOST_DATA:
         glue_open(glue, "");
@@ -207,9 +210,9 @@ static void close_construct(RewriteWalk *walk) {
     Glue closing = walk->glue;
     closing.directive = construct->directive;
     closing.number = construct->number;
-    if (construct->directive->kind == DIRECTIVE_HOST_DATA)
+    if (directive_clause(construct->directive, CLAUSE_USE_DEVICE))
         rewrite_host_data_end(&closing, construct->output_start);
-    text_add(closing.output, construct->directive->kind == DIRECTIVE_DATA ? "}" : "}}");
+    text_add(closing.output, "}}");
 }
 
 static size_t next_unit_start(const RewriteWalk *walk) {
@@ -289,6 +292,7 @@ static void write_prelude(RewriteWalk *walk) {
               "extern HeddleModule heddle_module_%s __attribute__((__visibility__(\"hidden\")));",
               glue->tag);
     glue_prelude(glue, walk->input->prefer_host);
+    glue_announce_openmp(glue, &walk->translation->dialects);
     resume_user_lines(walk);
 }
 

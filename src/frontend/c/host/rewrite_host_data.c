@@ -30,12 +30,13 @@ static void look_up(Glue *glue, const ClauseItem *item, int position) {
               position);
 }
 
-/* Those of all its clauses. Generated names end in an item's place among them. */
+/* Those of all its `use_device` clauses. Generated names end in an item's place among them. */
 static ClauseItems items_of(const Glue *glue) {
     ClauseItems items = {0};
     vector_each(clause, &glue->directive->clauses)
         vector_each(item, &clause->items)
-            vector_push(glue->arena, &items, *item);
+            if (clause->kind == CLAUSE_USE_DEVICE)
+                vector_push(glue->arena, &items, *item);
     return items;
 }
 

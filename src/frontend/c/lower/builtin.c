@@ -43,6 +43,7 @@ static const struct {
     {"constant_p", PREFIXED, {BUILTIN_HINT, .arguments = 0}},
     {"prefetch", PREFIXED, {BUILTIN_HINT, .arguments = 0}},
     {"unreachable", PREFIXED, {BUILTIN_HINT, .arguments = 0}},
+    {"omp_is_initial_device", 0, {BUILTIN_IS_HOST, .arguments = 0}},
     {"memcpy", 0, {BUILTIN_COPY, .arguments = 3}},
 };
 

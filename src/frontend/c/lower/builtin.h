@@ -18,6 +18,7 @@ typedef enum {
     BUILTIN_OPERATOR, /* `op` */
     BUILTIN_CONJUGATE,
     BUILTIN_FIRST_ARGUMENT,
+    BUILTIN_IS_HOST,
     BUILTIN_HINT, /* it does nothing, and gives 0 */
     BUILTIN_COPY,
 } BuiltinKind;

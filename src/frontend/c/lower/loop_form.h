@@ -70,6 +70,12 @@ typedef struct {
     Symbol *addressed; /* the user's variable, if the body takes its address */
 } StandIn;
 
+/* A variable that gets the value which the last iteration gives its copy. */
+typedef struct {
+    Symbol *symbol;
+    Lvalue home;
+} LastValue;
+
 typedef struct {
     const Marker *marker; /* or NULL */
     VECTOR(LoopForm) forms;
@@ -79,11 +85,20 @@ typedef struct {
     Uses uses;        /* of that */
     VECTOR(Hidden) hidden;
     VECTOR(StandIn) stand_ins;
+    VECTOR(LastValue) last_values;
+    IrBlock loops; /* of its forms, so far */
 } LoopNest;
 
 void bind_inside(Body *body, LoopNest *nest, const Symbol *symbol, Binding binding);
 
 /* Records the nest's reduction clauses. A construct that is no loop counts as a nest of none. */
 void add_reductions(Body *body, LoopNest *nest);
+
+/* ---- loop_copies.c ---- */
+
+/* Before the nest, with its private variables, and at the end of an iteration. */
+void find_last_values(Body *body, LoopNest *nest);
+void declare_loop_copies(Body *body, LoopNest *nest);
+void copy_last_values(Body *body, const LoopNest *nest);
 
 #endif

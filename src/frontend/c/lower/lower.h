@@ -17,11 +17,12 @@ typedef struct {
     Reader *reader;
     const FrontInput *input;
     Translation *translation;
-    Table functions, globals; /* by symbol */
-    Table tables;             /* by symbol: the IR_STRING with a const object's bytes */
-    Symbols global_symbols;   /* one for each global of the module */
-    Symbols definitions;      /* of all functions */
-    Symbols unlowered;        /* functions that are called, but not lowered yet */
+    Table functions, globals;       /* by symbol */
+    Table tables;                   /* by symbol: the IR_STRING with a const object's bytes */
+    Symbols global_symbols;         /* one for each global of the module */
+    Symbols definitions;            /* of all functions */
+    Symbols unlowered;              /* functions that are called, but not lowered yet */
+    VECTOR(Marker *) open_declares; /* the `declare target` blocks around what is being read */
 } Front;
 
 /* What a variable's name stands for. One of the first three is set. */
@@ -225,6 +226,12 @@ bool offer_function(Offer *offer, const Front *front, const Symbol *symbol);
 void offer_global(Offer *offer, const Symbol *symbol, int64_t bytes);
 /* NULL where no function is offered. */
 const char *offer_text(const Offer *offer);
+
+/* ---- declare_target.c ---- */
+
+/* For each `declare` at file scope, and each declaration there, in the order of the text. */
+void settle_declare_target(Front *front, Marker *marker);
+void add_to_declare_target(Front *front, CXCursor declaration);
 
 /* ---- call_effects.c ---- */
 

@@ -3,6 +3,7 @@
 
 #include "frontend/c/lower/builtin.h"
 #include "ir/library.h"
+#include "openacc.h"
 
 #include <math.h>
 #include <string.h>
@@ -123,6 +124,8 @@ static const IrExpr *call_builtin(Body *body, Builtin builtin, IrExprs arguments
                         ir_cast(scope, common_type(values[0]->type, IR_C32), values[0]));
     case BUILTIN_CONJUGATE:
         return conjugate(body, ir_cast(scope, common_type(values[0]->type, IR_C32), values[0]));
+    case BUILTIN_IS_HOST:
+        return call_math(body, "acc_on_device", ir_integer(scope, IR_I32, acc_device_host));
     case BUILTIN_FIRST_ARGUMENT:
         return values[0];
     case BUILTIN_COPY: {

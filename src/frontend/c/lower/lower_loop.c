@@ -26,6 +26,7 @@ static bool is_index_of(const LoopNest *nest, const Symbol *symbol) {
 }
 
 static void declare_privates(Body *body, LoopNest *nest) {
+    declare_loop_copies(body, nest);
     vector_each(item, &nest->marker->items) {
         if (item->clause->kind != CLAUSE_PRIVATE || !mentions(&nest->uses, item->root))
             continue;
@@ -131,6 +132,7 @@ static void lower_iteration(Body *body, LoopNest *nest, IrLoop *outermost, JumpT
         lower_body(body, code, exit);
     else
         lower_uncounted(body, code);
+    copy_last_values(body, nest);
     vector_each(each, &nest->stand_ins)
         if (each->addressed)
             ir_assign(&body->out, each->variable, load_place(body, each->home));
@@ -190,6 +192,7 @@ static void lower_level(Body *body, LoopNest *nest, int level, IrLoop *outermost
         bind_inside(body, nest, follower->symbol,
                     (Binding){.value = follower_value(body, follower, loop, own[0], own[1])});
     }
+    vector_push(body->arena, &nest->loops, loop);
     nest->loop.downward = loop->loop.downward;
     loop->loop = nest->loop;
     loop->loop.collapsed = level > 0;
@@ -334,6 +337,7 @@ static void lower_nest(Body *body, LoopNest *nest, const Stmt *loop) {
     if (nest->marker) {
         nest->uses = depth ? nest->forms.items[0].uses : statement_uses(body->arena, loop);
         add_reductions(body, nest);
+        find_last_values(body, nest);
     }
     bool is_wrapped = !depth && (nest->order == IR_INDEPENDENT ||
                                  (nest->loop.reductions.count && !find_entry(loop)));

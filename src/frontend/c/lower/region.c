@@ -35,6 +35,26 @@ static bool has_default(const Capturing *capturing, const char *word) {
     return false;
 }
 
+static bool is_openmp(const Body *body) {
+    return body->capturing->region->dialect == IR_OPENMP;
+}
+
+/* Whether a clause puts the scalar in the device's memory. In OpenMP, that of a `target data`
+ * around the region does not. */
+static bool is_mapped_scalar(const Body *body, const Symbol *symbol, Mention mention) {
+    const Stmt *construct = body->capturing->construct;
+    const Marker *marker = construct->marker;
+    if (own_item(marker, symbol, CLAUSE_REDUCTION) ||
+        own_item(marker, symbol, CLAUSE_LASTPRIVATE) ||
+        directive_clause(marker->directive, CLAUSE_MAP_SCALARS))
+        return true;
+    bool is_declared = false;
+    vector_each(around, &body->capturing->in_force)
+        vector_each(item, &(*around)->marker->items)
+            is_declared |= item->root == symbol && !(*around)->body;
+    return mention.item && (!is_openmp(body) || mention.directive == construct || is_declared);
+}
+
 /* ---- Parameters ---- */
 
 const IrVar *add_parameter(Body *body, IrType type, IrSharing sharing, Capture capture) {
@@ -127,6 +147,9 @@ static Capture pointer_capture(Body *body, const Symbol *symbol, Mention mention
                                                               : HEDDLE_ARGUMENT_POINTER,
                        is_named_in(mention, CLAUSE_NO_CREATE) ? HEDDLE_IF_PRESENT : 0,
                        .value = symbol->name, .section = named_section(body, mention)};
+    /* OpenMP maps nothing for a pointer, but unified memory must reach the stack too. */
+    if (is_openmp(body) && !body->front->translation->dialects.is_unified)
+        capture.flags = HEDDLE_IF_PRESENT;
     if (!capture.section && reaches_one_struct(body, symbol))
         capture.bytes = arena_format(body->arena, "sizeof *%s", symbol->name);
     return capture;
@@ -235,7 +258,7 @@ static bool is_result_pointer(Body *body, const Symbol *symbol, const Item *item
         return false;
     if (!item || !as_variable(item->base) || item->has_sections ||
         item->clause->kind == CLAUSE_DEVICEPTR)
-        return body->construct == IR_KERNELS &&
+        return body->construct == IR_KERNELS && !is_openmp(body) &&
                !is_dead_after(body->front, capturing->surroundings, capturing->construct, symbol);
     ClauseKind kind = item->clause->kind;
     return kind == CLAUSE_COPY || kind == CLAUSE_COPYOUT || kind == CLAUSE_CREATE ||
@@ -265,7 +288,7 @@ static Binding capture_by_clauses(Body *body, Symbol *symbol, unsigned at) {
     IrParameter clause = {0};
     if (type->kind == TYPE_POINTER && !is_result_pointer(body, symbol, mention.item))
         return capture_scalar(body, symbol, mention, clause);
-    if (mention.item || own_item(marker, symbol, CLAUSE_REDUCTION))
+    if (is_mapped_scalar(body, symbol, mention))
         clause.sharing = IR_SHARED;
     else
         clause.is_implicit = !type->is_const;
@@ -337,7 +360,8 @@ const IrVar *capture_reduction(Body *body, const Item *item) {
 static void declare_gang_privates(Body *body, const Marker *marker) {
     vector_each(item, &marker->items) {
         ClauseKind kind = item->clause->kind;
-        if (is_data_clause(kind) || !mentions(&body->uses, item->root) ||
+        if (is_data_clause(kind) || kind == CLAUSE_LASTPRIVATE ||
+            !mentions(&body->uses, item->root) ||
             (kind != CLAUSE_FIRSTPRIVATE && marker->directive->has_loop))
             continue;
         if (as_variable(item->base) || kind == CLAUSE_REDUCTION) {
@@ -405,6 +429,7 @@ void translate_region(Front *front, const Stmt *construct, const Surroundings *s
     *region = (IrRegion){.at = directive->at,
                          .function = surroundings->function->name,
                          .ordinal = surroundings->ordinal,
+                         .dialect = directive->is_openmp ? IR_OPENMP : IR_OPENACC,
                          .construct = directive->kind == DIRECTIVE_PARALLEL ? IR_PARALLEL
                                       : directive->kind == DIRECTIVE_SERIAL ? IR_SERIAL
                                                                             : IR_KERNELS,

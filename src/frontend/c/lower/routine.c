@@ -1,13 +1,18 @@
 /* Functions that device code calls, and the file-scope variables that they use. */
 #include "frontend/c/lower/lower.h"
 
+#include "frontend/directives/openmp.h"
+
 #include <string.h>
 
 static bool check_callee(Front *front, const Symbol *symbol, unsigned at) {
     const Function *function = symbol->function;
     const char *problem = NULL;
     bool is_compilers = word_matches(symbol->name, "__builtin_* __sync_*");
-    if (!function->is_defined && !function->routine && (function->is_from_system || is_compilers))
+    if (!function->is_defined && word_matches(symbol->name, OPENMP_NUMBERINGS))
+        problem = OPENMP_UNNUMBERED;
+    else if (!function->is_defined && !function->routine &&
+             (function->is_from_system || is_compilers))
         problem = "it belongs to the host's libraries, and has no 'routine' directive";
     else if (function->is_variadic)
         problem = "it takes a variable number of arguments";
@@ -109,6 +114,15 @@ static void bind_parameter(Body *body, Symbol *symbol, const IrVar *parameter) {
     }
 }
 
+static void check_pragmas(Source *source, const Function *function) {
+    size_t offset = 0;
+    const char *pragma = openmp_foreign_pragma(source->arena, source->text + function->start,
+                                               function->end - function->start, &offset);
+    if (pragma)
+        source_error(source, function->start + (unsigned)offset,
+                     "'%s' is not supported in a function that device code calls", pragma);
+}
+
 bool lower_function(Front *front, const Symbol *symbol) {
     const Function *function = symbol->function;
     IrFunction *lowered = table_get(&front->functions, symbol);
@@ -119,6 +133,8 @@ bool lower_function(Front *front, const Symbol *symbol) {
                      symbol->name);
         return false;
     }
+    if (front->input->dialects.offloads_openmp)
+        check_pragmas(front->source, function);
     Body body = new_body(front, &lowered->scope, &lowered->body, function->body);
     body.function = function;
     body.construct = IR_ROUTINE;

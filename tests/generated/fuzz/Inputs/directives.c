@@ -9,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Diagnostics diagnostics = {.arena = arena};
     Directives directives = {0};
     const char *text = arena_substring(arena, (const char *)data, size);
-    bool scanned = directives_scan(arena, text, size, &directives, &diagnostics);
+    bool scanned = directives_scan(arena, text, size, &(Dialects){.offloads_openmp = true},
+                                   &directives, &diagnostics);
     REQUIRE(scanned == (diagnostics.error_count == 0));
     size_t last = 0;
     vector_each(directive, &directives) {

@@ -1,0 +1,46 @@
+// What is not loop-shaped is an error that names the construct; on the host it is left alone.
+// RUN: %heddlecc -mp=gpu -c %s -o %t.o
+// RUN: not %heddlecc -mp=gpu -DSYNTAX -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=SYNTAX
+// RUN: not %heddlecc -mp=gpu -DCALLS -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CALLS
+#include <omp.h>
+
+static void guarded(int *a) {
+#pragma omp critical
+    a[0]++;
+}
+
+void run(int *a, int j) {
+#pragma omp target map(a[0 : 9])
+    a[0] = j;
+#pragma omp parallel
+    {
+#pragma omp barrier
+        guarded(a);
+    }
+#ifdef SYNTAX
+    // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'parallel' is not supported on a device
+#pragma omp target parallel
+    {
+        // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'barrier' is not supported inside 'target'
+#pragma omp barrier
+        // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'task' is not supported inside 'target'
+#pragma omp task
+        a[0]++;
+    }
+    // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'linear' is not supported on 'target simd'
+#pragma omp target simd linear(j)
+    for (int i = 0; i < 9; i++)
+        a[j++] = i;
+    // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'from' in 'map' is not supported on 'target ent
+#pragma omp target enter data map(from : j)
+#endif
+#ifdef CALLS
+#pragma omp target teams loop map(a[0 : 9])
+    for (int i = 0; i < 9; i++) {
+        // CALLS: refused.c:[[#@LINE+1]]:{{.*}} error: device code cannot call 'omp_get_team_num': h
+        a[i] = omp_get_team_num();
+        // CALLS: refused.c:8:{{.*}} error: 'omp critical' is not supported in a function that
+        guarded(a);
+    }
+#endif
+}
