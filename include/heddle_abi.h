@@ -112,6 +112,9 @@ void heddle_fail(const HeddleDirective *directive, const char *message);
 /* From a constructor of each file. With `has_tasks`, it has host constructs that wait for tasks. */
 void heddle_openmp(int has_tasks);
 
+/* `taskwait`, for code that is compiled without OpenMP. */
+void heddle_await_host_tasks(void);
+
 /* For `device`; and then for `depend`, or for `nowait` with `may_defer`. */
 void heddle_choose_device(HeddleDirective *directive, int number);
 void heddle_order_task(HeddleDirective *directive, int may_defer);

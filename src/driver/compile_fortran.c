@@ -6,6 +6,7 @@
 
 #include "driver/language.h"
 #include "frontend/fortran/fortran.h"
+#include "frontend/fortran/openmp/openmp_source.h"
 #include "ir/ir_text.h"
 #include "ir/spelling.h"
 #include "region/rules.h"
@@ -22,6 +23,7 @@ typedef struct {
     const char *path; /* of what flang is to read */
     Words frontend;   /* flang's own command for it, less its action, output and input */
     const char *language;
+    Directives openmp; /* those that are respelled */
 } FortranJob;
 
 /* ---- The source ---- */
@@ -66,7 +68,8 @@ static bool read_source(FortranJob *job, Words *flags) {
 /* A guess that is never wrongly false. An `allocate` may be of a variable in `declare`. */
 static bool may_concern_heddle(const FortranJob *job) {
     const char *text = text_string(&job->text);
-    return strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "include") ||
+    return (job->settings.dialects.offloads_openmp && strcasestr(text, "omp")) ||
+           strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "include") ||
            strcasestr(text, "allocate") || (job->settings.stdpar && strcasestr(text, "concurrent"));
 }
 
@@ -207,6 +210,57 @@ static bool compile_untouched(const FortranJob *job, const Words *flags) {
             compilation_publish(&job->own, "host.out", job->own.source->output));
 }
 
+/* ---- OpenMP ---- */
+
+/* flang then reads the respelled text, whose lines may be of any length. */
+static bool respell_openmp(FortranJob *job, Words *flags) {
+    Text text = {.arena = job->arena}, said = text;
+    Words command = driver_command(job, flags);
+    words_add(job->arena, &command, "-E");
+    /* -E would also define macros for a file that is not to have them. */
+    const char *suffix = strrchr(job->path, '.');
+    bool has_macros = !suffix || job->own.source->language || word_matches(suffix, ".F* .fpp");
+    vector_each(flag, flags)
+        has_macros |= strcmp(*flag, "-cpp") == 0;
+    if (!has_macros)
+        words_add(job->arena, &command, "-nocpp");
+    if (toolchain_run(job->own.toolchain, &command, &text, &said) != 0) {
+        compilation_print(&said);
+        return false;
+    }
+    Diagnostics diagnostics = {.arena = job->arena};
+    openmp_respell(&text, &job->settings.dialects, &job->openmp, &diagnostics);
+    if (!translation_report(&diagnostics, &job->settings))
+        return false;
+    if (!job->openmp.count && !job->settings.dialects.ignores_openacc)
+        return true;
+    Words all = {0};
+    words_add_all(job->arena, &all, flags);
+    words_add(job->arena, &all, "-ffixed-line-length=none");
+    *flags = all;
+    job->path = toolchain_temporary(job->own.toolchain, base_name(job->path));
+    return toolchain_write(job->path, &text);
+}
+
+/* As the C compilers' macros do. True if the text calls any. */
+static bool rename_device_routines(Text *hlfir) {
+    Text renamed = {.arena = hlfir->arena};
+    const char *rest = text_string(hlfir);
+    for (const char *at = rest; (at = strstr(at + 1, "omp_"));) {
+        bool is_symbol = at[-1] == '@' || (at - rest > 8 && starts_with(at - 8, "name = \""));
+        for (const char *const *name = openmp_device_routines; is_symbol && *name; name++)
+            if (starts_with(at, *name) && word_length(at) == strlen(*name)) {
+                text_format(&renamed, "%.*sheddle_", (int)(at - rest), rest);
+                rest = at;
+            }
+    }
+    if (!renamed.length)
+        return false;
+    text_add(&renamed, rest);
+    *hlfir = renamed;
+    return true;
+}
+
 /* ---- Translating ---- */
 
 /* The IR's text; NULL after an error. */
@@ -247,13 +301,22 @@ static bool compile_job(FortranJob *job) {
         return false;
     if ((!may_concern_heddle(job) && product != PRODUCT_IR) || job->own.toolchain->dry_run)
         return compile_untouched(job, &flags);
-    FortranInput input = {job->own.source->path, {.arena = job->arena},
-                          settings->no_fma,      settings->fast_math,
-                          settings->wrap_signed, settings->prefer_host,
-                          settings->stdpar,      .for_explain = product == PRODUCT_IR};
+    if (settings->dialects.offloads_openmp && !respell_openmp(job, &flags))
+        return false;
+    FortranInput input = {job->own.source->path,
+                          {.arena = job->arena},
+                          settings->no_fma,
+                          settings->fast_math,
+                          settings->wrap_signed,
+                          settings->prefer_host,
+                          settings->stdpar,
+                          .for_explain = product == PRODUCT_IR,
+                          .dialects = settings->dialects,
+                          .openmp = job->openmp};
     Text messages = {.arena = job->arena};
     if (!find_frontend(job, &flags) || !emit_hlfir(job, &input.hlfir, &messages))
         return false;
+    input.is_edited = settings->dialects.offloads_openmp && rename_device_routines(&input.hlfir);
     Diagnostics diagnostics = {.arena = job->arena};
     FortranTranslation translation;
     const char *ir = translate_hlfir(&input, &translation, &diagnostics);

@@ -81,7 +81,8 @@ static CompileResult compile_c_beside(Toolchain *toolchain, const Arguments *arg
     vector_each(argument, &arguments->list)
         if (word_matches(argument->text ? argument->text : "", arguments->language->flags_for_c))
             vector_push(own.arena, &own.list, *argument);
-    CompileOptions options = arguments_compile_options(&own);
+    if (own.offloads_openmp) openmp_rename_routines(&own);
+CompileOptions options = arguments_compile_options(&own);
     CompileResult result =
         own.no_openacc ? COMPILE_UNTOUCHED : compile_c(toolchain, &options, source);
     if (result != COMPILE_UNTOUCHED)
@@ -261,7 +262,7 @@ static void define_version(Arguments *arguments) {
             argument->role == ROLE_INPUT && !word_matches(suffix_of(argument->text), ".o .a .so");
         defines_version |= word_matches(argument->text, "-D_OPENACC -D_OPENACC=*");
     }
-    if (reads_text && arguments->offloads_openmp)
+    if (reads_text && arguments->offloads_openmp && !arguments->language->flags_for_c)
         openmp_rename_routines(arguments);
     if (!reads_text || arguments->no_openacc || arguments->ignores_openacc)
         return;

@@ -178,7 +178,8 @@ bool directives_scan(Arena *arena, const char *text, size_t length, Dialects *di
         if (!pragma)
             continue;
         Directive directive = {.at = line.at, .start = line.start, .end = line.end};
-        DirectiveParser parser = {arena, diagnostics, &source, &directive, pragma, NULL};
+        DirectiveParser parser = {arena,      diagnostics, &source,
+                                  &directive, pragma,      .is_fortran = dialects->is_fortran};
         if (!parse_pragma(&parser, &scan))
             continue;
         /* Where a statement is atomic in both languages, OpenACC's directive counts. */

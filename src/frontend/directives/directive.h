@@ -83,7 +83,7 @@ typedef enum {
     CLAUSE_MAP_SCALARS, /* `defaultmap(tofrom: scalar)` */
     CLAUSE_DEVICE,
     CLAUSE_NOWAIT,
-    CLAUSE_DEPEND, /* `word` is all of its argument; NULL for a plain `taskwait` */
+    CLAUSE_DEPEND, /* `word` is all of its argument; NULL for a plain `taskwait`, "" in a stub */
     CLAUSE_HINT,   /* it changes nothing, but may have an integer expression */
 } ClauseKind;
 
@@ -148,6 +148,7 @@ typedef VECTOR(Directive) Directives;
 /* Whose directives are heddle's, and what a scan has found out about its file. */
 typedef struct {
     bool ignores_openacc, offloads_openmp;
+    bool is_fortran; /* the text is an outline of Fortran, whose variables stay text */
     bool has_tasks;  /* or other host constructs that wait for tasks */
     bool is_unified; /* it requires unified shared memory */
 } Dialects;

@@ -88,7 +88,8 @@ static bool parse_item(DirectiveParser *parser, ClauseSyntax syntax, ClauseItem 
 bool directive_parse_items(DirectiveParser *parser, ClauseSyntax syntax, Clause *clause) {
     do {
         ClauseItem item = {0};
-        if (!parse_item(parser, syntax, &item))
+        if (parser->is_fortran ? !(item.base = directive_take_expression(parser))
+                               : !parse_item(parser, syntax, &item))
             return false;
         vector_push(parser->arena, &clause->items, item);
     } while (directive_take(parser, ","));
@@ -205,7 +206,9 @@ bool directive_parse_inside(DirectiveParser *parser, ClauseSyntax syntax, Clause
     case SYNTAX_POINTERS:
         return parse_modifier(parser, clause) && directive_parse_items(parser, syntax, clause);
     case SYNTAX_REDUCTION:
-        if (!parse_choice(parser, operators, "one of + * max min & | ^ && ||", clause))
+        if (parser->is_fortran
+                ? !(clause->word = directive_take_expression(parser))
+                : !parse_choice(parser, operators, "one of + * max min & | ^ && ||", clause))
             return false;
         /* As in OpenMP, the partial results of `-` are added. */
         clause->word = *clause->word == '-' ? "+" : clause->word;

@@ -14,6 +14,7 @@ typedef struct {
     Directive *directive;
     const char *at;      /* what is left of the pragma */
     const char *keyword; /* the clause or directive being read, as written */
+    bool is_fortran;
 } DirectiveParser;
 
 /* ---- directive_tokens.c ---- */

@@ -34,8 +34,8 @@ static unsigned take_leaves(DirectiveParser *parser) {
 
 /* These, and the end of their constructs, may wait for a `nowait` without a `taskwait`. */
 static bool awaits_tasks(DirectiveParser parser) {
-    static const char *const words[] = {"task",   "taskloop", "taskgroup", "barrier",
-                                        "single", "for",      "sections",  "scope"};
+    static const char *const words[] = {"task",      "taskloop", "taskgroup", "barrier", "single",
+                                        "workshare", "for",      "sections",  "scope"};
     for (int k = 0; k < COUNT_OF(words); k++)
         if (directive_take(&parser, words[k]))
             return true;
@@ -144,7 +144,7 @@ static bool join_inner(DirectiveParser *parser, OpenmpScan *scan, OpenmpConstruc
         return !is_bare ||
                directive_error(parser, "parallel",
                                "'parallel' is not supported on a device, unless it holds just one "
-                               "'for' or 'loop' construct");
+                               "loop construct");
     scan->joined = line;
     unsigned outer = construct->leaves;
     construct->leaves = leaves;
@@ -222,7 +222,7 @@ static bool parse_construct(DirectiveParser *parser, OpenmpScan *scan) {
         parser->at--;
     parser->keyword = directive->name =
         arena_substring(parser->arena, start, (size_t)(parser->at - start));
-    construct.end =
+    directive->statement_end = construct.end =
         (size_t)(text_past_statement(parser->arena, scan->text + directive->end) - scan->text);
     if (around) {
         construct.has_one_team = around->has_one_team;

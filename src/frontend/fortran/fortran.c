@@ -91,6 +91,7 @@ static void walk_module(FortranFront *front) {
                                      : NULL;
         if (function)
             table_set(&front->routines, function, *op);
+        openmp_declare(front, *op);
     }
     vector_each(op, top) {
         FunctionWalk walk = {front, *op, 0};
@@ -145,6 +146,9 @@ bool fortran_translate(const FortranInput *input, FortranTranslation *translatio
                           .sites = empty,
                           .edits = arena_array(arena, HostEdit *, text->ops.count + 1),
                           .declarations.arena = arena};
+    translation->is_changed =
+        input->is_edited || input->dialects.has_tasks || input->dialects.is_unified;
+    openmp_restore_loops(&front);
     lift_prepare(&front);
     begin_stubs(&front);
     walk_module(&front);

@@ -16,6 +16,9 @@ typedef struct {
     bool stdpar;         /* each `do concurrent` is a compute construct */
     bool for_explain;    /* fill in origins and `variable_names` */
     bool reads_no_files; /* the text is not flang's own, so its locations lead nowhere */
+    bool is_edited;      /* so flang cannot make the object from the source */
+    Dialects dialects;
+    Directives openmp; /* those that the source now spells as OpenACC */
 } FortranInput;
 
 typedef struct {

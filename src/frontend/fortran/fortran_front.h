@@ -51,6 +51,19 @@ bool is_concurrent_at(FortranFront *front, Location at);
 /* The clause of a `declare` that names the variable, as flang's attributes spell it; or NULL. */
 const char *declared_clause(FortranFront *front, const FortranVariable *variable);
 
+/* ---- openmp/openmp_restore.c ---- */
+
+/* The OpenMP directive that an `acc` operation stands for; or NULL. */
+const Directive *openmp_origin(const FortranFront *front, const MlirOp *op);
+
+/* For a description of that operation; and for the whole text, before anything reads it. */
+void openmp_restore(Lifter *lifter, const MlirOp *op, Directive *directive);
+void openmp_restore_loops(const FortranFront *front);
+
+/* Of a `func.func` or a `fir.global`. The second is for each operation of the module. */
+bool is_declared_target(const MlirOp *op);
+void openmp_declare(FortranFront *front, const MlirOp *op);
+
 /* ---- fortran_clauses.c ---- */
 
 /* The operands of a clause that may follow `device_type`, as they hold for NVIDIA. `types` and

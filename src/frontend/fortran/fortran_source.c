@@ -154,6 +154,8 @@ const char *declared_clause(FortranFront *front, const FortranVariable *variable
                : span_has_word(clause, "acc_present") ? "acc_present"
                                                       : "acc_create";
     }
+    if (variable->global && is_declared_target(variable->global))
+        return "acc_create";
     if (!variable->global || !variable->name)
         return NULL;
     /* A module file has it on the line after the variable's own. */

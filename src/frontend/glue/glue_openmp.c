@@ -21,7 +21,9 @@ void glue_evaluate_openmp(Glue *glue) {
     int number = glue->number;
     /* The host's own tasks come first. */
     vector_each(clause, &directive->clauses)
-        if (clause->kind == CLAUSE_DEPEND && clause->word)
+        if (clause->kind == CLAUSE_DEPEND && clause->word && !*clause->word)
+            glue_line(glue, "heddle_await_host_tasks();");
+        else if (clause->kind == CLAUSE_DEPEND && clause->word)
             glue_line(glue, "#pragma omp taskwait depend(%s)", clause->word);
         else if (clause->kind == CLAUSE_DEPEND)
             glue_line(glue, "#pragma omp taskwait");

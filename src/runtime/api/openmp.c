@@ -68,6 +68,12 @@ void heddle_openmp(int has_tasks) {
         has_host_tasks = true;
 }
 
+void heddle_await_host_tasks(void) {
+    if (has_host_tasks) {
+#pragma omp taskwait
+    }
+}
+
 /* One queue keeps any dependences. Work is deferred only where nothing but `taskwait` and other
  * target tasks can wait for it. */
 void heddle_order_task(HeddleDirective *directive, int may_defer) {

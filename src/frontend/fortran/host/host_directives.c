@@ -218,6 +218,7 @@ Directive describe_directive(Lifter *lifter, const MlirOp *op) {
     describe_queues(lifter, op, &directive);
     describe_device_types(lifter, op, &directive);
     describe_data(lifter, op, &directive);
+    openmp_restore(lifter, op, &directive);
     return directive;
 }
 
@@ -318,7 +319,10 @@ bool is_directive_op(const MlirOp *op) {
 void replace_directive_op(FortranFront *front, const MlirOp *op, IrRegion *region) {
     Lifter *lifter =
         new_lifter(front, op, region ? &region->scope : arena_new(front->arena, IrScope));
-    DirectiveKind kind = layout_of(op)->kind;
+    const Directive *origin = region ? openmp_origin(front, op) : NULL;
+    DirectiveKind kind = origin ? origin->kind : layout_of(op)->kind;
+    if (origin)
+        region->dialect = IR_OPENMP;
     lifter->waiting = region;
     lifter->construct = kind == DIRECTIVE_KERNELS  ? IR_KERNELS
                         : kind == DIRECTIVE_SERIAL ? IR_SERIAL

@@ -80,6 +80,7 @@ void begin_stubs(FortranFront *front) {
                  front->diagnostics, &front->translation->stubs,
                  &nowhere,           0};
     glue_prelude(&glue, front->input->prefer_host);
+    glue_announce_openmp(&glue, &front->input->dialects);
     glue_line(&glue,
               "static _Alignas(16) char heddle_absent[%d]; /* what an absent scalar holds */",
               IR_LARGEST_SCALAR);

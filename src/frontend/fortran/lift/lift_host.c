@@ -179,6 +179,16 @@ static HostValue *value_at_launch(Lifter *lifter, FortranVariable *variable, IrT
     return value;
 }
 
+/* In OpenMP, a `target data` around the region does not count. */
+static const char *scalar_clause(Lifter *lifter, const FortranVariable *variable, unsigned kinds) {
+    const Directive *origin = openmp_origin(lifter->front, lifter->root);
+    if (!origin || item_naming(lifter->root, variable, false, true))
+        return clause_in_force(lifter, variable, false);
+    return directive_clause(origin, CLAUSE_MAP_SCALARS) && !(kinds & USE_INDEX)
+               ? "acc.copyin"
+               : declared_clause(lifter->front, variable);
+}
+
 /* The index of any `do` loop in a compute construct is private (OpenACC 3.3, 2.6.1). */
 static Lifted capture_scalar(Lifter *lifter, FortranVariable *variable, Lifted place) {
     IrScope *scope = lifter->scope;
@@ -187,10 +197,12 @@ static Lifted capture_scalar(Lifter *lifter, FortranVariable *variable, Lifted p
                      (table_get(&lifter->passed, variable) ? USE_PASSED : 0);
     const MlirOp *own = item_naming(lifter->root, variable, false, false);
     const char *clause =
-        mlir_is(own, "acc.firstprivate") ? NULL : clause_in_force(lifter, variable, false);
+        mlir_is(own, "acc.firstprivate") ? NULL : scalar_clause(lifter, variable, kinds);
     bool is_own =
         mlir_is(own, "acc.firstprivate") || variable->is_constant || (kinds & USE_INDEX && !clause);
-    bool is_copied = is_own || (!clause && lifter->construct != IR_KERNELS);
+    bool is_copied =
+        is_own ||
+        (!clause && (lifter->construct != IR_KERNELS || lifter->region->dialect == IR_OPENMP));
     bool may_be_absent = clause && strcmp(clause, "acc.nocreate") == 0;
     bool in_memory = needs_memory(
         kinds | (may_be_absent || (variable->is_target && !is_copied) ? USE_ADDRESS : 0));

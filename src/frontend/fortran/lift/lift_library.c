@@ -2,7 +2,9 @@
 #include "frontend/fortran/lift/lift.h"
 
 #include "analysis/reductions.h"
+#include "frontend/directives/openmp.h"
 #include "ir/library.h"
+#include "openacc.h"
 
 #include <float.h>
 #include <string.h>
@@ -330,7 +332,13 @@ bool lift_library_call(Lifter *lifter, const MlirOp *call, const char *name, Lif
         is_pure &= fir_type(mlir_operand(call, k))->kind == FIR_SCALAR;
         arguments[k] = is_pure || is_quotient ? scalar_operand(lifter, call, k) : NULL;
     }
-    if (starts_with(name, RUNTIME_PREFIX)) {
+    if (word_matches(name, OPENMP_NUMBERINGS))
+        lift_refuse(lifter, "device code cannot call '%s': " OPENMP_UNNUMBERED, name);
+    if (strcmp(name, "omp_is_initial_device") == 0) {
+        arguments[0] = ir_integer(scope, IR_I32, acc_device_host);
+        result->value = ir_cast(scope, fir_type(mlir_result(call, 0))->ir,
+                                ir_math(scope, ir_library_find("acc_on_device"), arguments));
+    } else if (starts_with(name, RUNTIME_PREFIX)) {
         *result = lift_runtime_call(lifter, call, name + strlen(RUNTIME_PREFIX));
     } else if (starts_with(name, "llvm.")) {
         name += strlen("llvm.");
