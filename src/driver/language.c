@@ -81,8 +81,9 @@ static CompileResult compile_c_beside(Toolchain *toolchain, const Arguments *arg
     vector_each(argument, &arguments->list)
         if (word_matches(argument->text ? argument->text : "", arguments->language->flags_for_c))
             vector_push(own.arena, &own.list, *argument);
-    if (own.offloads_openmp) openmp_rename_routines(&own);
-CompileOptions options = arguments_compile_options(&own);
+    if (own.offloads_openmp)
+        openmp_rename_routines(&own);
+    CompileOptions options = arguments_compile_options(&own);
     CompileResult result =
         own.no_openacc ? COMPILE_UNTOUCHED : compile_c(toolchain, &options, source);
     if (result != COMPILE_UNTOUCHED)
