@@ -11,7 +11,8 @@ enum {
     OPERATIONS_PER_NS = 25, /* of one thread at its very best */
     UNSURE_SHARE = 64,      /* of the likely work, so much at least is done */
     FIRST_ALLOWANCE = 25000000,
-    REPAYMENT = 8, /* work pays for this part of its time in planning, and as much in compiling */
+    REPAYMENT = 8,         /* a kernel pays for a step that takes this part of its own time */
+    SHARED_REPAYMENT = 16, /* all work pays for this part in planning, and as much in compiling */
     PARSING_PER_BYTE = 40,
     PREPARING = 200000,
     PREPARING_PER_NODE = 2000,
@@ -44,11 +45,11 @@ int64_t least_ns(int64_t work, int threads) {
 }
 
 void earn_by_launch(int64_t work, int64_t sure_work, int threads) {
-    atomic_fetch_add_explicit(&earned, least_ns(sure_work, threads) / REPAYMENT,
+    atomic_fetch_add_explicit(&earned, least_ns(sure_work, threads) / SHARED_REPAYMENT,
                               memory_order_relaxed);
     if (work > sure_work)
         atomic_fetch_add_explicit(&likely_earned,
-                                  least_ns(work / UNSURE_SHARE, threads) / REPAYMENT,
+                                  least_ns(work / UNSURE_SHARE, threads) / SHARED_REPAYMENT,
                                   memory_order_relaxed);
 }
 
