@@ -77,7 +77,8 @@ function(heddle_embed folder output)
 endfunction()
 
 foreach(folder base ir schedule target analysis analysis/dependence schedule/profile frontend
-               frontend/c frontend/fortran               transform region prepare transform/fission transform/fusion backend/emit
+               frontend/c frontend/fortran frontend/cxx
+               transform region prepare transform/fission transform/fusion backend/emit
                backend/gpu/model backend/gpu backend/cpu emulator/ptx emulator device jit tools
                runtime driver driver/programs tools/command)
     add_subdirectory(src/${folder})

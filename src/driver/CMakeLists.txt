@@ -1,1 +1,1 @@
-heddle_layer(driver frontend fortran jit cpu emit xxhash)
+heddle_layer(driver frontend fortran cxx jit cpu emit xxhash)

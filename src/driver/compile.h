@@ -52,6 +52,10 @@ bool compile_shows_directives(Arena *arena, const char *path, bool with_openmp);
 CompileResult compile_c(Toolchain *toolchain, const CompileOptions *options,
                         const SourceFile *source);
 
+/* ---- compile_cxx.c ---- */
+
+CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options, const SourceFile *source);
+
 /* ---- joining.c ---- */
 
 typedef struct {
@@ -104,7 +108,7 @@ bool preprocess_has_directives(const Text *text, bool with_openmp);
 
 /* Takes the output of -E -dD. Expands the macros that are still in heddle's pragmas, gives those
  * that macros made their right lines, and blanks the definitions. False after an error. */
-bool preprocess_finish(Toolchain *toolchain, Text *text);
+bool preprocess_finish(Toolchain *toolchain, Text *text, bool is_clangs);
 
 /* `messages` are the host compiler's about the host text of `source`. Gives a -Wno- flag for each
  * kind of warning in them that the source itself does not draw. */

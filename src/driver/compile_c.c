@@ -151,7 +151,7 @@ static bool publish_dependencies(const Job *job) {
 
 static bool compile_text(Job *job, Text *text, bool has_directives) {
     Product product = job->own.options->product;
-    if (!preprocess_finish(job->own.toolchain, text))
+    if (!preprocess_finish(job->own.toolchain, text, job->own.toolchain->is_clang))
         return false;
     if (product == PRODUCT_IR)
         return translate(job, text);
@@ -166,7 +166,7 @@ static bool compile_text(Job *job, Text *text, bool has_directives) {
 
 /* A file without directives, with the IR of the functions that other files' regions may call. */
 static CompileResult compile_plain(Job *job, Text *text, const Text *messages) {
-    if (!preprocess_finish(job->own.toolchain, text) || !translate(job, text) ||
+    if (!preprocess_finish(job->own.toolchain, text, job->own.toolchain->is_clang) || !translate(job, text) ||
         !compile_host_text(job))
         return COMPILE_UNTOUCHED;
     compilation_print(messages);

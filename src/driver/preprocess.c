@@ -57,10 +57,9 @@ bool preprocess_has_directives(const Text *text, bool with_openmp) {
 }
 
 /* The part of a pragma whose macros are yet to be expanded, or NULL. */
-static const char *unexpanded_part(const Toolchain *toolchain, const char *at) {
-    Arena *arena = toolchain->arena;
+static const char *unexpanded_part(Arena *arena, bool is_clangs, const char *at) {
     if (take_word(arena, &at, "acc"))
-        return take_word(arena, &at, "set init shutdown") || toolchain->is_clang ? at : NULL;
+        return take_word(arena, &at, "set init shutdown") || is_clangs ? at : NULL;
     if (take_word(arena, &at, "heddle"))
         return at;
     take_word(arena, &at, "GCC");
@@ -100,7 +99,7 @@ typedef VECTOR(Pending) Pendings;
 
 #define SEPARATOR "heddle_pragma_separator"
 
-static Text second_pass_input(const Toolchain *toolchain, const Text *text, Pendings *pendings) {
+static Text second_pass_input(bool is_clangs, const Text *text, Pendings *pendings) {
     Arena *arena = text->arena;
     Text input = {.arena = arena};
     Table names = {0};
@@ -108,7 +107,7 @@ static Text second_pass_input(const Toolchain *toolchain, const Text *text, Pend
         if (is_definition(&line))
             text_add_bytes(&input, line.text + line.start, line.end + 1 - line.start);
         const char *pragma = line_pragma(&line);
-        const char *part = pragma ? unexpanded_part(toolchain, pragma) : NULL;
+        const char *part = pragma ? unexpanded_part(arena, is_clangs, pragma) : NULL;
         if (part && !names.count)
             names = macro_names(text);
         if (!part || !names_macro(part, &names))
@@ -170,10 +169,10 @@ static Text place_macro_pragmas(const Text *text) {
     return result;
 }
 
-bool preprocess_finish(Toolchain *toolchain, Text *text) {
+bool preprocess_finish(Toolchain *toolchain, Text *text, bool is_clangs) {
     *text = place_macro_pragmas(text);
     Pendings pendings = {0};
-    Text input = second_pass_input(toolchain, text, &pendings);
+    Text input = second_pass_input(is_clangs, text, &pendings);
     Text expanded = {.arena = text->arena}, result = {.arena = text->arena};
     if (pendings.count && !run_second_pass(toolchain, &input, &expanded))
         return false;

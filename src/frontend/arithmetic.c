@@ -1,7 +1,10 @@
 #include "frontend/arithmetic.h"
 
+#include "analysis/reductions.h"
 #include "ir/power.h"
 #include "ir/walk.h"
+
+#include <string.h>
 
 static const IrExpr *fused(IrScope *scope, const IrExpr *product, bool negate,
                            const IrExpr *addend) {
@@ -38,4 +41,57 @@ void finish_arithmetic(IrScope *scope, const IrBlock *body, bool fast_math) {
     if (fast_math)
         ir_map_block(scope, body, mark_fast, scope);
     ir_fold_powers(scope, body, false);
+}
+
+const IrExpr *hold_operands(const IrBuilder *out, const IrExpr *expr, const IrVar *old) {
+    if (expr->operand_count == 0)
+        return expr;
+    if (!ir_mentions(expr, old))
+        return ir_hold(out, expr);
+    IrExpr node = *expr;
+    for (int k = 0; k < node.operand_count; k++)
+        node.operands[k] = hold_operands(out, node.operands[k], old);
+    return ir_expr(out->scope, node);
+}
+
+/* `end`, of a wider or unsigned type, as the nearest value of the type of `first`. */
+static const IrExpr *narrowed(IrScope *scope, const IrExpr *end, const IrExpr *first) {
+    IrType type = first->type;
+    bool end_is_signed = ir_is_signed(end->type);
+    int64_t highest = type == IR_I32 ? INT32_MAX : type == IR_U32 ? UINT32_MAX : INT64_MAX;
+    if (type != IR_U64)
+        end = ir_binary_with(scope, IR_MIN, end, highest);
+    if (end_is_signed)
+        end = ir_binary_with(scope, IR_MAX, end, type == IR_I32 ? INT32_MIN : 0);
+    return ir_cast(scope, type, end);
+}
+
+const IrExpr *counted_end(IrScope *scope, const IrExpr *first, const IrExpr *end, IrOp comparison) {
+    bool downward = comparison >= IR_GREATER;
+    if (comparison == IR_LESS_EQUAL || comparison == IR_GREATER_EQUAL)
+        end = ir_binary_with(scope, downward ? IR_SUBTRACT : IR_ADD, end, 1);
+    if (end->type == first->type || comparison == IR_NOT_EQUAL)
+        return ir_cast(scope, first->type, end);
+    if (!ir_is_signed(first->type) || ir_is_signed(end->type))
+        return narrowed(scope, end, first);
+    /* In an unsigned comparison a negative index counts as huge. */
+    const IrExpr *runs = ir_binary(scope, downward ? IR_GREATER : IR_LESS,
+                                   ir_cast(scope, end->type, first), end);
+    return ir_select(scope, ir_binary_with(scope, IR_LESS, first, 0),
+                     ir_select(scope, runs, ir_cast(scope, first->type, end), first),
+                     narrowed(scope, end, first));
+}
+
+/* On a _Bool, whose values are 0 and 1, each operator but `^` is a logical one. */
+static IrReducer on_bool(IrReducer op) {
+    if (op == IR_REDUCE_ADD || op == IR_REDUCE_MAX || op == IR_REDUCE_OR)
+        return IR_REDUCE_LOGICAL_OR;
+    return op == IR_REDUCE_XOR || op == IR_REDUCE_LOGICAL_OR ? op : IR_REDUCE_LOGICAL_AND;
+}
+
+IrReducer reducer_named(const char *symbol, bool is_of_bool) {
+    IrReducer op = IR_REDUCE_ADD;
+    while (strcmp(reduction_symbol(op), symbol) != 0)
+        op++;
+    return is_of_bool ? on_bool(op) : op;
 }

@@ -1,4 +1,4 @@
-/* What every front end settles of floating-point arithmetic, so that no schedule changes a bit. */
+/* What every front end settles of arithmetic, so that languages and schedules agree in each bit. */
 #ifndef HEDDLE_ARITHMETIC_H
 #define HEDDLE_ARITHMETIC_H
 
@@ -13,5 +13,14 @@ const IrExpr *contracted(IrScope *scope, IrOp op, const IrExpr *left, const IrEx
 /* Folds the powers that can be. With `fast_math`, first marks each operation on floats and doubles
  * as IR_FAST, so that it stays what its own file made it wherever it is inlined. */
 void finish_arithmetic(IrScope *scope, const IrBlock *body, bool fast_math);
+
+/* For an atomic's new value: computes beforehand all that does not depend on the old one. */
+const IrExpr *hold_operands(const IrBuilder *out, const IrExpr *expr, const IrVar *old);
+
+/* The end of the IR_FOR whose index starts at `first`, and runs while it compares so with `end`, an
+ * integer of any type. */
+const IrExpr *counted_end(IrScope *scope, const IrExpr *first, const IrExpr *end, IrOp comparison);
+
+IrReducer reducer_named(const char *symbol, bool is_of_bool);
 
 #endif

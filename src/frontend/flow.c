@@ -32,7 +32,7 @@ static BlockNumbers order_blocks(Arena *arena, const FlowGraph *graph) {
     return reversed;
 }
 
-static int common_dominator(const FlowBlock *blocks, int a, int b) {
+int flow_common_dominator(const FlowBlock *blocks, int a, int b) {
     while (a != b)
         if (blocks[a].rank > blocks[b].rank)
             a = blocks[a].dominator;
@@ -49,12 +49,12 @@ static bool find_dominators(FlowBlock *blocks, const BlockNumbers *order) {
         vector_each(from, &block->predecessors)
             if (blocks[*from].rank < block->rank)
                 block->dominator =
-                    block->entries++ ? common_dominator(blocks, block->dominator, *from) : *from;
+                    block->entries++ ? flow_common_dominator(blocks, block->dominator, *from) : *from;
     }
     vector_each(number, order)
         vector_each(from, &blocks[*number].predecessors)
             if (blocks[*from].rank >= blocks[*number].rank &&
-                common_dominator(blocks, *from, *number) != *number)
+                flow_common_dominator(blocks, *from, *number) != *number)
                 return false;
     return true;
 }
@@ -80,7 +80,7 @@ static void find_loop(Arena *arena, FlowBlock *blocks, int header) {
     }
 }
 
-static bool is_in_loop(const FlowBlock *blocks, int block, int header) {
+bool flow_is_in_loop(const FlowBlock *blocks, int block, int header) {
     int loop = blocks[block].loop;
     while (loop != NO_BLOCK && loop != header)
         loop = blocks[loop].outer_loop;
@@ -90,7 +90,7 @@ static bool is_in_loop(const FlowBlock *blocks, int block, int header) {
 static void place_block(Arena *arena, FlowBlock *blocks, int number) {
     FlowBlock *block = &blocks[number], *dominator = &blocks[block->dominator];
     int left = NO_BLOCK; /* the outermost loop that the way here leaves */
-    for (int loop = dominator->loop; loop != NO_BLOCK && !is_in_loop(blocks, number, loop);
+    for (int loop = dominator->loop; loop != NO_BLOCK && !flow_is_in_loop(blocks, number, loop);
          loop = blocks[loop].outer_loop)
         left = loop;
     if (block->is_dead_end && !dominator->is_header)

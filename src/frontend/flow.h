@@ -40,6 +40,8 @@ typedef struct {
 } FlowGraph;
 
 void flow_analyze(Arena *arena, FlowGraph *graph);
+int flow_common_dominator(const FlowBlock *blocks, int a, int b);
+bool flow_is_in_loop(const FlowBlock *blocks, int block, int header);
 void flow_lift(FlowGraph *graph, const IrBuilder *out);
 
 #endif

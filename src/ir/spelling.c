@@ -5,11 +5,19 @@
 #include <stdio.h>
 #include <string.h>
 
-bool is_fortran_file(const char *file) {
+static bool has_suffix(const char *file, const char *suffixes) {
     const char *dot = file ? strrchr(file, '.') : NULL;
     char suffix[8];
     return dot && snprintf(suffix, sizeof suffix, "%.*s", (int)strcspn(dot, ":"), dot) > 0 &&
-           word_matches(suffix, FORTRAN_SUFFIXES);
+           word_matches(suffix, suffixes);
+}
+
+bool is_fortran_file(const char *file) {
+    return has_suffix(file, FORTRAN_SUFFIXES);
+}
+
+bool is_cxx_file(const char *file) {
+    return has_suffix(file, CXX_SUFFIXES);
 }
 
 const char *directive_prefix(const char *file) {

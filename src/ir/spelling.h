@@ -8,8 +8,11 @@
     ".f .for .ftn .f77 .f90 .f95 .f03 .f08 .f18 .F .FOR .FTN .fpp .FPP .F77 .F90 .F95 .F03 .F08 "  \
     ".F18"
 
+#define CXX_SUFFIXES ".cc .cpp .cxx .c++ .cp .C .CPP .ii"
+
 /* `file` may be NULL, and may be followed by `:LINE`. */
 bool is_fortran_file(const char *file);
+bool is_cxx_file(const char *file);
 
 /* "#pragma " or "!$": what comes before `acc` or `heddle`. */
 const char *directive_prefix(const char *file);

@@ -1,6 +1,8 @@
 /* heddlecc: cc with OpenACC. */
 #include "driver/language.h"
 
+#include "ir/spelling.h"
+
 static const char usage[] =
     "Usage: heddlecc [options] file...\n"
     "Compiles C with OpenACC. It takes what cc takes, and these:\n"
@@ -29,9 +31,9 @@ static const char usage[] =
 
 /* The host compiler would pass over its directives without a word. */
 static bool check_foreign_input(Arena *arena, const CommandWord *input) {
-    return !has_language(input, "c++", ".cc .cpp .cxx .c++ .C") ||
+    return !has_language(input, "c++", CXX_SUFFIXES) ||
            !compile_shows_directives(arena, input->text, false) ||
-           toolchain_error("'%s' is C++ with OpenACC directives, and heddle compiles only C",
+           toolchain_error("'%s' is C++ with OpenACC directives, so compile it with heddlec++",
                            input->text);
 }
 

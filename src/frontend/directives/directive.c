@@ -50,6 +50,21 @@ const char *clause_chunk(const Clause *clause) {
     return clause->chunk && strcmp(clause->chunk, "*") != 0 ? clause->chunk : NULL;
 }
 
+unsigned levels_of(const Directive *directive) {
+    return (directive_clause(directive, CLAUSE_GANG) ? IR_GANG : 0U) |
+           (directive_clause(directive, CLAUSE_WORKER) ? IR_WORKER : 0U) |
+           (directive_clause(directive, CLAUSE_VECTOR) ? IR_VECTOR : 0U);
+}
+
+void record_loop_directive(const Directive *directive, IrLoop *loop) {
+    loop->directive = directive_clause(directive, CLAUSE_SEQ)           ? IR_LOOP_SEQ
+                      : directive_clause(directive, CLAUSE_AUTO)        ? IR_LOOP_AUTO
+                      : directive_clause(directive, CLAUSE_INDEPENDENT) ? IR_LOOP_INDEPENDENT
+                                                                        : IR_LOOP;
+    loop->levels = levels_of(directive);
+    loop->is_tiled = directive_clause(directive, CLAUSE_TILE);
+}
+
 static bool parse_kind(DirectiveParser *parser) {
     const char *word = directive_take_name(parser), *name = word;
     if (!word)

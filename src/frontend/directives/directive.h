@@ -3,7 +3,7 @@
 #ifndef HEDDLE_DIRECTIVE_H
 #define HEDDLE_DIRECTIVE_H
 
-#include "base/diagnostic.h"
+#include "ir/ir.h"
 
 typedef enum {
     DIRECTIVE_PARALLEL,
@@ -92,6 +92,7 @@ typedef struct {
     const char *first, *length;
     bool through_pointer; /* once typed: a pointer is subscripted, not an array */
     const char *stride;   /* in bytes, where its item is described */
+    const char *pointer_test; /* and `through_pointer`, where only the compiler can tell it */
 } Section;
 
 /* One variable of a clause: `s->rows[k].p[0:n][0:m]` has the root "s", the base "s->rows[k].p" and
@@ -109,7 +110,7 @@ typedef struct {
 
     /* Where C's types cannot tell them, it is described: these are the fields of its HeddleData,
      * and `base` is only a name. */
-    const char *start, *bytes, *pointer;
+    const char *start, *bytes, *pointer, *flags;
     int descriptor_bytes;
     bool is_unbounded;
 } ClauseItem;
@@ -165,6 +166,11 @@ const Clause *directive_clause(const Directive *directive, ClauseKind kind);
 
 /* The expression of `gang(static:)`; NULL without one, and for `*`. */
 const char *clause_chunk(const Clause *clause);
+
+unsigned levels_of(const Directive *directive);
+
+/* All of a loop's clauses that have no expression or variable. */
+void record_loop_directive(const Directive *directive, IrLoop *loop);
 
 /* "parallel loop", for messages. */
 const char *directive_name(const Directive *directive);

@@ -36,6 +36,23 @@ const char *token_end(const char *at) {
     return at + word_length(at);
 }
 
+static const char *skip_spaces(const char *at) {
+    while (isspace((unsigned char)*at))
+        at++;
+    return at;
+}
+
+const char *match_tokens(const char *at, const char *base) {
+    for (; *base; base = skip_spaces(token_end(base))) {
+        at = skip_spaces(at);
+        size_t length = (size_t)(token_end(base) - base);
+        if (strncmp(at, base, length) != 0 || token_end(at) != at + length)
+            return NULL;
+        at += length;
+    }
+    return at;
+}
+
 /* Compilers write only single-letter and octal escapes. */
 Text literal_bytes(Arena *arena, const char *at) {
     static const char letters[] = "abfnrtv", controls[] = "\a\b\f\n\r\t\v";

@@ -50,6 +50,9 @@ size_t word_length(const char *at);
 /* Just past the token, space or control line at `at`. */
 const char *token_end(const char *at);
 
+/* Just past the tokens of `base` at `at`, or NULL if others stand there. */
+const char *match_tokens(const char *at, const char *base);
+
 /* The bytes that the string literal at `at` stands for, and the reverse. */
 Text literal_bytes(Arena *arena, const char *at);
 const char *string_literal(Arena *arena, const char *text);

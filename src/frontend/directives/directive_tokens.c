@@ -40,6 +40,10 @@ const char *directive_take_name(DirectiveParser *parser) {
     while (is_word_byte(*parser->at) ||
            (*parser->at == '\\' && tolower((unsigned char)parser->at[1]) == 'u'))
         parser->at++;
+    if (parser->at > start && starts_with(parser->at, "::") && is_word_byte(parser->at[2])) {
+        parser->at += 2; /* a qualified name of C++ */
+        directive_take_name(parser);
+    }
     size_t length = (size_t)(parser->at - start);
     return length ? arena_substring(parser->arena, start, length) : NULL;
 }
@@ -72,6 +76,8 @@ const char *directive_take_text(DirectiveParser *parser) {
     for (int depth = 0, conditionals = 0; *at; at++) {
         if (*at == '"' || *at == '\'')
             at = literal_end(at);
+        else if (starts_with(at, "::") && at > start && is_word_byte(at[2]))
+            at++;
         else if (strchr("([{", *at))
             depth++;
         else if (depth)

@@ -105,15 +105,15 @@ static void evaluate_described(Glue *glue, const Clause *clause, const ClauseIte
             ? arena_format(glue->arena, "heddle_dimensions_%d + %d", glue->number, used->dimensions)
             : "0";
     vector_each(section, &item->sections)
-        glue_line(glue, "heddle_dimensions_%d[%d] = (HeddleDimension){%s, %s, %s, 0};",
+        glue_line(glue, "heddle_dimensions_%d[%d] = (HeddleDimension){%s, %s, %s, %s};",
                   glue->number, used->dimensions++, section->first, section->length,
-                  section->stride);
-    glue_line(glue, "heddle_data_%d[%d] = (HeddleData){%s, %d, %d, %s, %s, %s, %d, %s, %s, %d};",
+                  section->stride, section->pointer_test ? section->pointer_test : "0");
+    glue_line(glue, "heddle_data_%d[%d] = (HeddleData){%s, %d, %d | %s, %s, %s, %s, %d, %s, %s, %d};",
               glue->number, used->data++, string_literal(glue->arena, item->base),
               data_action(clause->kind),
               data_flags(glue->directive, clause, item) |
                   (item->is_unbounded ? HEDDLE_UNBOUNDED : 0),
-              item->start, item->bytes, item->pointer, item->sections.count, dimensions,
+              item->flags ? item->flags : "0", item->start, item->bytes, item->pointer, item->sections.count, dimensions,
               item->whole ? item->whole : "0", item->descriptor_bytes);
 }
 

@@ -140,7 +140,7 @@ static int read_argument(Explain *explain, char ***cursor) {
         return STATUS_SUCCESS;
     }
     if (word[0] != '-' && (ends_in(word, ".c") || ends_in(word, ".i") || ends_in(word, ".ir") ||
-                           is_fortran_file(word))) {
+                           is_fortran_file(word) || is_cxx_file(word))) {
         words_add_once(explain->arena, &explain->files, word);
         return STATUS_SUCCESS;
     }
@@ -161,7 +161,7 @@ static bool read_environment(Explain *explain, Diagnostics *diagnostics) {
 /* ---- Running ---- */
 
 static const char *sibling_compiler(Arena *arena, const char *file) {
-    const char *name = is_fortran_file(file) ? "heddlefc" : "heddlecc";
+    const char *name = is_fortran_file(file) ? "heddlefc" : is_cxx_file(file) ? "heddlec++" : "heddlecc";
     char path[PATH_MAX];
     if (!realpath("/proc/self/exe", path))
         return name;

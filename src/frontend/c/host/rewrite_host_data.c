@@ -51,24 +51,6 @@ void rewrite_host_data_begin(Glue *glue) {
                       all.items[k].root, glue->number, k);
 }
 
-static const char *skip_spaces(const char *at) {
-    while (isspace((unsigned char)*at))
-        at++;
-    return at;
-}
-
-/* Just past the tokens of `base` at `at`, or NULL if others stand there. */
-static const char *match_tokens(const char *at, const char *base) {
-    for (; *base; base = skip_spaces(token_end(base))) {
-        at = skip_spaces(at);
-        size_t length = (size_t)(token_end(base) - base);
-        if (strncmp(at, base, length) != 0 || token_end(at) != at + length)
-            return NULL;
-        at += length;
-    }
-    return at;
-}
-
 static bool is_one_of(Arena *arena, const char *token, const char *words) {
     return word_matches(arena_substring(arena, token, (size_t)(token_end(token) - token)), words);
 }

@@ -3,6 +3,7 @@
  * so loops with exits are held to more. */
 #include "frontend/c/lower/loop_form.h"
 
+#include "frontend/arithmetic.h"
 #include "analysis/aliasing.h"
 #include "ir/evaluate.h"
 
@@ -332,34 +333,10 @@ static const IrExpr *real_end(Body *body, const LoopForm *form, const IrExpr *bo
     return ir_cast(body->scope, IR_I64, bound);
 }
 
-/* `end`, of a wider or unsigned type, as the nearest value of the type of `first`. */
-static const IrExpr *narrowed(IrScope *scope, const IrExpr *end, const IrExpr *first) {
-    IrType type = first->type;
-    bool end_is_signed = ir_is_signed(end->type);
-    int64_t highest = type == IR_I32 ? INT32_MAX : type == IR_U32 ? UINT32_MAX : INT64_MAX;
-    if (type != IR_U64)
-        end = ir_binary_with(scope, IR_MIN, end, highest);
-    if (end_is_signed)
-        end = ir_binary_with(scope, IR_MAX, end, type == IR_I32 ? INT32_MIN : 0);
-    return ir_cast(scope, type, end);
-}
-
 static const IrExpr *integer_end(Body *body, const LoopForm *form, const IrExpr *first,
                                  const IrExpr *bound) {
-    IrScope *scope = body->scope;
     const IrExpr *end = ir_is_real(bound->type) ? real_end(body, form, bound) : bound;
-    if (is_inclusive(form))
-        end = ir_binary_with(scope, form->downward ? IR_SUBTRACT : IR_ADD, end, 1);
-    if (end->type == first->type || form->comparison == IR_NOT_EQUAL)
-        return ir_cast(scope, first->type, end);
-    if (!ir_is_signed(first->type) || ir_is_signed(end->type))
-        return narrowed(scope, end, first);
-    /* In an unsigned comparison a negative index counts as huge. */
-    const IrExpr *runs = ir_binary(scope, form->downward ? IR_GREATER : IR_LESS,
-                                   ir_cast(scope, end->type, first), end);
-    return ir_select(scope, ir_binary_with(scope, IR_LESS, first, 0),
-                     ir_select(scope, runs, ir_cast(scope, first->type, end), first),
-                     narrowed(scope, end, first));
+    return counted_end(body->scope, first, end, form->comparison);
 }
 
 /* Elements from `first` to the bound, negative for a loop that runs downward. */

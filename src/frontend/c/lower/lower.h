@@ -145,7 +145,6 @@ void lower_switch(Body *body, const Stmt *statement);
 /* A loop, or a loop or unroll directive with its loop. */
 void lower_loop(Body *body, const Stmt *statement);
 void lower_atomic(Body *body, const Stmt *construct);
-unsigned levels_of(const Directive *directive);
 
 /* ---- lower_private.c ---- */
 

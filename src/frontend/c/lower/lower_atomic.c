@@ -1,19 +1,7 @@
 /* The atomic construct. */
 #include "frontend/c/lower/lower.h"
 
-#include "ir/walk.h"
-
-/* Computes beforehand all that does not depend on the old value. */
-static const IrExpr *hold_operands(Body *body, const IrExpr *expr, const IrVar *old) {
-    if (expr->operand_count == 0)
-        return expr;
-    if (!ir_mentions(expr, old))
-        return ir_hold(&body->out, expr);
-    IrExpr node = *expr;
-    for (int k = 0; k < node.operand_count; k++)
-        node.operands[k] = hold_operands(body, node.operands[k], old);
-    return ir_expr(body->scope, node);
-}
+#include "frontend/arithmetic.h"
 
 /* Does the location occur in `value` other than as an operand of its arithmetic? */
 static bool hides_location(const Expr *value, const Expr *location) {
@@ -42,7 +30,7 @@ static const IrExpr *new_value(Body *body, const AtomicForm *form, const IrVar *
         body->aliases.count--;
     }
     body->in_atomic = outer;
-    return hold_operands(body, value, old);
+    return hold_operands(&body->out, value, old);
 }
 
 void lower_atomic(Body *body, const Stmt *construct) {

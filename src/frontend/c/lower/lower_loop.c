@@ -4,12 +4,6 @@
 #include "analysis/reductions.h"
 #include "region/dialect.h"
 
-unsigned levels_of(const Directive *directive) {
-    return (directive_clause(directive, CLAUSE_GANG) ? IR_GANG : 0U) |
-           (directive_clause(directive, CLAUSE_WORKER) ? IR_WORKER : 0U) |
-           (directive_clause(directive, CLAUSE_VECTOR) ? IR_VECTOR : 0U);
-}
-
 void bind_inside(Body *body, LoopNest *nest, const Symbol *symbol, Binding binding) {
     vector_push(body->arena, &nest->hidden, (Hidden){symbol, bind_symbol(body, symbol, binding)});
 }
@@ -366,13 +360,8 @@ static void lower_nest(Body *body, LoopNest *nest, const Stmt *loop) {
 static void record_directive(Body *body, const Marker *marker, IrLoop *loop) {
     const Directive *directive = marker->directive;
     const Clause *gang = directive_clause(directive, CLAUSE_GANG);
-    loop->directive = directive_clause(directive, CLAUSE_SEQ)           ? IR_LOOP_SEQ
-                      : directive_clause(directive, CLAUSE_AUTO)        ? IR_LOOP_AUTO
-                      : directive_clause(directive, CLAUSE_INDEPENDENT) ? IR_LOOP_INDEPENDENT
-                                                                        : IR_LOOP;
-    loop->levels = levels_of(directive);
+    record_loop_directive(directive, loop);
     loop->dimension = marker->dimension;
-    loop->is_tiled = directive_clause(directive, CLAUSE_TILE);
     if (gang && gang->chunk)
         loop->chunk = ir_hold(&body->out, lower_bound(body, marker->chunk));
 }

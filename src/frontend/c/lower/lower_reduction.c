@@ -4,25 +4,15 @@
 #include "frontend/c/lower/loop_form.h"
 
 #include "analysis/reductions.h"
-
-#include <string.h>
+#include "frontend/arithmetic.h"
 
 enum { MAX_RUNS = 64 };
-
-/* On a _Bool, whose values are 0 and 1, each operator but `^` is a logical one. */
-static IrReducer on_bool(IrReducer op) {
-    if (op == IR_REDUCE_ADD || op == IR_REDUCE_MAX || op == IR_REDUCE_OR)
-        return IR_REDUCE_LOGICAL_OR;
-    return op == IR_REDUCE_XOR || op == IR_REDUCE_LOGICAL_OR ? op : IR_REDUCE_LOGICAL_AND;
-}
 
 static bool reduction_operator(Body *body, const Item *item, const Type *type, IrReducer *op) {
     const char *word = item->clause->word;
     if (!check_type(body, type, item->base->at))
         return false;
-    for (*op = IR_REDUCE_ADD; strcmp(reduction_symbol(*op), word) != 0;)
-        ++*op;
-    *op = type->kind == TYPE_BOOL ? on_bool(*op) : *op;
+    *op = reducer_named(word, type->kind == TYPE_BOOL);
     if (type_is_scalar(type) && type->kind != TYPE_POINTER && ir_reducer_applies(*op, type->ir))
         return true;
     refuse(body, item->base->at, "the reduction '%s' does not apply to the type of '%s'", word,

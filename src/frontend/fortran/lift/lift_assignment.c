@@ -5,6 +5,7 @@
  */
 #include "frontend/fortran/lift/lift.h"
 
+#include "frontend/arithmetic.h"
 #include "analysis/dependence/independence.h"
 #include "analysis/dependence/subscripts.h"
 #include "analysis/effects.h"
@@ -517,16 +518,6 @@ static Lifted lift_ordered(Lifter *lifter, const MlirOp *op) {
 
 /* ---- Atomics ---- */
 
-/* Computes beforehand all that does not depend on the old value. */
-static const IrExpr *hold_operands(Lifter *lifter, const IrExpr *expr, const IrVar *old) {
-    if (!ir_mentions(expr, old))
-        return expr->operand_count ? ir_hold(&lifter->out, expr) : expr;
-    IrExpr node = *expr;
-    for (int k = 0; k < node.operand_count; k++)
-        node.operands[k] = hold_operands(lifter, node.operands[k], old);
-    return ir_expr(lifter->scope, node);
-}
-
 /* As one expression of `old`: what lifting has held is put back in. */
 static const IrExpr *updated(Lifter *lifter, const MlirOp *op, const IrVar *old) {
     if (mlir_is(op, "acc.atomic.write"))
@@ -544,7 +535,7 @@ static const IrExpr *updated(Lifter *lifter, const MlirOp *op, const IrVar *old)
         renaming.values[(*statement)->variable->id] =
             ir_substitute(&renaming, (*statement)->operands.items[0]);
     }
-    return hold_operands(lifter, ir_substitute(&renaming, value), old);
+    return hold_operands(&lifter->out, ir_substitute(&renaming, value), old);
 }
 
 static Lifted lift_atomic(Lifter *lifter, const MlirOp *op) {

@@ -1,0 +1,72 @@
+/* What heddlec++ puts before a file with directives, after heddle_abi.h. Not for programs to use.
+ * It is C++11, and is not preprocessed. */
+#ifndef HEDDLE_CXX_H
+#define HEDDLE_CXX_H
+
+/* Marks carry the directives through Clang. On the host all but the first do nothing more. */
+extern "C" {
+void heddle_mark_region(int site, const HeddleDirective *directive, void *closure, void (*run)(),
+                        const long *values) noexcept;
+inline void heddle_mark_nest(int, long) noexcept {}
+inline void heddle_mark_loop(int, int) noexcept {}
+inline void heddle_mark_reduction(int, int, const volatile void *, long, int) noexcept {}
+}
+
+template <class T> T heddle_mark_atomic_begin(const volatile T *place) noexcept {
+    static_assert(__is_scalar(T), "'atomic' needs an integer, a real or a pointer");
+    return *place;
+}
+
+template <class T> void heddle_mark_atomic_end(const volatile T *place, T value, bool writes) noexcept {
+    if (writes)
+        *const_cast<T *>(place) = value;
+}
+
+namespace heddle_cxx {
+
+struct return_cannot_leave_a_compute_construct {
+    explicit return_cannot_leave_a_compute_construct(void *, void *) {}
+};
+
+template <class Body> void run(Body *body) {
+    (*body)();
+}
+
+/* These take a variable's address. An array of variable length fits no template. */
+template <class T, bool = __is_class(T), int = sizeof(T)> constexpr unsigned long struct_bytes(T *const volatile *) {
+    return __is_class(T) ? sizeof(T) : 0;
+}
+constexpr unsigned long struct_bytes(const volatile void *) {
+    return 0;
+}
+
+/* What a reduction combines, as kind * 64 + bytes; see CxxElementKind. */
+template <class T, class = void> struct Element {
+    static const int code = (__is_same(T, bool)       ? 1
+                             : __is_floating_point(T) ? 4
+                             : __is_integral(T)       ? 2 + __is_unsigned(T)
+                                                      : 0) * 64 + sizeof(T) % 64;
+};
+template <class T> struct Element<_Complex T> {
+    static const int code = 5 * 64 + sizeof(_Complex T);
+};
+template <class T> struct Element<T, decltype(void(((T *)0)->imag()))> : Element<_Complex typename T::value_type> {};
+template <class T, class U = void> struct Fixed : Element<T> {};
+template <template <class, unsigned long> class Array, class T, unsigned long N>
+struct Fixed<Array<T, N>, char (*)[sizeof(Array<T, N>) == N * sizeof(T)]> : Fixed<T, char (*)[1]> {};
+template <class T> struct Reduced : Fixed<__remove_cv(__remove_all_extents(T)), char (*)[1]> {};
+
+/* Makes `copy` the private section. A pointer gets `room` for it. */
+template <bool copies, class T> void section(T *&copy, char *room, long first, long bytes, const void *original) {
+    copy = (T *)room - first;
+    if (copies)
+        __builtin_memcpy(room, (const T *)original + first, bytes);
+}
+template <bool copies, class T, unsigned long N> void section(T (&copy)[N], char *, long, long, const void *original) {
+    if (copies)
+        __builtin_memcpy((void *)copy, original, sizeof copy);
+}
+
+} // namespace heddle_cxx
+
+#endif

@@ -1,0 +1,121 @@
+/* What Clang has made, through LLVM's C API. Debug information is read by operand number, so this
+ * holds for LLVM 22 only. */
+#ifndef HEDDLE_CXX_LLVM_H
+#define HEDDLE_CXX_LLVM_H
+
+#include "frontend/cxx/cxx.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+
+typedef VECTOR(LLVMValueRef) LlvmValues;
+
+/* One instantiation of a compute construct. */
+typedef struct {
+    CxxSite *site;
+    LLVMValueRef run;        /* the host's function that calls its lambda */
+    LlvmValues calls;        /* the host's marks of it */
+    LLVMMetadataRef closure; /* the lambda's type */
+    LLVMValueRef function;   /* the device's: it takes the address of each captured variable */
+    LlvmValues globals;      /* the device's, which its stub takes too */
+} CxxRegion;
+
+typedef struct CxxProgram {
+    CxxFront *front;
+    Arena *arena;
+    LLVMContextRef context;
+    LLVMModuleRef host, device;
+    LLVMTargetDataRef layout;
+    LLVMBuilderRef builder;
+    VECTOR(CxxRegion) regions;
+    LlvmValues exports; /* routines that other files may call */
+    LlvmValues globals; /* those of the IR's module */
+    Table functions, global_table;
+    LlvmValues unlifted;
+} CxxProgram;
+
+/* ---- llvm_query.c ---- */
+
+#define llvm_each_use(use, value)                                                                  \
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+#define llvm_each_in_block(item, block)                                                            \
+    for (LLVMValueRef item = LLVMGetFirstInstruction(block); item; item = LLVMGetNextInstruction(item))
+
+LlvmValues llvm_instructions(Arena *arena, LLVMValueRef function);
+const char *llvm_name(LLVMValueRef value);
+/* Of an instruction or a constant expression; otherwise 0. */
+LLVMOpcode llvm_opcode(LLVMValueRef value);
+LLVMTypeKind llvm_kind(LLVMValueRef value);
+int64_t llvm_bytes(const CxxProgram *program, LLVMTypeRef type);
+/* The name of the function that `value` calls directly; otherwise "". */
+const char *llvm_callee(LLVMValueRef value);
+bool llvm_is_mark(LLVMValueRef value, const char *mark);
+bool llvm_has_effects(LLVMValueRef instruction);
+bool llvm_is_plain_access(LLVMValueRef access); /* neither volatile nor atomic */
+LLVMAttributeRef llvm_attribute(LLVMValueRef function_or_call, unsigned index, const char *name);
+
+/* An address computation adds each index times its stride, and the offset that this returns. */
+typedef struct {
+    LLVMValueRef index;
+    int64_t stride;
+} LlvmSubscript;
+typedef VECTOR(LlvmSubscript) LlvmSubscripts;
+int64_t llvm_subscripts(const CxxProgram *program, LLVMValueRef address, LlvmSubscripts *subscripts);
+/* What `address` lies a constant `*offset` from. */
+LLVMValueRef llvm_base(const CxxProgram *program, LLVMValueRef address, int64_t *offset);
+
+/* ---- debug_info.c: any node may be NULL ---- */
+
+LLVMMetadataRef debug_operand(const CxxProgram *program, LLVMMetadataRef node, unsigned number);
+LLVMMetadataRef debug_parameter_type(const CxxProgram *program, LLVMValueRef function);
+LLVMMetadataRef debug_global(const CxxProgram *program, LLVMValueRef global);
+const char *debug_variable_name(const CxxProgram *program, LLVMMetadataRef variable);
+LLVMMetadataRef debug_variable_type(const CxxProgram *program, LLVMMetadataRef variable);
+
+/* Without template arguments; for a lambda or a block, that of the function around it. */
+const char *debug_function_name(const CxxProgram *program, LLVMMetadataRef scope);
+/* Its name in the source, as far as that is known. */
+const char *debug_source_name(const CxxProgram *program, LLVMValueRef function);
+
+/* The innermost place in the user's files from which the instruction was inlined. */
+Location debug_location(const CxxProgram *program, LLVMValueRef instruction);
+Location debug_function_location(const CxxProgram *program, LLVMValueRef function);
+Location debug_type_location(const CxxProgram *program, LLVMMetadataRef type);
+void debug_note_calls(const CxxProgram *program, LLVMValueRef instruction);
+
+typedef struct {
+    enum { DEBUG_OTHER, DEBUG_SCALAR, DEBUG_POINTER, DEBUG_REFERENCE, DEBUG_ARRAY, DEBUG_RECORD } kind;
+    LLVMMetadataRef node;
+    LLVMMetadataRef inner; /* the element, or what it leads to */
+    IrType scalar;         /* of those and of pointers */
+    int64_t bytes;         /* 0 if unknown */
+    bool is_const, is_restrict, is_volatile, is_closure;
+} DebugType;
+
+typedef struct {
+    const char *name;
+    int64_t offset;
+    LLVMMetadataRef type;
+    bool is_in_closure;
+} DebugMember;
+typedef VECTOR(DebugMember) DebugMembers;
+
+DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type);
+DebugMembers debug_members(const CxxProgram *program, LLVMMetadataRef record); /* its bases' too */
+/* The innermost member or element at that offset into the object `name`. */
+DebugMember debug_member_at(const CxxProgram *program, LLVMMetadataRef type, const char *name, int64_t offset);
+const char *debug_shape(const CxxProgram *program, LLVMMetadataRef type); /* ir/shape.h; or NULL */
+
+/* ---- device_module.c and llvm_peepholes.c ---- */
+
+/* Finds the regions, and makes `device`, in which each is one function of scalars and memory. */
+bool make_device_module(CxxProgram *program);
+bool llvm_run_passes(const CxxProgram *program, LLVMModuleRef module, const char *passes);
+
+void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function);
+void unpack_small_structs(const CxxProgram *program, LLVMValueRef function);
+void demote_phis(const CxxProgram *program, LLVMValueRef function);
+void gather_atomics(const CxxProgram *program, LLVMValueRef function);
+
+#endif

@@ -1,0 +1,430 @@
+/* Copies preprocessed C++, with code in place of each directive.
+ *
+ *     #pragma acc parallel loop        { DIRECTIVE; auto body = [&] { mark_nest(0);
+ *     for (i...)                 ->        for (i...) { mark_loop(0, 0); A; } };
+ *         A;                             mark_region(0, &DIRECTIVE, &body, run<decltype(body)>); }
+ */
+#include "frontend/cxx/text/cxx_text.h"
+
+#include <string.h>
+
+typedef struct {
+    const Directive *directive;
+    const char *end;
+} CxxDataScope;
+
+typedef struct {
+    CxxFront *front;
+    Text *output;
+    const char *text;
+    LineReader line; /* the one that has been copied up to, or into */
+    int next;        /* directive */
+    VECTOR(CxxDataScope) data;
+    CxxSite *construct;  /* the compute construct around, or NULL */
+    const char *request; /* these two are for the next construct, and the next loop */
+    const char *unroll;
+
+    const char *scanned; /* braces are counted up to here */
+    VECTOR(const char *) braces; /* the open ones; NULL for that of a namespace */
+} CxxWalk;
+
+static void copy_span(CxxWalk *walk, CxxSpan span);
+
+static void refuse_directive(const Glue *glue, const char *problem) {
+    diagnose(glue->diagnostics, SEVERITY_ERROR, glue->directive->at, "'%s' %s",
+             directive_name(glue->directive), problem);
+}
+
+static void reach_line_of(CxxWalk *walk, const char *at) {
+    while (walk->text + walk->line.next <= at && line_next(&walk->line)) {
+        const char *name = walk->line.at.file;
+        if (!walk->line.is_marker || !name)
+            continue;
+        void **file = table_place(&walk->front->files, name, strlen(name));
+        *file = *file ? *file : arena_copy(walk->front->arena, &(CxxFile){name, true}, sizeof(CxxFile));
+        ((CxxFile *)*file)->is_system &= walk->line.in_system_header;
+    }
+}
+
+/* After generated lines: what is added next stands where `at` does. */
+static void resume_at(CxxWalk *walk, const char *at) {
+    reach_line_of(walk, at);
+    line_add_marker(walk->output, walk->line.at, walk->line.in_system_header);
+    text_format(walk->output, "%*s", (int)(at - walk->text - (ptrdiff_t)walk->line.start), "");
+}
+
+static void copy_from(CxxWalk *walk, const char *start, const char *end) {
+    resume_at(walk, start);
+    copy_span(walk, (CxxSpan){start, end});
+}
+
+/* ---- Loops ---- */
+
+static int nest_depth(const Glue *glue) {
+    const Clause *collapse = directive_clause(glue->directive, CLAUSE_COLLAPSE);
+    const Clause *tile = directive_clause(glue->directive, CLAUSE_TILE);
+    int depth = collapse ? cxx_literal_count(collapse->expressions.items[0]) : 1;
+    if (!depth)
+        refuse_directive(glue, "needs a positive literal number in 'collapse'");
+    return tile && tile->expressions.count > depth ? tile->expressions.count : depth;
+}
+
+/* The `for` that is all of the statement, within any braces; or NULL. */
+static const char *sole_loop(const char *at) {
+    if (*at != '{')
+        return cxx_is(at, "for") ? at : NULL;
+    const char *inner = cxx_skip_blank(at + 1), *after = cxx_skip_blank(cxx_statement_end(inner));
+    while (*after == ';')
+        after = cxx_next(after);
+    return *after == '}' ? sole_loop(inner) : NULL;
+}
+
+static const char *body_of(const char *loop) {
+    return cxx_next(cxx_next(loop));
+}
+
+/* The third clause of a `for`. */
+static CxxSpan step_of(const char *loop) {
+    const char *open = cxx_next(loop);
+    CxxSpan step = {open + 1, cxx_group_end(open) - 1};
+    for (int k = 0; k < 2; k++) {
+        const char *semicolon = cxx_find(step, ";");
+        step.start = semicolon ? semicolon + 1 : step.end;
+    }
+    return step;
+}
+
+static void write_unroll(CxxWalk *walk) {
+    if (walk->unroll)
+        text_format(walk->output, "\n#pragma unroll %s\n", walk->unroll);
+    walk->unroll = NULL;
+}
+
+/* A private copy lasts as long as one thread runs the loop. */
+static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
+    const Directive *directive = glue->directive;
+    CxxSite *site = &walk->front->sites[glue->number];
+    const Clause *collapse = directive_clause(directive, CLAUSE_COLLAPSE);
+    const Clause *gang = directive_clause(directive, CLAUSE_GANG);
+    bool is_in_order = directive_clause(directive, CLAUSE_SEQ) ||
+                       (walk->construct && walk->construct->directive->kind == DIRECTIVE_SERIAL);
+    Words loops = {0};
+    Text steps = {.arena = glue->arena};
+    int depth = nest_depth(glue);
+    for (const char *loop = sole_loop(cxx_skip_blank(statement.start)); loop && loops.count < depth;
+         loop = sole_loop(body_of(loop))) {
+        CxxSpan step = step_of(loop);
+        words_add(glue->arena, &loops, loop);
+        text_format(&steps, "%.*s ", (int)(step.end - step.start), step.start);
+        site->steps_two |= cxx_find(step, ",") != NULL;
+    }
+    if (!loops.count && !is_in_order)
+        refuse_directive(glue, "must stand before a 'for' loop");
+    else if (loops.count && loops.count < depth && !(collapse && collapse->word))
+        refuse_directive(glue, "covers more loops than are tightly nested here");
+    site->dimension = gang && gang->word ? cxx_literal_count(gang->word) : 0;
+    if (gang && gang->word && (site->dimension < 1 || site->dimension > CXX_GANG_COUNTS))
+        refuse_directive(glue, "needs the literal 1, 2 or 3 after 'dim:'");
+    glue_line(glue, "{ ::heddle_mark_nest(%d, (long)(%s));", glue->number,
+              gang && clause_chunk(gang) ? clause_chunk(gang) : "0");
+    cxx_mark_reductions(glue, glue->number);
+    if (is_in_order)
+        cxx_declare_privates(glue, CLAUSE_PRIVATE, text_string(&steps));
+    const char *at = statement.start;
+    for (int level = 0; level < loops.count; level++) {
+        const char *loop = loops.items[level];
+        copy_from(walk, at, loop);
+        write_unroll(walk);
+        copy_from(walk, loop, at = cxx_group_end(cxx_next(loop)));
+        text_format(walk->output, " { ::heddle_mark_loop(%d, %d);", glue->number, level);
+    }
+    if (!is_in_order)
+        cxx_declare_privates(glue, CLAUSE_PRIVATE, text_string(&steps));
+    for (int level = loops.count - 1; level >= 0; level--) {
+        const char *end = cxx_statement_end(loops.items[level]);
+        copy_from(walk, at, end);
+        text_add(walk->output, "}");
+        at = end;
+    }
+    copy_from(walk, at, statement.end);
+    text_add(walk->output, "}");
+}
+
+/* ---- Constructs ---- */
+
+static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
+    static const char result[] = "::heddle_cxx::return_cannot_leave_a_compute_construct";
+    int number = glue->number;
+    CxxSite *site = walk->construct = &walk->front->sites[number];
+    site->request = walk->request;
+    walk->request = NULL;
+    vector_push(glue->arena, &site->in_force, site->directive);
+    for (int k = walk->data.count - 1; k >= 0; k--)
+        if (walk->data.items[k].end > statement.start)
+            vector_push(glue->arena, &site->in_force, walk->data.items[k].directive);
+    glue_open(glue, "");
+    cxx_prepare_captures(glue);
+    glue_line(glue, "auto heddle_body_%d = [&]() -> %s {", number, result);
+    cxx_declare_privates(glue, CLAUSE_FIRSTPRIVATE, "");
+    if (site->directive->has_loop) {
+        write_loop(walk, glue, statement);
+    } else {
+        cxx_mark_reductions(glue, number);
+        cxx_declare_privates(glue, CLAUSE_PRIVATE, "");
+        glue_line(glue, "{");
+        copy_from(walk, statement.start, statement.end);
+        text_add(walk->output, "}");
+    }
+    glue_line(glue,
+              "return %s(0, 0); }; ::heddle_mark_region(%d, &heddle_directive_%d, &heddle_body_%d, "
+              "(void (*)())::heddle_cxx::run<decltype(heddle_body_%d)>, heddle_values_%d); }}",
+              result, number, number, number, number, number);
+    walk->construct = NULL;
+}
+
+static void write_host_data(CxxWalk *walk, Glue *glue, CxxSpan statement) {
+    Text inside = {.arena = glue->arena}, *output = walk->output;
+    walk->output = &inside;
+    copy_from(walk, statement.start, statement.end);
+    walk->output = output;
+    glue_open(glue, "");
+    const char *changed = cxx_use_device(glue, text_string(&inside));
+    text_format(output, "{\n%s}}}", changed);
+}
+
+/* One of OpenMP's is Clang's where Clang heeds it, and where it has a form that OpenACC lacks. */
+static const char *write_atomic(CxxWalk *walk, Glue *glue, CxxSpan statement) {
+    const Directive *directive = glue->directive;
+    CxxSpan own = {cxx_skip_blank(statement.start), statement.end};
+    const char *text = cxx_atomic_text(glue->arena, directive, own);
+    if (directive->is_openmp && !walk->construct && (walk->front->openmp || !text)) {
+        text_add_bytes(walk->output, walk->text + directive->start, directive->end - directive->start);
+        return statement.start;
+    }
+    if (!text)
+        refuse_directive(glue, "stands before a statement that has none of the forms that it allows");
+    resume_at(walk, own.start);
+    text_add(walk->output, text ? text : "");
+    return statement.end;
+}
+
+/* ---- Declarative directives ---- */
+
+/* The end of the function's block or class that is around `place`; NULL in a mere namespace. */
+static const char *block_end(CxxWalk *walk, const char *place) {
+    bool opens_namespace = false;
+    const char *at = cxx_skip_blank(walk->scanned);
+    for (const char *previous = ";"; at < place; previous = at, at = cxx_skip_blank(cxx_token_end(at))) {
+        if (*at == '{')
+            vector_push(walk->front->arena, &walk->braces, opens_namespace || *previous == '"' ? NULL : at);
+        walk->braces.count -= *at == '}' && walk->braces.count;
+        opens_namespace = cxx_is(at, "namespace") || (opens_namespace && !strchr("{;", *at));
+    }
+    walk->scanned = at;
+    const char *open = walk->braces.count ? walk->braces.items[walk->braces.count - 1] : NULL;
+    return open ? cxx_group_end(open) : NULL;
+}
+
+static const char ends_data[] = "__attribute__((__cleanup__(heddle_data_end)))";
+
+static void write_declare(CxxWalk *walk, Glue *glue, Directive *directive) {
+    const char *end = block_end(walk, walk->text + directive->start);
+    directive->at_file_scope = !end;
+    vector_push(glue->arena, &walk->data,
+                (CxxDataScope){directive, end ? end : walk->text + walk->line.length});
+    cxx_describe_items(glue, directive);
+    if (!end) {
+        glue_open_constructor(glue);
+        glue_declare(glue);
+        return;
+    }
+    glue_declare_directive(glue, "", ends_data);
+    glue_evaluate_directive(glue);
+    glue_line(glue, "heddle_data_begin(&heddle_directive_%d);", glue->number);
+}
+
+/* The name before the parameters of the declaration at `at`. */
+static const char *declared_function(Arena *arena, const char *at) {
+    const char *name = "";
+    for (int angles = 0; *at && !strchr(";{", *at); at = cxx_next(at)) {
+        angles += cxx_is(at, "<") - cxx_is(at, ">");
+        if (cxx_is(at, "operator"))
+            return "operator";
+        if (*at == '(' && !angles && !word_matches(name, "__attribute__ decltype alignas requires"))
+            return name;
+        if (is_word_byte(*at) && !angles)
+            name = arena_substring(arena, at, word_length(at));
+    }
+    return "";
+}
+
+static void note_routine(CxxWalk *walk, Glue *glue, Directive *directive) {
+    const char *name = directive->argument;
+    if (!name)
+        name = declared_function(glue->arena, cxx_skip_blank(walk->text + directive->end));
+    name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+    if (directive_clause(directive, CLAUSE_BIND))
+        refuse_directive(glue, "cannot have 'bind' in C++");
+    *table_place(&walk->front->routines, name, strlen(name)) = directive;
+}
+
+static void note_request(CxxWalk *walk, Glue *glue) {
+    const Directive *directive = glue->directive, *next = directive + 1;
+    const char *clauses = directive->argument;
+    if (strcmp(clauses, "fission") == 0 && walk->construct)
+        vector_push(glue->arena, &walk->construct->fissions, directive->at.line);
+    else if (walk->next == walk->front->directives.count ||
+             cxx_skip_blank(walk->text + directive->end) < walk->text + next->start ||
+             (next->kind != DIRECTIVE_HEDDLE && !directive_is_compute(next)))
+        refuse_directive(glue, "must stand before a compute directive");
+    else
+        walk->request = walk->request ? arena_format(glue->arena, "%s %s", walk->request, clauses) : clauses;
+}
+
+/* Clang puts it on its loop, which must be next. */
+static void note_unroll(CxxWalk *walk, const Directive *directive) {
+    const Directive *next = directive + 1;
+    const char *statement = cxx_skip_blank(walk->text + directive->end);
+    walk->unroll = directive->argument ? directive->argument : "";
+    bool is_marked = walk->next < walk->front->directives.count && walk->text + next->start < statement;
+    if (!is_marked)
+        write_unroll(walk);
+}
+
+/* ---- The walk ---- */
+
+/* Gives the end of what it has replaced. */
+static const char *write_directive(CxxWalk *walk) {
+    CxxFront *front = walk->front;
+    Directive *directive = &front->directives.items[walk->next];
+    Glue glue = {front->arena, "", front->diagnostics, walk->output, directive, walk->next++};
+    DirectiveKind kind = directive->kind;
+    CxxSpan statement = {walk->text + directive->end, walk->text + directive->end};
+    if (kind <= DIRECTIVE_HOST_DATA && kind != DIRECTIVE_CACHE)
+        statement.end = cxx_statement_end(cxx_skip_blank(statement.start));
+    directive->statement_end = (size_t)(statement.end - walk->text);
+    if (walk->construct && (directive_is_compute(directive) || kind == DIRECTIVE_DECLARE ||
+                            (kind >= DIRECTIVE_DATA && kind <= DIRECTIVE_SET))) {
+        refuse_directive(&glue, "cannot stand inside a compute construct");
+        return statement.start;
+    }
+    if (directive_is_compute(directive) || (kind >= DIRECTIVE_DATA && kind <= DIRECTIVE_UPDATE)) {
+        glue_line(&glue, "{");
+        cxx_describe_items(&glue, directive);
+    }
+    switch (kind) {
+    case DIRECTIVE_PARALLEL:
+    case DIRECTIVE_SERIAL:
+    case DIRECTIVE_KERNELS:
+        write_compute(walk, &glue, statement);
+        break;
+    case DIRECTIVE_LOOP:
+        write_loop(walk, &glue, statement);
+        break;
+    case DIRECTIVE_ATOMIC:
+        return write_atomic(walk, &glue, statement);
+    case DIRECTIVE_DATA:
+        glue_open(&glue, ends_data);
+        glue_line(&glue, "heddle_data_begin(&heddle_directive_%d); {", glue.number);
+        vector_push(front->arena, &walk->data, (CxxDataScope){directive, statement.end});
+        copy_from(walk, statement.start, statement.end);
+        text_add(walk->output, "}}");
+        break;
+    case DIRECTIVE_HOST_DATA:
+        write_host_data(walk, &glue, statement);
+        break;
+    case DIRECTIVE_ENTER_DATA:
+    case DIRECTIVE_EXIT_DATA:
+    case DIRECTIVE_UPDATE:
+    case DIRECTIVE_WAIT:
+    case DIRECTIVE_INIT:
+    case DIRECTIVE_SHUTDOWN:
+    case DIRECTIVE_SET:
+        glue_executable(&glue);
+        break;
+    case DIRECTIVE_DECLARE:
+        write_declare(walk, &glue, directive);
+        break;
+    case DIRECTIVE_ROUTINE:
+        note_routine(walk, &glue, directive);
+        break;
+    case DIRECTIVE_HEDDLE:
+        note_request(walk, &glue);
+        break;
+    case DIRECTIVE_UNROLL:
+        note_unroll(walk, directive);
+        break;
+    case DIRECTIVE_CACHE:
+        break;
+    }
+    if (directive_is_compute(directive) || (kind >= DIRECTIVE_DATA && kind <= DIRECTIVE_UPDATE))
+        text_add(walk->output, "}");
+    return statement.end;
+}
+
+/* Pragmas such as `omp` and `ivdep` mean nothing in a compute construct. */
+static void copy_plain(CxxWalk *walk, const char *at, const char *end) {
+    for (const char *next; walk->construct && at < end; at = next) {
+        next = cxx_token_end(at);
+        if (*at != '#' || !starts_with(at, "#pragma ") || starts_with(at, "#pragma clang") ||
+            starts_with(at, "#pragma GCC diagnostic"))
+            text_add_bytes(walk->output, at, (size_t)(next - at));
+    }
+    if (at < end)
+        text_add_bytes(walk->output, at, (size_t)(end - at));
+}
+
+static void copy_span(CxxWalk *walk, CxxSpan span) {
+    const Directives *directives = &walk->front->directives;
+    while (walk->next < directives->count) {
+        const char *start = walk->text + directives->items[walk->next].start;
+        if (start >= span.end)
+            break;
+        if (start < span.start) { /* it stood within an atomic statement */
+            walk->next++;
+            continue;
+        }
+        copy_plain(walk, span.start, start);
+        resume_at(walk, span.start = write_directive(walk));
+    }
+    copy_plain(walk, span.start, span.end);
+}
+
+static void write_prelude(CxxWalk *walk) {
+    static const Directive nowhere = {.at = {"<heddle>", 1, 0}};
+    CxxFront *front = walk->front;
+    Glue glue = {front->arena, "", front->diagnostics, walk->output, &nowhere, 0};
+    glue_line(&glue, "extern \"C\" {\n");
+    LineReader line = {.arena = front->arena, .text = front->prelude.bytes, .length = front->prelude.length};
+    for (bool is_c = true; line_next(&line);) {
+        if (!line.control)
+            text_format(walk->output, "%.*s\n", (int)(line.end - line.start), line.text + line.start);
+        if (is_c && line.control && starts_with(line.control, "endif")) {
+            glue_prelude(&glue, front->prefer_host);
+            glue_line(&glue, "}\n");
+            is_c = false;
+        }
+    }
+    *table_place(&front->files, nowhere.at.file, strlen(nowhere.at.file)) =
+        arena_copy(front->arena, &(CxxFile){nowhere.at.file, true}, sizeof(CxxFile));
+}
+
+bool cxx_rewrite(CxxFront *front, Text *output) {
+    const char *text = text_string(&front->source), *end = text + front->source.length;
+    front->files = front->routines = (Table){.arena = front->arena};
+    if (!directives_scan(front->arena, text, front->source.length, &front->directives, front->diagnostics))
+        return false;
+    front->sites = arena_array(front->arena, CxxSite, front->directives.count);
+    for (int k = 0; k < front->directives.count; k++)
+        front->sites[k].directive = &front->directives.items[k];
+    CxxWalk walk = {front, output, text, {front->arena, text, .length = front->source.length},
+                    .scanned = text};
+    /* The first marker names the source file, and must stay first. */
+    const char *start = *text == '#' ? strchrnul(text, '\n') : text;
+    text_add_bytes(output, text, (size_t)(start - text));
+    write_prelude(&walk);
+    line_add_marker(output, (Location){front->file, 1, 0}, false);
+    copy_span(&walk, (CxxSpan){start, end});
+    reach_line_of(&walk, end);
+    return front->diagnostics->error_count == 0;
+}
