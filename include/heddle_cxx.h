@@ -41,20 +41,22 @@ constexpr unsigned long struct_bytes(const volatile void *) {
 }
 
 /* What a reduction combines, as kind * 64 + bytes; see CxxElementKind. */
-template <class T, class = void> struct Element {
-    static const int code = (__is_same(T, bool)       ? 1
-                             : __is_floating_point(T) ? 4
-                             : __is_integral(T)       ? 2 + __is_unsigned(T)
-                                                      : 0) * 64 + sizeof(T) % 64;
+template <class T> constexpr int element(const volatile T *, long) {
+    return (__is_same(T, bool)       ? 1
+            : __is_floating_point(T) ? 4
+            : __is_integral(T)       ? 2 + __is_unsigned(T)
+            : __is_class(T) || __is_union(T) || __is_scalar(T) ? 0 : 5) * 64 + sizeof(T) % 64;
+}
+template <class T> constexpr auto element(const T *complex, int) -> decltype(complex->imag(), 0) {
+    return 5 * 64 + sizeof(T);
+}
+template <template <class, unsigned long> class Array, class T, unsigned long count>
+constexpr int element(const Array<T, count> *, int) {
+    return sizeof(Array<T, count>) == count * sizeof(T) ? element((T *)0, 0) : 0;
+}
+template <class T> struct Reduced {
+    static const int code = element((T *)0, 0);
 };
-template <class T> struct Element<_Complex T> {
-    static const int code = 5 * 64 + sizeof(_Complex T);
-};
-template <class T> struct Element<T, decltype(void(((T *)0)->imag()))> : Element<_Complex typename T::value_type> {};
-template <class T, class U = void> struct Fixed : Element<T> {};
-template <template <class, unsigned long> class Array, class T, unsigned long N>
-struct Fixed<Array<T, N>, char (*)[sizeof(Array<T, N>) == N * sizeof(T)]> : Fixed<T, char (*)[1]> {};
-template <class T> struct Reduced : Fixed<__remove_cv(__remove_all_extents(T)), char (*)[1]> {};
 
 /* Makes `copy` the private section. A pointer gets `room` for it. */
 template <bool copies, class T> void section(T *&copy, char *room, long first, long bytes, const void *original) {

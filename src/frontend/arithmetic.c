@@ -89,7 +89,7 @@ static IrReducer on_bool(IrReducer op) {
     return op == IR_REDUCE_XOR || op == IR_REDUCE_LOGICAL_OR ? op : IR_REDUCE_LOGICAL_AND;
 }
 
-IrReducer reducer_named(const char *symbol, bool is_of_bool) {
+IrReducer reducer_spelled(const char *symbol, bool is_of_bool) {
     IrReducer op = IR_REDUCE_ADD;
     while (strcmp(reduction_symbol(op), symbol) != 0)
         op++;

@@ -21,6 +21,6 @@ const IrExpr *hold_operands(const IrBuilder *out, const IrExpr *expr, const IrVa
  * integer of any type. */
 const IrExpr *counted_end(IrScope *scope, const IrExpr *first, const IrExpr *end, IrOp comparison);
 
-IrReducer reducer_named(const char *symbol, bool is_of_bool);
+IrReducer reducer_spelled(const char *symbol, bool is_of_bool);
 
 #endif

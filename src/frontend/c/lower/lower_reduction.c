@@ -12,7 +12,7 @@ static bool reduction_operator(Body *body, const Item *item, const Type *type, I
     const char *word = item->clause->word;
     if (!check_type(body, type, item->base->at))
         return false;
-    *op = reducer_named(word, type->kind == TYPE_BOOL);
+    *op = reducer_spelled(word, type->kind == TYPE_BOOL);
     if (type_is_scalar(type) && type->kind != TYPE_POINTER && ir_reducer_applies(*op, type->ir))
         return true;
     refuse(body, item->base->at, "the reduction '%s' does not apply to the type of '%s'", word,

@@ -112,7 +112,7 @@ void cxx_find_loops(CxxLifter *lifter) {
         if (!llvm_is_mark(*mark, "loop"))
             continue;
         const FlowBlock *block = &blocks[cxx_record(lifter, *mark)->block];
-        CxxLoop loop = {site_of(lifter, *mark), number_in(*mark, 1)};
+        CxxLoop loop = {site_of(lifter, *mark), .level = number_in(*mark, 1)};
         record_loop_directive(loop.site->directive, &loop.loop);
         loop.loop.dimension = loop.site->dimension;
         cxx_move_to(lifter, *mark);
@@ -163,7 +163,7 @@ static IrType element_type(int code) {
 static void place_reduction(CxxLifter *lifter, LLVMValueRef mark, const ClauseItem *item, IrReduction *reduction) {
     CxxObject *object = cxx_object(lifter, LLVMGetOperand(mark, 2));
     if (object && object->is_variable) {
-        *reduction = (IrReduction){cxx_variable(lifter, object), reduction->op};
+        *reduction = (IrReduction){cxx_variable(lifter, object), .op = reduction->op};
         return;
     }
     const IrExpr *address = cxx_operand(lifter, mark, 2);
@@ -190,7 +190,7 @@ static void lift_reduction(CxxLifter *lifter, LLVMValueRef mark) {
     const CxxObject *object = cxx_object(lifter, LLVMGetOperand(mark, 2));
     if (object && !LLVMIsAGlobalVariable(object->value) && !LLVMGetNextUse(LLVMGetFirstUse(object->value)))
         return; /* nothing uses it */
-    IrReduction reduction = {.op = reducer_named(clause->word, code / CXX_KIND_UNIT == CXX_BOOL), .element = element_type(code)};
+    IrReduction reduction = {.op = reducer_spelled(clause->word, code / CXX_KIND_UNIT == CXX_BOOL), .element = element_type(code)};
     if (!reduction.element || !ir_reducer_applies(reduction.op, reduction.element))
         cxx_refuse(lifter, "the reduction '%s' does not apply to the type of '%s'", clause->word, item->base);
     place_reduction(lifter, mark, item, &reduction);

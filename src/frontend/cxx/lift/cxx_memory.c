@@ -94,7 +94,7 @@ CxxObject *cxx_object(CxxLifter *lifter, LLVMValueRef value) {
     if (object->value)
         return object;
     LLVMMetadataRef declaration = is_global ? debug_global(lifter->program, value) : table_get(&lifter->declarations, value);
-    *object = (CxxObject){value, debug_variable_name(lifter->program, declaration), debug_variable_type(lifter->program, declaration)};
+    *object = (CxxObject){value, debug_variable_name(lifter->program, declaration), .type = debug_variable_type(lifter->program, declaration)};
     if (is_global && !object->name)
         object->name = debug_source_name(lifter->program, value);
     if (!is_global && !is_local)
