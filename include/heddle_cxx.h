@@ -17,7 +17,8 @@ template <class T> T heddle_mark_atomic_begin(const volatile T *place) noexcept 
     return *place;
 }
 
-template <class T> void heddle_mark_atomic_end(const volatile T *place, T value, bool writes) noexcept {
+template <class T>
+void heddle_mark_atomic_end(const volatile T *place, T value, bool writes) noexcept {
     if (writes)
         *const_cast<T *>(place) = value;
 }
@@ -33,7 +34,8 @@ template <class Body> void run(Body *body) {
 }
 
 /* These take a variable's address. An array of variable length fits no template. */
-template <class T, bool = __is_class(T), int = sizeof(T)> constexpr unsigned long struct_bytes(T *const volatile *) {
+template <class T, bool = __is_class(T), int = sizeof(T)>
+constexpr unsigned long struct_bytes(T *const volatile *) {
     return __is_class(T) ? sizeof(T) : 0;
 }
 constexpr unsigned long struct_bytes(const volatile void *) {
@@ -42,10 +44,13 @@ constexpr unsigned long struct_bytes(const volatile void *) {
 
 /* What a reduction combines, as kind * 64 + bytes; see CxxElementKind. */
 template <class T> constexpr int element(const volatile T *, long) {
-    return (__is_same(T, bool)       ? 1
-            : __is_floating_point(T) ? 4
-            : __is_integral(T)       ? 2 + __is_unsigned(T)
-            : __is_class(T) || __is_union(T) || __is_scalar(T) ? 0 : 5) * 64 + sizeof(T) % 64;
+    return (__is_same(T, bool)                                 ? 1
+            : __is_floating_point(T)                           ? 4
+            : __is_integral(T)                                 ? 2 + __is_unsigned(T)
+            : __is_class(T) || __is_union(T) || __is_scalar(T) ? 0
+                                                               : 5) *
+               64 +
+           sizeof(T) % 64;
 }
 template <class T> constexpr auto element(const T *complex, int) -> decltype(complex->imag(), 0) {
     return 5 * 64 + sizeof(T);
@@ -54,17 +59,17 @@ template <template <class, unsigned long> class Array, class T, unsigned long co
 constexpr int element(const Array<T, count> *, int) {
     return sizeof(Array<T, count>) == count * sizeof(T) ? element((T *)0, 0) : 0;
 }
-template <class T> struct Reduced {
-    static const int code = element((T *)0, 0);
-};
+template <class T> struct Reduced { static const int code = element((T *)0, 0); };
 
 /* Makes `copy` the private section. A pointer gets `room` for it. */
-template <bool copies, class T> void section(T *&copy, char *room, long first, long bytes, const void *original) {
+template <bool copies, class T>
+void section(T *&copy, char *room, long first, long bytes, const void *original) {
     copy = (T *)room - first;
     if (copies)
         __builtin_memcpy(room, (const T *)original + first, bytes);
 }
-template <bool copies, class T, unsigned long N> void section(T (&copy)[N], char *, long, long, const void *original) {
+template <bool copies, class T, unsigned long N>
+void section(T (&copy)[N], char *, long, long, const void *original) {
     if (copies)
         __builtin_memcpy((void *)copy, original, sizeof copy);
 }

@@ -12,11 +12,11 @@ for group in "$@"; do
     case $group in
     build)
         wanted="$wanted gcc libc6-dev cmake ninja-build"
-        wanted="$wanted libclang-22-dev libjansson-dev libxxhash-dev"
+        wanted="$wanted libclang-22-dev llvm-22-dev libjansson-dev libxxhash-dev"
         ;;
     test)
         wanted="$wanted libcmocka-dev llvm-22-tools python3 pkgconf dpkg-dev file tcc"
-        wanted="$wanted clang g++ flang-22 libopenmpi-dev openmpi-bin"
+        wanted="$wanted clang clang-22 g++ flang-22 libopenmpi-dev openmpi-bin"
         ;;
     bench) wanted="$wanted python3 clang-22 libomp-22-dev" ;;
     bundle) wanted="$wanted python3 gcc-12-offload-nvptx" ;;

@@ -88,6 +88,7 @@ config.substitutions += [
     # The word outside quotes. lit's own `not` takes any failure.
     (r"""(?<!\S)not(?= (?:[^'"]|'[^']*'|"[^"]*")*$)""", shlex.quote(str(tests / "harness/not"))),
     ("%heddlecc", shlex.quote(str(build / "bin" / "heddlecc"))),
+    ("%heddlecxx", shlex.quote(str(build / "bin" / "heddlec++"))),
     ("%heddlefc", shlex.quote(str(build / "bin" / "heddlefc"))),
     ("%heddle", shlex.quote(str(build / "bin" / "heddle"))),
     ("%host", "timeout 300 env ACC_DEVICE_TYPE=host"),

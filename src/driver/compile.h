@@ -54,7 +54,8 @@ CompileResult compile_c(Toolchain *toolchain, const CompileOptions *options,
 
 /* ---- compile_cxx.c ---- */
 
-CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options, const SourceFile *source);
+CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options,
+                          const SourceFile *source);
 
 /* ---- joining.c ---- */
 

@@ -166,8 +166,8 @@ static bool compile_text(Job *job, Text *text, bool has_directives) {
 
 /* A file without directives, with the IR of the functions that other files' regions may call. */
 static CompileResult compile_plain(Job *job, Text *text, const Text *messages) {
-    if (!preprocess_finish(job->own.toolchain, text, job->own.toolchain->is_clang) || !translate(job, text) ||
-        !compile_host_text(job))
+    if (!preprocess_finish(job->own.toolchain, text, job->own.toolchain->is_clang) ||
+        !translate(job, text) || !compile_host_text(job))
         return COMPILE_UNTOUCHED;
     compilation_print(messages);
     return publish_dependencies(job) &&

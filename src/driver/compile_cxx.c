@@ -51,11 +51,13 @@ static bool emit_bitcode(const CxxJob *job) {
     Words command = clang_command(job);
     if (!word_matches(last_flag(job, "-O*"), "-O2 -O3 -O4 -Os -Oz -Ofast"))
         words_add(arena, &command, "-O2");
-    words_add(arena, &command, "-Xclang", "-disable-llvm-passes", "-g", "-fstandalone-debug", "-fno-discard-value-names",
-              "-fno-lto", "-fno-sanitize=undefined", "-Wno-gnu-line-marker", "-Wno-unused-lambda-capture", "-Wno-misleading-indentation",
-              "-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value", "-Wno-tautological-compare",
-              "-Wno-constant-logical-operand", "-Wno-extra-semi-stmt", "-emit-llvm", "-c", "-o", compilation_file(&job->own, "source.bc"),
-              "-x", "c++-cpp-output", compilation_file(&job->own, "host.ii"));
+    words_add(arena, &command, "-Xclang", "-disable-llvm-passes", "-g", "-fstandalone-debug",
+              "-fno-discard-value-names", "-fno-lto", "-fno-sanitize=undefined",
+              "-Wno-gnu-line-marker", "-Wno-unused-lambda-capture", "-Wno-misleading-indentation",
+              "-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value",
+              "-Wno-tautological-compare", "-Wno-constant-logical-operand", "-Wno-extra-semi-stmt",
+              "-emit-llvm", "-c", "-o", compilation_file(&job->own, "source.bc"), "-x",
+              "c++-cpp-output", compilation_file(&job->own, "host.ii"));
     return toolchain_run(job->own.toolchain, &command, NULL, NULL) == 0;
 }
 
@@ -63,7 +65,8 @@ static bool compile_host_bitcode(void *context) {
     const CxxJob *job = context;
     Words command = clang_command(job);
     compilation_add_product(&job->own, &command, "host.out");
-    words_add(job->own.toolchain->arena, &command, "-fno-lto", "-x", "ir", compilation_file(&job->own, "host.bc"));
+    words_add(job->own.toolchain->arena, &command, "-fno-lto", "-x", "ir",
+              compilation_file(&job->own, "host.bc"));
     return toolchain_run(job->own.toolchain, &command, NULL, NULL) == 0;
 }
 
@@ -98,7 +101,8 @@ static bool translate_cxx(CxxJob *job) {
     front->keeps_debug_info = *debugging && strcmp(debugging, "-g0") != 0;
     vector_each(flag, &job->settings.dialect) {
         if (word_matches(*flag, UNSUPPORTED_FLAGS))
-            return toolchain_error("'%s' is not supported for '%s', which has OpenACC directives", *flag, front->file);
+            return toolchain_error("'%s' is not supported for '%s', which has OpenACC directives",
+                                   *flag, front->file);
         front->strict_aliasing |= strcmp(*flag, "-fstrict-aliasing") == 0;
     }
     if (!read_prelude(job, &front->prelude) || !cxx_rewrite(front, &host) ||
@@ -106,7 +110,8 @@ static bool translate_cxx(CxxJob *job) {
         !cxx_lift(front, compilation_file(&job->own, "source.bc")))
         return false;
     ir_print_module(&ir, front->module);
-    return front->for_explain ? toolchain_publish("-", &ir) : write_both_halves(job, text_string(&ir));
+    return front->for_explain ? toolchain_publish("-", &ir)
+                              : write_both_halves(job, text_string(&ir));
 }
 
 static CompileResult run_cxx_job(CxxJob *job) {
@@ -114,8 +119,9 @@ static CompileResult run_cxx_job(CxxJob *job) {
     CxxFront *front = &job->front;
     Text messages = {.arena = front->arena};
     bool preprocessed = preprocess_source(job, &front->source, &messages);
-    if (job->own.toolchain->dry_run || (preprocessed && !preprocess_has_directives(&front->source) &&
-                                        is_plain_file(source->path) && !front->for_explain))
+    if (job->own.toolchain->dry_run ||
+        (preprocessed && !preprocess_has_directives(&front->source) &&
+         is_plain_file(source->path) && !front->for_explain))
         return COMPILE_UNTOUCHED;
     compilation_print(&messages);
     bool translated = preprocessed && preprocess_finish(job->own.toolchain, &front->source, true) &&
@@ -131,15 +137,23 @@ static CompileResult run_cxx_job(CxxJob *job) {
                : COMPILE_FAILED;
 }
 
-CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options, const SourceFile *source) {
+CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options,
+                          const SourceFile *source) {
     /* Its texts are large, and a command may name many files. */
     Arena *arena = arena_create();
     TranslatorSettings settings = translator_settings(arena, &options->translator_flags);
     Diagnostics diagnostics = {.arena = arena};
     CxxJob job = {{toolchain, options, source, toolchain_temporary(toolchain, "")},
                   settings,
-                  {arena, &diagnostics, strcmp(source->path, "-") == 0 ? "<stdin>" : source->path, {.arena = arena}, {.arena = arena},
-                   settings.no_fma, settings.fast_math, .openmp = settings.openmp, .prefer_host = settings.prefer_host,
+                  {arena,
+                   &diagnostics,
+                   strcmp(source->path, "-") == 0 ? "<stdin>" : source->path,
+                   {.arena = arena},
+                   {.arena = arena},
+                   settings.no_fma,
+                   settings.fast_math,
+                   .openmp = settings.openmp,
+                   .prefer_host = settings.prefer_host,
                    .for_explain = options->product == PRODUCT_IR}};
     CompileResult result = job.own.folder ? run_cxx_job(&job) : COMPILE_FAILED;
     arena_destroy(arena);

@@ -101,7 +101,8 @@ static CompileResult compile_input(Toolchain *toolchain, const Arguments *argume
     bool links = arguments->stage == STAGE_LINK;
     SourceFile source = {.path = input->text,
                          .language = input->language,
-                         .is_preprocessed = has_language(input, "cpp-output c++-cpp-output", ".i .ii"),
+                         .is_preprocessed =
+                             has_language(input, "cpp-output c++-cpp-output", ".i .ii"),
                          .output = arguments->output,
                          .auxiliary_name = auxiliary_name(arguments, input->text)};
     const char *name = with_suffix(arena, base_name(input->text),

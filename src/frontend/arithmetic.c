@@ -75,8 +75,8 @@ const IrExpr *counted_end(IrScope *scope, const IrExpr *first, const IrExpr *end
     if (!ir_is_signed(first->type) || ir_is_signed(end->type))
         return narrowed(scope, end, first);
     /* In an unsigned comparison a negative index counts as huge. */
-    const IrExpr *runs = ir_binary(scope, downward ? IR_GREATER : IR_LESS,
-                                   ir_cast(scope, end->type, first), end);
+    const IrExpr *runs =
+        ir_binary(scope, downward ? IR_GREATER : IR_LESS, ir_cast(scope, end->type, first), end);
     return ir_select(scope, ir_binary_with(scope, IR_LESS, first, 0),
                      ir_select(scope, runs, ir_cast(scope, first->type, end), first),
                      narrowed(scope, end, first));

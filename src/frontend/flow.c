@@ -48,8 +48,9 @@ static bool find_dominators(FlowBlock *blocks, const BlockNumbers *order) {
         FlowBlock *block = &blocks[*number];
         vector_each(from, &block->predecessors)
             if (blocks[*from].rank < block->rank)
-                block->dominator =
-                    block->entries++ ? flow_common_dominator(blocks, block->dominator, *from) : *from;
+                block->dominator = block->entries++
+                                       ? flow_common_dominator(blocks, block->dominator, *from)
+                                       : *from;
     }
     vector_each(number, order)
         vector_each(from, &blocks[*number].predecessors)

@@ -16,9 +16,13 @@ GPU_MODES = ("watched", "unoptimized", "wide")
 ARCHITECTURES = ("sm_90", "sm_120")
 
 
-def build_cleanly(flags=""):
+def compiler_for(source):
+    return "%heddlecxx -std=c++20" if source.suffix == ".cpp" else "%heddlecc"
+
+
+def build_cleanly(flags="", compiler="%heddlecc"):
     return [
-        f'%heddlecc -O2 {flags} "%s" -o "%t" -lm -pthread 2> "%t.messages"',
+        f'{compiler} -O2 {flags} "%s" -o "%t" -lm -pthread 2> "%t.messages"',
         'not grep warning: "%t.messages"',
     ]
 
@@ -65,7 +69,7 @@ class SelfChecking(Scripted):
     flags = ""
 
     def commands(self, source):
-        commands = build_cleanly(self.flags) + run_everywhere() + run_ptx()
+        commands = build_cleanly(self.flags, compiler_for(source)) + run_everywhere() + run_ptx()
         if re.search(rb"^// RACY: \w", source.read_bytes(), re.MULTILINE):
             return [command.replace("%watched", "%emulated") for command in commands]
         return commands
@@ -81,7 +85,7 @@ class Diagnosis(Scripted):
         if not expected:
             raise ValueError(f"{source}:1: not `// expect: error|warning|abort LINE WORD`")
         kind, line, word = expected.groups()
-        build = '%heddlecc -O2 "%s" -o "%t" -lm 2> "%t.messages"'
+        build = f'{compiler_for(source)} -O2 "%s" -o "%t" -lm 2> "%t.messages"'
         steps = {
             "error": [f"not {build}"],
             "warning": [build],

@@ -59,7 +59,14 @@ void cxx_close(CxxFront *front);
 /* The `values` of a region are its gang counts, then the start and bytes of each firstprivate. */
 enum { CXX_GANG_COUNTS = 3 };
 
-typedef enum { CXX_OTHER, CXX_BOOL, CXX_SIGNED, CXX_UNSIGNED, CXX_REAL, CXX_COMPLEX } CxxElementKind;
+typedef enum {
+    CXX_OTHER,
+    CXX_BOOL,
+    CXX_SIGNED,
+    CXX_UNSIGNED,
+    CXX_REAL,
+    CXX_COMPLEX
+} CxxElementKind;
 enum { CXX_KIND_UNIT = 64 };
 
 #endif

@@ -6,7 +6,8 @@
 #include <string.h>
 
 static bool fail_on_file(const CxxFront *front, const char *problem, const char *path) {
-    diagnose(front->diagnostics, SEVERITY_ERROR, (Location){.file = front->file}, "%s '%s'", problem, path);
+    diagnose(front->diagnostics, SEVERITY_ERROR, (Location){.file = front->file}, "%s '%s'",
+             problem, path);
     return false;
 }
 
@@ -25,15 +26,19 @@ static bool read_bitcode(CxxProgram *program, const char *path) {
     bool failed = LLVMParseBitcodeInContext2(program->context, buffer, &program->host);
     LLVMDisposeMemoryBuffer(buffer);
     if (failed)
-        return fail_on_file(program->front, "HEDDLE_HOST_CXX must name Clang 22, but LLVM 22 cannot read its", path);
+        return fail_on_file(program->front,
+                            "HEDDLE_HOST_CXX must name Clang 22, but LLVM 22 cannot read its",
+                            path);
     program->layout = LLVMGetModuleDataLayout(program->host);
     return true;
 }
 
 /* ---- Names ---- */
 
-/* The first lambda in an object, or else within that, which is written in another file than `file`. */
-static LLVMMetadataRef lambda_in(const CxxProgram *program, LLVMMetadataRef node, const char *file, int depth) {
+/* The first lambda in an object, or else within that, which is written in another file than `file`.
+ */
+static LLVMMetadataRef lambda_in(const CxxProgram *program, LLVMMetadataRef node, const char *file,
+                                 int depth) {
     enum { DEEPEST = 6 };
     DebugType type = debug_type(program, node);
     if (type.kind == DEBUG_REFERENCE)
@@ -43,7 +48,8 @@ static LLVMMetadataRef lambda_in(const CxxProgram *program, LLVMMetadataRef node
     DebugMembers members = depth < DEEPEST ? debug_members(program, type.node) : (DebugMembers){0};
     vector_each(member, &members) {
         LLVMMetadataRef found = lambda_in(program, member->type, file, depth + 1);
-        if (found && !(depth && type.is_closure && strcmp(debug_type_location(program, found).file, file) == 0))
+        if (found && !(depth && type.is_closure &&
+                       strcmp(debug_type_location(program, found).file, file) == 0))
             return found;
     }
     return depth && type.is_closure ? type.node : NULL;
@@ -56,15 +62,20 @@ static IrRegion *new_region(const CxxProgram *program, const CxxRegion *region) 
     const Directive *directive = site->directive;
     LLVMValueRef host = LLVMGetBasicBlockParent(LLVMGetInstructionParent(region->calls.items[0]));
     IrRegion *lifted = arena_new(program->arena, IrRegion);
-    *lifted = (IrRegion){directive->at, debug_source_name(program, host), .request = site->request, .scope.arena = program->arena,
-                         .construct = directive->kind == DIRECTIVE_PARALLEL ? IR_PARALLEL : directive->kind == DIRECTIVE_SERIAL ? IR_SERIAL : IR_KERNELS};
+    *lifted = (IrRegion){directive->at, debug_source_name(program, host), .request = site->request,
+                         .scope.arena = program->arena,
+                         .construct = directive->kind == DIRECTIVE_PARALLEL ? IR_PARALLEL
+                                      : directive->kind == DIRECTIVE_SERIAL ? IR_SERIAL
+                                                                            : IR_KERNELS};
     LLVMMetadataRef lambda = lambda_in(program, region->closure, directive->at.file, 0);
     if (lambda && strcmp(debug_function_name(program, lambda), lifted->function) != 0) {
         lifted->at = debug_type_location(program, lambda);
         lifted->function = debug_function_name(program, lambda);
     }
     vector_each(line, &site->fissions)
-        lifted->request = arena_format(program->arena, "%s%sfission(+%d)", lifted->request ? lifted->request : "", lifted->request ? " " : "", *line - directive->at.line);
+        lifted->request =
+            arena_format(program->arena, "%s%sfission(+%d)", lifted->request ? lifted->request : "",
+                         lifted->request ? " " : "", *line - directive->at.line);
     return lifted;
 }
 
@@ -74,7 +85,8 @@ static void number_regions(const CxxProgram *program) {
     vector_each(region, &module->regions) {
         Table lines = {.arena = program->arena};
         vector_each(other, &module->regions)
-            if ((*other)->at.line < (*region)->at.line && strcmp((*other)->function, (*region)->function) == 0 &&
+            if ((*other)->at.line < (*region)->at.line &&
+                strcmp((*other)->function, (*region)->function) == 0 &&
                 strcmp((*other)->at.file, (*region)->at.file) == 0)
                 *table_place(&lines, &(*other)->at.line, sizeof(int)) = (void *)*other;
         ((IrRegion *)*region)->ordinal = 1 + (int)lines.count;
@@ -84,7 +96,8 @@ static void number_regions(const CxxProgram *program) {
 bool cxx_lift(CxxFront *front, const char *bitcode_path) {
     Arena *arena = front->arena;
     CxxProgram *program = front->program = arena_new(arena, CxxProgram);
-    *program = (CxxProgram){front, arena, LLVMContextCreate(), .functions.arena = arena, .global_table.arena = arena};
+    *program = (CxxProgram){front, arena, LLVMContextCreate(), .functions.arena = arena,
+                            .global_table.arena = arena};
     program->builder = LLVMCreateBuilderInContext(program->context);
     LLVMContextSetDiagnosticHandler(program->context, ignore_message, NULL);
     front->module = arena_new(arena, IrModule);
@@ -98,7 +111,8 @@ bool cxx_lift(CxxFront *front, const char *bitcode_path) {
         cxx_lift_region(program, &program->regions.items[k], lifted, &front->captures[k]);
         vector_push(arena, &front->module->regions, lifted);
         vector_each(parameter, &lifted->parameters)
-            if (front->for_explain && !strchr(parameter->variable->name, ' ') && words_add_once(arena, &names, parameter->variable->name))
+            if (front->for_explain && !strchr(parameter->variable->name, ' ') &&
+                words_add_once(arena, &names, parameter->variable->name))
                 vector_push(arena, &front->module->variable_names, parameter->variable->name);
     }
     number_regions(program);
@@ -116,10 +130,14 @@ static void write_stub(const CxxProgram *program, int number, const char *name, 
     const CxxRegion *region = &program->regions.items[number];
     glue->directive = region->site->directive;
     glue->number = number;
-    text_format(glue->output, "\n__attribute__((weak, visibility(\"hidden\"))) void %s(const HeddleDirective *heddle_given, char **heddle_closure, const long *heddle_values", name);
+    text_format(glue->output,
+                "\n__attribute__((weak, visibility(\"hidden\"))) void %s(const HeddleDirective "
+                "*heddle_given, char **heddle_closure, const long *heddle_values",
+                name);
     for (int k = 0; k < region->globals.count; k++)
         text_format(glue->output, ", char *heddle_global_%d", k);
-    text_format(glue->output, ") {\nconst HeddleDirective heddle_directive_%d = *heddle_given;", number);
+    text_format(glue->output, ") {\nconst HeddleDirective heddle_directive_%d = *heddle_given;",
+                number);
     glue_launch(glue, &program->front->captures[number], number);
     text_add(glue->output, "\n}\n");
 }
@@ -136,10 +154,13 @@ static void call_stub(const CxxProgram *program, const CxxRegion *region, const 
         LLVMTypeRef *types = arena_array(program->arena, LLVMTypeRef, arguments.count);
         for (int k = 0; k < arguments.count; k++)
             types[k] = LLVMTypeOf(arguments.items[k]);
-        LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(program->context), types, (unsigned)arguments.count, false);
+        LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(program->context), types,
+                                            (unsigned)arguments.count, false);
         LLVMValueRef stub = LLVMGetNamedFunction(program->host, name);
         LLVMPositionBuilderBefore(program->builder, *call);
-        LLVMValueRef launch = LLVMBuildCall2(program->builder, type, stub ? stub : LLVMAddFunction(program->host, name, type), arguments.items, (unsigned)arguments.count, "");
+        LLVMValueRef launch = LLVMBuildCall2(
+            program->builder, type, stub ? stub : LLVMAddFunction(program->host, name, type),
+            arguments.items, (unsigned)arguments.count, "");
         LLVMInstructionSetDebugLoc(launch, LLVMInstructionGetDebugLoc(*call));
         LLVMInstructionEraseFromParent(*call);
     }
@@ -150,13 +171,18 @@ static void define_globals(const CxxProgram *program, const char *tag) {
     LlvmValues rows = {0};
     vector_each(global, &program->globals) {
         uint64_t bytes = (uint64_t)llvm_bytes(program, LLVMGlobalGetValueType(*global));
-        LLVMValueRef fields[] = {host_global(program, *global), LLVMConstInt(LLVMInt64TypeInContext(program->context), bytes, false)};
-        vector_push(program->arena, &rows, LLVMConstStructInContext(program->context, fields, COUNT_OF(fields), false));
+        LLVMValueRef fields[] = {
+            host_global(program, *global),
+            LLVMConstInt(LLVMInt64TypeInContext(program->context), bytes, false)};
+        vector_push(program->arena, &rows,
+                    LLVMConstStructInContext(program->context, fields, COUNT_OF(fields), false));
     }
     if (!rows.count)
         return;
-    LLVMValueRef contents = LLVMConstArray2(LLVMTypeOf(rows.items[0]), rows.items, (uint64_t)rows.count);
-    LLVMValueRef table = LLVMAddGlobal(program->host, LLVMTypeOf(contents), arena_format(program->arena, "heddle_globals_%s", tag));
+    LLVMValueRef contents =
+        LLVMConstArray2(LLVMTypeOf(rows.items[0]), rows.items, (uint64_t)rows.count);
+    LLVMValueRef table = LLVMAddGlobal(program->host, LLVMTypeOf(contents),
+                                       arena_format(program->arena, "heddle_globals_%s", tag));
     LLVMSetInitializer(table, contents);
     LLVMSetLinkage(table, LLVMWeakAnyLinkage);
     LLVMSetVisibility(table, LLVMHiddenVisibility);
@@ -174,7 +200,8 @@ bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, 
     if (!front->keeps_debug_info)
         LLVMStripModuleDebugInfo(program->host);
     return llvm_run_passes(program, program->host, "globaldce") &&
-           (LLVMWriteBitcodeToFile(program->host, bitcode_path) == 0 || fail_on_file(front, "cannot write", bitcode_path));
+           (LLVMWriteBitcodeToFile(program->host, bitcode_path) == 0 ||
+            fail_on_file(front, "cannot write", bitcode_path));
 }
 
 void cxx_close(CxxFront *front) {

@@ -90,8 +90,8 @@ typedef enum {
 /* [first:length]; either may be NULL. */
 typedef struct {
     const char *first, *length;
-    bool through_pointer; /* once typed: a pointer is subscripted, not an array */
-    const char *stride;   /* in bytes, where its item is described */
+    bool through_pointer;     /* once typed: a pointer is subscripted, not an array */
+    const char *stride;       /* in bytes, where its item is described */
     const char *pointer_test; /* and `through_pointer`, where only the compiler can tell it */
 } Section;
 

@@ -108,13 +108,13 @@ static void evaluate_described(Glue *glue, const Clause *clause, const ClauseIte
         glue_line(glue, "heddle_dimensions_%d[%d] = (HeddleDimension){%s, %s, %s, %s};",
                   glue->number, used->dimensions++, section->first, section->length,
                   section->stride, section->pointer_test ? section->pointer_test : "0");
-    glue_line(glue, "heddle_data_%d[%d] = (HeddleData){%s, %d, %d | %s, %s, %s, %s, %d, %s, %s, %d};",
-              glue->number, used->data++, string_literal(glue->arena, item->base),
-              data_action(clause->kind),
-              data_flags(glue->directive, clause, item) |
-                  (item->is_unbounded ? HEDDLE_UNBOUNDED : 0),
-              item->flags ? item->flags : "0", item->start, item->bytes, item->pointer, item->sections.count, dimensions,
-              item->whole ? item->whole : "0", item->descriptor_bytes);
+    glue_line(
+        glue, "heddle_data_%d[%d] = (HeddleData){%s, %d, %d | %s, %s, %s, %s, %d, %s, %s, %d};",
+        glue->number, used->data++, string_literal(glue->arena, item->base),
+        data_action(clause->kind),
+        data_flags(glue->directive, clause, item) | (item->is_unbounded ? HEDDLE_UNBOUNDED : 0),
+        item->flags ? item->flags : "0", item->start, item->bytes, item->pointer,
+        item->sections.count, dimensions, item->whole ? item->whole : "0", item->descriptor_bytes);
 }
 
 static void evaluate_item(Glue *glue, const Clause *clause, const ClauseItem *item,

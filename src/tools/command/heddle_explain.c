@@ -161,7 +161,9 @@ static bool read_environment(Explain *explain, Diagnostics *diagnostics) {
 /* ---- Running ---- */
 
 static const char *sibling_compiler(Arena *arena, const char *file) {
-    const char *name = is_fortran_file(file) ? "heddlefc" : is_cxx_file(file) ? "heddlec++" : "heddlecc";
+    const char *name = is_fortran_file(file) ? "heddlefc"
+                       : is_cxx_file(file)   ? "heddlec++"
+                                             : "heddlecc";
     char path[PATH_MAX];
     if (!realpath("/proc/self/exe", path))
         return name;

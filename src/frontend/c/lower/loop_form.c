@@ -3,8 +3,8 @@
  * so loops with exits are held to more. */
 #include "frontend/c/lower/loop_form.h"
 
-#include "frontend/arithmetic.h"
 #include "analysis/aliasing.h"
+#include "frontend/arithmetic.h"
 #include "ir/evaluate.h"
 
 static bool is_index(const Expr *expr, const LoopForm *form) {

@@ -32,15 +32,19 @@ static int sign_wanted(LLVMValueRef user) {
     if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul)
         return LLVMGetNSW(user) ? -1 : 1;
     if (opcode == LLVMICmp)
-        return LLVMGetICmpPredicate(user) >= LLVMIntSGT ? -1 : LLVMGetICmpPredicate(user) >= LLVMIntUGT;
-    return (opcode == LLVMZExt || opcode == LLVMUIToFP || opcode == LLVMUDiv || opcode == LLVMURem || opcode == LLVMLShr) -
-           (opcode == LLVMSExt || opcode == LLVMSIToFP || opcode == LLVMSDiv || opcode == LLVMSRem || opcode == LLVMAShr);
+        return LLVMGetICmpPredicate(user) >= LLVMIntSGT ? -1
+                                                        : LLVMGetICmpPredicate(user) >= LLVMIntUGT;
+    return (opcode == LLVMZExt || opcode == LLVMUIToFP || opcode == LLVMUDiv ||
+            opcode == LLVMURem || opcode == LLVMLShr) -
+           (opcode == LLVMSExt || opcode == LLVMSIToFP || opcode == LLVMSDiv ||
+            opcode == LLVMSRem || opcode == LLVMAShr);
 }
 
 IrType cxx_likely_type(CxxLifter *lifter, LLVMValueRef value) {
     IrType type = cxx_type(lifter, LLVMTypeOf(value));
     int votes = 0;
-    for (LLVMUseRef use = LLVMIsAConstant(value) ? NULL : LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+    for (LLVMUseRef use = LLVMIsAConstant(value) ? NULL : LLVMGetFirstUse(value); use;
+         use = LLVMGetNextUse(use))
         votes += sign_wanted(LLVMGetUser(use));
     return type + (ir_is_integer(type) && !is_bit(value) && votes > 0);
 }
@@ -55,7 +59,9 @@ const IrExpr *cxx_as(CxxLifter *lifter, IrType type, const IrExpr *value) {
 }
 
 const IrExpr *cxx_with_sign(CxxLifter *lifter, const IrExpr *value, bool is_signed) {
-    return ir_is_integer(value->type) ? cxx_as(lifter, ir_unsigned_type(ir_type_bytes(value->type)) - is_signed, value) : value;
+    return ir_is_integer(value->type)
+               ? cxx_as(lifter, ir_unsigned_type(ir_type_bytes(value->type)) - is_signed, value)
+               : value;
 }
 
 /* ---- Constants ---- */
@@ -64,9 +70,12 @@ static const IrExpr *real_constant(CxxLifter *lifter, LLVMValueRef constant, IrT
     LLVMBool is_rounded;
     double value = LLVMConstRealGetDouble(constant, &is_rounded);
     if (!is_rounded || value - value != 0)
-        return is_rounded && value == value ? cxx_refuse(lifter, "device code cannot have a constant beyond a double's range")
-                                            : ir_real(lifter->scope, type, value);
-    LLVMValueRef rest = LLVMBuildFSub(lifter->program->builder, constant, LLVMConstReal(LLVMTypeOf(constant), value), "");
+        return is_rounded && value == value
+                   ? cxx_refuse(lifter,
+                                "device code cannot have a constant beyond a double's range")
+                   : ir_real(lifter->scope, type, value);
+    LLVMValueRef rest = LLVMBuildFSub(lifter->program->builder, constant,
+                                      LLVMConstReal(LLVMTypeOf(constant), value), "");
     return ir_binary(lifter->scope, IR_ADD, ir_real(lifter->scope, type, value),
                      ir_real(lifter->scope, type, LLVMConstRealGetDouble(rest, &is_rounded)));
 }
@@ -76,12 +85,14 @@ const IrExpr *cxx_constant(CxxLifter *lifter, LLVMValueRef constant) {
     if (lifter->failed || LLVMIsUndef(constant) || LLVMIsNull(constant))
         return ir_integer(lifter->scope, type, 0);
     if (LLVMIsAConstantInt(constant))
-        return ir_integer(lifter->scope, type, is_bit(constant) ? 1 : LLVMConstIntGetSExtValue(constant));
+        return ir_integer(lifter->scope, type,
+                          is_bit(constant) ? 1 : LLVMConstIntGetSExtValue(constant));
     if (LLVMIsAConstantFP(constant))
         return real_constant(lifter, constant, type);
     if (LLVMIsAConstantExpr(constant))
         return cxx_compute(lifter, constant);
-    return cxx_refuse(lifter, "device code cannot take the address of the function '%s'", debug_source_name(lifter->program, constant));
+    return cxx_refuse(lifter, "device code cannot take the address of the function '%s'",
+                      debug_source_name(lifter->program, constant));
 }
 
 /* ---- Operators ---- */
@@ -93,13 +104,16 @@ static const IrExpr *apply(CxxLifter *lifter, IrOp op, LLVMValueRef user, SignRu
     if (rule == BY_OVERFLOW)
         rule = LLVMIsAInstruction(user) && LLVMGetNSW(user) ? SIGNED : UNSIGNED;
     if (rule != ANY_SIGN || left->op == IR_CONSTANT)
-        left = cxx_with_sign(lifter, left, rule == ANY_SIGN ? ir_is_signed(right->type) : rule == SIGNED);
+        left = cxx_with_sign(lifter, left,
+                             rule == ANY_SIGN ? ir_is_signed(right->type) : rule == SIGNED);
     right = cxx_as(lifter, left->type, right);
     if (lifter->failed)
         return left;
-    bool may_fuse = ir_is_real(left->type) && !ir_is_comparison(op) && !lifter->program->front->no_fma &&
-                    LLVMIsAInstruction(user) && LLVMGetFastMathFlags(user) & LLVMFastMathAllowContract;
-    return contracted(lifter->scope, op, left, right, may_fuse ? MAY_FUSE_LEFT | MAY_FUSE_RIGHT : 0);
+    bool may_fuse = ir_is_real(left->type) && !ir_is_comparison(op) &&
+                    !lifter->program->front->no_fma && LLVMIsAInstruction(user) &&
+                    LLVMGetFastMathFlags(user) & LLVMFastMathAllowContract;
+    return contracted(lifter->scope, op, left, right,
+                      may_fuse ? MAY_FUSE_LEFT | MAY_FUSE_RIGHT : 0);
 }
 
 static const IrExpr *compare_integers(CxxLifter *lifter, LLVMValueRef test) {
@@ -107,13 +121,18 @@ static const IrExpr *compare_integers(CxxLifter *lifter, LLVMValueRef test) {
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
     if (predicate <= LLVMIntNE)
         return apply(lifter, predicate == LLVMIntEQ ? IR_EQUAL : IR_NOT_EQUAL, test, ANY_SIGN);
-    return apply(lifter, orders[(predicate - LLVMIntUGT) % 4], test, predicate >= LLVMIntSGT ? SIGNED : UNSIGNED);
+    return apply(lifter, orders[(predicate - LLVMIntUGT) % 4], test,
+                 predicate >= LLVMIntSGT ? SIGNED : UNSIGNED);
 }
 
 /* Each predicate that holds for a NaN is the opposite of one that does not. */
-static const IrExpr *compare_reals(CxxLifter *lifter, LLVMValueRef test, LLVMRealPredicate predicate) {
-    static const IrOp ops[] = {[LLVMRealOEQ] = IR_EQUAL, [LLVMRealOGT] = IR_GREATER, [LLVMRealOGE] = IR_GREATER_EQUAL,
-                               [LLVMRealOLT] = IR_LESS, [LLVMRealOLE] = IR_LESS_EQUAL};
+static const IrExpr *compare_reals(CxxLifter *lifter, LLVMValueRef test,
+                                   LLVMRealPredicate predicate) {
+    static const IrOp ops[] = {[LLVMRealOEQ] = IR_EQUAL,
+                               [LLVMRealOGT] = IR_GREATER,
+                               [LLVMRealOGE] = IR_GREATER_EQUAL,
+                               [LLVMRealOLT] = IR_LESS,
+                               [LLVMRealOLE] = IR_LESS_EQUAL};
     IrScope *scope = lifter->scope;
     if (predicate == LLVMRealUNE)
         return apply(lifter, IR_NOT_EQUAL, test, ANY_SIGN);
@@ -123,8 +142,9 @@ static const IrExpr *compare_reals(CxxLifter *lifter, LLVMValueRef test, LLVMRea
         return ir_integer(scope, IR_I32, 0);
     if (predicate < LLVMRealONE)
         return apply(lifter, ops[predicate], test, ANY_SIGN);
-    return ir_binary(scope, IR_LOGICAL_OR, apply(lifter, IR_LESS, test, ANY_SIGN),
-                     apply(lifter, predicate == LLVMRealONE ? IR_GREATER : IR_GREATER_EQUAL, test, ANY_SIGN));
+    return ir_binary(
+        scope, IR_LOGICAL_OR, apply(lifter, IR_LESS, test, ANY_SIGN),
+        apply(lifter, predicate == LLVMRealONE ? IR_GREATER : IR_GREATER_EQUAL, test, ANY_SIGN));
 }
 
 static const IrExpr *choose(CxxLifter *lifter, LLVMValueRef select) {
@@ -132,7 +152,8 @@ static const IrExpr *choose(CxxLifter *lifter, LLVMValueRef select) {
     const IrExpr *test = cxx_operand(lifter, select, 0), *chosen = cxx_operand(lifter, select, 1);
     const IrExpr *other = cxx_operand(lifter, select, 2);
     if (is_bit(select) && (ir_is_constant(other, 0) || ir_is_constant(chosen, 1)))
-        return ir_is_constant(other, 0) ? ir_binary(scope, IR_LOGICAL_AND, test, chosen) : ir_binary(scope, IR_LOGICAL_OR, test, other);
+        return ir_is_constant(other, 0) ? ir_binary(scope, IR_LOGICAL_AND, test, chosen)
+                                        : ir_binary(scope, IR_LOGICAL_OR, test, other);
     IrType type = chosen->op == IR_CONSTANT ? other->type : chosen->type;
     chosen = cxx_as(lifter, type, chosen);
     other = cxx_as(lifter, type, other);
@@ -143,8 +164,10 @@ static const IrExpr *choose(CxxLifter *lifter, LLVMValueRef select) {
 static const IrExpr *operate_on_bits(CxxLifter *lifter, LLVMValueRef value, LLVMOpcode opcode) {
     const IrExpr *left = cxx_operand(lifter, value, 0), *right = cxx_operand(lifter, value, 1);
     if (opcode == LLVMAnd || opcode == LLVMOr)
-        return ir_binary(lifter->scope, opcode == LLVMAnd ? IR_LOGICAL_AND : IR_LOGICAL_OR, left, right);
-    return ir_is_constant(right, 1) ? ir_not(lifter->scope, left) : ir_binary(lifter->scope, IR_NOT_EQUAL, left, right);
+        return ir_binary(lifter->scope, opcode == LLVMAnd ? IR_LOGICAL_AND : IR_LOGICAL_OR, left,
+                         right);
+    return ir_is_constant(right, 1) ? ir_not(lifter->scope, left)
+                                    : ir_binary(lifter->scope, IR_NOT_EQUAL, left, right);
 }
 
 static const IrExpr *convert(CxxLifter *lifter, LLVMValueRef cast, LLVMOpcode opcode) {
@@ -155,10 +178,13 @@ static const IrExpr *convert(CxxLifter *lifter, LLVMValueRef cast, LLVMOpcode op
     if (lifter->failed)
         return value;
     if (opcode == LLVMTrunc && is_bit(cast)) /* a bool's byte holds 0 or 1 */
-        return ir_truth(scope, starts_with(llvm_name(cast), "loadedv") ? value : ir_binary_with(scope, IR_AND, value, 1));
+        return ir_truth(scope, starts_with(llvm_name(cast), "loadedv")
+                                   ? value
+                                   : ir_binary_with(scope, IR_AND, value, 1));
     if (opcode == LLVMBitCast)
-        return type == IR_F80 || value->type == IR_F80 ? cxx_refuse(lifter, "device code cannot take a long double apart")
-                                                       : ir_reinterpret(scope, type, value);
+        return type == IR_F80 || value->type == IR_F80
+                   ? cxx_refuse(lifter, "device code cannot take a long double apart")
+                   : ir_reinterpret(scope, type, value);
     bool extends_sign = opcode == LLVMSExt || opcode == LLVMSIToFP;
     if (is_bit(source))
         value = extends_sign ? ir_unary(scope, IR_NEGATE, value) : value;
@@ -179,7 +205,8 @@ static const IrExpr *compute_address(CxxLifter *lifter, LLVMValueRef address) {
         const IrExpr *index = cxx_value(lifter, subscript->index);
         if (ir_type_bytes(index->type) < ir_type_bytes(IR_I64))
             index = cxx_with_sign(lifter, index, true);
-        result = lifter->failed ? result : ir_index(lifter->scope, result, index, subscript->stride);
+        result =
+            lifter->failed ? result : ir_index(lifter->scope, result, index, subscript->stride);
     }
     return lifter->failed ? result : ir_offset(lifter->scope, result, offset);
 }
@@ -188,16 +215,23 @@ const IrExpr *cxx_part(CxxLifter *lifter, LLVMValueRef whole, unsigned number) {
     if (LLVMIsAConstant(whole))
         return cxx_constant(lifter, LLVMGetAggregateElement(whole, number));
     if (LLVMIsAInsertValueInst(whole) && LLVMGetNumIndices(whole) == 1)
-        return *LLVMGetIndices(whole) == number ? cxx_operand(lifter, whole, 1) : cxx_part(lifter, LLVMGetOperand(whole, 0), number);
+        return *LLVMGetIndices(whole) == number
+                   ? cxx_operand(lifter, whole, 1)
+                   : cxx_part(lifter, LLVMGetOperand(whole, 0), number);
     if (LLVMIsAInsertElementInst(whole) && LLVMIsAConstantInt(LLVMGetOperand(whole, 2)))
-        return LLVMConstIntGetZExtValue(LLVMGetOperand(whole, 2)) == number ? cxx_operand(lifter, whole, 1)
-                                                                            : cxx_part(lifter, LLVMGetOperand(whole, 0), number);
+        return LLVMConstIntGetZExtValue(LLVMGetOperand(whole, 2)) == number
+                   ? cxx_operand(lifter, whole, 1)
+                   : cxx_part(lifter, LLVMGetOperand(whole, 0), number);
     const IrExpr *value = cxx_value(lifter, whole);
     if (LLVMIsAAtomicCmpXchgInst(whole) && !lifter->failed)
-        return number ? ir_binary(lifter->scope, IR_EQUAL, value, cxx_as(lifter, value->type, cxx_operand(lifter, whole, 1))) : value;
+        return number ? ir_binary(lifter->scope, IR_EQUAL, value,
+                                  cxx_as(lifter, value->type, cxx_operand(lifter, whole, 1)))
+                      : value;
     if (!ir_is_complex(value->type))
         return cxx_refuse(lifter, "device code cannot take this value apart");
-    return ir_expr(lifter->scope, (IrExpr){number ? IR_IMAGINARY : IR_REAL, ir_part_type(value->type), .operand_count = 1, .operands = {value}});
+    return ir_expr(lifter->scope,
+                   (IrExpr){number ? IR_IMAGINARY : IR_REAL, ir_part_type(value->type),
+                            .operand_count = 1, .operands = {value}});
 }
 
 const IrExpr *cxx_compute(CxxLifter *lifter, LLVMValueRef value) {
@@ -205,17 +239,29 @@ const IrExpr *cxx_compute(CxxLifter *lifter, LLVMValueRef value) {
         IrOp op;
         SignRule rule;
     } operators[] = {
-        [LLVMAdd] = {IR_ADD, BY_OVERFLOW}, [LLVMSub] = {IR_SUBTRACT, BY_OVERFLOW}, [LLVMMul] = {IR_MULTIPLY, BY_OVERFLOW},
-        [LLVMFAdd] = {IR_ADD}, [LLVMFSub] = {IR_SUBTRACT}, [LLVMFMul] = {IR_MULTIPLY}, [LLVMFDiv] = {IR_DIVIDE},
-        [LLVMUDiv] = {IR_DIVIDE, UNSIGNED}, [LLVMSDiv] = {IR_DIVIDE, SIGNED},
-        [LLVMURem] = {IR_REMAINDER, UNSIGNED}, [LLVMSRem] = {IR_REMAINDER, SIGNED},
-        [LLVMShl] = {IR_SHIFT_LEFT, BY_OVERFLOW}, [LLVMLShr] = {IR_SHIFT_RIGHT, UNSIGNED}, [LLVMAShr] = {IR_SHIFT_RIGHT, SIGNED},
-        [LLVMAnd] = {IR_AND}, [LLVMOr] = {IR_OR}, [LLVMXor] = {IR_XOR},
+        [LLVMAdd] = {IR_ADD, BY_OVERFLOW},
+        [LLVMSub] = {IR_SUBTRACT, BY_OVERFLOW},
+        [LLVMMul] = {IR_MULTIPLY, BY_OVERFLOW},
+        [LLVMFAdd] = {IR_ADD},
+        [LLVMFSub] = {IR_SUBTRACT},
+        [LLVMFMul] = {IR_MULTIPLY},
+        [LLVMFDiv] = {IR_DIVIDE},
+        [LLVMUDiv] = {IR_DIVIDE, UNSIGNED},
+        [LLVMSDiv] = {IR_DIVIDE, SIGNED},
+        [LLVMURem] = {IR_REMAINDER, UNSIGNED},
+        [LLVMSRem] = {IR_REMAINDER, SIGNED},
+        [LLVMShl] = {IR_SHIFT_LEFT, BY_OVERFLOW},
+        [LLVMLShr] = {IR_SHIFT_RIGHT, UNSIGNED},
+        [LLVMAShr] = {IR_SHIFT_RIGHT, SIGNED},
+        [LLVMAnd] = {IR_AND},
+        [LLVMOr] = {IR_OR},
+        [LLVMXor] = {IR_XOR},
     };
     LLVMOpcode opcode = llvm_opcode(value);
     const IrExpr *result = NULL;
     if (opcode < COUNT_OF(operators) && operators[opcode].op)
-        result = is_bit(value) ? operate_on_bits(lifter, value, opcode) : apply(lifter, operators[opcode].op, value, operators[opcode].rule);
+        result = is_bit(value) ? operate_on_bits(lifter, value, opcode)
+                               : apply(lifter, operators[opcode].op, value, operators[opcode].rule);
     else if (opcode >= LLVMTrunc && opcode <= LLVMBitCast)
         result = convert(lifter, value, opcode);
     else if (opcode == LLVMFNeg)
@@ -237,6 +283,7 @@ const IrExpr *cxx_compute(CxxLifter *lifter, LLVMValueRef value) {
     else if (opcode == LLVMExtractValue && LLVMGetNumIndices(value) == 1)
         result = cxx_part(lifter, LLVMGetOperand(value, 0), *LLVMGetIndices(value));
     else if (opcode == LLVMExtractElement && LLVMIsAConstantInt(LLVMGetOperand(value, 1)))
-        result = cxx_part(lifter, LLVMGetOperand(value, 0), (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(value, 1)));
+        result = cxx_part(lifter, LLVMGetOperand(value, 0),
+                          (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(value, 1)));
     return result ? result : cxx_refuse(lifter, "device code cannot do this operation");
 }

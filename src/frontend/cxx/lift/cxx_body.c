@@ -15,7 +15,8 @@ const IrExpr *cxx_refuse(CxxLifter *lifter, const char *format, ...) {
     va_start(arguments, format);
     const char *message = arena_vformat(lifter->arena, format, arguments);
     va_end(arguments);
-    Location at = lifter->current ? debug_location(lifter->program, lifter->current) : lifter->out.at;
+    Location at =
+        lifter->current ? debug_location(lifter->program, lifter->current) : lifter->out.at;
     at = at.line ? at : lifter->out.at;
     bool is_new = !lifter->failed;
     vector_each(said, &diagnostics->list) /* for another instantiation */
@@ -36,11 +37,13 @@ CxxValue *cxx_record(CxxLifter *lifter, LLVMValueRef value) {
 
 /* These are computed where they are used: an object may turn out to need no address. */
 static bool is_computed_late(CxxLifter *lifter, LLVMValueRef value) {
-    return LLVMIsAGetElementPtrInst(value) && cxx_object(lifter, llvm_base(lifter->program, value, &(int64_t){0}));
+    return LLVMIsAGetElementPtrInst(value) &&
+           cxx_object(lifter, llvm_base(lifter->program, value, &(int64_t){0}));
 }
 
 static bool builds_aggregate(LLVMValueRef value) {
-    return LLVMIsAInsertValueInst(value) || LLVMIsAInsertElementInst(value) || LLVMIsAShuffleVectorInst(value);
+    return LLVMIsAInsertValueInst(value) || LLVMIsAInsertElementInst(value) ||
+           LLVMIsAShuffleVectorInst(value);
 }
 
 const IrExpr *cxx_value(CxxLifter *lifter, LLVMValueRef value) {
@@ -54,7 +57,8 @@ const IrExpr *cxx_value(CxxLifter *lifter, LLVMValueRef value) {
                       (!lifter->atomic || !record->expr);
     if (is_in_tree || is_computed_late(lifter, value))
         return cxx_compute(lifter, value);
-    return record->expr ? record->expr : cxx_refuse(lifter, "device code cannot use a value in this way");
+    return record->expr ? record->expr
+                        : cxx_refuse(lifter, "device code cannot use a value in this way");
 }
 
 const IrExpr *cxx_operand(CxxLifter *lifter, LLVMValueRef user, unsigned number) {
@@ -73,7 +77,8 @@ static int last_use(CxxLifter *lifter, LLVMValueRef value) {
     int block = cxx_record(lifter, value)->block, last = 0;
     llvm_each_use(use, value) {
         const CxxValue *user = cxx_record(lifter, LLVMGetUser(use));
-        int position = user->block != block || builds_aggregate(LLVMGetUser(use)) ? INT_MAX : user->position;
+        int position =
+            user->block != block || builds_aggregate(LLVMGetUser(use)) ? INT_MAX : user->position;
         last = position > last ? position : last;
     }
     return last;
@@ -97,15 +102,18 @@ static bool reads_mutable(const CxxLifter *lifter, const IrExpr *expr) {
     for (int k = 0; k < expr->operand_count; k++)
         if (reads_mutable(lifter, expr->operands[k]))
             return true;
-    return expr->op == IR_LOAD || (expr->op == IR_VARIABLE && table_get(&lifter->mutables, expr->variable));
+    return expr->op == IR_LOAD ||
+           (expr->op == IR_VARIABLE && table_get(&lifter->mutables, expr->variable));
 }
 
 void cxx_define(CxxLifter *lifter, LLVMValueRef value, const IrExpr *expr) {
     cxx_record(lifter, value)->expr = expr;
     LLVMUseRef use = LLVMGetFirstUse(value);
-    bool is_simple = !expr->operand_count || (expr->op == IR_OFFSET && expr->size == 3 && expr->operands[1]->op == IR_CONSTANT);
+    bool is_simple = !expr->operand_count || (expr->op == IR_OFFSET && expr->size == 3 &&
+                                              expr->operands[1]->op == IR_CONSTANT);
     if (expr->flags & IR_VOLATILE ||
-        (!is_simple && use && (LLVMGetNextUse(use) || last_use(lifter, value) == INT_MAX || expr->size > LARGEST_TREE)))
+        (!is_simple && use &&
+         (LLVMGetNextUse(use) || last_use(lifter, value) == INT_MAX || expr->size > LARGEST_TREE)))
         hold(lifter, value);
     else if (reads_mutable(lifter, expr))
         vector_push(lifter->arena, &lifter->pending, value);
@@ -135,7 +143,8 @@ static void lift_instruction(CxxLifter *lifter, LLVMValueRef instruction) {
     else if (opcode == LLVMCall)
         cxx_call(lifter, instruction);
     else if (opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg ||
-             ((opcode == LLVMLoad || opcode == LLVMStore) && LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic))
+             ((opcode == LLVMLoad || opcode == LLVMStore) &&
+              LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic))
         cxx_atomic(lifter, instruction);
     else if (opcode == LLVMStore)
         cxx_store(lifter, instruction);
@@ -143,8 +152,8 @@ static void lift_instruction(CxxLifter *lifter, LLVMValueRef instruction) {
         cxx_declare(lifter, instruction);
     else if (opcode == LLVMAlloca && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
         cxx_declare(lifter, instruction);
-    else if (opcode != LLVMAlloca && !builds_aggregate(instruction) && !is_computed_late(lifter, instruction) &&
-             LLVMGetFirstUse(instruction))
+    else if (opcode != LLVMAlloca && !builds_aggregate(instruction) &&
+             !is_computed_late(lifter, instruction) && LLVMGetFirstUse(instruction))
         cxx_define(lifter, instruction, cxx_compute(lifter, instruction));
     else if (opcode == LLVMFence)
         cxx_refuse(lifter, "device code cannot have a memory fence");
@@ -191,7 +200,9 @@ static IrExprs lift_block(void *context, int block, const IrBuilder *out) {
     for (unsigned k = 1; k < LLVMGetNumSuccessors(end); k++) {
         const IrExpr *condition = lifter->failed ? ir_integer(lifter->scope, IR_I32, 0) : tested;
         if (opcode == LLVMSwitch && !lifter->failed)
-            condition = ir_binary(lifter->scope, IR_EQUAL, tested, cxx_as(lifter, tested->type, cxx_constant(lifter, LLVMGetSwitchCaseValue(end, k))));
+            condition = ir_binary(
+                lifter->scope, IR_EQUAL, tested,
+                cxx_as(lifter, tested->type, cxx_constant(lifter, LLVMGetSwitchCaseValue(end, k))));
         vector_push(lifter->arena, &conditions, condition);
     }
     return conditions;
@@ -203,22 +214,31 @@ static void read_blocks(CxxLifter *lifter) {
     lifter->blocks = arena_array(arena, LLVMBasicBlockRef, count);
     lifter->loops = arena_array(arena, CxxLoop, count);
     lifter->late_declarations = arena_array(arena, LlvmValues, count);
-    lifter->graph = (FlowGraph){count, arena_array(arena, FlowBlock, count), lifter, lift_block, cxx_open_loop, cxx_close_loop};
+    lifter->graph = (FlowGraph){count,         arena_array(arena, FlowBlock, count),
+                                lifter,        lift_block,
+                                cxx_open_loop, cxx_close_loop};
     LLVMGetBasicBlocks(lifter->function, lifter->blocks);
     for (int k = 0; k < count; k++) {
         llvm_each_in_block(instruction, lifter->blocks[k]) {
             *cxx_record(lifter, instruction) = (CxxValue){.block = k, .position = ++position};
-            for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record; record = LLVMGetNextDbgRecord(record))
-                if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare && !LLVMGetMDNodeNumOperands(LLVMMetadataAsValue(lifter->program->context, LLVMDbgVariableRecordGetExpression(record))))
-                    table_set(&lifter->declarations, LLVMDbgVariableRecordGetValue(record, 0), LLVMDbgVariableRecordGetVariable(record));
+            for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record;
+                 record = LLVMGetNextDbgRecord(record))
+                if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare &&
+                    !LLVMGetMDNodeNumOperands(LLVMMetadataAsValue(
+                        lifter->program->context, LLVMDbgVariableRecordGetExpression(record))))
+                    table_set(&lifter->declarations, LLVMDbgVariableRecordGetValue(record, 0),
+                              LLVMDbgVariableRecordGetVariable(record));
         }
     }
     for (int k = 0; k < count; k++) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(lifter->blocks[k]);
-        unsigned ways = LLVMGetNumSuccessors(end), first = LLVMIsASwitchInst(end) != NULL; /* `default` goes last */
+        unsigned ways = LLVMGetNumSuccessors(end),
+                 first = LLVMIsASwitchInst(end) != NULL; /* `default` goes last */
         for (unsigned way = 0; way < ways; way++)
             vector_push(arena, &lifter->graph.blocks[k].successors,
-                        cxx_record(lifter, LLVMGetFirstInstruction(LLVMGetSuccessor(end, (way + first) % ways)))->block);
+                        cxx_record(lifter, LLVMGetFirstInstruction(
+                                               LLVMGetSuccessor(end, (way + first) % ways)))
+                            ->block);
         lifter->graph.blocks[k].stops = !ways && (lifter->routine || !LLVMIsAReturnInst(end));
     }
     flow_analyze(arena, &lifter->graph);
@@ -239,7 +259,8 @@ static void place_declarations(CxxLifter *lifter) {
         if (!LLVMIsAAllocaInst(allocation) || !LLVMIsAConstantInt(LLVMGetOperand(allocation, 0)))
             continue;
         const CxxObject *object = cxx_object(lifter, allocation);
-        int block = object->has_start || object->is_variable ? -1 : first_need(lifter, allocation, -1);
+        int block =
+            object->has_start || object->is_variable ? -1 : first_need(lifter, allocation, -1);
         while (block > 0 && lifter->graph.blocks[block].is_header)
             block = lifter->graph.blocks[block].dominator;
         if (block >= 0)
@@ -249,8 +270,9 @@ static void place_declarations(CxxLifter *lifter) {
 
 CxxLifter cxx_new_lifter(CxxProgram *program, LLVMValueRef function, IrScope *scope) {
     Table empty = {.arena = program->arena};
-    return (CxxLifter){program, program->arena, function, scope, .values = empty,
-                       .objects = empty, .declarations = empty, .mutables = empty};
+    return (CxxLifter){
+        program,          program->arena,        function,         scope, .values = empty,
+        .objects = empty, .declarations = empty, .mutables = empty};
 }
 
 void cxx_lift_body(CxxLifter *lifter, IrBlock *body, Location at) {
@@ -258,7 +280,8 @@ void cxx_lift_body(CxxLifter *lifter, IrBlock *body, Location at) {
     IrBuilder start = lifter->out = (IrBuilder){lifter->scope, &code, at};
     read_blocks(lifter);
     for (int k = 0; lifter->routine && k < lifter->routine->parameters.count; k++)
-        cxx_record(lifter, LLVMGetParam(lifter->function, (unsigned)k))->expr = ir_use(lifter->scope, lifter->routine->parameters.items[k]);
+        cxx_record(lifter, LLVMGetParam(lifter->function, (unsigned)k))->expr =
+            ir_use(lifter->scope, lifter->routine->parameters.items[k]);
     lifter->scope->has_strict_aliasing = cxx_types_tell_memory_apart(lifter);
     cxx_find_loops(lifter);
     place_declarations(lifter);

@@ -14,14 +14,17 @@ static const char *suffix_for(IrType type) {
 }
 
 static const IrExpr *complex_of(CxxLifter *lifter, const IrExpr *real, const IrExpr *imaginary) {
-    return ir_expr(lifter->scope, (IrExpr){IR_COMPLEX, real->type == IR_F32 ? IR_C32 : IR_C64, .operand_count = 2, .operands = {real, imaginary}});
+    return ir_expr(lifter->scope, (IrExpr){IR_COMPLEX, real->type == IR_F32 ? IR_C32 : IR_C64,
+                                           .operand_count = 2, .operands = {real, imaginary}});
 }
 
 /* A complex argument comes as two doubles, or as a vector of two floats. */
-static const IrExpr *next_argument(CxxLifter *lifter, LLVMValueRef call, unsigned *next, IrType type) {
+static const IrExpr *next_argument(CxxLifter *lifter, LLVMValueRef call, unsigned *next,
+                                   IrType type) {
     unsigned count = LLVMIsACallInst(call) ? LLVMGetNumArgOperands(call) : 2;
     if (*next + (type == IR_C64) >= count || type == IR_C80)
-        return cxx_refuse(lifter, "device code cannot call '%s' with these arguments", llvm_callee(call));
+        return cxx_refuse(lifter, "device code cannot call '%s' with these arguments",
+                          llvm_callee(call));
     LLVMValueRef first = LLVMGetOperand(call, (*next)++);
     if (type == IR_C32)
         return complex_of(lifter, cxx_part(lifter, first, 0), cxx_part(lifter, first, 1));
@@ -30,7 +33,8 @@ static const IrExpr *next_argument(CxxLifter *lifter, LLVMValueRef call, unsigne
     return cxx_as(lifter, type, cxx_value(lifter, first));
 }
 
-static const IrExpr *call_math(CxxLifter *lifter, LLVMValueRef call, const IrLibraryFunction *function) {
+static const IrExpr *call_math(CxxLifter *lifter, LLVMValueRef call,
+                               const IrLibraryFunction *function) {
     const IrExpr *arguments[IR_MAX_LIBRARY_PARAMETERS];
     unsigned next = 0;
     for (int k = 0; k < ir_library_parameter_count(function); k++)
@@ -38,7 +42,9 @@ static const IrExpr *call_math(CxxLifter *lifter, LLVMValueRef call, const IrLib
     if (lifter->failed)
         return arguments[0];
     const IrExpr *result = ir_math(lifter->scope, function, arguments);
-    return ir_is_integer(result->type) ? ir_cast(lifter->scope, cxx_likely_type(lifter, call), result) : result;
+    return ir_is_integer(result->type)
+               ? ir_cast(lifter->scope, cxx_likely_type(lifter, call), result)
+               : result;
 }
 
 /* Its mask has a bit for each class of number, from a signalling NaN to plus infinity. */
@@ -48,29 +54,37 @@ static const IrExpr *classify(CxxLifter *lifter, const IrExpr *value, unsigned m
     const IrExpr *is[3], *negative;
     static const char *const names[] = {"isnan", "isnormal", "isinf", "signbit"};
     for (int k = 0; k < COUNT_OF(names); k++) {
-        const IrLibraryFunction *test = ir_library_find(arena_format(lifter->arena, "%s%s", names[k], suffix_for(value->type)));
+        const IrLibraryFunction *test =
+            ir_library_find(arena_format(lifter->arena, "%s%s", names[k], suffix_for(value->type)));
         *(k < 3 ? &is[k] : &negative) = ir_truth(scope, ir_math(scope, test, &value));
     }
     const IrExpr *by_sign[2];
     for (int sign = 0; sign < 2; sign++) {
         const IrExpr *holds[CLASSES]; /* for zero, subnormal, normal and infinite */
         for (int k = 0; k < CLASSES; k++)
-            holds[k] = ir_integer(scope, IR_I32, mask >> (sign ? NEGATIVE_ZERO - k : POSITIVE_ZERO + k) & 1);
-        const IrExpr *result = holds[0], *tests[CLASSES] = {NULL, ir_truth(scope, value), is[1], is[2]};
+            holds[k] = ir_integer(scope, IR_I32,
+                                  mask >> (sign ? NEGATIVE_ZERO - k : POSITIVE_ZERO + k) & 1);
+        const IrExpr *result = holds[0],
+                     *tests[CLASSES] = {NULL, ir_truth(scope, value), is[1], is[2]};
         for (int k = 1; k < CLASSES; k++)
-            result = ir_expr_equal(result, holds[k]) ? result : ir_select(scope, tests[k], holds[k], result);
+            result = ir_expr_equal(result, holds[k]) ? result
+                                                     : ir_select(scope, tests[k], holds[k], result);
         by_sign[sign] = result;
     }
-    const IrExpr *number = ir_expr_equal(by_sign[0], by_sign[1]) ? by_sign[0] : ir_select(scope, negative, by_sign[1], by_sign[0]);
+    const IrExpr *number = ir_expr_equal(by_sign[0], by_sign[1])
+                               ? by_sign[0]
+                               : ir_select(scope, negative, by_sign[1], by_sign[0]);
     return ir_select(scope, is[0], ir_integer(scope, IR_I32, (mask & NANS) != 0), number);
 }
 
 /* Of two products it fuses the one that C's front end does. */
 static const IrExpr *multiply_add(CxxLifter *lifter, LLVMValueRef call) {
     IrScope *scope = lifter->scope;
-    const IrExpr *left = cxx_operand(lifter, call, 0), *right = cxx_operand(lifter, call, 1), *addend = cxx_operand(lifter, call, 2);
+    const IrExpr *left = cxx_operand(lifter, call, 0), *right = cxx_operand(lifter, call, 1),
+                 *addend = cxx_operand(lifter, call, 2);
     bool subtracts = addend->op == IR_NEGATE;
-    return contracted(scope, subtracts ? IR_SUBTRACT : IR_ADD, ir_binary(scope, IR_MULTIPLY, left, right),
+    return contracted(scope, subtracts ? IR_SUBTRACT : IR_ADD,
+                      ir_binary(scope, IR_MULTIPLY, left, right),
                       subtracts ? addend->operands[0] : addend,
                       lifter->program->front->no_fma ? 0 : MAY_FUSE_LEFT | MAY_FUSE_RIGHT);
 }
@@ -80,18 +94,25 @@ static const IrExpr *funnel_shift(CxxLifter *lifter, LLVMValueRef call, bool lef
     const IrExpr *high = cxx_with_sign(lifter, cxx_operand(lifter, call, 0), false);
     const IrExpr *low = cxx_as(lifter, high->type, cxx_operand(lifter, call, 1));
     int last = 8 * ir_type_bytes(high->type) - 1;
-    const IrExpr *by = ir_binary_with(scope, IR_AND, cxx_as(lifter, high->type, cxx_operand(lifter, call, 2)), last);
-    IrOp forth = leftward ? IR_SHIFT_LEFT : IR_SHIFT_RIGHT, back = leftward ? IR_SHIFT_RIGHT : IR_SHIFT_LEFT;
+    const IrExpr *by = ir_binary_with(
+        scope, IR_AND, cxx_as(lifter, high->type, cxx_operand(lifter, call, 2)), last);
+    IrOp forth = leftward ? IR_SHIFT_LEFT : IR_SHIFT_RIGHT,
+         back = leftward ? IR_SHIFT_RIGHT : IR_SHIFT_LEFT;
     return ir_binary(scope, IR_OR, ir_binary(scope, forth, leftward ? high : low, by),
-                     ir_binary(scope, back, ir_binary_with(scope, back, leftward ? low : high, 1), ir_binary_with(scope, IR_XOR, by, last)));
+                     ir_binary(scope, back, ir_binary_with(scope, back, leftward ? low : high, 1),
+                               ir_binary_with(scope, IR_XOR, by, last)));
 }
 
 static const IrExpr *count_bits(CxxLifter *lifter, LLVMValueRef call, const char *stem) {
     IrScope *scope = lifter->scope;
     const IrExpr *value = cxx_with_sign(lifter, cxx_operand(lifter, call, 0), false);
     int bits = 8 * ir_type_bytes(value->type);
-    const char *name = strcmp(stem, "ctpop") == 0 ? "popcount" : strcmp(stem, "ctlz") == 0 ? "clz" : "ctz";
-    const IrExpr *count = ir_math(scope, ir_library_find(arena_format(lifter->arena, "%s%s", name, suffix_for(value->type))), &value);
+    const char *name = strcmp(stem, "ctpop") == 0  ? "popcount"
+                       : strcmp(stem, "ctlz") == 0 ? "clz"
+                                                   : "ctz";
+    const IrExpr *count = ir_math(
+        scope, ir_library_find(arena_format(lifter->arena, "%s%s", name, suffix_for(value->type))),
+        &value);
     if (strcmp(stem, "ctlz") == 0 && bits < 32)
         count = ir_binary_with(scope, IR_SUBTRACT, count, 32 - bits);
     if (strcmp(stem, "ctpop") != 0)
@@ -100,8 +121,9 @@ static const IrExpr *count_bits(CxxLifter *lifter, LLVMValueRef call, const char
 }
 
 static const IrExpr *pure_intrinsic(CxxLifter *lifter, LLVMValueRef call, const char *stem) {
-    static const char *const renamed[][2] = {{"minnum", "fmin"}, {"maxnum", "fmax"}, {"minimumnum", "fmin"},
-                                             {"maximumnum", "fmax"}, {"powi", "pow"}, {"roundeven", "rint"}};
+    static const char *const renamed[][2] = {{"minnum", "fmin"},     {"maxnum", "fmax"},
+                                             {"minimumnum", "fmin"}, {"maximumnum", "fmax"},
+                                             {"powi", "pow"},        {"roundeven", "rint"}};
     if (strcmp(stem, "fmuladd") == 0)
         return multiply_add(lifter, call);
     if (word_matches(stem, "fshl fshr"))
@@ -109,21 +131,25 @@ static const IrExpr *pure_intrinsic(CxxLifter *lifter, LLVMValueRef call, const 
     if (word_matches(stem, "ctpop ctlz cttz"))
         return count_bits(lifter, call, stem);
     if (starts_with(llvm_callee(call), "llvm.is.fpclass"))
-        return classify(lifter, cxx_operand(lifter, call, 0), (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1)));
+        return classify(lifter, cxx_operand(lifter, call, 0),
+                        (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1)));
     if (word_matches(stem, "threadlocal launder strip ptr"))
         return cxx_operand(lifter, call, 0);
     if (word_matches(stem, "smin smax umin umax")) {
         const IrExpr *left = cxx_with_sign(lifter, cxx_operand(lifter, call, 0), *stem == 's');
-        return ir_binary(lifter->scope, stem[2] == 'i' ? IR_MIN : IR_MAX, left, cxx_as(lifter, left->type, cxx_operand(lifter, call, 1)));
+        return ir_binary(lifter->scope, stem[2] == 'i' ? IR_MIN : IR_MAX, left,
+                         cxx_as(lifter, left->type, cxx_operand(lifter, call, 1)));
     }
     for (int k = 0; k < COUNT_OF(renamed); k++)
         stem = strcmp(stem, renamed[k][0]) == 0 ? renamed[k][1] : stem;
-    if (llvm_has_effects(call) || llvm_kind(call) == LLVMVoidTypeKind || !LLVMGetNumArgOperands(call))
+    if (llvm_has_effects(call) || llvm_kind(call) == LLVMVoidTypeKind ||
+        !LLVMGetNumArgOperands(call))
         return NULL;
     IrType type = cxx_type(lifter, LLVMTypeOf(LLVMGetOperand(call, 0)));
-    const char *name = strcmp(stem, "bswap") == 0 ? arena_format(lifter->arena, "bswap%d", 8 * ir_type_bytes(type))
-                       : strcmp(stem, "abs") == 0 ? arena_format(lifter->arena, "%sabs", suffix_for(type))
-                                                  : arena_format(lifter->arena, "%s%s", stem, suffix_for(type));
+    const char *name =
+        strcmp(stem, "bswap") == 0 ? arena_format(lifter->arena, "bswap%d", 8 * ir_type_bytes(type))
+        : strcmp(stem, "abs") == 0 ? arena_format(lifter->arena, "%sabs", suffix_for(type))
+                                   : arena_format(lifter->arena, "%s%s", stem, suffix_for(type));
     const IrLibraryFunction *function = ir_library_find(name);
     return function && function->is_pure ? call_math(lifter, call, function) : NULL;
 }
@@ -133,10 +159,14 @@ const IrExpr *cxx_pure_call(CxxLifter *lifter, LLVMValueRef call) {
     if (llvm_opcode(call) == LLVMFRem)
         return pure_intrinsic(lifter, call, "fmod");
     if (starts_with(name, "llvm."))
-        return pure_intrinsic(lifter, call, arena_substring(lifter->arena, name + strlen("llvm."), word_length(name + strlen("llvm."))));
+        return pure_intrinsic(lifter, call,
+                              arena_substring(lifter->arena, name + strlen("llvm."),
+                                              word_length(name + strlen("llvm."))));
     if (word_matches(name, "__muldc3 __divdc3 __mulsc3 __divsc3")) {
-        const IrExpr *left = complex_of(lifter, cxx_operand(lifter, call, 0), cxx_operand(lifter, call, 1));
-        const IrExpr *right = complex_of(lifter, cxx_operand(lifter, call, 2), cxx_operand(lifter, call, 3));
+        const IrExpr *left =
+            complex_of(lifter, cxx_operand(lifter, call, 0), cxx_operand(lifter, call, 1));
+        const IrExpr *right =
+            complex_of(lifter, cxx_operand(lifter, call, 2), cxx_operand(lifter, call, 3));
         return ir_binary(lifter->scope, name[2] == 'm' ? IR_MULTIPLY : IR_DIVIDE, left, right);
     }
     const IrLibraryFunction *function = ir_library_find(name);
@@ -150,7 +180,8 @@ static const Directive *routine_directive(const CxxProgram *program, LLVMValueRe
     return table_find(&program->front->routines, name, strlen(name));
 }
 
-static IrType passed_type(CxxLifter *lifter, LLVMValueRef function, unsigned index, LLVMTypeRef type) {
+static IrType passed_type(CxxLifter *lifter, LLVMValueRef function, unsigned index,
+                          LLVMTypeRef type) {
     if (LLVMGetTypeKind(type) == LLVMVoidTypeKind)
         return IR_VOID;
     if (type == LLVMInt1TypeInContext(lifter->program->context))
@@ -165,18 +196,28 @@ static IrFunction *routine_of(CxxLifter *lifter, LLVMValueRef function) {
         return routine;
     const Directive *directive = routine_directive(program, function);
     bool is_defined = !LLVMIsDeclaration(function);
-    *routine = (IrFunction){arena_string(program->arena, llvm_name(function)),
-                            is_defined || !directive ? debug_function_location(program, function) : directive->at, is_defined,
-                            .is_exported = LLVMGetLinkage(function) == LLVMExternalLinkage, .is_routine = directive,
-                            .levels = directive ? levels_of(directive) : 0,
-                            .result = passed_type(lifter, function, LLVMAttributeReturnIndex, LLVMGetReturnType(LLVMGlobalGetValueType(function))),
-                            .scope.arena = program->arena};
+    *routine = (IrFunction){
+        arena_string(program->arena, llvm_name(function)),
+        is_defined || !directive ? debug_function_location(program, function) : directive->at,
+        is_defined,
+        .is_exported = LLVMGetLinkage(function) == LLVMExternalLinkage,
+        .is_routine = directive,
+        .levels = directive ? levels_of(directive) : 0,
+        .result = passed_type(lifter, function, LLVMAttributeReturnIndex,
+                              LLVMGetReturnType(LLVMGlobalGetValueType(function))),
+        .scope.arena = program->arena};
     for (unsigned k = 0; k < LLVMCountParams(function); k++) {
         /* Only a struct lacks this, and heddlecc passes those in another way. */
-        if (!starts_with(routine->name, "_Z") && !llvm_attribute(function, k + 1, "noundef") && !llvm_attribute(function, k + 1, "sret"))
-            cxx_refuse(lifter, "a routine with C linkage, such as '%s', cannot take a small struct by value", routine->name);
+        if (!starts_with(routine->name, "_Z") && !llvm_attribute(function, k + 1, "noundef") &&
+            !llvm_attribute(function, k + 1, "sret"))
+            cxx_refuse(
+                lifter,
+                "a routine with C linkage, such as '%s', cannot take a small struct by value",
+                routine->name);
         vector_push(program->arena, &routine->parameters,
-                    ir_new_scalar(&routine->scope, NULL, passed_type(lifter, function, k + 1, LLVMTypeOf(LLVMGetParam(function, k)))));
+                    ir_new_scalar(&routine->scope, NULL,
+                                  passed_type(lifter, function, k + 1,
+                                              LLVMTypeOf(LLVMGetParam(function, k)))));
     }
     vector_push(program->arena, &program->front->module->functions, routine);
     if (is_defined)
@@ -202,7 +243,10 @@ void cxx_lift_routines(CxxProgram *program) {
 void cxx_return(CxxLifter *lifter, LLVMValueRef instruction) {
     if (!lifter->routine)
         return;
-    const IrExpr *value = LLVMGetNumOperands(instruction) ? cxx_as(lifter, lifter->routine->result, cxx_operand(lifter, instruction, 0)) : NULL;
+    const IrExpr *value =
+        LLVMGetNumOperands(instruction)
+            ? cxx_as(lifter, lifter->routine->result, cxx_operand(lifter, instruction, 0))
+            : NULL;
     ir_add(&lifter->out, IR_RETURN, NULL, value, NULL, NULL);
 }
 
@@ -216,11 +260,13 @@ static const IrExpr *argument_of(CxxLifter *lifter, LLVMValueRef call, unsigned 
     int64_t bytes = llvm_bytes(lifter->program, LLVMGetTypeAttributeValue(copied));
     const IrVar *slot = ir_new_slot(lifter->scope, NULL, bytes, WIDEST_ACCESS_BYTES);
     ir_declare(&lifter->out, slot);
-    ir_add(&lifter->out, IR_COPY, NULL, ir_use(lifter->scope, slot), value, ir_integer(lifter->scope, IR_I64, bytes));
+    ir_add(&lifter->out, IR_COPY, NULL, ir_use(lifter->scope, slot), value,
+           ir_integer(lifter->scope, IR_I64, bytes));
     return ir_use(lifter->scope, slot);
 }
 
-static void add_call(CxxLifter *lifter, LLVMValueRef call, const IrFunction *routine, const IrLibraryFunction *library) {
+static void add_call(CxxLifter *lifter, LLVMValueRef call, const IrFunction *routine,
+                     const IrLibraryFunction *library) {
     IrExprs arguments = {0};
     int declared = routine ? routine->parameters.count : ir_library_parameter_count(library);
     int count = library && library->is_variadic ? (int)LLVMGetNumArgOperands(call) : declared;
@@ -228,7 +274,9 @@ static void add_call(CxxLifter *lifter, LLVMValueRef call, const IrFunction *rou
         cxx_refuse(lifter, "this call has too few arguments");
     for (int k = 0; k < count && !lifter->failed; k++) {
         const IrExpr *value = argument_of(lifter, call, (unsigned)k);
-        IrType type = k >= declared ? value->type : routine ? routine->parameters.items[k]->type : library->parameters[k];
+        IrType type = k >= declared ? value->type
+                      : routine     ? routine->parameters.items[k]->type
+                                    : library->parameters[k];
         vector_push(lifter->arena, &arguments, cxx_as(lifter, type, value));
     }
     cxx_before_write(lifter, NULL);
@@ -239,7 +287,8 @@ static void add_call(CxxLifter *lifter, LLVMValueRef call, const IrFunction *rou
     statement->callee.function = routine;
     statement->callee.library = library;
     if (variable && result == IR_U8)
-        cxx_record(lifter, call)->expr = ir_cast(lifter->scope, cxx_type(lifter, LLVMTypeOf(call)), ir_use(lifter->scope, variable));
+        cxx_record(lifter, call)->expr = ir_cast(lifter->scope, cxx_type(lifter, LLVMTypeOf(call)),
+                                                 ir_use(lifter->scope, variable));
 }
 
 static int alignment_of(LLVMValueRef call, unsigned index) {
@@ -251,16 +300,22 @@ static void copy_or_clear(CxxLifter *lifter, LLVMValueRef call, bool copies) {
     const IrExpr *to = cxx_operand(lifter, call, 0), *from = cxx_operand(lifter, call, 1);
     const IrExpr *bytes = cxx_as(lifter, IR_I64, cxx_operand(lifter, call, 2));
     cxx_before_write(lifter, NULL);
-    IrStmt *statement = copies ? ir_add(&lifter->out, IR_COPY, NULL, to, from, bytes) : ir_add(&lifter->out, IR_ZERO, NULL, to, bytes, NULL);
+    IrStmt *statement = copies ? ir_add(&lifter->out, IR_COPY, NULL, to, from, bytes)
+                               : ir_add(&lifter->out, IR_ZERO, NULL, to, bytes, NULL);
     if (copies && bytes->op == IR_CONSTANT) {
-        int64_t all = alignment_of(call, 1) | alignment_of(call, 2) | bytes->constant.integer | WIDEST_ACCESS_BYTES;
+        int64_t all = alignment_of(call, 1) | alignment_of(call, 2) | bytes->constant.integer |
+                      WIDEST_ACCESS_BYTES;
         statement->alignment = (int)(all & -all);
     }
 }
 
 static const IrLibraryFunction *library_function(const char *name) {
-    static const char *const aliases[][2] = {{"llvm.memset*", "memset"}, {"llvm.memmove*", "memmove"}, {"llvm.trap llvm.ubsantrap", "abort"},
-                                             {"_Znwm _Znam", "malloc"}, {"_ZdlPv _ZdlPvm _ZdaPv _ZdaPvm", "free"}, {"bcmp", "memcmp"}};
+    static const char *const aliases[][2] = {{"llvm.memset*", "memset"},
+                                             {"llvm.memmove*", "memmove"},
+                                             {"llvm.trap llvm.ubsantrap", "abort"},
+                                             {"_Znwm _Znam", "malloc"},
+                                             {"_ZdlPv _ZdlPvm _ZdaPv _ZdaPvm", "free"},
+                                             {"bcmp", "memcmp"}};
     for (int k = 0; k < COUNT_OF(aliases); k++)
         if (word_matches(name, aliases[k][0]))
             return ir_library_find(aliases[k][1]);
@@ -269,18 +324,24 @@ static const IrLibraryFunction *library_function(const char *name) {
 
 static void call_function(CxxLifter *lifter, LLVMValueRef call, LLVMValueRef callee) {
     const char *symbol = llvm_name(callee), *name = debug_source_name(lifter->program, callee);
-    if (word_matches(symbol, "__cxa_allocate_exception __cxa_throw __cxa_rethrow") || starts_with(name, "__throw_"))
+    if (word_matches(symbol, "__cxa_allocate_exception __cxa_throw __cxa_rethrow") ||
+        starts_with(name, "__throw_"))
         cxx_refuse(lifter, "device code cannot throw an exception");
     else if (starts_with(symbol, "__cxa_guard"))
-        cxx_refuse(lifter, "device code cannot have a static variable that is initialized at run time");
+        cxx_refuse(lifter,
+                   "device code cannot have a static variable that is initialized at run time");
     else if (starts_with(symbol, "heddle_"))
         cxx_refuse(lifter, "this directive cannot be reached from a compute construct");
     else if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)))
-        cxx_refuse(lifter, "device code cannot call '%s': it takes a variable number of arguments", name);
+        cxx_refuse(lifter, "device code cannot call '%s': it takes a variable number of arguments",
+                   name);
     else if (starts_with(symbol, "llvm."))
         cxx_refuse(lifter, "device code cannot use the builtin '%s'", symbol);
     else if (LLVMIsDeclaration(callee) && !routine_directive(lifter->program, callee))
-        cxx_refuse(lifter, "device code cannot call '%s': it is defined in another file, and has no 'routine' directive", name);
+        cxx_refuse(lifter,
+                   "device code cannot call '%s': it is defined in another file, and has no "
+                   "'routine' directive",
+                   name);
     else
         add_call(lifter, call, routine_of(lifter, callee), NULL);
 }
@@ -303,6 +364,7 @@ void cxx_call(CxxLifter *lifter, LLVMValueRef call) {
         cxx_define(lifter, call, ir_integer(lifter->scope, IR_POINTER, 0));
     else if (LLVMIsDeclaration(callee) && library_function(name))
         add_call(lifter, call, NULL, library_function(name));
-    else if (!word_matches(name, "llvm.stackrestore* llvm.lifetime* llvm.invariant* llvm.experimental.noalias* llvm.assume llvm.instrprof*"))
+    else if (!word_matches(name, "llvm.stackrestore* llvm.lifetime* llvm.invariant* "
+                                 "llvm.experimental.noalias* llvm.assume llvm.instrprof*"))
         call_function(lifter, call, callee);
 }

@@ -59,8 +59,10 @@ void cxx_name_capture(CxxLifter *lifter, CxxObject *object) {
 static const char *address_text(CxxLifter *lifter, const CxxObject *object) {
     if (LLVMIsAArgument(object->value)) {
         const DebugMember *field = field_of(lifter, object->value);
-        bool is_reference = field && debug_type(lifter->program, field->type).kind == DEBUG_REFERENCE;
-        return arena_format(lifter->arena, "(char *)%sheddle_closure[%d]", is_reference ? "" : "&", field_number(lifter, object->value));
+        bool is_reference =
+            field && debug_type(lifter->program, field->type).kind == DEBUG_REFERENCE;
+        return arena_format(lifter->arena, "(char *)%sheddle_closure[%d]", is_reference ? "" : "&",
+                            field_number(lifter, object->value));
     }
     LlvmValues *globals = &lifter->capturing->region->globals;
     int number = 0;
@@ -71,10 +73,15 @@ static const char *address_text(CxxLifter *lifter, const CxxObject *object) {
     return arena_format(lifter->arena, "heddle_global_%d", number);
 }
 
-static const char *value_text(CxxLifter *lifter, const CxxObject *object, int64_t offset, IrType type) {
-    const char *address = arena_format(lifter->arena, "(%s + %lld)", address_text(lifter, object), (long long)offset);
+static const char *value_text(CxxLifter *lifter, const CxxObject *object, int64_t offset,
+                              IrType type) {
+    const char *address =
+        arena_format(lifter->arena, "(%s + %lld)", address_text(lifter, object), (long long)offset);
     Stub stub = stub_new(lifter->arena);
-    return stub_value(&stub, ir_load(lifter->scope, type, ir_expr(lifter->scope, (IrExpr){IR_STRING, IR_POINTER, .string = {address, strlen(address)}})));
+    return stub_value(
+        &stub, ir_load(lifter->scope, type,
+                       ir_expr(lifter->scope, (IrExpr){IR_STRING, IR_POINTER,
+                                                       .string = {address, strlen(address)}})));
 }
 
 static const char *number_text(const CxxLifter *lifter, int64_t number) {
@@ -88,8 +95,10 @@ static DebugType type_of(CxxLifter *lifter, const CxxObject *object) {
         type.is_const = LLVMIsGlobalConstant(object->value);
     }
     if (!object->type && object->is_variable)
-        type.scalar = object->loads.count ? cxx_likely_type(lifter, object->loads.items[0])
-                                          : cxx_type(lifter, LLVMTypeOf(LLVMGetOperand(object->stores.items[0], 0)));
+        type.scalar =
+            object->loads.count
+                ? cxx_likely_type(lifter, object->loads.items[0])
+                : cxx_type(lifter, LLVMTypeOf(LLVMGetOperand(object->stores.items[0], 0)));
     return type;
 }
 
@@ -106,14 +115,17 @@ static const char *last_name(const char *name) {
     return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
 }
 
-static CxxMention mention_in(const Directive *directive, const char *name, ClauseKind first, ClauseKind last) {
+static CxxMention mention_in(const Directive *directive, const char *name, ClauseKind first,
+                             ClauseKind last) {
     CxxMention found = {0};
     int position = 0;
     vector_each(clause, &directive->clauses) {
-        for (int k = 0; clause->kind >= first && clause->kind <= last && k < clause->items.count; k++, position++) {
+        for (int k = 0; clause->kind >= first && clause->kind <= last && k < clause->items.count;
+             k++, position++) {
             const ClauseItem *item = &clause->items.items[k];
             if (!found.is_whole && strcmp(last_name(item->root), name) == 0)
-                found = (CxxMention){item, clause->kind, strcmp(item->base, item->root) == 0, position};
+                found =
+                    (CxxMention){item, clause->kind, strcmp(item->base, item->root) == 0, position};
         }
     }
     return found;
@@ -148,13 +160,16 @@ static bool has_default(const CxxLifter *lifter, const char *word) {
 static bool is_named_in_construct(const CxxLifter *lifter, const CxxObject *object) {
     const Directive *directive = lifter->capturing->region->site->directive;
     const char *text = lifter->program->front->source.bytes;
-    return LLVMIsAArgument(object->value) || cxx_mentions((CxxSpan){text + directive->end, text + directive->statement_end}, object->name);
+    return LLVMIsAArgument(object->value) ||
+           cxx_mentions((CxxSpan){text + directive->end, text + directive->statement_end},
+                        object->name);
 }
 
 static bool is_reduced(const CxxLifter *lifter, const char *name) {
     const Directive *own = lifter->capturing->region->site->directive;
     const Directives *all = &lifter->program->front->directives;
-    for (const Directive *inner = own; inner < all->items + all->count && inner->start < own->statement_end; inner++)
+    for (const Directive *inner = own;
+         inner < all->items + all->count && inner->start < own->statement_end; inner++)
         if (mention_in(inner, name, CLAUSE_REDUCTION, CLAUSE_REDUCTION).item)
             return true;
     return false;
@@ -166,7 +181,8 @@ static IrParameter *add_parameter(CxxLifter *lifter, IrType type, Capture captur
     IrRegion *region = lifter->capturing->lifted;
     capture.type = type;
     vector_push(lifter->arena, lifter->capturing->captures, capture);
-    vector_push(lifter->arena, &region->parameters, (IrParameter){.variable = ir_new_scalar(lifter->scope, capture.name, type)});
+    vector_push(lifter->arena, &region->parameters,
+                (IrParameter){.variable = ir_new_scalar(lifter->scope, capture.name, type)});
     return &region->parameters.items[region->parameters.count - 1];
 }
 
@@ -181,8 +197,11 @@ static bool reaches_one_struct(const CxxLifter *lifter, const CxxObject *pointer
         llvm_each_use(use, *load) {
             LLVMValueRef user = LLVMGetUser(use);
             int64_t offset = 0;
-            if (LLVMIsAGetElementPtrInst(user) ? llvm_base(lifter->program, user, &offset) != *load || offset < 0 || offset >= bytes
-                                               : !LLVMIsALoadInst(user) && !(LLVMIsAStoreInst(user) && LLVMGetOperand(user, 1) == *load))
+            if (LLVMIsAGetElementPtrInst(user)
+                    ? llvm_base(lifter->program, user, &offset) != *load || offset < 0 ||
+                          offset >= bytes
+                    : !LLVMIsALoadInst(user) &&
+                          !(LLVMIsAStoreInst(user) && LLVMGetOperand(user, 1) == *load))
                 return strcmp(pointer->name, "this") == 0;
         }
     }
@@ -190,17 +209,30 @@ static bool reaches_one_struct(const CxxLifter *lifter, const CxxObject *pointer
 }
 
 static Capture pointer_capture(CxxLifter *lifter, const CxxObject *object, const char *value) {
-    CxxMention mention = data_mention(lifter, object->name), copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE);
+    CxxMention mention = data_mention(lifter, object->name),
+               copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE);
     DebugType own = type_of(lifter, object), target = debug_type(lifter->program, own.inner);
     if (copied.item && copied.item->sections.count)
-        return (Capture){object->name, HEDDLE_ARGUMENT_FIRSTPRIVATE, HEDDLE_INDIRECT, .value = value,
-                         .section = arena_format(lifter->arena, "heddle_values[%d]", CXX_GANG_COUNTS + 2 * copied.position),
-                         .bytes = arena_format(lifter->arena, "heddle_values[%d]", CXX_GANG_COUNTS + 2 * copied.position + 1)};
-    Capture capture = {object->name, mention.is_whole && mention.kind == CLAUSE_DEVICEPTR ? HEDDLE_ARGUMENT_DEVICE_POINTER : HEDDLE_ARGUMENT_POINTER,
-                       mention.is_whole && mention.kind == CLAUSE_NO_CREATE ? HEDDLE_IF_PRESENT : 0, .value = value};
-    if (mention.is_whole && mention.item->sections.count && strcmp(mention.item->sections.items[0].first ? mention.item->sections.items[0].first : "", "(long)(0)") == 0)
+        return (Capture){object->name,
+                         HEDDLE_ARGUMENT_FIRSTPRIVATE,
+                         HEDDLE_INDIRECT,
+                         .value = value,
+                         .section = arena_format(lifter->arena, "heddle_values[%d]",
+                                                 CXX_GANG_COUNTS + 2 * copied.position),
+                         .bytes = arena_format(lifter->arena, "heddle_values[%d]",
+                                               CXX_GANG_COUNTS + 2 * copied.position + 1)};
+    Capture capture = {object->name,
+                       mention.is_whole && mention.kind == CLAUSE_DEVICEPTR
+                           ? HEDDLE_ARGUMENT_DEVICE_POINTER
+                           : HEDDLE_ARGUMENT_POINTER,
+                       mention.is_whole && mention.kind == CLAUSE_NO_CREATE ? HEDDLE_IF_PRESENT : 0,
+                       .value = value};
+    if (mention.is_whole && mention.item->sections.count &&
+        strcmp(mention.item->sections.items[0].first ? mention.item->sections.items[0].first : "",
+               "(long)(0)") == 0)
         capture.section = value;
-    else if (own.kind == DEBUG_POINTER && target.kind == DEBUG_RECORD && reaches_one_struct(lifter, object, target.bytes))
+    else if (own.kind == DEBUG_POINTER && target.kind == DEBUG_RECORD &&
+             reaches_one_struct(lifter, object, target.bytes))
         capture.bytes = number_text(lifter, target.bytes);
     return capture;
 }
@@ -210,13 +242,20 @@ static Capture object_capture(CxxLifter *lifter, const CxxObject *object) {
     CxxMention mention = data_mention(lifter, object->name);
     const char *address = address_text(lifter, object);
     if (!type.bytes || (mention.is_whole && mention.kind == CLAUSE_NO_CREATE))
-        return (Capture){object->name, HEDDLE_ARGUMENT_POINTER, type.bytes ? HEDDLE_IF_PRESENT : 0, .value = address};
-    Capture capture = {object->name, HEDDLE_ARGUMENT_OBJECT, type.scalar == IR_POINTER ? HEDDLE_RESULT : 0, .value = address,
-                       .section = mention.is_whole && (type.scalar || !mention.item->sections.count) ? address : NULL,
+        return (Capture){object->name, HEDDLE_ARGUMENT_POINTER, type.bytes ? HEDDLE_IF_PRESENT : 0,
+                         .value = address};
+    Capture capture = {object->name,
+                       HEDDLE_ARGUMENT_OBJECT,
+                       type.scalar == IR_POINTER ? HEDDLE_RESULT : 0,
+                       .value = address,
+                       .section = mention.is_whole && (type.scalar || !mention.item->sections.count)
+                                      ? address
+                                      : NULL,
                        .bytes = number_text(lifter, type.bytes)};
     if (type.is_const && !object->may_change)
         capture.flags |= HEDDLE_CONSTANT;
-    if (!mention.item && !type.scalar && !type.is_closure && has_default(lifter, "present") && is_named_in_construct(lifter, object))
+    if (!mention.item && !type.scalar && !type.is_closure && has_default(lifter, "present") &&
+        is_named_in_construct(lifter, object))
         capture.flags |= HEDDLE_MUST_BE_PRESENT;
     return capture;
 }
@@ -225,8 +264,10 @@ static Capture copy_capture(CxxLifter *lifter, const CxxObject *object) {
     const char *address = address_text(lifter, object);
     int64_t bytes = type_of(lifter, object).bytes;
     if (!bytes)
-        cxx_refuse(lifter, "'%s' cannot be firstprivate, since its size is not constant", object->name);
-    return (Capture){object->name, HEDDLE_ARGUMENT_FIRSTPRIVATE, .value = address, .section = address, .bytes = number_text(lifter, bytes)};
+        cxx_refuse(lifter, "'%s' cannot be firstprivate, since its size is not constant",
+                   object->name);
+    return (Capture){object->name, HEDDLE_ARGUMENT_FIRSTPRIVATE, .value = address,
+                     .section = address, .bytes = number_text(lifter, bytes)};
 }
 
 static void pass_scalars(CxxLifter *lifter) {
@@ -238,9 +279,12 @@ static void pass_scalars(CxxLifter *lifter) {
         const CxxObject *object = scalar->object;
         if (passing == IR_PASS_VALUE) {
             const char *value = value_text(lifter, object, 0, scalar->type);
-            *capture = scalar->type == IR_POINTER ? pointer_capture(lifter, object, value) : (Capture){object->name, HEDDLE_ARGUMENT_VALUE, .value = value};
+            *capture = scalar->type == IR_POINTER
+                           ? pointer_capture(lifter, object, value)
+                           : (Capture){object->name, HEDDLE_ARGUMENT_VALUE, .value = value};
         } else {
-            *capture = passing == IR_PASS_COPY ? copy_capture(lifter, object) : object_capture(lifter, object);
+            *capture = passing == IR_PASS_COPY ? copy_capture(lifter, object)
+                                               : object_capture(lifter, object);
             if (passing == IR_PASS_ADDRESS && object->is_variable)
                 capture->flags |= HEDDLE_EXPOSED;
         }
@@ -252,7 +296,8 @@ static void pass_scalars(CxxLifter *lifter) {
 
 /* A clause without bounds shares the pointer itself, and so does `kernels`. That matters only where
  * the region assigns it. */
-static bool is_result_pointer(const CxxLifter *lifter, const CxxObject *object, CxxMention mention) {
+static bool is_result_pointer(const CxxLifter *lifter, const CxxObject *object,
+                              CxxMention mention) {
     if (!mention.is_whole || mention.item->sections.count || mention.kind == CLAUSE_DEVICEPTR)
         return object->may_change && lifter->construct == IR_KERNELS;
     return object->may_change && mention.kind != CLAUSE_COPYIN && mention.kind != CLAUSE_PRESENT;
@@ -260,18 +305,25 @@ static bool is_result_pointer(const CxxLifter *lifter, const CxxObject *object, 
 
 static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type) {
     CxxMention mention = data_mention(lifter, object->name);
-    vector_push(lifter->arena, &lifter->capturing->scalars, (CxxScalar){cxx_region(lifter)->parameters.count, object, type.scalar});
-    IrParameter *parameter = add_parameter(lifter, object->is_variable ? type.scalar : IR_POINTER, (Capture){.name = object->name});
-    bool is_own = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item || (!object->type && LLVMIsAArgument(object->value)) ||
-                  (type.scalar == IR_POINTER && is_named_in_construct(lifter, object) && !is_result_pointer(lifter, object, mention));
-    if (!is_own && (mention.item || own_mention(lifter, object->name, CLAUSE_REDUCTION).item || !is_named_in_construct(lifter, object)))
+    vector_push(lifter->arena, &lifter->capturing->scalars,
+                (CxxScalar){cxx_region(lifter)->parameters.count, object, type.scalar});
+    IrParameter *parameter = add_parameter(lifter, object->is_variable ? type.scalar : IR_POINTER,
+                                           (Capture){.name = object->name});
+    bool is_own = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item ||
+                  (!object->type && LLVMIsAArgument(object->value)) ||
+                  (type.scalar == IR_POINTER && is_named_in_construct(lifter, object) &&
+                   !is_result_pointer(lifter, object, mention));
+    if (!is_own && (mention.item || own_mention(lifter, object->name, CLAUSE_REDUCTION).item ||
+                    !is_named_in_construct(lifter, object)))
         parameter->sharing = IR_SHARED;
     else
         parameter->is_implicit = !is_own && !type.is_const;
     parameter->is_global = parameter->is_implicit && LLVMIsAGlobalVariable(object->value);
     parameter->is_exclusive = is_own && type.is_restrict && object->is_variable;
     if (type.scalar == IR_POINTER || !object->is_variable)
-        parameter->shape = type.scalar == IR_POINTER && is_own ? pointer_shape(lifter, type) : debug_shape(lifter->program, object->type);
+        parameter->shape = type.scalar == IR_POINTER && is_own
+                               ? pointer_shape(lifter, type)
+                               : debug_shape(lifter->program, object->type);
     if (object->is_variable) {
         object->variable = parameter->variable;
     } else {
@@ -283,20 +335,25 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
 bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object) {
     CxxMention mention = data_mention(lifter, object->name);
     return !is_reduced(lifter, object->name) && type_of(lifter, object).scalar != IR_POINTER &&
-           ((mention.item && mention.kind == CLAUSE_NO_CREATE) || (lifter->capturing->has_calls && LLVMIsAGlobalVariable(object->value) && mention.item));
+           ((mention.item && mention.kind == CLAUSE_NO_CREATE) ||
+            (lifter->capturing->has_calls && LLVMIsAGlobalVariable(object->value) && mention.item));
 }
 
 void cxx_capture(CxxLifter *lifter, CxxObject *object) {
     DebugType type = type_of(lifter, object);
     bool is_copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item;
-    if (has_default(lifter, "none") && !is_copied && !data_mention(lifter, object->name).item && !is_reduced(lifter, object->name) &&
-        object->type && strcmp(object->name, "this") != 0 && is_named_in_construct(lifter, object))
-        cxx_refuse(lifter, "'%s' is in no data clause, and default(none) is in force", object->name);
+    if (has_default(lifter, "none") && !is_copied && !data_mention(lifter, object->name).item &&
+        !is_reduced(lifter, object->name) && object->type && strcmp(object->name, "this") != 0 &&
+        is_named_in_construct(lifter, object))
+        cxx_refuse(lifter, "'%s' is in no data clause, and default(none) is in force",
+                   object->name);
     if (type.scalar) {
         capture_scalar(lifter, object, type);
         return;
     }
-    IrParameter *parameter = add_parameter(lifter, IR_POINTER, is_copied ? copy_capture(lifter, object) : object_capture(lifter, object));
+    IrParameter *parameter =
+        add_parameter(lifter, IR_POINTER,
+                      is_copied ? copy_capture(lifter, object) : object_capture(lifter, object));
     parameter->shape = debug_shape(lifter->program, object->type);
     parameter->is_exclusive = LLVMIsAGlobalVariable(object->value); /* two references may be one */
     object->address = ir_use(lifter->scope, parameter->variable);
@@ -305,27 +362,34 @@ void cxx_capture(CxxLifter *lifter, CxxObject *object) {
     IrBuilder start = {lifter->scope, &lifter->prologue, cxx_region(lifter)->at};
     const IrVar *copy = ir_new_slot(lifter->scope, object->name, type.bytes, WIDEST_ACCESS_BYTES);
     ir_declare(&start, copy);
-    ir_add(&start, IR_COPY, NULL, ir_use(lifter->scope, copy), object->address, ir_integer(lifter->scope, IR_I64, type.bytes));
+    ir_add(&start, IR_COPY, NULL, ir_use(lifter->scope, copy), object->address,
+           ir_integer(lifter->scope, IR_I64, type.bytes));
     object->address = ir_use(lifter->scope, copy);
 }
 
 /* A reference leads to an object, and a pointer to whatever is present, or else is the device's. */
-static Capture member_capture(CxxLifter *lifter, const char *name, DebugType type, const char *value) {
+static Capture member_capture(CxxLifter *lifter, const char *name, DebugType type,
+                              const char *value) {
     DebugType target = debug_type(lifter->program, type.inner);
     if (type.kind == DEBUG_REFERENCE && target.bytes)
-        return (Capture){name, HEDDLE_ARGUMENT_OBJECT, HEDDLE_INDIRECT, .value = value, .bytes = number_text(lifter, target.bytes)};
+        return (Capture){name, HEDDLE_ARGUMENT_OBJECT, HEDDLE_INDIRECT, .value = value,
+                         .bytes = number_text(lifter, target.bytes)};
     if (strcmp(name, "this") == 0)
-        return (Capture){name, HEDDLE_ARGUMENT_POINTER, .value = value, .bytes = number_text(lifter, target.bytes)};
+        return (Capture){name, HEDDLE_ARGUMENT_POINTER, .value = value,
+                         .bytes = number_text(lifter, target.bytes)};
     return (Capture){name, HEDDLE_ARGUMENT_POINTER, HEDDLE_IF_PRESENT, .value = value};
 }
 
-/* No device's copy can differ from the host's in what is firstprivate, or in a closure, which nothing
- * can assign. */
-const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t offset, IrType type) {
+/* No device's copy can differ from the host's in what is firstprivate, or in a closure, which
+ * nothing can assign. */
+const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t offset,
+                                  IrType type) {
     if (!LLVMIsAArgument(object->value) || object->may_change || type == IR_F80 || offset < 0 ||
-        type_of(lifter, object).scalar || offset + ir_type_bytes(type) > type_of(lifter, object).bytes)
+        type_of(lifter, object).scalar ||
+        offset + ir_type_bytes(type) > type_of(lifter, object).bytes)
         return NULL;
-    const int64_t key[] = {field_number(lifter, object->value), offset, ir_is_integer(type) ? ir_unsigned_type(ir_type_bytes(type)) : type};
+    const int64_t key[] = {field_number(lifter, object->value), offset,
+                           ir_is_integer(type) ? ir_unsigned_type(ir_type_bytes(type)) : type};
     const IrExpr *known = table_find(&lifter->capturing->members, key, sizeof key);
     if (known)
         return known;
@@ -333,14 +397,21 @@ const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t 
     DebugType declared = debug_type(lifter->program, member.type);
     if (!member.is_in_closure && !own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item)
         return NULL;
-    if (ir_is_integer(type) && ir_is_integer(declared.scalar) && declared.bytes == ir_type_bytes(type))
+    if (ir_is_integer(type) && ir_is_integer(declared.scalar) &&
+        declared.bytes == ir_type_bytes(type))
         type = declared.scalar;
-    bool is_pointer = type == IR_POINTER || (declared.scalar == IR_POINTER && ir_type_bytes(type) == declared.bytes);
+    bool is_pointer = type == IR_POINTER ||
+                      (declared.scalar == IR_POINTER && ir_type_bytes(type) == declared.bytes);
     const char *value = value_text(lifter, object, offset, is_pointer ? IR_POINTER : type);
-    IrParameter *parameter = is_pointer ? add_parameter(lifter, IR_POINTER, member_capture(lifter, member.name, declared, value))
-                                        : add_parameter(lifter, type, (Capture){member.name, HEDDLE_ARGUMENT_VALUE, .value = value});
+    IrParameter *parameter =
+        is_pointer ? add_parameter(lifter, IR_POINTER,
+                                   member_capture(lifter, member.name, declared, value))
+                   : add_parameter(lifter, type,
+                                   (Capture){member.name, HEDDLE_ARGUMENT_VALUE, .value = value});
     if (declared.scalar == IR_POINTER)
-        parameter->shape = declared.kind == DEBUG_REFERENCE ? debug_shape(lifter->program, declared.inner) : pointer_shape(lifter, declared);
+        parameter->shape = declared.kind == DEBUG_REFERENCE
+                               ? debug_shape(lifter->program, declared.inner)
+                               : pointer_shape(lifter, declared);
     known = ir_reinterpret(lifter->scope, type, ir_use(lifter->scope, parameter->variable));
     *table_place(&lifter->capturing->members, key, sizeof key) = (void *)known;
     return known;
@@ -351,22 +422,29 @@ const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t 
 /* On `kernels` it is a hint. A region that `if` or `self` keeps on the host has one gang. */
 static void record_gang_counts(CxxLifter *lifter, const Directive *directive) {
     const Clause *clause = directive_clause(directive, CLAUSE_NUM_GANGS);
-    bool may_stay = directive_clause(directive, CLAUSE_IF) || directive_clause(directive, CLAUSE_SELF);
-    for (int k = 0; clause && lifter->construct == IR_PARALLEL && k < clause->expressions.count; k++) {
+    bool may_stay =
+        directive_clause(directive, CLAUSE_IF) || directive_clause(directive, CLAUSE_SELF);
+    for (int k = 0; clause && lifter->construct == IR_PARALLEL && k < clause->expressions.count;
+         k++) {
         int literal = cxx_literal_count(clause->expressions.items[k]);
-        Capture capture = {"num_gangs", HEDDLE_ARGUMENT_VALUE, .value = arena_format(lifter->arena, "heddle_values[%d]", k), .counts_gangs = true};
+        Capture capture = {"num_gangs", HEDDLE_ARGUMENT_VALUE,
+                           .value = arena_format(lifter->arena, "heddle_values[%d]", k),
+                           .counts_gangs = true};
         vector_push(lifter->arena, &cxx_region(lifter)->num_gangs,
-                    literal == 1 || (literal && !may_stay) ? ir_integer(lifter->scope, IR_I64, literal)
-                                                           : ir_use(lifter->scope, add_parameter(lifter, IR_I64, capture)->variable));
+                    literal == 1 || (literal && !may_stay)
+                        ? ir_integer(lifter->scope, IR_I64, literal)
+                        : ir_use(lifter->scope, add_parameter(lifter, IR_I64, capture)->variable));
     }
 }
 
 void cxx_lift_region(CxxProgram *program, CxxRegion *region, IrRegion *lifted, Captures *captures) {
     CxxLifter lifter = cxx_new_lifter(program, region->function, &lifted->scope);
-    CxxCapturing capturing = {region, lifted, captures, debug_members(program, region->closure), .members.arena = program->arena};
+    CxxCapturing capturing = {region, lifted, captures, debug_members(program, region->closure),
+                              .members.arena = program->arena};
     LlvmValues all = llvm_instructions(program->arena, region->function);
     vector_each(call, &all)
-        capturing.has_calls |= *llvm_callee(*call) && !starts_with(llvm_callee(*call), "llvm.") && !llvm_is_mark(*call, "") && !ir_library_find(llvm_callee(*call));
+        capturing.has_calls |= *llvm_callee(*call) && !starts_with(llvm_callee(*call), "llvm.") &&
+                               !llvm_is_mark(*call, "") && !ir_library_find(llvm_callee(*call));
     lifter.capturing = &capturing;
     lifter.construct = lifted->construct;
     cxx_lift_body(&lifter, &lifted->body, lifted->at);

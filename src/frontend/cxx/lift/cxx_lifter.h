@@ -35,7 +35,7 @@ typedef struct {
     CxxSite *site; /* of its directive, or NULL */
     int level;
     IrLoop loop;
-    CxxObject *index; /* NULL unless it is counted */
+    CxxObject *index;                /* NULL unless it is counted */
     LLVMValueRef start, bound, step; /* `start` is a store, or NULL */
     LLVMOpcode extension;            /* of the index, as it is compared */
     IrOp comparison;
@@ -59,13 +59,13 @@ typedef struct {
 
     FlowGraph graph;
     LLVMBasicBlockRef *blocks;
-    CxxLoop *loops; /* by header */
+    CxxLoop *loops;                /* by header */
     LlvmValues *late_declarations; /* by block: objects whose start nothing marks */
     Table values, objects, declarations, mutables;
     LLVMValueRef current;
-    LlvmValues pending;  /* values of this block that read what may change */
-    LLVMValueRef atomic; /* the mark that began one */
-    int tree_block;      /* 1 + the block whose values are being taken as whole trees */
+    LlvmValues pending;      /* values of this block that read what may change */
+    LLVMValueRef atomic;     /* the mark that began one */
+    int tree_block;          /* 1 + the block whose values are being taken as whole trees */
     IrReductions reductions; /* these two are for the next marked loop */
     const IrExpr *chunk;
     int marked_depth;
@@ -80,7 +80,8 @@ void cxx_lift_instructions(CxxLifter *lifter, int block);
 void cxx_move_to(CxxLifter *lifter, LLVMValueRef instruction);
 
 /* An error at the current instruction, if it is the first. Gives a stand-in for a value. */
-const IrExpr *cxx_refuse(CxxLifter *lifter, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const IrExpr *cxx_refuse(CxxLifter *lifter, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 CxxValue *cxx_record(CxxLifter *lifter, LLVMValueRef value);
 const IrExpr *cxx_value(CxxLifter *lifter, LLVMValueRef value);
@@ -145,7 +146,8 @@ void cxx_name_capture(CxxLifter *lifter, CxxObject *object);
 /* Gives it its variable or its address. */
 void cxx_capture(CxxLifter *lifter, CxxObject *object);
 /* A parameter for the scalar at that offset, if the host's object can supply it; or NULL. */
-const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t offset, IrType type);
+const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t offset,
+                                  IrType type);
 IrRegion *cxx_region(const CxxLifter *lifter);
 /* Whether a scalar must stay in memory, though it is only loaded and stored. */
 bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object);

@@ -1,5 +1,5 @@
-/* Counted loops. One is counted if its header only compares a variable with a bound, its latch alone
- * steps that variable, and it changes neither the bound nor the step.
+/* Counted loops. One is counted if its header only compares a variable with a bound, its latch
+ * alone steps that variable, and it changes neither the bound nor the step.
  *
  *     i = 0;  head: if (!(i < n)) goto end;  A;  i = i + 1;  goto head    ->    for i 0 n 1: A */
 #include "frontend/cxx/lift/cxx_lifter.h"
@@ -18,7 +18,9 @@ typedef struct {
 } CxxMatch;
 
 static bool is_inside(const CxxMatch *match, LLVMValueRef value) {
-    return LLVMIsAInstruction(value) && flow_is_in_loop(match->lifter->graph.blocks, cxx_record(match->lifter, value)->block, match->header);
+    return LLVMIsAInstruction(value) &&
+           flow_is_in_loop(match->lifter->graph.blocks, cxx_record(match->lifter, value)->block,
+                           match->header);
 }
 
 static int count_inside(const CxxMatch *match, const LlvmValues *values) {
@@ -43,28 +45,37 @@ static LLVMValueRef local_behind(LLVMValueRef address) {
 static bool may_overwrite_load(const CxxMatch *match, LLVMValueRef effect, LLVMValueRef load) {
     CxxLifter *lifter = match->lifter;
     if (!LLVMIsAStoreInst(effect))
-        return !starts_with(llvm_callee(effect), "llvm.lifetime") && !llvm_is_mark(effect, "loop") && !llvm_is_mark(effect, "nest") &&
-               !llvm_is_mark(effect, "reduction") && !(ir_library_find(llvm_callee(effect)) && ir_library_find(llvm_callee(effect))->is_pure);
-    LLVMValueRef written = local_behind(LLVMGetOperand(effect, 1)), read = local_behind(LLVMGetOperand(load, 0));
+        return !starts_with(llvm_callee(effect), "llvm.lifetime") &&
+               !llvm_is_mark(effect, "loop") && !llvm_is_mark(effect, "nest") &&
+               !llvm_is_mark(effect, "reduction") &&
+               !(ir_library_find(llvm_callee(effect)) &&
+                 ir_library_find(llvm_callee(effect))->is_pure);
+    LLVMValueRef written = local_behind(LLVMGetOperand(effect, 1)),
+                 read = local_behind(LLVMGetOperand(load, 0));
     if (variable_at(lifter, LLVMGetOperand(effect, 1)) || (written && read && written != read))
         return false;
-    return may_alias(lifter->scope, cxx_type(lifter, LLVMTypeOf(load)), cxx_type(lifter, LLVMTypeOf(LLVMGetOperand(effect, 0))));
+    return may_alias(lifter->scope, cxx_type(lifter, LLVMTypeOf(load)),
+                     cxx_type(lifter, LLVMTypeOf(LLVMGetOperand(effect, 0))));
 }
 
 static bool is_steady_load(const CxxMatch *match, LLVMValueRef load) {
     CxxLifter *lifter = match->lifter;
     int64_t offset;
-    CxxObject *object = cxx_object(lifter, llvm_base(lifter->program, LLVMGetOperand(load, 0), &offset));
+    CxxObject *object =
+        cxx_object(lifter, llvm_base(lifter->program, LLVMGetOperand(load, 0), &offset));
     if (object && object->is_variable)
         return !count_inside(match, &object->stores);
-    if (match->is_promised || (object && lifter->capturing && cxx_captured_member(lifter, object, offset, cxx_likely_type(lifter, load))))
+    if (match->is_promised ||
+        (object && lifter->capturing &&
+         cxx_captured_member(lifter, object, offset, cxx_likely_type(lifter, load))))
         return true;
     for (int k = 0; k < lifter->graph.count; k++) {
-        if (!lifter->graph.blocks[k].predecessors.count || !flow_is_in_loop(lifter->graph.blocks, k, match->header))
+        if (!lifter->graph.blocks[k].predecessors.count ||
+            !flow_is_in_loop(lifter->graph.blocks, k, match->header))
             continue;
-        llvm_each_in_block(effect, lifter->blocks[k])
-            if (llvm_has_effects(effect) && may_overwrite_load(match, effect, load))
-                return false;
+        llvm_each_in_block(
+            effect, lifter->blocks[k]) if (llvm_has_effects(effect) &&
+                                           may_overwrite_load(match, effect, load)) return false;
     }
     return true;
 }
@@ -74,7 +85,8 @@ static bool is_steady(const CxxMatch *match, LLVMValueRef value, int block, int 
     if (!is_inside(match, value))
         return true;
     const IrLibraryFunction *library = ir_library_find(llvm_callee(value));
-    if (--*budget < 0 || cxx_record(match->lifter, value)->block != block || (llvm_has_effects(value) && !(library && library->is_pure)) ||
+    if (--*budget < 0 || cxx_record(match->lifter, value)->block != block ||
+        (llvm_has_effects(value) && !(library && library->is_pure)) ||
         (LLVMIsALoadInst(value) && !is_steady_load(match, value)))
         return false;
     for (int k = 0; k < LLVMGetNumOperands(value); k++)
@@ -86,14 +98,18 @@ static bool is_steady(const CxxMatch *match, LLVMValueRef value, int block, int 
 static CxxObject *stepped_variable(const CxxMatch *match, LLVMValueRef value) {
     if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
         value = LLVMGetOperand(value, 0);
-    CxxObject *object = LLVMIsALoadInst(value) && is_inside(match, value) ? variable_at(match->lifter, LLVMGetOperand(value, 0)) : NULL;
+    CxxObject *object = LLVMIsALoadInst(value) && is_inside(match, value)
+                            ? variable_at(match->lifter, LLVMGetOperand(value, 0))
+                            : NULL;
     return object && count_inside(match, &object->stores) ? object : NULL;
 }
 
 static bool match_test(const CxxMatch *match, CxxLoop *loop) {
-    static const IrOp comparisons[] = {IR_EQUAL, IR_NOT_EQUAL, IR_GREATER, IR_GREATER_EQUAL, IR_LESS, IR_LESS_EQUAL};
-    static const IrOp opposite[] = {[IR_EQUAL] = IR_NOT_EQUAL, [IR_NOT_EQUAL] = IR_EQUAL, [IR_LESS] = IR_GREATER_EQUAL,
-                                    [IR_LESS_EQUAL] = IR_GREATER, [IR_GREATER] = IR_LESS_EQUAL, [IR_GREATER_EQUAL] = IR_LESS};
+    static const IrOp comparisons[] = {IR_EQUAL,         IR_NOT_EQUAL, IR_GREATER,
+                                       IR_GREATER_EQUAL, IR_LESS,      IR_LESS_EQUAL};
+    static const IrOp opposite[] = {
+        [IR_EQUAL] = IR_NOT_EQUAL,    [IR_NOT_EQUAL] = IR_EQUAL,    [IR_LESS] = IR_GREATER_EQUAL,
+        [IR_LESS_EQUAL] = IR_GREATER, [IR_GREATER] = IR_LESS_EQUAL, [IR_GREATER_EQUAL] = IR_LESS};
     const FlowBlock *blocks = match->lifter->graph.blocks;
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(match->lifter->blocks[match->header]);
     if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch))
@@ -103,7 +119,8 @@ static bool match_test(const CxxMatch *match, CxxLoop *loop) {
     LLVMValueRef test = LLVMGetCondition(branch);
     if (stays == flow_is_in_loop(blocks, ways[1], match->header))
         return false;
-    for (; llvm_opcode(test) == LLVMXor && LLVMIsAConstantInt(LLVMGetOperand(test, 1)); test = LLVMGetOperand(test, 0))
+    for (; llvm_opcode(test) == LLVMXor && LLVMIsAConstantInt(LLVMGetOperand(test, 1));
+         test = LLVMGetOperand(test, 0))
         stays = !stays;
     if (!LLVMIsAICmpInst(test))
         return false;
@@ -125,7 +142,8 @@ static LLVMValueRef match_step(const CxxMatch *match, CxxLoop *loop, bool *may_w
     CxxLifter *lifter = match->lifter;
     LLVMValueRef store = NULL;
     llvm_each_in_block(instruction, lifter->blocks[match->latch]) {
-        if (store && LLVMIsALoadInst(instruction) && LLVMGetOperand(instruction, 0) == loop->index->value)
+        if (store && LLVMIsALoadInst(instruction) &&
+            LLVMGetOperand(instruction, 0) == loop->index->value)
             return NULL;
         if (LLVMIsAStoreInst(instruction) && LLVMGetOperand(instruction, 1) == loop->index->value)
             store = instruction;
@@ -142,11 +160,13 @@ static LLVMValueRef match_step(const CxxMatch *match, CxxLoop *loop, bool *may_w
     }
     if (opcode != LLVMAdd && opcode != LLVMSub)
         return NULL;
-    unsigned side = opcode == LLVMAdd && stepped_variable(match, LLVMGetOperand(next, 1)) == loop->index;
+    unsigned side =
+        opcode == LLVMAdd && stepped_variable(match, LLVMGetOperand(next, 1)) == loop->index;
     loop->step = LLVMGetOperand(next, !side);
     loop->subtracts = opcode == LLVMSub;
     if (LLVMIsAConstantInt(loop->step))
-        loop->constant_step = (int64_t)((uint64_t)LLVMConstIntGetSExtValue(loop->step) * (loop->subtracts ? UINT64_MAX : 1));
+        loop->constant_step = (int64_t)((uint64_t)LLVMConstIntGetSExtValue(loop->step) *
+                                        (loop->subtracts ? UINT64_MAX : 1));
     *may_wrap = is_narrowed || !LLVMGetNSW(next);
     return stepped_variable(match, LLVMGetOperand(next, side)) == loop->index ? store : NULL;
 }
@@ -155,13 +175,14 @@ static const char *match_direction(const CxxMatch *match, CxxLoop *loop, bool ma
     int64_t step = loop->constant_step;
     bool is_unit = step == 1 || step == -1, is_inexact = loop->comparison == IR_NOT_EQUAL;
     loop->loop.downward = is_inexact ? step < 0 : loop->comparison >= IR_GREATER;
-    if (step == INT64_MIN || (step && (step < 0) != loop->loop.downward) || (!step && LLVMIsAConstantInt(loop->step)))
+    if (step == INT64_MIN || (step && (step < 0) != loop->loop.downward) ||
+        (!step && LLVMIsAConstantInt(loop->step)))
         return "its step leads away from its bound";
     if (is_inexact && (!step || (loop->step && !is_unit && !match->is_promised)))
         return "with '!=' its step must be a constant";
     bool is_strict = loop->comparison == IR_LESS || loop->comparison == IR_GREATER;
-    if (loop->step && (may_wrap || (loop->is_unsigned && loop->loop.downward)) && !match->is_promised &&
-        !(is_unit && is_strict && loop->extension == LLVMLoad))
+    if (loop->step && (may_wrap || (loop->is_unsigned && loop->loop.downward)) &&
+        !match->is_promised && !(is_unit && is_strict && loop->extension == LLVMLoad))
         return "its index may wrap";
     return NULL;
 }
@@ -169,7 +190,9 @@ static const char *match_direction(const CxxMatch *match, CxxLoop *loop, bool ma
 static bool is_used_after(const CxxMatch *match, LLVMValueRef value) {
     llvm_each_use(use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (!is_inside(match, user) && !(match->is_promised && match->lifter->graph.blocks[cxx_record(match->lifter, user)->block].is_dead_end))
+        if (!is_inside(match, user) &&
+            !(match->is_promised &&
+              match->lifter->graph.blocks[cxx_record(match->lifter, user)->block].is_dead_end))
             return true;
     }
     return false;
@@ -182,7 +205,8 @@ static void choose_privacy(const CxxMatch *match, CxxLoop *loop, LLVMValueRef st
     LLVMValueRef start = NULL;
     bool is_read_first = false, is_local = LLVMIsAAllocaInst(index->value);
     llvm_each_in_block(instruction, lifter->blocks[match->entry]) {
-        is_read_first |= LLVMIsALoadInst(instruction) && LLVMGetOperand(instruction, 0) == index->value;
+        is_read_first |=
+            LLVMIsALoadInst(instruction) && LLVMGetOperand(instruction, 0) == index->value;
         if (LLVMIsAStoreInst(instruction) && LLVMGetOperand(instruction, 1) == index->value)
             start = instruction, is_read_first = false;
     }
@@ -190,8 +214,8 @@ static void choose_privacy(const CxxMatch *match, CxxLoop *loop, LLVMValueRef st
     loop->is_private = is_alone || (loop->site && (match->is_promised || !is_local));
     vector_each(load, &index->loads)
         loop->is_private &= !is_inside(match, *load) || !is_used_after(match, *load);
-    llvm_each_in_block(instruction, lifter->blocks[match->header])
-        loop->is_private &= !is_used_after(match, instruction);
+    llvm_each_in_block(instruction, lifter->blocks[match->header]) loop->is_private &=
+        !is_used_after(match, instruction);
     if (!loop->is_private)
         return;
     cxx_record(lifter, step)->is_absorbed = true;
@@ -206,9 +230,11 @@ const char *cxx_match_loop(CxxLifter *lifter, int header, bool is_promised) {
     const FlowBlock *blocks = lifter->graph.blocks;
     const BlockNumbers *ways_in = &blocks[header].predecessors;
     CxxLoop loop = lifter->loops[header];
-    CxxMatch match = {lifter, header, ways_in->items[ways_in->count - 1], ways_in->items[0], is_promised};
+    CxxMatch match = {lifter, header, ways_in->items[ways_in->count - 1], ways_in->items[0],
+                      is_promised};
     bool may_wrap = false;
-    if (ways_in->count != 2 || blocks[match.latch].successors.count != 1 || blocks[match.entry].successors.count != 1 || !match_test(&match, &loop))
+    if (ways_in->count != 2 || blocks[match.latch].successors.count != 1 ||
+        blocks[match.entry].successors.count != 1 || !match_test(&match, &loop))
         return "its condition does not compare its index with a bound";
     llvm_each_in_block(instruction, lifter->blocks[header]) {
         const IrLibraryFunction *library = ir_library_find(llvm_callee(instruction));
@@ -218,7 +244,8 @@ const char *cxx_match_loop(CxxLifter *lifter, int header, bool is_promised) {
     LLVMValueRef step = match_step(&match, &loop, &may_wrap);
     if (!step)
         return "it must add a step to its index, and change it in no other way";
-    if (!is_steady(&match, loop.bound, header, &(int){MOST_NODES}) || (loop.step && !is_steady(&match, loop.step, match.latch, &(int){MOST_NODES})))
+    if (!is_steady(&match, loop.bound, header, &(int){MOST_NODES}) ||
+        (loop.step && !is_steady(&match, loop.step, match.latch, &(int){MOST_NODES})))
         return "its bound or step changes as it runs";
     const char *problem = match_direction(&match, &loop, may_wrap);
     if (problem)
@@ -235,36 +262,48 @@ const char *cxx_match_loop(CxxLifter *lifter, int header, bool is_promised) {
 /* ---- Lifting ---- */
 
 static const IrExpr *without_offset(const IrExpr *address, int64_t *offset) {
-    for (*offset = 0; address->op == IR_OFFSET && address->operands[1]->op == IR_CONSTANT; address = address->operands[0])
+    for (*offset = 0; address->op == IR_OFFSET && address->operands[1]->op == IR_CONSTANT;
+         address = address->operands[0])
         *offset += address->operands[1]->constant.integer;
     return address;
 }
 
 /* A pointer's steps are counted from 0. */
-static IrStmt *count_steps(CxxLifter *lifter, const CxxLoop *loop, const IrExpr *first, const IrExpr *bound, const IrExpr **index) {
+static IrStmt *count_steps(CxxLifter *lifter, const CxxLoop *loop, const IrExpr *first,
+                           const IrExpr *bound, const IrExpr **index) {
     IrScope *scope = lifter->scope;
     int64_t from, to, size = llabs(loop->constant_step);
-    const IrExpr *start = cxx_as(lifter, IR_I64, without_offset(first, &from)), *end = cxx_as(lifter, IR_I64, without_offset(bound, &to));
-    const IrExpr *bytes = ir_expr_equal(start, end) ? ir_integer(scope, IR_I64, 0) : ir_binary(scope, IR_SUBTRACT, end, start);
+    const IrExpr *start = cxx_as(lifter, IR_I64, without_offset(first, &from)),
+                 *end = cxx_as(lifter, IR_I64, without_offset(bound, &to));
+    const IrExpr *bytes = ir_expr_equal(start, end) ? ir_integer(scope, IR_I64, 0)
+                                                    : ir_binary(scope, IR_SUBTRACT, end, start);
     bytes = ir_binary_with(scope, IR_ADD, bytes, to - from);
     bytes = loop->loop.downward ? ir_unary(scope, IR_NEGATE, bytes) : bytes;
     bool is_inclusive = loop->comparison == IR_LESS_EQUAL || loop->comparison == IR_GREATER_EQUAL;
     int64_t slack = loop->comparison == IR_NOT_EQUAL ? 0 : size - !is_inclusive;
-    const IrExpr *trips = ir_binary_with(scope, IR_DIVIDE, ir_binary_with(scope, IR_ADD, bytes, slack), size);
+    const IrExpr *trips =
+        ir_binary_with(scope, IR_DIVIDE, ir_binary_with(scope, IR_ADD, bytes, slack), size);
     const IrVar *counter = ir_new_scalar(scope, NULL, IR_I64);
-    *index = ir_index(scope, ir_hold(&lifter->out, first), ir_use(scope, counter), loop->constant_step);
-    return ir_for(&lifter->out, counter, ir_integer(scope, IR_I64, 0), trips, ir_integer(scope, IR_I64, 1));
+    *index =
+        ir_index(scope, ir_hold(&lifter->out, first), ir_use(scope, counter), loop->constant_step);
+    return ir_for(&lifter->out, counter, ir_integer(scope, IR_I64, 0), trips,
+                  ir_integer(scope, IR_I64, 1));
 }
 
-static IrStmt *count_integers(CxxLifter *lifter, const CxxLoop *loop, const IrExpr *first, const IrExpr *bound, const IrExpr **index) {
+static IrStmt *count_integers(CxxLifter *lifter, const CxxLoop *loop, const IrExpr *first,
+                              const IrExpr *bound, const IrExpr **index) {
     IrScope *scope = lifter->scope;
     IrType declared = debug_type(lifter->program, loop->index->type).scalar;
     bool is_inexact = loop->comparison == IR_NOT_EQUAL;
-    bool is_signed = loop->extension != LLVMLoad ? loop->extension == LLVMSExt : is_inexact ? !declared || ir_is_signed(declared) : !loop->is_unsigned;
+    bool is_signed = loop->extension != LLVMLoad ? loop->extension == LLVMSExt
+                     : is_inexact                ? !declared || ir_is_signed(declared)
+                                                 : !loop->is_unsigned;
     first = cxx_with_sign(lifter, first, is_signed);
     IrType own = first->type, counted = own < IR_I32 ? IR_I32 : own;
     first = ir_cast(scope, counted, first);
-    const IrExpr *end = counted_end(scope, first, cxx_with_sign(lifter, bound, is_inexact ? is_signed : !loop->is_unsigned), loop->comparison);
+    const IrExpr *end = counted_end(
+        scope, first, cxx_with_sign(lifter, bound, is_inexact ? is_signed : !loop->is_unsigned),
+        loop->comparison);
     const IrExpr *step = ir_integer(scope, counted, llabs(loop->constant_step));
     if (!loop->constant_step) {
         step = cxx_as(lifter, counted, cxx_tree(lifter, loop->step, loop->latch));
@@ -284,11 +323,13 @@ IrStmt *cxx_open_loop(void *context, int header, const IrBuilder *out) {
         cxx_take_clauses(lifter, loop);
     if (!loop->index || lifter->failed)
         return NULL;
-    const IrExpr *first = loop->start ? cxx_record(lifter, loop->start)->expr : ir_use(lifter->scope, cxx_variable(lifter, loop->index));
+    const IrExpr *first = loop->start ? cxx_record(lifter, loop->start)->expr
+                                      : ir_use(lifter->scope, cxx_variable(lifter, loop->index));
     const IrExpr *bound = cxx_tree(lifter, loop->bound, header), *index;
     if (lifter->failed)
         return NULL;
-    IrStmt *statement = (loop->step ? count_integers : count_steps)(lifter, loop, first, bound, &index);
+    IrStmt *statement =
+        (loop->step ? count_integers : count_steps)(lifter, loop, first, bound, &index);
     statement->loop = loop->loop;
     lifter->out.block = &statement->body;
     lifter->marked_depth += loop->site != NULL;

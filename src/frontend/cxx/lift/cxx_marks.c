@@ -29,9 +29,13 @@ static bool is_in_own_loop(CxxLifter *lifter, LLVMValueRef mark) {
     const FlowBlock *blocks = lifter->graph.blocks;
     int own = cxx_record(lifter, mark)->block;
     for (int block = own;; block = blocks[block].dominator) {
-        llvm_each_in_block(other, lifter->blocks[block])
-            if (llvm_is_mark(other, "nest") && site_of(lifter, other) == site_of(lifter, mark))
-                return depth_of(blocks, own) - depth_of(blocks, block) == number_in(mark, 1) + 1;
+        llvm_each_in_block(
+            other, lifter->blocks[block]) if (llvm_is_mark(other, "nest") &&
+                                              site_of(lifter, other) ==
+                                                  site_of(lifter, mark)) return depth_of(blocks,
+                                                                                         own) -
+                depth_of(blocks, block) ==
+            number_in(mark, 1) + 1;
         if (!block)
             return false;
     }
@@ -40,16 +44,22 @@ static bool is_in_own_loop(CxxLifter *lifter, LLVMValueRef mark) {
 static int unroll_count(CxxLifter *lifter, int header) {
     const CxxProgram *program = lifter->program;
     const BlockNumbers *ways_in = &lifter->graph.blocks[header].predecessors;
-    LLVMValueRef back = LLVMGetBasicBlockTerminator(lifter->blocks[ways_in->items[ways_in->count - 1]]);
-    LLVMValueRef hints = LLVMGetMetadata(back, LLVMGetMDKindIDInContext(program->context, "llvm.loop", strlen("llvm.loop")));
+    LLVMValueRef back =
+        LLVMGetBasicBlockTerminator(lifter->blocks[ways_in->items[ways_in->count - 1]]);
+    LLVMValueRef hints = LLVMGetMetadata(
+        back, LLVMGetMDKindIDInContext(program->context, "llvm.loop", strlen("llvm.loop")));
     for (unsigned k = 1; hints && k < LLVMGetMDNodeNumOperands(hints); k++) {
-        LLVMMetadataRef hint = debug_operand(program, LLVMValueAsMetadata(hints), k), name = debug_operand(program, hint, 0);
+        LLVMMetadataRef hint = debug_operand(program, LLVMValueAsMetadata(hints), k),
+                        name = debug_operand(program, hint, 0);
         unsigned length = 0;
-        const char *text = name ? LLVMGetMDString(LLVMMetadataAsValue(program->context, name), &length) : NULL;
+        const char *text =
+            name ? LLVMGetMDString(LLVMMetadataAsValue(program->context, name), &length) : NULL;
         text = text ? arena_substring(lifter->arena, text, length) : "";
         if (strcmp(text, "llvm.loop.unroll.count") == 0)
-            return (int)LLVMConstIntGetZExtValue(LLVMGetOperand(LLVMMetadataAsValue(program->context, hint), 1));
-        if (word_matches(text, "llvm.loop.unroll.enable llvm.loop.unroll.full llvm.loop.unroll.disable"))
+            return (int)LLVMConstIntGetZExtValue(
+                LLVMGetOperand(LLVMMetadataAsValue(program->context, hint), 1));
+        if (word_matches(text,
+                         "llvm.loop.unroll.enable llvm.loop.unroll.full llvm.loop.unroll.disable"))
             return strstr(text, "disable") ? IR_UNROLL_NEVER : IR_UNROLL_FULLY;
     }
     return IR_UNROLL_OPEN;
@@ -75,11 +85,13 @@ static bool steps_other_field(CxxLifter *lifter, int header) {
     const CxxLoop *loop = &lifter->loops[header];
     llvm_each_in_block(load, lifter->blocks[header]) {
         LLVMValueRef variable = LLVMIsALoadInst(load) ? LLVMGetOperand(load, 0) : NULL;
-        if (!variable || variable == loop->index->value || !starts_with(llvm_name(variable), "heddle.phi"))
+        if (!variable || variable == loop->index->value ||
+            !starts_with(llvm_name(variable), "heddle.phi"))
             continue;
-        llvm_each_use(use, load)
-            if (!LLVMIsAStoreInst(LLVMGetUser(use)) && flow_is_in_loop(lifter->graph.blocks, cxx_record(lifter, LLVMGetUser(use))->block, header))
-                return true;
+        llvm_each_use(use, load) if (!LLVMIsAStoreInst(LLVMGetUser(use)) &&
+                                     flow_is_in_loop(lifter->graph.blocks,
+                                                     cxx_record(lifter, LLVMGetUser(use))->block,
+                                                     header)) return true;
     }
     return false;
 }
@@ -93,7 +105,8 @@ static void find_loop(CxxLifter *lifter, int header) {
     const char *problem = is_parallel ? parallel_obstacle(lifter, header) : NULL;
     problem = problem ? problem : cxx_match_loop(lifter, header, is_parallel);
     if (!problem && is_parallel && steps_other_field(lifter, header))
-        problem = "each trip reads a value that the one before has left; that needs 'reduction' or 'seq'";
+        problem =
+            "each trip reads a value that the one before has left; that needs 'reduction' or 'seq'";
     /* A level alone promises nothing in `kernels`. */
     if (problem && is_parallel && is_presumed && !loop->index) {
         loop->loop = (IrLoop){.directive = IR_LOOP_AUTO, .unroll = loop->loop.unroll};
@@ -101,7 +114,8 @@ static void find_loop(CxxLifter *lifter, int header) {
     } else if (problem && is_parallel) {
         cxx_refuse(lifter, "this loop cannot run in parallel: %s", problem);
     }
-    const CxxLoop *outer = loop->level ? &lifter->loops[lifter->graph.blocks[header].outer_loop] : NULL;
+    const CxxLoop *outer =
+        loop->level ? &lifter->loops[lifter->graph.blocks[header].outer_loop] : NULL;
     loop->loop.collapsed = outer && outer->index && outer->loop.directive == loop->loop.directive;
 }
 
@@ -118,7 +132,8 @@ void cxx_find_loops(CxxLifter *lifter) {
         cxx_move_to(lifter, *mark);
         if (is_in_own_loop(lifter, *mark))
             lifter->loops[block->loop] = loop;
-        else if (!block->is_dead_end && order_as_written(lifter->construct, &loop.loop) == IR_INDEPENDENT)
+        else if (!block->is_dead_end &&
+                 order_as_written(lifter->construct, &loop.loop) == IR_INDEPENDENT)
             cxx_refuse(lifter, "this loop cannot run in parallel: a jump enters or leaves it");
     }
     for (int depth = 1, found = 1; found; depth++) {
@@ -133,12 +148,16 @@ void cxx_take_clauses(CxxLifter *lifter, CxxLoop *loop) {
     const Clause *gang = directive_clause(loop->site->directive, CLAUSE_GANG);
     loop->loop.reductions = lifter->reductions;
     loop->loop.chunk = gang && gang->chunk ? lifter->chunk : NULL;
-    if (loop->index || lifter->marked_depth || !lifter->capturing || lifter->construct == IR_KERNELS)
+    if (loop->index || lifter->marked_depth || !lifter->capturing ||
+        lifter->construct == IR_KERNELS)
         return;
     /* No loop of the IR carries the clause, which is what would have the total copied out. */
     vector_each(parameter, &cxx_region(lifter)->parameters)
         if (parameter->is_implicit && reduction_of(&lifter->reductions, parameter->variable))
-            cxx_refuse(lifter, "this loop cannot be counted, so put its reduction of '%s' on the compute construct", ir_name_of(parameter->variable));
+            cxx_refuse(lifter,
+                       "this loop cannot be counted, so put its reduction of '%s' on the compute "
+                       "construct",
+                       ir_name_of(parameter->variable));
 }
 
 /* ---- Reductions ---- */
@@ -160,7 +179,8 @@ static IrType element_type(int code) {
     return IR_VOID;
 }
 
-static void place_reduction(CxxLifter *lifter, LLVMValueRef mark, const ClauseItem *item, IrReduction *reduction) {
+static void place_reduction(CxxLifter *lifter, LLVMValueRef mark, const ClauseItem *item,
+                            IrReduction *reduction) {
     CxxObject *object = cxx_object(lifter, LLVMGetOperand(mark, 2));
     if (object && object->is_variable) {
         *reduction = (IrReduction){cxx_variable(lifter, object), .op = reduction->op};
@@ -170,13 +190,17 @@ static void place_reduction(CxxLifter *lifter, LLVMValueRef mark, const ClauseIt
     reduction->offset = ir_integer(lifter->scope, IR_I64, 0);
     reduction->bytes = cxx_as(lifter, IR_I64, cxx_operand(lifter, mark, 3));
     for (; address->op == IR_OFFSET; address = address->operands[0])
-        reduction->offset = ir_binary(lifter->scope, IR_ADD, address->operands[1], reduction->offset);
+        reduction->offset =
+            ir_binary(lifter->scope, IR_ADD, address->operands[1], reduction->offset);
     if (address->op != IR_VARIABLE || table_get(&lifter->mutables, address->variable)) {
-        cxx_refuse(lifter, "'%s' has no fixed place to be reduced into; name it through a local pointer", item->base);
+        cxx_refuse(lifter,
+                   "'%s' has no fixed place to be reduced into; name it through a local pointer",
+                   item->base);
         return;
     }
     reduction->variable = address->variable;
-    reduction->is_whole = address->variable->name && strcmp(address->variable->name, item->base) == 0 &&
+    reduction->is_whole = address->variable->name &&
+                          strcmp(address->variable->name, item->base) == 0 &&
                           (!item->sections.count || !object);
 }
 
@@ -188,15 +212,19 @@ static void lift_reduction(CxxLifter *lifter, LLVMValueRef mark) {
         position -= clause->kind == CLAUSE_REDUCTION ? clause->items.count : 0;
     const ClauseItem *item = &clause->items.items[position];
     const CxxObject *object = cxx_object(lifter, LLVMGetOperand(mark, 2));
-    if (object && !LLVMIsAGlobalVariable(object->value) && !LLVMGetNextUse(LLVMGetFirstUse(object->value)))
+    if (object && !LLVMIsAGlobalVariable(object->value) &&
+        !LLVMGetNextUse(LLVMGetFirstUse(object->value)))
         return; /* nothing uses it */
-    IrReduction reduction = {.op = reducer_spelled(clause->word, code / CXX_KIND_UNIT == CXX_BOOL), .element = element_type(code)};
+    IrReduction reduction = {.op = reducer_spelled(clause->word, code / CXX_KIND_UNIT == CXX_BOOL),
+                             .element = element_type(code)};
     if (!reduction.element || !ir_reducer_applies(reduction.op, reduction.element))
-        cxx_refuse(lifter, "the reduction '%s' does not apply to the type of '%s'", clause->word, item->base);
+        cxx_refuse(lifter, "the reduction '%s' does not apply to the type of '%s'", clause->word,
+                   item->base);
     place_reduction(lifter, mark, item, &reduction);
     bool is_on_loop = directive->has_loop || directive->kind == DIRECTIVE_LOOP;
     if (!lifter->failed)
-        vector_push(lifter->arena, is_on_loop ? &lifter->reductions : &cxx_region(lifter)->reductions, reduction);
+        vector_push(lifter->arena,
+                    is_on_loop ? &lifter->reductions : &cxx_region(lifter)->reductions, reduction);
 }
 
 void cxx_lift_mark(CxxLifter *lifter, LLVMValueRef mark) {

@@ -12,16 +12,15 @@ enum { LARGEST_TABLE = 4096 };
 /* ---- Objects ---- */
 
 static bool is_here(const CxxLifter *lifter, LLVMValueRef user) {
-    return !LLVMIsAInstruction(user) ? LLVMIsAConstantExpr(user) != NULL
-                                     : LLVMGetBasicBlockParent(LLVMGetInstructionParent(user)) == lifter->function;
+    return !LLVMIsAInstruction(user)
+               ? LLVMIsAConstantExpr(user) != NULL
+               : LLVMGetBasicBlockParent(LLVMGetInstructionParent(user)) == lifter->function;
 }
 
 static bool is_used_here(const CxxLifter *lifter, LLVMValueRef user) {
     if (!LLVMIsAConstantExpr(user))
         return is_here(lifter, user);
-    llvm_each_use(use, user)
-        if (is_used_here(lifter, LLVMGetUser(use)))
-            return true;
+    llvm_each_use(use, user) if (is_used_here(lifter, LLVMGetUser(use))) return true;
     return false;
 }
 
@@ -33,16 +32,21 @@ static bool may_write_through(CxxLifter *lifter, LLVMValueRef address, Table *se
     llvm_each_use(use, address) {
         LLVMValueRef user = LLVMGetUser(use);
         LLVMOpcode opcode = llvm_opcode(user);
-        bool copies_it = word_matches(llvm_callee(user), "llvm.memcpy* llvm.memmove*") && LLVMGetOperand(user, 0) != address;
+        bool copies_it = word_matches(llvm_callee(user), "llvm.memcpy* llvm.memmove*") &&
+                         LLVMGetOperand(user, 0) != address;
         if (!is_here(lifter, user) || opcode == LLVMLoad || opcode == LLVMICmp || copies_it)
             continue;
-        LLVMValueRef holder = opcode == LLVMStore && LLVMGetOperand(user, 1) != address ? LLVMGetOperand(user, 1) : NULL;
-        const CxxObject *variable = holder && LLVMIsAAllocaInst(holder) ? cxx_object(lifter, holder) : NULL;
+        LLVMValueRef holder = opcode == LLVMStore && LLVMGetOperand(user, 1) != address
+                                  ? LLVMGetOperand(user, 1)
+                                  : NULL;
+        const CxxObject *variable =
+            holder && LLVMIsAAllocaInst(holder) ? cxx_object(lifter, holder) : NULL;
         if (variable && variable->is_variable) {
             vector_each(load, &variable->loads)
                 if (may_write_through(lifter, *load, seen))
                     return true;
-        } else if ((opcode != LLVMGetElementPtr && opcode != LLVMSelect) || may_write_through(lifter, user, seen)) {
+        } else if ((opcode != LLVMGetElementPtr && opcode != LLVMSelect) ||
+                   may_write_through(lifter, user, seen)) {
             return true;
         }
     }
@@ -78,7 +82,9 @@ static bool is_of_type(CxxLifter *lifter, const CxxObject *object, LLVMTypeRef t
     if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind)
         return false;
     if (LLVMIsAAllocaInst(value))
-        return LLVMGetAllocatedType(value) == type && LLVMGetOperand(value, 0) == LLVMConstInt(LLVMTypeOf(LLVMGetOperand(value, 0)), 1, false);
+        return LLVMGetAllocatedType(value) == type &&
+               LLVMGetOperand(value, 0) ==
+                   LLVMConstInt(LLVMTypeOf(LLVMGetOperand(value, 0)), 1, false);
     if (LLVMIsAGlobalVariable(value))
         return lifter->capturing && LLVMGlobalGetValueType(value) == type;
     IrType declared = object->type ? debug_type(lifter->program, object->type).scalar : IR_I64;
@@ -93,8 +99,10 @@ CxxObject *cxx_object(CxxLifter *lifter, LLVMValueRef value) {
     CxxObject *object = table_object(&lifter->objects, value, sizeof *object);
     if (object->value)
         return object;
-    LLVMMetadataRef declaration = is_global ? debug_global(lifter->program, value) : table_get(&lifter->declarations, value);
-    *object = (CxxObject){value, debug_variable_name(lifter->program, declaration), .type = debug_variable_type(lifter->program, declaration)};
+    LLVMMetadataRef declaration =
+        is_global ? debug_global(lifter->program, value) : table_get(&lifter->declarations, value);
+    *object = (CxxObject){value, debug_variable_name(lifter->program, declaration),
+                          .type = debug_variable_type(lifter->program, declaration)};
     if (is_global && !object->name)
         object->name = debug_source_name(lifter->program, value);
     if (!is_global && !is_local)
@@ -103,7 +111,8 @@ CxxObject *cxx_object(CxxLifter *lifter, LLVMValueRef value) {
     object->is_variable = type && is_of_type(lifter, object, type);
     if (object->is_variable && object->type && !is_local && cxx_needs_address(lifter, object))
         object->is_variable = false;
-    object->may_change = is_local || may_write_through(lifter, value, &(Table){.arena = lifter->arena});
+    object->may_change =
+        is_local || may_write_through(lifter, value, &(Table){.arena = lifter->arena});
     return object;
 }
 
@@ -127,7 +136,9 @@ const IrVar *cxx_variable(CxxLifter *lifter, CxxObject *object) {
 const IrGlobal *cxx_global(CxxProgram *program, const CxxObject *object) {
     IrGlobal *global = table_object(&program->global_table, object->value, sizeof *global);
     if (!global->name) {
-        *global = (IrGlobal){object->name, program->globals.count, LLVMIsGlobalConstant(object->value), debug_shape(program, object->type)};
+        *global =
+            (IrGlobal){object->name, program->globals.count, LLVMIsGlobalConstant(object->value),
+                       debug_shape(program, object->type)};
         vector_push(program->arena, &program->globals, object->value);
         vector_push(program->arena, &program->front->module->globals, global);
     }
@@ -135,11 +146,15 @@ const IrGlobal *cxx_global(CxxProgram *program, const CxxObject *object) {
 }
 
 static const IrExpr *string_of(CxxLifter *lifter, const char *bytes, size_t length) {
-    return ir_expr(lifter->scope, (IrExpr){IR_STRING, IR_POINTER, .string = {arena_substring(lifter->arena, bytes, length), length}});
+    return ir_expr(lifter->scope,
+                   (IrExpr){IR_STRING, IR_POINTER,
+                            .string = {arena_substring(lifter->arena, bytes, length), length}});
 }
 
 static LLVMValueRef lasting_value(LLVMValueRef global) {
-    return LLVMIsAGlobalVariable(global) && LLVMIsGlobalConstant(global) ? LLVMGetInitializer(global) : NULL;
+    return LLVMIsAGlobalVariable(global) && LLVMIsGlobalConstant(global)
+               ? LLVMGetInitializer(global)
+               : NULL;
 }
 
 const IrExpr *cxx_address(CxxLifter *lifter, CxxObject *object) {
@@ -150,19 +165,27 @@ const IrExpr *cxx_address(CxxLifter *lifter, CxxObject *object) {
         LLVMValueRef count = LLVMGetOperand(value, 0);
         int64_t bytes = llvm_bytes(lifter->program, LLVMGetAllocatedType(value));
         bytes = LLVMIsAConstantInt(count) ? bytes * LLVMConstIntGetSExtValue(count) : -1;
-        object->address = ir_use(lifter->scope, ir_new_slot(lifter->scope, object->name, bytes < 0 ? 0 : bytes + !bytes, (int)LLVMGetAlignment(value)));
-    } else if (text && LLVMIsAConstantDataArray(text) && LLVMIsConstantString(text) && LLVMGetAlignment(value) == 1) {
+        object->address = ir_use(lifter->scope, ir_new_slot(lifter->scope, object->name,
+                                                            bytes < 0 ? 0 : bytes + !bytes,
+                                                            (int)LLVMGetAlignment(value)));
+    } else if (text && LLVMIsAConstantDataArray(text) && LLVMIsConstantString(text) &&
+               LLVMGetAlignment(value) == 1) {
         size_t length;
         const char *bytes = LLVMGetAsString(text, &length);
         object->address = string_of(lifter, bytes, length - !bytes[length - 1]);
     } else if (LLVMIsAGlobalVariable(value) && LLVMIsThreadLocal(value)) {
-        return cxx_refuse(lifter, "device code cannot use '%s', which is thread-local", object->name);
+        return cxx_refuse(lifter, "device code cannot use '%s', which is thread-local",
+                          object->name);
     } else if (word_matches(llvm_name(value), "_ZTV* _ZTI*")) {
-        return cxx_refuse(lifter, "device code cannot make an object that has virtual functions, or ask for its type");
+        return cxx_refuse(
+            lifter,
+            "device code cannot make an object that has virtual functions, or ask for its type");
     } else if (lifter->capturing) {
         cxx_capture(lifter, object);
     } else {
-        object->address = ir_expr(lifter->scope, (IrExpr){IR_GLOBAL, IR_POINTER, .global = cxx_global(lifter->program, object)});
+        object->address =
+            ir_expr(lifter->scope,
+                    (IrExpr){IR_GLOBAL, IR_POINTER, .global = cxx_global(lifter->program, object)});
     }
     return object->address;
 }
@@ -171,10 +194,12 @@ void cxx_declare(CxxLifter *lifter, LLVMValueRef allocation) {
     CxxObject *object = cxx_object(lifter, allocation);
     if (!object || object->is_only_index)
         return;
-    const IrVar *variable = object->is_variable ? cxx_variable(lifter, object) : cxx_address(lifter, object)->variable;
+    const IrVar *variable =
+        object->is_variable ? cxx_variable(lifter, object) : cxx_address(lifter, object)->variable;
     const IrExpr *bytes = NULL;
     if (!object->is_variable && !variable->bytes)
-        bytes = ir_binary_with(lifter->scope, IR_MULTIPLY, cxx_as(lifter, IR_I64, cxx_operand(lifter, allocation, 0)),
+        bytes = ir_binary_with(lifter->scope, IR_MULTIPLY,
+                               cxx_as(lifter, IR_I64, cxx_operand(lifter, allocation, 0)),
                                llvm_bytes(lifter->program, LLVMGetAllocatedType(allocation)));
     cxx_before_write(lifter, object->is_variable ? variable : NULL);
     ir_add(&lifter->out, IR_DECLARE, variable, bytes, NULL, NULL);
@@ -190,8 +215,10 @@ static bool write_constant(const CxxProgram *program, LLVMValueRef constant, cha
     if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind) {
         LLVMValueRef part;
         for (unsigned k = 0; (part = LLVMGetAggregateElement(constant, k)); k++)
-            if (!write_constant(program, part, to + (kind == LLVMStructTypeKind ? (int64_t)LLVMOffsetOfElement(program->layout, type, k)
-                                                                                : k * llvm_bytes(program, LLVMTypeOf(part)))))
+            if (!write_constant(program, part,
+                                to + (kind == LLVMStructTypeKind
+                                          ? (int64_t)LLVMOffsetOfElement(program->layout, type, k)
+                                          : k * llvm_bytes(program, LLVMTypeOf(part)))))
                 return false;
         return true;
     }
@@ -199,7 +226,8 @@ static bool write_constant(const CxxProgram *program, LLVMValueRef constant, cha
     if (bytes > sizeof(double) || (!LLVMIsAConstantInt(constant) && !LLVMIsAConstantFP(constant)))
         return false;
     if (LLVMIsAConstantFP(constant))
-        constant = LLVMConstBitCast(constant, LLVMIntTypeInContext(program->context, 8 * (unsigned)bytes));
+        constant =
+            LLVMConstBitCast(constant, LLVMIntTypeInContext(program->context, 8 * (unsigned)bytes));
     memcpy(to, &(uint64_t){LLVMConstIntGetZExtValue(constant)}, bytes);
     return true;
 }
@@ -219,7 +247,11 @@ static const IrExpr *look_up(CxxLifter *lifter, LLVMValueRef address, IrType typ
     const IrExpr *offset = ir_integer(lifter->scope, IR_I64, 0);
     for (; place != start && place->op == IR_OFFSET; place = place->operands[0])
         offset = ir_binary(lifter->scope, IR_ADD, place->operands[1], offset);
-    return place != start ? NULL : ir_expr(lifter->scope, (IrExpr){IR_LOOKUP, type, .operand_count = 2, .operands = {string_of(lifter, table, (size_t)bytes), offset}});
+    return place != start
+               ? NULL
+               : ir_expr(lifter->scope,
+                         (IrExpr){IR_LOOKUP, type, .operand_count = 2,
+                                  .operands = {string_of(lifter, table, (size_t)bytes), offset}});
 }
 
 /* ---- Loads and stores ---- */
@@ -242,17 +274,20 @@ const IrExpr *cxx_load(CxxLifter *lifter, LLVMValueRef load) {
     CxxObject *object = cxx_object(lifter, llvm_base(lifter->program, place, &offset));
     if (object && (object->index || object->is_variable))
         return object->index ? object->index : ir_use(scope, cxx_variable(lifter, object));
-    const IrExpr *known = object && lifter->capturing ? cxx_captured_member(lifter, object, offset, type) : NULL;
+    const IrExpr *known =
+        object && lifter->capturing ? cxx_captured_member(lifter, object, offset, type) : NULL;
     known = known || piece != type ? known : look_up(lifter, place, type);
     const IrExpr *address = known ? NULL : cxx_value(lifter, place);
     if (known || lifter->failed)
         return known ? known : address;
     if (piece == type)
-        return ir_expr(scope, (IrExpr){IR_LOAD, type, LLVMGetVolatile(load) ? IR_VOLATILE : 0, .operand_count = 1, .operands = {address}});
+        return ir_expr(scope, (IrExpr){IR_LOAD, type, LLVMGetVolatile(load) ? IR_VOLATILE : 0,
+                                       .operand_count = 1, .operands = {address}});
     IrType whole = ir_unsigned_type(ir_type_bytes(type));
     const IrExpr *bits = ir_integer(scope, whole, 0);
     for (int64_t k = 0; k < ir_type_bytes(type); k += ir_type_bytes(piece)) {
-        const IrExpr *part = ir_cast(scope, whole, ir_load(scope, piece, ir_offset(scope, address, k)));
+        const IrExpr *part =
+            ir_cast(scope, whole, ir_load(scope, piece, ir_offset(scope, address, k)));
         bits = ir_binary(scope, IR_OR, bits, ir_binary_with(scope, IR_SHIFT_LEFT, part, 8 * k));
     }
     return ir_reinterpret(scope, type, bits);
@@ -276,13 +311,16 @@ void cxx_store(CxxLifter *lifter, LLVMValueRef store) {
         IrType piece = piece_type(lifter, store, value->type);
         cxx_before_write(lifter, NULL);
         if (piece == value->type || lifter->failed) {
-            ir_store(&lifter->out, address, value)->flags = LLVMGetVolatile(store) ? IR_VOLATILE : 0;
+            ir_store(&lifter->out, address, value)->flags =
+                LLVMGetVolatile(store) ? IR_VOLATILE : 0;
             return;
         }
         address = ir_hold(&lifter->out, address);
-        value = ir_hold(&lifter->out, ir_reinterpret(scope, ir_unsigned_type(ir_type_bytes(value->type)), value));
+        value = ir_hold(&lifter->out,
+                        ir_reinterpret(scope, ir_unsigned_type(ir_type_bytes(value->type)), value));
         for (int64_t k = 0; k < ir_type_bytes(value->type); k += ir_type_bytes(piece))
-            ir_store(&lifter->out, ir_offset(scope, address, k), ir_cast(scope, piece, ir_binary_with(scope, IR_SHIFT_RIGHT, value, 8 * k)));
+            ir_store(&lifter->out, ir_offset(scope, address, k),
+                     ir_cast(scope, piece, ir_binary_with(scope, IR_SHIFT_RIGHT, value, 8 * k)));
     }
 }
 
@@ -295,13 +333,18 @@ bool cxx_types_tell_memory_apart(CxxLifter *lifter) {
         bool stores = LLVMIsAStoreInst(*access);
         if (!stores && !LLVMIsALoadInst(*access))
             continue;
-        const CxxObject *object = cxx_object(lifter, llvm_base(program, LLVMGetOperand(*access, stores), &(int64_t){0}));
+        const CxxObject *object =
+            cxx_object(lifter, llvm_base(program, LLVMGetOperand(*access, stores), &(int64_t){0}));
         if ((object && (object->is_variable || !object->may_change)) ||
             llvm_bytes(program, LLVMTypeOf(stores ? LLVMGetOperand(*access, 0) : *access)) == 1)
             continue;
         LLVMValueRef tag = LLVMGetMetadata(*access, kind);
-        LLVMMetadataRef name = tag ? debug_operand(program, debug_operand(program, LLVMValueAsMetadata(tag), 1), 0) : NULL;
-        const char *text = name ? LLVMGetMDString(LLVMMetadataAsValue(program->context, name), &(unsigned){0}) : NULL;
+        LLVMMetadataRef name =
+            tag ? debug_operand(program, debug_operand(program, LLVMValueAsMetadata(tag), 1), 0)
+                : NULL;
+        const char *text =
+            name ? LLVMGetMDString(LLVMMetadataAsValue(program->context, name), &(unsigned){0})
+                 : NULL;
         if (!text || starts_with(text, "omnipotent"))
             return false;
     }
@@ -312,18 +355,22 @@ bool cxx_types_tell_memory_apart(CxxLifter *lifter) {
 
 static const IrExpr *updated(CxxLifter *lifter, LLVMValueRef update, const IrExpr *old) {
     static const IrOp ops[] = {
-        [LLVMAtomicRMWBinOpAdd] = IR_ADD, [LLVMAtomicRMWBinOpSub] = IR_SUBTRACT, [LLVMAtomicRMWBinOpAnd] = IR_AND,
-        [LLVMAtomicRMWBinOpOr] = IR_OR, [LLVMAtomicRMWBinOpXor] = IR_XOR, [LLVMAtomicRMWBinOpMax] = IR_MAX,
-        [LLVMAtomicRMWBinOpMin] = IR_MIN, [LLVMAtomicRMWBinOpUMax] = IR_MAX, [LLVMAtomicRMWBinOpUMin] = IR_MIN,
-        [LLVMAtomicRMWBinOpFAdd] = IR_ADD, [LLVMAtomicRMWBinOpFSub] = IR_SUBTRACT};
+        [LLVMAtomicRMWBinOpAdd] = IR_ADD,      [LLVMAtomicRMWBinOpSub] = IR_SUBTRACT,
+        [LLVMAtomicRMWBinOpAnd] = IR_AND,      [LLVMAtomicRMWBinOpOr] = IR_OR,
+        [LLVMAtomicRMWBinOpXor] = IR_XOR,      [LLVMAtomicRMWBinOpMax] = IR_MAX,
+        [LLVMAtomicRMWBinOpMin] = IR_MIN,      [LLVMAtomicRMWBinOpUMax] = IR_MAX,
+        [LLVMAtomicRMWBinOpUMin] = IR_MIN,     [LLVMAtomicRMWBinOpFAdd] = IR_ADD,
+        [LLVMAtomicRMWBinOpFSub] = IR_SUBTRACT};
     const IrExpr *operand = cxx_as(lifter, old->type, cxx_operand(lifter, update, 1));
     if (LLVMIsAAtomicCmpXchgInst(update))
-        return ir_select(lifter->scope, ir_binary(lifter->scope, IR_EQUAL, old, operand), cxx_as(lifter, old->type, cxx_operand(lifter, update, 2)), old);
+        return ir_select(lifter->scope, ir_binary(lifter->scope, IR_EQUAL, old, operand),
+                         cxx_as(lifter, old->type, cxx_operand(lifter, update, 2)), old);
     LLVMAtomicRMWBinOp op = LLVMGetAtomicRMWBinOp(update);
     if (op == LLVMAtomicRMWBinOpXchg)
         return operand;
-    return op < COUNT_OF(ops) && ops[op] ? ir_binary(lifter->scope, ops[op], old, operand)
-                                         : cxx_refuse(lifter, "device code cannot do this atomic operation");
+    return op < COUNT_OF(ops) && ops[op]
+               ? ir_binary(lifter->scope, ops[op], old, operand)
+               : cxx_refuse(lifter, "device code cannot do this atomic operation");
 }
 
 /* The type in which the location is changed. */
@@ -340,17 +387,23 @@ static IrType atomic_type(CxxLifter *lifter, LLVMValueRef instruction, LLVMValue
 void cxx_atomic(CxxLifter *lifter, LLVMValueRef instruction) {
     bool is_mark = LLVMIsACallInst(instruction), stores = LLVMIsAStoreInst(instruction);
     LLVMValueRef result = is_mark ? lifter->atomic : instruction;
-    LLVMValueRef sample = stores ? LLVMGetOperand(instruction, 0) : LLVMIsAAtomicCmpXchgInst(instruction) ? LLVMGetOperand(instruction, 1) : result;
+    LLVMValueRef sample = stores                                  ? LLVMGetOperand(instruction, 0)
+                          : LLVMIsAAtomicCmpXchgInst(instruction) ? LLVMGetOperand(instruction, 1)
+                                                                  : result;
     const IrVar *variable = cxx_result(lifter, result, atomic_type(lifter, instruction, sample));
     const IrExpr *old = ir_use(lifter->scope, variable), *fresh = NULL;
     const IrExpr *address = cxx_operand(lifter, instruction, stores);
     if (is_mark && variable->type == IR_U8 && cxx_type(lifter, LLVMTypeOf(sample)) == IR_I32)
         cxx_record(lifter, result)->expr = ir_cast(lifter->scope, IR_I32, old);
     if (is_mark && !LLVMIsNull(LLVMGetOperand(instruction, 2)))
-        fresh = cxx_tree(lifter, LLVMGetOperand(instruction, 1), cxx_record(lifter, instruction)->block);
+        fresh = cxx_tree(lifter, LLVMGetOperand(instruction, 1),
+                         cxx_record(lifter, instruction)->block);
     else if (!is_mark && !LLVMIsALoadInst(instruction))
         fresh = stores ? cxx_value(lifter, sample) : updated(lifter, instruction, old);
     lifter->atomic = NULL;
     cxx_before_write(lifter, NULL);
-    ir_add(&lifter->out, IR_ATOMIC, variable, address, fresh ? hold_operands(&lifter->out, cxx_as(lifter, variable->type, fresh), variable) : NULL, NULL);
+    ir_add(&lifter->out, IR_ATOMIC, variable, address,
+           fresh ? hold_operands(&lifter->out, cxx_as(lifter, variable->type, fresh), variable)
+                 : NULL,
+           NULL);
 }

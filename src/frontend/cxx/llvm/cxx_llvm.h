@@ -40,7 +40,8 @@ typedef struct CxxProgram {
 #define llvm_each_use(use, value)                                                                  \
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
 #define llvm_each_in_block(item, block)                                                            \
-    for (LLVMValueRef item = LLVMGetFirstInstruction(block); item; item = LLVMGetNextInstruction(item))
+    for (LLVMValueRef item = LLVMGetFirstInstruction(block); item;                                 \
+         item = LLVMGetNextInstruction(item))
 
 LlvmValues llvm_instructions(Arena *arena, LLVMValueRef function);
 const char *llvm_name(LLVMValueRef value);
@@ -61,7 +62,8 @@ typedef struct {
     int64_t stride;
 } LlvmSubscript;
 typedef VECTOR(LlvmSubscript) LlvmSubscripts;
-int64_t llvm_subscripts(const CxxProgram *program, LLVMValueRef address, LlvmSubscripts *subscripts);
+int64_t llvm_subscripts(const CxxProgram *program, LLVMValueRef address,
+                        LlvmSubscripts *subscripts);
 /* What `address` lies a constant `*offset` from. */
 LLVMValueRef llvm_base(const CxxProgram *program, LLVMValueRef address, int64_t *offset);
 
@@ -85,7 +87,14 @@ Location debug_type_location(const CxxProgram *program, LLVMMetadataRef type);
 void debug_note_calls(const CxxProgram *program, LLVMValueRef instruction);
 
 typedef struct {
-    enum { DEBUG_OTHER, DEBUG_SCALAR, DEBUG_POINTER, DEBUG_REFERENCE, DEBUG_ARRAY, DEBUG_RECORD } kind;
+    enum {
+        DEBUG_OTHER,
+        DEBUG_SCALAR,
+        DEBUG_POINTER,
+        DEBUG_REFERENCE,
+        DEBUG_ARRAY,
+        DEBUG_RECORD
+    } kind;
     LLVMMetadataRef node;
     LLVMMetadataRef inner; /* the element, or what it leads to */
     IrType scalar;         /* of those and of pointers */
@@ -104,7 +113,8 @@ typedef VECTOR(DebugMember) DebugMembers;
 DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type);
 DebugMembers debug_members(const CxxProgram *program, LLVMMetadataRef record); /* its bases' too */
 /* The innermost member or element at that offset into the object `name`. */
-DebugMember debug_member_at(const CxxProgram *program, LLVMMetadataRef type, const char *name, int64_t offset);
+DebugMember debug_member_at(const CxxProgram *program, LLVMMetadataRef type, const char *name,
+                            int64_t offset);
 const char *debug_shape(const CxxProgram *program, LLVMMetadataRef type); /* ir/shape.h; or NULL */
 
 /* ---- device_module.c and llvm_peepholes.c ---- */

@@ -9,10 +9,23 @@ enum { VARIABLE_NAME = 1, VARIABLE_TYPE = 3 };
 
 /* DWARF's tags. */
 enum {
-    TAG_ARRAY = 0x01, TAG_CLASS = 0x02, TAG_ENUMERATION = 0x04, TAG_MEMBER = 0x0d, TAG_POINTER = 0x0f,
-    TAG_REFERENCE = 0x10, TAG_STRUCTURE = 0x13, TAG_TYPEDEF = 0x16, TAG_UNION = 0x17, TAG_INHERITANCE = 0x1c,
-    TAG_BASE = 0x24, TAG_CONST = 0x26, TAG_VOLATILE = 0x35, TAG_RESTRICT = 0x37,
-    TAG_RVALUE_REFERENCE = 0x42, TAG_ALIAS = 0x43, TAG_ATOMIC = 0x47,
+    TAG_ARRAY = 0x01,
+    TAG_CLASS = 0x02,
+    TAG_ENUMERATION = 0x04,
+    TAG_MEMBER = 0x0d,
+    TAG_POINTER = 0x0f,
+    TAG_REFERENCE = 0x10,
+    TAG_STRUCTURE = 0x13,
+    TAG_TYPEDEF = 0x16,
+    TAG_UNION = 0x17,
+    TAG_INHERITANCE = 0x1c,
+    TAG_BASE = 0x24,
+    TAG_CONST = 0x26,
+    TAG_VOLATILE = 0x35,
+    TAG_RESTRICT = 0x37,
+    TAG_RVALUE_REFERENCE = 0x42,
+    TAG_ALIAS = 0x43,
+    TAG_ATOMIC = 0x47,
 };
 
 enum { LONG_SHAPE = 4096 };
@@ -28,14 +41,17 @@ static LlvmValues operands_of(const CxxProgram *program, LLVMMetadataRef node) {
 
 LLVMMetadataRef debug_operand(const CxxProgram *program, LLVMMetadataRef node, unsigned number) {
     LLVMValueRef value = node ? LLVMMetadataAsValue(program->context, node) : NULL;
-    LLVMValueRef operand = value && number < LLVMGetMDNodeNumOperands(value) ? LLVMGetOperand(value, number) : NULL;
+    LLVMValueRef operand =
+        value && number < LLVMGetMDNodeNumOperands(value) ? LLVMGetOperand(value, number) : NULL;
     return operand ? LLVMValueAsMetadata(operand) : NULL;
 }
 
-static const char *string_operand(const CxxProgram *program, LLVMMetadataRef node, unsigned number) {
+static const char *string_operand(const CxxProgram *program, LLVMMetadataRef node,
+                                  unsigned number) {
     LLVMMetadataRef operand = debug_operand(program, node, number);
     unsigned length = 0;
-    const char *text = operand ? LLVMGetMDString(LLVMMetadataAsValue(program->context, operand), &length) : NULL;
+    const char *text =
+        operand ? LLVMGetMDString(LLVMMetadataAsValue(program->context, operand), &length) : NULL;
     return length ? arena_substring(program->arena, text, length) : NULL;
 }
 
@@ -51,8 +67,10 @@ LLVMMetadataRef debug_global(const CxxProgram *program, LLVMValueRef global) {
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
     LLVMMetadataRef variable = NULL;
     for (unsigned k = 0; k < count; k++)
-        if (LLVMValueMetadataEntriesGetKind(entries, k) == LLVMGetMDKindIDInContext(program->context, "dbg", 3))
-            variable = LLVMDIGlobalVariableExpressionGetVariable(LLVMValueMetadataEntriesGetMetadata(entries, k));
+        if (LLVMValueMetadataEntriesGetKind(entries, k) ==
+            LLVMGetMDKindIDInContext(program->context, "dbg", 3))
+            variable = LLVMDIGlobalVariableExpressionGetVariable(
+                LLVMValueMetadataEntriesGetMetadata(entries, k));
     LLVMDisposeValueMetadataEntries(entries);
     return variable;
 }
@@ -90,7 +108,8 @@ const char *debug_function_name(const CxxProgram *program, LLVMMetadataRef scope
 static const char *demangled(Arena *arena, const char *symbol) {
     const char *name = symbol, *at = symbol + 2;
     bool is_nested = *at == 'N';
-    for (at += strspn(at, "NKLRO"), at += starts_with(at, "St") ? 2 : 0; *at >= '1' && *at <= '9';) {
+    for (at += strspn(at, "NKLRO"), at += starts_with(at, "St") ? 2 : 0;
+         *at >= '1' && *at <= '9';) {
         size_t length = 0;
         for (; *at >= '0' && *at <= '9'; at++)
             length = length * 10 + (size_t)(*at - '0');
@@ -107,7 +126,8 @@ const char *debug_source_name(const CxxProgram *program, LLVMValueRef function) 
     const char *symbol = llvm_name(function);
     if (LLVMIsAFunction(function) && LLVMGetSubprogram(function))
         return debug_function_name(program, LLVMGetSubprogram(function));
-    return starts_with(symbol, "_Z") ? demangled(program->arena, symbol) : arena_string(program->arena, symbol);
+    return starts_with(symbol, "_Z") ? demangled(program->arena, symbol)
+                                     : arena_string(program->arena, symbol);
 }
 
 /* ---- Places ---- */
@@ -123,7 +143,8 @@ static CxxFile file_of(const CxxProgram *program, LLVMMetadataRef scope) {
     if (known)
         return *known;
     const char *folder = LLVMDIFileGetDirectory(file, &folder_length);
-    const char *path = arena_format(program->arena, "%.*s/%.*s", (int)folder_length, folder, (int)length, name);
+    const char *path =
+        arena_format(program->arena, "%.*s/%.*s", (int)folder_length, folder, (int)length, name);
     known = table_find(&program->front->files, path, strlen(path));
     return known ? *known : (CxxFile){arena_substring(program->arena, name, length), false};
 }
@@ -135,7 +156,8 @@ static Location place_of(const CxxProgram *program, LLVMMetadataRef location) {
 
 static LLVMMetadataRef users_location(const CxxProgram *program, LLVMMetadataRef location) {
     LLVMMetadataRef found = location;
-    while (found && (!LLVMDILocationGetLine(found) || file_of(program, LLVMDILocationGetScope(found)).is_system))
+    while (found && (!LLVMDILocationGetLine(found) ||
+                     file_of(program, LLVMDILocationGetScope(found)).is_system))
         found = LLVMDILocationGetInlinedAt(found);
     return found ? found : location;
 }
@@ -147,7 +169,8 @@ Location debug_location(const CxxProgram *program, LLVMValueRef instruction) {
 
 Location debug_function_location(const CxxProgram *program, LLVMValueRef function) {
     LLVMMetadataRef node = LLVMGetSubprogram(function);
-    return (Location){file_of(program, node).name, node ? (int)LLVMDISubprogramGetLine(node) : 0, 1};
+    return (Location){file_of(program, node).name, node ? (int)LLVMDISubprogramGetLine(node) : 0,
+                      1};
 }
 
 Location debug_type_location(const CxxProgram *program, LLVMMetadataRef type) {
@@ -156,11 +179,14 @@ Location debug_type_location(const CxxProgram *program, LLVMMetadataRef type) {
 
 void debug_note_calls(const CxxProgram *program, LLVMValueRef instruction) {
     LLVMMetadataRef inner = users_location(program, LLVMInstructionGetDebugLoc(instruction));
-    for (LLVMMetadataRef outer; inner && (outer = LLVMDILocationGetInlinedAt(inner)); inner = outer) {
-        const char *name = string_operand(program, function_around(program, LLVMDILocationGetScope(inner)), SCOPE_NAME);
+    for (LLVMMetadataRef outer; inner && (outer = LLVMDILocationGetInlinedAt(inner));
+         inner = outer) {
+        const char *name = string_operand(
+            program, function_around(program, LLVMDILocationGetScope(inner)), SCOPE_NAME);
         Location at = place_of(program, outer);
         if (strcmp(at.file, "<heddle>") != 0)
-            diagnose(program->front->diagnostics, SEVERITY_NOTE, at, "in '%s', which is called here", name ? name : "a lambda");
+            diagnose(program->front->diagnostics, SEVERITY_NOTE, at,
+                     "in '%s', which is called here", name ? name : "a lambda");
     }
 }
 
@@ -180,7 +206,8 @@ static IrType basic_type(const char *name, int64_t bytes) {
 DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type) {
     DebugType result = {0};
     LLVMMetadataKind kind = type ? LLVMGetMetadataKind(type) : LLVMMDStringMetadataKind;
-    if (kind != LLVMDIBasicTypeMetadataKind && kind != LLVMDIDerivedTypeMetadataKind && kind != LLVMDICompositeTypeMetadataKind)
+    if (kind != LLVMDIBasicTypeMetadataKind && kind != LLVMDIDerivedTypeMetadataKind &&
+        kind != LLVMDICompositeTypeMetadataKind)
         return result;
     int tag = LLVMGetDINodeTag(type);
     LLVMMetadataRef base = debug_operand(program, type, TYPE_BASE);
@@ -193,7 +220,8 @@ DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type) {
         return result;
     }
     const char *name = string_operand(program, type, SCOPE_NAME);
-    result = (DebugType){.node = type, .inner = base, .bytes = (int64_t)LLVMDITypeGetSizeInBits(type) / 8};
+    result = (DebugType){
+        .node = type, .inner = base, .bytes = (int64_t)LLVMDITypeGetSizeInBits(type) / 8};
     if (tag == TAG_POINTER || tag == TAG_REFERENCE || tag == TAG_RVALUE_REFERENCE) {
         result.kind = tag == TAG_POINTER ? DEBUG_POINTER : DEBUG_REFERENCE;
         result.scalar = IR_POINTER;
@@ -211,13 +239,15 @@ DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type) {
     return result;
 }
 
-static void add_members(const CxxProgram *program, DebugType record, int64_t start, DebugMembers *members) {
+static void add_members(const CxxProgram *program, DebugType record, int64_t start,
+                        DebugMembers *members) {
     LlvmValues elements = operands_of(program, debug_operand(program, record.node, TYPE_ELEMENTS));
     vector_each(element, &elements) {
         LLVMMetadataRef node = LLVMValueAsMetadata(*element);
         int tag = LLVMGetDINodeTag(node);
         if ((tag != TAG_MEMBER && tag != TAG_INHERITANCE) ||
-            LLVMDITypeGetFlags(node) & (LLVMDIFlagStaticMember | LLVMDIFlagBitField | LLVMDIFlagVirtual | LLVMDIFlagArtificial))
+            LLVMDITypeGetFlags(node) & (LLVMDIFlagStaticMember | LLVMDIFlagBitField |
+                                        LLVMDIFlagVirtual | LLVMDIFlagArtificial))
             continue;
         DebugMember member = {string_operand(program, node, SCOPE_NAME),
                               start + (int64_t)LLVMDITypeGetOffsetInBits(node) / 8,
@@ -240,18 +270,25 @@ DebugMembers debug_members(const CxxProgram *program, LLVMMetadataRef record) {
 }
 
 /* What a lambda captures goes by its own name. */
-DebugMember debug_member_at(const CxxProgram *program, LLVMMetadataRef type, const char *name, int64_t offset) {
+DebugMember debug_member_at(const CxxProgram *program, LLVMMetadataRef type, const char *name,
+                            int64_t offset) {
     DebugType own = debug_type(program, type);
     DebugMember found = {name, offset, type, false};
     int64_t element = own.kind == DEBUG_ARRAY ? debug_type(program, own.inner).bytes : 0;
     if (element)
-        return debug_member_at(program, own.inner, arena_format(program->arena, "%s[%lld]", name, (long long)(offset / element)), offset % element);
+        return debug_member_at(
+            program, own.inner,
+            arena_format(program->arena, "%s[%lld]", name, (long long)(offset / element)),
+            offset % element);
     DebugMembers members = debug_members(program, type);
     vector_each(member, &members) {
-        if (offset < member->offset || offset >= member->offset + debug_type(program, member->type).bytes)
+        if (offset < member->offset ||
+            offset >= member->offset + debug_type(program, member->type).bytes)
             continue;
         found = debug_member_at(program, member->type,
-                                member->is_in_closure ? member->name : arena_format(program->arena, "%s.%s", name, member->name),
+                                member->is_in_closure
+                                    ? member->name
+                                    : arena_format(program->arena, "%s.%s", name, member->name),
                                 offset - member->offset);
         found.is_in_closure |= member->is_in_closure;
         if (debug_type(program, found.type).scalar)

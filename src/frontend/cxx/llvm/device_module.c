@@ -1,5 +1,5 @@
-/* Makes a copy of the file's module in which C++ is gone: each region is one function, with all that
- * it calls inlined, and its objects cut into scalars.
+/* Makes a copy of the file's module in which C++ is gone: each region is one function, with all
+ * that it calls inlined, and its objects cut into scalars.
  *
  * What the user assigns again and again stays in memory of its own, and so becomes one variable of
  * the IR, as in C. Nothing here rotates a loop or merges two expressions. */
@@ -19,13 +19,15 @@ bool llvm_run_passes(const CxxProgram *program, LLVMModuleRef module, const char
     if (!error)
         return true;
     char *message = LLVMGetErrorMessage(error);
-    diagnose(program->front->diagnostics, SEVERITY_ERROR, (Location){.file = program->front->file}, "internal error: LLVM says: %s", message);
+    diagnose(program->front->diagnostics, SEVERITY_ERROR, (Location){.file = program->front->file},
+             "internal error: LLVM says: %s", message);
     LLVMDisposeErrorMessage(message);
     return false;
 }
 
 static LLVMAttributeRef new_attribute(const CxxProgram *program, const char *name, uint64_t value) {
-    return LLVMCreateEnumAttribute(program->context, LLVMGetEnumAttributeKindForName(name, strlen(name)), value);
+    return LLVMCreateEnumAttribute(program->context,
+                                   LLVMGetEnumAttributeKindForName(name, strlen(name)), value);
 }
 
 /* ---- Regions ---- */
@@ -40,9 +42,11 @@ static void find_regions(CxxProgram *program) {
         LLVMValueRef call = calls.items[k], run = LLVMGetOperand(call, 3);
         int *number = table_object(&numbers, run, sizeof *number);
         if (!*number) {
-            CxxSite *site = &program->front->sites[LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))];
+            CxxSite *site =
+                &program->front->sites[LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))];
             LLVMMetadataRef closure = debug_type(program, debug_parameter_type(program, run)).inner;
-            vector_push(program->arena, &program->regions, (CxxRegion){site, run, .closure = closure});
+            vector_push(program->arena, &program->regions,
+                        (CxxRegion){site, run, .closure = closure});
             *number = program->regions.count;
         }
         vector_push(program->arena, &program->regions.items[*number - 1].calls, call);
@@ -52,14 +56,17 @@ static void find_regions(CxxProgram *program) {
 /* Each word of a closure is a reference, or else `this` or the length of an array. */
 static LLVMValueRef wrap_region(const CxxProgram *program, const CxxRegion *region) {
     LLVMBuilderRef builder = program->builder;
-    LLVMTypeRef pointer = LLVMPointerTypeInContext(program->context, 0), word = LLVMInt64TypeInContext(program->context);
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(program->context, 0),
+                word = LLVMInt64TypeInContext(program->context);
     unsigned count = (unsigned)(debug_type(program, region->closure).bytes / WORD_BYTES);
     LLVMTypeRef *types = arena_array(program->arena, LLVMTypeRef, count + 1);
     for (unsigned k = 0; k < count; k++)
         types[k] = pointer;
-    LLVMValueRef function = LLVMAddFunction(program->device, "heddle.region",
+    LLVMValueRef function = LLVMAddFunction(
+        program->device, "heddle.region",
         LLVMFunctionType(LLVMVoidTypeInContext(program->context), types, count, false));
-    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(program->context, function, ""));
+    LLVMPositionBuilderAtEnd(builder,
+                             LLVMAppendBasicBlockInContext(program->context, function, ""));
     LLVMSetCurrentDebugLocation2(builder, NULL);
     LLVMValueRef closure = LLVMBuildAlloca(builder, LLVMArrayType2(pointer, count + 1), "");
     DebugMembers members = debug_members(program, region->closure);
@@ -69,9 +76,11 @@ static LLVMValueRef wrap_region(const CxxProgram *program, const CxxRegion *regi
             if (member->offset == (int64_t)k * WORD_BYTES)
                 type = debug_type(program, member->type);
         LLVMValueRef value = LLVMGetParam(function, k), index = LLVMConstInt(word, k, false);
-        int64_t bytes = type.kind == DEBUG_REFERENCE ? debug_type(program, type.inner).bytes : WORD_BYTES;
+        int64_t bytes =
+            type.kind == DEBUG_REFERENCE ? debug_type(program, type.inner).bytes : WORD_BYTES;
         if (bytes)
-            LLVMAddAttributeAtIndex(function, k + 1, new_attribute(program, "dereferenceable", (uint64_t)bytes));
+            LLVMAddAttributeAtIndex(function, k + 1,
+                                    new_attribute(program, "dereferenceable", (uint64_t)bytes));
         if (type.kind != DEBUG_REFERENCE)
             value = LLVMBuildLoad2(builder, type.kind == DEBUG_POINTER ? pointer : word, value, "");
         LLVMBuildStore(builder, value, LLVMBuildGEP2(builder, pointer, closure, &index, 1, ""));
@@ -96,7 +105,8 @@ static void keep_mark(const CxxProgram *program, LLVMValueRef mark) {
     LLVMValueRef declaration = LLVMAddFunction(program->device, name, LLVMGlobalGetValueType(mark));
     static const char *const attributes[] = {"nomerge", "convergent", "nounwind", "willreturn"};
     for (int k = 0; k < COUNT_OF(attributes); k++)
-        LLVMAddAttributeAtIndex(declaration, LLVMAttributeFunctionIndex, new_attribute(program, attributes[k], 0));
+        LLVMAddAttributeAtIndex(declaration, LLVMAttributeFunctionIndex,
+                                new_attribute(program, attributes[k], 0));
     LLVMReplaceAllUsesWith(mark, declaration);
 }
 
@@ -111,7 +121,8 @@ static bool is_exported(const CxxProgram *program, LLVMValueRef function) {
 
 static void choose_roots(CxxProgram *program) {
     LLVMModuleRef module = program->device;
-    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias)) {
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias;
+         alias = LLVMGetNextGlobalAlias(alias)) {
         LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
         LLVMSetLinkage(alias, LLVMInternalLinkage);
     }
@@ -122,7 +133,8 @@ static void choose_roots(CxxProgram *program) {
         else if (!LLVMIsDeclaration(global))
             make_internal(global);
     }
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function)) {
         if (LLVMIsDeclaration(function))
             continue;
         if (strstr(llvm_name(function), "heddle_mark_"))
@@ -135,9 +147,11 @@ static void choose_roots(CxxProgram *program) {
         }
         static const char *const hindrances[] = {"noinline", "optnone"};
         for (int k = 0; k < COUNT_OF(hindrances); k++)
-            LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                           LLVMGetEnumAttributeKindForName(hindrances[k], strlen(hindrances[k])));
-        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, new_attribute(program, "alwaysinline", 0));
+            LLVMRemoveEnumAttributeAtIndex(
+                function, LLVMAttributeFunctionIndex,
+                LLVMGetEnumAttributeKindForName(hindrances[k], strlen(hindrances[k])));
+        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                new_attribute(program, "alwaysinline", 0));
     }
 }
 
@@ -146,32 +160,40 @@ static void choose_roots(CxxProgram *program) {
 static bool is_reassigned(LLVMValueRef variable) {
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMGetAllocatedType(variable));
     int stores = 0;
-    llvm_each_use(use, variable)
-        stores += LLVMIsAStoreInst(LLVMGetUser(use)) && LLVMGetOperand(LLVMGetUser(use), 1) == variable;
-    return stores > 1 && kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind && kind != LLVMVectorTypeKind;
+    llvm_each_use(use, variable) stores +=
+        LLVMIsAStoreInst(LLVMGetUser(use)) && LLVMGetOperand(LLVMGetUser(use), 1) == variable;
+    return stores > 1 && kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind &&
+           kind != LLVMVectorTypeKind;
 }
 
 /* An object that starts its life holds nothing, so no value of it is carried from trip to trip. */
 static void forget_contents(const CxxProgram *program, LLVMValueRef start) {
     LLVMValueRef object = LLVMGetOperand(start, 0);
-    int64_t bytes = LLVMIsAAllocaInst(object) ? llvm_bytes(program, LLVMGetAllocatedType(object)) : 0;
+    int64_t bytes =
+        LLVMIsAAllocaInst(object) ? llvm_bytes(program, LLVMGetAllocatedType(object)) : 0;
     if (!bytes || bytes > LARGEST_SPLIT_OBJECT || is_reassigned(object))
         return;
     LLVMPositionBuilderBefore(program->builder, LLVMGetNextInstruction(start));
     LLVMBuildMemSet(program->builder, object, LLVMGetUndef(LLVMInt8TypeInContext(program->context)),
-                    LLVMConstInt(LLVMInt64TypeInContext(program->context), (uint64_t)bytes, false), 1);
+                    LLVMConstInt(LLVMInt64TypeInContext(program->context), (uint64_t)bytes, false),
+                    1);
 }
 
 static void pin_variables(const CxxProgram *program, LLVMValueRef function) {
     LLVMTypeRef pointer = LLVMPointerTypeInContext(program->context, 0);
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(program->context), &pointer, 1, false);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(program->context), &pointer, 1, false);
     LLVMValueRef pin = LLVMGetNamedFunction(program->device, "heddle_mark_variable");
     pin = pin ? pin : LLVMAddFunction(program->device, "heddle_mark_variable", type);
     LlvmValues all = llvm_instructions(program->arena, function), pinned = {0};
     vector_each(instruction, &all) {
-        for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(*instruction); record; record = LLVMGetNextDbgRecord(record)) {
-            LLVMValueRef variable = LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare ? LLVMDbgVariableRecordGetValue(record, 0) : NULL;
-            if (variable && LLVMIsAAllocaInst(variable) && is_reassigned(variable) && !strstr(llvm_name(variable), "heddle_x"))
+        for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(*instruction); record;
+             record = LLVMGetNextDbgRecord(record)) {
+            LLVMValueRef variable = LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare
+                                        ? LLVMDbgVariableRecordGetValue(record, 0)
+                                        : NULL;
+            if (variable && LLVMIsAAllocaInst(variable) && is_reassigned(variable) &&
+                !strstr(llvm_name(variable), "heddle_x"))
                 vector_push(program->arena, &pinned, variable);
         }
     }
@@ -189,7 +211,9 @@ static void pin_variables(const CxxProgram *program, LLVMValueRef function) {
     }
     /* These would only stand between a jump and its target. */
     vector_each(instruction, &all)
-        if (word_matches(llvm_callee(*instruction), "llvm.lifetime.end* llvm.assume llvm.experimental.noalias* llvm.prefetch*"))
+        if (word_matches(
+                llvm_callee(*instruction),
+                "llvm.lifetime.end* llvm.assume llvm.experimental.noalias* llvm.prefetch*"))
             LLVMInstructionEraseFromParent(*instruction);
 }
 
@@ -202,7 +226,8 @@ static void finish(const CxxProgram *program, LLVMValueRef function) {
     LlvmValues all = llvm_instructions(program->arena, function);
     vector_each(instruction, &all)
         if (llvm_is_mark(*instruction, "variable") ||
-            (starts_with(llvm_callee(*instruction), "llvm.memset") && LLVMIsUndef(LLVMGetOperand(*instruction, 1))))
+            (starts_with(llvm_callee(*instruction), "llvm.memset") &&
+             LLVMIsUndef(LLVMGetOperand(*instruction, 1))))
             LLVMInstructionEraseFromParent(*instruction);
     demote_phis(program, function);
     gather_atomics(program, function);
@@ -216,8 +241,12 @@ bool make_device_module(CxxProgram *program) {
         const char *passes;
         void (*then)(const CxxProgram *program, LLVMValueRef function);
     } steps[] = {
-        {"globaldce,function(lower-invoke,lower-expect,unreachableblockelim),globaldce,always-inline,globaldce", pin_variables},
-        {SPLIT ",always-inline,globaldce,function(sroa,lower-constant-intrinsics,scalarizer<load-store>,instsimplify,simplifycfg)", tidy},
+        {"globaldce,function(lower-invoke,lower-expect,unreachableblockelim),globaldce,always-"
+         "inline,globaldce",
+         pin_variables},
+        {SPLIT ",always-inline,globaldce,function(sroa,lower-constant-intrinsics,scalarizer<load-"
+               "store>,instsimplify,simplifycfg)",
+         tidy},
         {SPLIT, tidy},
         {SPLIT ",function(adce,simplifycfg,loop-simplify)", finish},
     };
@@ -229,7 +258,8 @@ bool make_device_module(CxxProgram *program) {
     for (int k = 0; k < COUNT_OF(steps); k++) {
         if (!llvm_run_passes(program, program->device, steps[k].passes))
             return false;
-        for (LLVMValueRef function = LLVMGetFirstFunction(program->device); function; function = LLVMGetNextFunction(function))
+        for (LLVMValueRef function = LLVMGetFirstFunction(program->device); function;
+             function = LLVMGetNextFunction(function))
             if (!LLVMIsDeclaration(function))
                 steps[k].then(program, function);
     }

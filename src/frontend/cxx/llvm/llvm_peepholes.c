@@ -5,7 +5,8 @@
 
 enum { FARTHEST_LOAD = 64, DEEPEST_PACKING = 32 };
 
-static LLVMValueRef load_before(const CxxProgram *program, LLVMValueRef model, LLVMTypeRef type, LLVMValueRef address, unsigned alignment) {
+static LLVMValueRef load_before(const CxxProgram *program, LLVMValueRef model, LLVMTypeRef type,
+                                LLVMValueRef address, unsigned alignment) {
     LLVMPositionBuilderBefore(program->builder, model);
     LLVMValueRef load = LLVMBuildLoad2(program->builder, type, address, "");
     LLVMSetAlignment(load, alignment);
@@ -18,8 +19,10 @@ static LLVMValueRef load_before(const CxxProgram *program, LLVMValueRef model, L
 /* What `load` would read at `address`, if that is safe to read; or NULL. */
 static LLVMValueRef value_at(const CxxProgram *program, LLVMValueRef load, LLVMValueRef address) {
     LLVMValueRef earlier = LLVMGetPreviousInstruction(load);
-    for (int k = 0; earlier && k < FARTHEST_LOAD; k++, earlier = LLVMGetPreviousInstruction(earlier)) {
-        if (LLVMIsALoadInst(earlier) && LLVMGetOperand(earlier, 0) == address && LLVMTypeOf(earlier) == LLVMTypeOf(load))
+    for (int k = 0; earlier && k < FARTHEST_LOAD;
+         k++, earlier = LLVMGetPreviousInstruction(earlier)) {
+        if (LLVMIsALoadInst(earlier) && LLVMGetOperand(earlier, 0) == address &&
+            LLVMTypeOf(earlier) == LLVMTypeOf(load))
             return earlier;
         if (llvm_has_effects(earlier))
             break;
@@ -28,12 +31,14 @@ static LLVMValueRef value_at(const CxxProgram *program, LLVMValueRef load, LLVMV
         LLVMValueRef chosen = value_at(program, load, LLVMGetOperand(address, 1));
         LLVMValueRef other = value_at(program, load, LLVMGetOperand(address, 2));
         LLVMPositionBuilderBefore(program->builder, load);
-        return chosen && other ? LLVMBuildSelect(program->builder, LLVMGetOperand(address, 0), chosen, other, "") : NULL;
+        return chosen && other ? LLVMBuildSelect(program->builder, LLVMGetOperand(address, 0),
+                                                 chosen, other, "")
+                               : NULL;
     }
     bool is_safe = false;
-    llvm_each_use(use, address)
-        is_safe |= LLVMIsALoadInst(LLVMGetUser(use)) &&
-                   LLVMGetInstructionParent(LLVMGetUser(use)) == LLVMGetInstructionParent(load);
+    llvm_each_use(use, address) is_safe |=
+        LLVMIsALoadInst(LLVMGetUser(use)) &&
+        LLVMGetInstructionParent(LLVMGetUser(use)) == LLVMGetInstructionParent(load);
     LLVMValueRef base = llvm_base(program, address, &(int64_t){0});
     if (!is_safe && !LLVMIsAAllocaInst(base) && !LLVMIsAGlobalVariable(base))
         return NULL;
@@ -47,7 +52,8 @@ static LLVMValueRef value_at(const CxxProgram *program, LLVMValueRef load, LLVMV
 void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function) {
     LlvmValues all = llvm_instructions(program->arena, function);
     vector_each(load, &all) {
-        if (!LLVMIsALoadInst(*load) || !llvm_is_plain_access(*load) || !LLVMIsASelectInst(LLVMGetOperand(*load, 0)))
+        if (!LLVMIsALoadInst(*load) || !llvm_is_plain_access(*load) ||
+            !LLVMIsASelectInst(LLVMGetOperand(*load, 0)))
             continue;
         LLVMValueRef value = value_at(program, *load, LLVMGetOperand(*load, 0));
         if (value) {
@@ -59,19 +65,24 @@ void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function
 
 /* ---- Small structs travel in integers:  trunc((zext(j) << 32 | zext(i)) >> 32)  ->  j ---- */
 
-static LLVMValueRef narrowed_load(const CxxProgram *program, LLVMValueRef load, unsigned shift, LLVMTypeRef type) {
-    bool is_typed = LLVMGetMetadata(load, LLVMGetMDKindIDInContext(program->context, "tbaa", strlen("tbaa")));
-    if (is_typed || !llvm_is_plain_access(load) || shift % 8 || LLVMSizeOfTypeInBits(program->layout, type) % 8)
+static LLVMValueRef narrowed_load(const CxxProgram *program, LLVMValueRef load, unsigned shift,
+                                  LLVMTypeRef type) {
+    bool is_typed =
+        LLVMGetMetadata(load, LLVMGetMDKindIDInContext(program->context, "tbaa", strlen("tbaa")));
+    if (is_typed || !llvm_is_plain_access(load) || shift % 8 ||
+        LLVMSizeOfTypeInBits(program->layout, type) % 8)
         return NULL;
     LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(program->context), shift / 8, false);
     LLVMPositionBuilderBefore(program->builder, load);
-    LLVMValueRef address = LLVMBuildGEP2(program->builder, LLVMInt8TypeInContext(program->context), LLVMGetOperand(load, 0), &offset, 1, "");
+    LLVMValueRef address = LLVMBuildGEP2(program->builder, LLVMInt8TypeInContext(program->context),
+                                         LLVMGetOperand(load, 0), &offset, 1, "");
     unsigned known = LLVMGetAlignment(load) | shift / 8;
     return load_before(program, load, type, address, known & -known);
 }
 
 /* The bits of `value` from `shift` on, as a `type`, if some value is just those; or NULL. */
-static LLVMValueRef bits_of(const CxxProgram *program, LLVMValueRef value, unsigned shift, LLVMTypeRef type, int depth) {
+static LLVMValueRef bits_of(const CxxProgram *program, LLVMValueRef value, unsigned shift,
+                            LLVMTypeRef type, int depth) {
     unsigned width = LLVMGetIntTypeWidth(LLVMTypeOf(value)), wanted = LLVMGetIntTypeWidth(type);
     LLVMValueRef zero = LLVMConstNull(type);
     if (shift >= width || LLVMIsUndef(value))
@@ -81,7 +92,8 @@ static LLVMValueRef bits_of(const CxxProgram *program, LLVMValueRef value, unsig
     if (wanted == width)
         return value;
     if (LLVMIsAConstantInt(value))
-        return LLVMConstInt(type, LLVMConstIntGetZExtValue(value) >> shift & (UINT64_MAX >> (64 - wanted)), false);
+        return LLVMConstInt(
+            type, LLVMConstIntGetZExtValue(value) >> shift & (UINT64_MAX >> (64 - wanted)), false);
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
     if (opcode == LLVMLoad)
         return narrowed_load(program, value, shift, type);
@@ -110,9 +122,11 @@ void unpack_small_structs(const CxxProgram *program, LLVMValueRef function) {
         LLVMValueRef cast = *item, found = NULL;
         if (LLVMIsATruncInst(cast) && llvm_kind(cast) == LLVMIntegerTypeKind)
             found = bits_of(program, LLVMGetOperand(cast, 0), 0, LLVMTypeOf(cast), 0);
-        else if ((LLVMIsABitCastInst(cast) || LLVMIsAIntToPtrInst(cast)) && llvm_kind(cast) != LLVMVectorTypeKind &&
+        else if ((LLVMIsABitCastInst(cast) || LLVMIsAIntToPtrInst(cast)) &&
+                 llvm_kind(cast) != LLVMVectorTypeKind &&
                  LLVMIsALoadInst(LLVMGetOperand(cast, 0)) &&
-                 llvm_bytes(program, LLVMTypeOf(cast)) == llvm_bytes(program, LLVMTypeOf(LLVMGetOperand(cast, 0))))
+                 llvm_bytes(program, LLVMTypeOf(cast)) ==
+                     llvm_bytes(program, LLVMTypeOf(LLVMGetOperand(cast, 0))))
             found = narrowed_load(program, LLVMGetOperand(cast, 0), 0, LLVMTypeOf(cast));
         if (found)
             LLVMReplaceAllUsesWith(cast, found);
@@ -128,18 +142,22 @@ void demote_phis(const CxxProgram *program, LLVMValueRef function) {
         if (!LLVMIsAPHINode(*phi))
             continue;
         LLVMTypeRef type = LLVMTypeOf(*phi);
-        LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+        LLVMPositionBuilderBefore(builder,
+                                  LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
         LLVMValueRef variable = LLVMBuildAlloca(builder, type, "heddle.phi");
         for (unsigned k = 0; k < LLVMCountIncoming(*phi); k++) {
-            LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(*phi, k)));
+            LLVMPositionBuilderBefore(builder,
+                                      LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(*phi, k)));
             LLVMBuildStore(builder, LLVMGetIncomingValue(*phi, k), variable);
         }
-        LLVMReplaceAllUsesWith(*phi, load_before(program, *phi, type, variable, LLVMGetAlignment(variable)));
+        LLVMReplaceAllUsesWith(
+            *phi, load_before(program, *phi, type, variable, LLVMGetAlignment(variable)));
         LLVMInstructionEraseFromParent(*phi);
     }
 }
 
-/* ---- An atomic statement's old value exists only at its end, so all that uses it moves there ---- */
+/* ---- An atomic statement's old value exists only at its end, so all that uses it moves there ----
+ */
 
 void gather_atomics(const CxxProgram *program, LLVMValueRef function) {
     LlvmValues all = llvm_instructions(program->arena, function), moved = {0};
@@ -160,7 +178,8 @@ void gather_atomics(const CxxProgram *program, LLVMValueRef function) {
             is_open = false;
         }
         for (int k = 0; is_open && k < LLVMGetNumOperands(*item); k++) {
-            if (!table_get(&follows, LLVMGetOperand(*item, (unsigned)k)) || LLVMIsATerminatorInst(*item))
+            if (!table_get(&follows, LLVMGetOperand(*item, (unsigned)k)) ||
+                LLVMIsATerminatorInst(*item))
                 continue;
             table_set(&follows, *item, *item);
             vector_push(program->arena, &moved, *item);

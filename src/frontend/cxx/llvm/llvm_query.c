@@ -5,9 +5,9 @@
 
 LlvmValues llvm_instructions(Arena *arena, LLVMValueRef function) {
     LlvmValues all = {0};
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
-        llvm_each_in_block(instruction, block)
-            vector_push(arena, &all, instruction);
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block))
+        llvm_each_in_block(instruction, block) vector_push(arena, &all, instruction);
     return all;
 }
 
@@ -49,16 +49,19 @@ bool llvm_has_effects(LLVMValueRef instruction) {
     if (opcode == LLVMCall)
         return !starts_with(llvm_callee(instruction), "llvm.") ||
                word_matches(llvm_callee(instruction), "llvm.mem* llvm.lifetime*");
-    return opcode == LLVMStore || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg || opcode == LLVMAlloca;
+    return opcode == LLVMStore || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg ||
+           opcode == LLVMAlloca;
 }
 
 LLVMAttributeRef llvm_attribute(LLVMValueRef function_or_call, unsigned index, const char *name) {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    return LLVMIsAFunction(function_or_call) ? LLVMGetEnumAttributeAtIndex(function_or_call, index, kind)
-                                             : LLVMGetCallSiteEnumAttribute(function_or_call, index, kind);
+    return LLVMIsAFunction(function_or_call)
+               ? LLVMGetEnumAttributeAtIndex(function_or_call, index, kind)
+               : LLVMGetCallSiteEnumAttribute(function_or_call, index, kind);
 }
 
-int64_t llvm_subscripts(const CxxProgram *program, LLVMValueRef address, LlvmSubscripts *subscripts) {
+int64_t llvm_subscripts(const CxxProgram *program, LLVMValueRef address,
+                        LlvmSubscripts *subscripts) {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
     uint64_t offset = 0;
     for (int k = 1; k < LLVMGetNumOperands(address); k++) {
@@ -80,7 +83,8 @@ int64_t llvm_subscripts(const CxxProgram *program, LLVMValueRef address, LlvmSub
 }
 
 LLVMValueRef llvm_base(const CxxProgram *program, LLVMValueRef address, int64_t *offset) {
-    for (*offset = 0; llvm_opcode(address) == LLVMGetElementPtr; address = LLVMGetOperand(address, 0)) {
+    for (*offset = 0; llvm_opcode(address) == LLVMGetElementPtr;
+         address = LLVMGetOperand(address, 0)) {
         LlvmSubscripts subscripts = {0};
         int64_t step = llvm_subscripts(program, address, &subscripts);
         if (subscripts.count)

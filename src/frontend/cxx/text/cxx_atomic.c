@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const char *find_assignment(CxxSpan span) {
-    static const char *const operators[] = {"=",  "+=", "-=", "*=",  "/=", "%=",
-                                            "&=", "|=", "^=", "<<=", ">>="};
+    static const char *const operators[] = {
+        "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="};
     for (const char *at = cxx_skip_blank(span.start); at < span.end; at = cxx_next(at))
         for (int k = 0; k < COUNT_OF(operators); k++)
             if (cxx_is(at, operators[k]))
@@ -50,8 +50,9 @@ static CxxSpan source_of(CxxSpan expression) {
 }
 
 static const char *text_of(Arena *arena, CxxSpan span) {
-    return span.end > span.start ? arena_substring(arena, span.start, (size_t)(span.end - span.start))
-                                 : NULL;
+    return span.end > span.start
+               ? arena_substring(arena, span.start, (size_t)(span.end - span.start))
+               : NULL;
 }
 
 static bool is_just(CxxSpan span, const char *phrase) {
@@ -80,7 +81,9 @@ static const char *location_of(Arena *arena, const Directive *directive, CxxSpan
         return NULL;
     if (second.end) {
         const char *late = text_of(arena, target_of(second)), *early = updated_by(arena, first);
-        return is_just(source_of(first), late) ? late : is_just(source_of(second), early) ? early : NULL;
+        return is_just(source_of(first), late)     ? late
+               : is_just(source_of(second), early) ? early
+                                                   : NULL;
     }
     if (directive_clause(directive, CLAUSE_READ))
         return text_of(arena, source_of(first));

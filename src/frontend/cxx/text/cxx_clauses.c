@@ -21,7 +21,8 @@ static const char *length_of(Glue *glue, const ClauseItem *item, const Section *
         return arena_format(arena, "(long)(%s)", section->length);
     const char *message =
         arena_format(arena, "the section of '%s' needs a length: its type gives none", item->base);
-    return arena_format(arena, "({ static_assert(%s, %s); (long)(sizeof(%s) / sizeof(%s)[0]) - %s; })",
+    return arena_format(arena,
+                        "({ static_assert(%s, %s); (long)(sizeof(%s) / sizeof(%s)[0]) - %s; })",
                         type_test(arena, "array", subscripted), string_literal(arena, message),
                         subscripted, subscripted, first_of(arena, section));
 }
@@ -76,8 +77,9 @@ static void describe_item(Glue *glue, ClauseKind kind, ClauseItem *item) {
         item->pointer = "0";
     } else {
         item->start = start_of(arena, base);
-        item->bytes = arena_format(arena, "%s ? ::heddle_cxx::struct_bytes(__builtin_addressof(%s)) : sizeof(%s)",
-                                   is_pointer, base, base);
+        item->bytes = arena_format(
+            arena, "%s ? ::heddle_cxx::struct_bytes(__builtin_addressof(%s)) : sizeof(%s)",
+            is_pointer, base, base);
         item->flags = arena_format(arena, "(%s ? %d : %s * %d)", is_pointer, HEDDLE_UNBOUNDED,
                                    type_test(arena, "const", base), HEDDLE_CONSTANT);
     }
@@ -121,8 +123,10 @@ void cxx_describe_items(Glue *glue, Directive *directive) {
 static const char *section_bytes(Glue *glue, const ClauseItem *item) {
     const char *base = arena_format(glue->arena, "(%s)", item->base);
     if (item->sections.count > 1)
-        glue_line(glue, "static_assert(__is_array(__typeof__(%s[0])), \"rows behind pointers can be "
-                        "neither private nor reduced in C++\");", base);
+        glue_line(glue,
+                  "static_assert(__is_array(__typeof__(%s[0])), \"rows behind pointers can be "
+                  "neither private nor reduced in C++\");",
+                  base);
     return arena_format(glue->arena, "%s * (long)sizeof %s[0]",
                         length_of(glue, item, item->sections.items, base), base);
 }
@@ -130,8 +134,8 @@ static const char *section_bytes(Glue *glue, const ClauseItem *item) {
 static const char *section_start(Arena *arena, const ClauseItem *item) {
     if (!item->sections.count)
         return address_of(arena, item->base);
-    return address_of(arena, arena_format(arena, "(%s)[%s]", item->base,
-                                          first_of(arena, item->sections.items)));
+    return address_of(
+        arena, arena_format(arena, "(%s)[%s]", item->base, first_of(arena, item->sections.items)));
 }
 
 void cxx_prepare_captures(Glue *glue) {
@@ -153,13 +157,14 @@ void cxx_prepare_captures(Glue *glue) {
                 !is_variable(item) || strchr(item->root, ':') ||
                 !words_add_once(arena, &renamed, item->root))
                 continue;
-            glue_line(glue, "__typeof__(%s) &heddle_outer_%s = %s;", item->root, item->root, item->root);
+            glue_line(glue, "__typeof__(%s) &heddle_outer_%s = %s;", item->root, item->root,
+                      item->root);
             text_format(&names, "__typeof__(%s) &%s = heddle_outer_%s; ", item->root, item->root,
                         item->root);
         }
     }
-    glue_line(glue, "const long heddle_values_%d[] = {%s}; { %s", glue->number, text_string(&values),
-              text_string(&names));
+    glue_line(glue, "const long heddle_values_%d[] = {%s}; { %s", glue->number,
+              text_string(&values), text_string(&names));
 }
 
 static void declare_private(Glue *glue, const ClauseItem *item, bool has_original) {
@@ -167,15 +172,18 @@ static void declare_private(Glue *glue, const ClauseItem *item, bool has_origina
     const char *name = item->root, *own = arena_format(arena, "%d_%s", glue->number, name);
     glue_line(glue, "typedef __typeof_unqual__(%s) heddle_type_%s;", name, own);
     if (item->sections.count)
-        glue_line(glue,
-                  "const long heddle_first_%s = %s, heddle_bytes_%s = %s; const void "
-                  "*heddle_original_%s = %s; alignas(16) char heddle_room_%s[%s ? heddle_bytes_%s : 1];",
-                  own, first_of(arena, item->sections.items), own, section_bytes(glue, item), own,
-                  has_original ? address_of(arena, arena_format(arena, "%s[0]", name)) : "0", own,
-                  type_test(arena, "pointer", name), own);
+        glue_line(
+            glue,
+            "const long heddle_first_%s = %s, heddle_bytes_%s = %s; const void "
+            "*heddle_original_%s = %s; alignas(16) char heddle_room_%s[%s ? heddle_bytes_%s : 1];",
+            own, first_of(arena, item->sections.items), own, section_bytes(glue, item), own,
+            has_original ? address_of(arena, arena_format(arena, "%s[0]", name)) : "0", own,
+            type_test(arena, "pointer", name), own);
     glue_line(glue, "heddle_type_%s %s;", own, name);
     if (item->sections.count)
-        glue_line(glue, "::heddle_cxx::section<%s>(%s, heddle_room_%s, heddle_first_%s, heddle_bytes_%s, heddle_original_%s);",
+        glue_line(glue,
+                  "::heddle_cxx::section<%s>(%s, heddle_room_%s, heddle_first_%s, heddle_bytes_%s, "
+                  "heddle_original_%s);",
                   has_original ? "true" : "false", name, own, own, own, own);
 }
 
@@ -203,9 +211,12 @@ void cxx_mark_reductions(Glue *glue, int site) {
             if (clause->kind != CLAUSE_REDUCTION)
                 continue;
             const char *element = item->sections.count ? "[0]" : "";
-            const char *bytes = item->sections.count ? section_bytes(glue, item)
-                                                     : arena_format(arena, "sizeof(%s)", item->base);
-            glue_line(glue, "::heddle_mark_reduction(%d, %d, %s, %s, ::heddle_cxx::Reduced<__remove_all_extents(__typeof__((%s)%s))>::code);",
+            const char *bytes = item->sections.count
+                                    ? section_bytes(glue, item)
+                                    : arena_format(arena, "sizeof(%s)", item->base);
+            glue_line(glue,
+                      "::heddle_mark_reduction(%d, %d, %s, %s, "
+                      "::heddle_cxx::Reduced<__remove_all_extents(__typeof__((%s)%s))>::code);",
                       site, position++, section_start(arena, item), bytes, item->base, element);
         }
     }
@@ -221,16 +232,18 @@ const char *cxx_use_device(Glue *glue, const char *statement) {
             const char *own = arena_format(arena, "%d_%d", glue->number, position++);
             const char *start = start_of(arena, item->base);
             const char *host = item->sections.count ? section_start(arena, item) : start;
-            glue_line(glue,
-                      "typedef __typeof__(%s) heddle_type_%s; char *heddle_address_%s = (char *)%s - "
-                      "((char *)%s - (char *)%s); alignas(8) char heddle_pointer_%s[8]; "
-                      "__builtin_memcpy(heddle_pointer_%s, &heddle_address_%s, 8); heddle_type_%s "
-                      "&heddle_device_%s = *(heddle_type_%s *)(__is_pointer(heddle_type_%s) ? "
-                      "heddle_pointer_%s : heddle_address_%s);",
-                      item->base, own, own, glue_device_address(glue, item->base, host), host, start,
-                      own, own, own, own, own, own, own, own, own);
+            glue_line(
+                glue,
+                "typedef __typeof__(%s) heddle_type_%s; char *heddle_address_%s = (char *)%s - "
+                "((char *)%s - (char *)%s); alignas(8) char heddle_pointer_%s[8]; "
+                "__builtin_memcpy(heddle_pointer_%s, &heddle_address_%s, 8); heddle_type_%s "
+                "&heddle_device_%s = *(heddle_type_%s *)(__is_pointer(heddle_type_%s) ? "
+                "heddle_pointer_%s : heddle_address_%s);",
+                item->base, own, own, glue_device_address(glue, item->base, host), host, start, own,
+                own, own, own, own, own, own, own, own);
             if (is_variable(item) && !strchr(item->root, ':'))
-                text_format(&names, "heddle_type_%s &%s = heddle_device_%s; ", own, item->root, own);
+                text_format(&names, "heddle_type_%s &%s = heddle_device_%s; ", own, item->root,
+                            own);
             else
                 statement = cxx_replace(arena, (CxxSpan){statement, statement + strlen(statement)},
                                         item->base, arena_format(arena, "heddle_device_%s", own));

@@ -24,7 +24,7 @@ typedef struct {
     const char *request; /* these two are for the next construct, and the next loop */
     const char *unroll;
 
-    const char *scanned; /* braces are counted up to here */
+    const char *scanned;         /* braces are counted up to here */
     VECTOR(const char *) braces; /* the open ones; NULL for that of a namespace */
 } CxxWalk;
 
@@ -41,7 +41,8 @@ static void reach_line_of(CxxWalk *walk, const char *at) {
         if (!walk->line.is_marker || !name)
             continue;
         void **file = table_place(&walk->front->files, name, strlen(name));
-        *file = *file ? *file : arena_copy(walk->front->arena, &(CxxFile){name, true}, sizeof(CxxFile));
+        *file =
+            *file ? *file : arena_copy(walk->front->arena, &(CxxFile){name, true}, sizeof(CxxFile));
         ((CxxFile *)*file)->is_system &= walk->line.in_system_header;
     }
 }
@@ -198,11 +199,13 @@ static const char *write_atomic(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     CxxSpan own = {cxx_skip_blank(statement.start), statement.end};
     const char *text = cxx_atomic_text(glue->arena, directive, own);
     if (directive->is_openmp && !walk->construct && (walk->front->openmp || !text)) {
-        text_add_bytes(walk->output, walk->text + directive->start, directive->end - directive->start);
+        text_add_bytes(walk->output, walk->text + directive->start,
+                       directive->end - directive->start);
         return statement.start;
     }
     if (!text)
-        refuse_directive(glue, "stands before a statement that has none of the forms that it allows");
+        refuse_directive(glue,
+                         "stands before a statement that has none of the forms that it allows");
     resume_at(walk, own.start);
     text_add(walk->output, text ? text : "");
     return statement.end;
@@ -214,9 +217,11 @@ static const char *write_atomic(CxxWalk *walk, Glue *glue, CxxSpan statement) {
 static const char *block_end(CxxWalk *walk, const char *place) {
     bool opens_namespace = false;
     const char *at = cxx_skip_blank(walk->scanned);
-    for (const char *previous = ";"; at < place; previous = at, at = cxx_skip_blank(cxx_token_end(at))) {
+    for (const char *previous = ";"; at < place;
+         previous = at, at = cxx_skip_blank(cxx_token_end(at))) {
         if (*at == '{')
-            vector_push(walk->front->arena, &walk->braces, opens_namespace || *previous == '"' ? NULL : at);
+            vector_push(walk->front->arena, &walk->braces,
+                        opens_namespace || *previous == '"' ? NULL : at);
         walk->braces.count -= *at == '}' && walk->braces.count;
         opens_namespace = cxx_is(at, "namespace") || (opens_namespace && !strchr("{;", *at));
     }
@@ -278,7 +283,8 @@ static void note_request(CxxWalk *walk, Glue *glue) {
              (next->kind != DIRECTIVE_HEDDLE && !directive_is_compute(next)))
         refuse_directive(glue, "must stand before a compute directive");
     else
-        walk->request = walk->request ? arena_format(glue->arena, "%s %s", walk->request, clauses) : clauses;
+        walk->request =
+            walk->request ? arena_format(glue->arena, "%s %s", walk->request, clauses) : clauses;
 }
 
 /* Clang puts it on its loop, which must be next. */
@@ -286,7 +292,8 @@ static void note_unroll(CxxWalk *walk, const Directive *directive) {
     const Directive *next = directive + 1;
     const char *statement = cxx_skip_blank(walk->text + directive->end);
     walk->unroll = directive->argument ? directive->argument : "";
-    bool is_marked = walk->next < walk->front->directives.count && walk->text + next->start < statement;
+    bool is_marked =
+        walk->next < walk->front->directives.count && walk->text + next->start < statement;
     if (!is_marked)
         write_unroll(walk);
 }
@@ -395,10 +402,12 @@ static void write_prelude(CxxWalk *walk) {
     CxxFront *front = walk->front;
     Glue glue = {front->arena, "", front->diagnostics, walk->output, &nowhere, 0};
     glue_line(&glue, "extern \"C\" {\n");
-    LineReader line = {.arena = front->arena, .text = front->prelude.bytes, .length = front->prelude.length};
+    LineReader line = {
+        .arena = front->arena, .text = front->prelude.bytes, .length = front->prelude.length};
     for (bool is_c = true; line_next(&line);) {
         if (!line.control)
-            text_format(walk->output, "%.*s\n", (int)(line.end - line.start), line.text + line.start);
+            text_format(walk->output, "%.*s\n", (int)(line.end - line.start),
+                        line.text + line.start);
         if (is_c && line.control && starts_with(line.control, "endif")) {
             glue_prelude(&glue, front->prefer_host);
             glue_line(&glue, "}\n");
@@ -412,13 +421,14 @@ static void write_prelude(CxxWalk *walk) {
 bool cxx_rewrite(CxxFront *front, Text *output) {
     const char *text = text_string(&front->source), *end = text + front->source.length;
     front->files = front->routines = (Table){.arena = front->arena};
-    if (!directives_scan(front->arena, text, front->source.length, &front->directives, front->diagnostics))
+    if (!directives_scan(front->arena, text, front->source.length, &front->directives,
+                         front->diagnostics))
         return false;
     front->sites = arena_array(front->arena, CxxSite, front->directives.count);
     for (int k = 0; k < front->directives.count; k++)
         front->sites[k].directive = &front->directives.items[k];
-    CxxWalk walk = {front, output, text, {front->arena, text, .length = front->source.length},
-                    .scanned = text};
+    CxxWalk walk = {
+        front, output, text, {front->arena, text, .length = front->source.length}, .scanned = text};
     /* The first marker names the source file, and must stay first. */
     const char *start = *text == '#' ? strchrnul(text, '\n') : text;
     text_add_bytes(output, text, (size_t)(start - text));

@@ -43,7 +43,8 @@ bool cxx_is(const char *at, const char *token) {
 const char *cxx_group_end(const char *at) {
     int depth = 0;
     do {
-        depth += (*at == '(' || *at == '[' || *at == '{') - (*at == ')' || *at == ']' || *at == '}');
+        depth +=
+            (*at == '(' || *at == '[' || *at == '{') - (*at == ')' || *at == ']' || *at == '}');
         at = cxx_token_end(at);
     } while (depth > 0 && *at);
     return at;

@@ -5,11 +5,11 @@
  */
 #include "frontend/fortran/lift/lift.h"
 
-#include "frontend/arithmetic.h"
 #include "analysis/dependence/independence.h"
 #include "analysis/dependence/subscripts.h"
 #include "analysis/effects.h"
 #include "analysis/polynomial.h"
+#include "frontend/arithmetic.h"
 #include "ir/walk.h"
 
 #include <string.h>

@@ -1,0 +1,4 @@
+#pragma acc routine seq
+int squared(int x) {
+    return x * x;
+}

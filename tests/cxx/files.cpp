@@ -1,0 +1,25 @@
+// A region calls routines of a C++ file and of a C file. Dependencies, remarks and nvc++'s name work.
+// RUN: %heddlecc -c "%S/Inputs/library.c" -o "%t.c.o"
+// RUN: %heddlecxx -g -MD -MF "%t.d" -c "%S/Inputs/library.cpp" -o "%t.o"
+// RUN: grep library.cpp "%t.d"
+// RUN: %build/libexec/heddle/nvc/nvc++ -acc -Minfo=accel --c++17 -Wall -Werror "%s" "%t.o" "%t.c.o" -o "%t" 2>&1 | FileCheck "%s"
+// RUN: %host "%t"
+// RUN: %emulated "%t"
+#include "Inputs/loops.hpp"
+
+namespace physics {
+#pragma acc routine seq
+double weight(double mass, bool is_doubled);
+} // namespace physics
+
+#pragma acc routine seq
+extern "C" int squared(int x);
+
+int main() {
+    double a[64];
+    // CHECK: files.cpp:[[@LINE+1]]:{{[0-9]+}}: remark:
+#pragma acc parallel loop
+    for (int i = 0; i < 64; ++i)
+        a[i] = physics::weight(squared(i), i % 2);
+    REQUIRE(a[2] == 40 && a[3] == 180);
+}
