@@ -279,9 +279,12 @@ void cxx_lift_body(CxxLifter *lifter, IrBlock *body, Location at) {
     IrBlock code = {0};
     IrBuilder start = lifter->out = (IrBuilder){lifter->scope, &code, at};
     read_blocks(lifter);
-    for (int k = 0; lifter->routine && k < lifter->routine->parameters.count; k++)
-        cxx_record(lifter, LLVMGetParam(lifter->function, (unsigned)k))->expr =
-            ir_use(lifter->scope, lifter->routine->parameters.items[k]);
+    for (int k = 0; lifter->routine && k < lifter->routine->parameters.count; k++) {
+        LLVMValueRef parameter = LLVMGetParam(lifter->function, (unsigned)k);
+        cxx_record(lifter, parameter)->expr =
+            ir_cast(lifter->scope, cxx_type(lifter, LLVMTypeOf(parameter)),
+                    ir_use(lifter->scope, lifter->routine->parameters.items[k]));
+    }
     lifter->scope->has_strict_aliasing = cxx_types_tell_memory_apart(lifter);
     cxx_find_loops(lifter);
     place_declarations(lifter);
