@@ -120,7 +120,8 @@ static CompileResult run_cxx_job(CxxJob *job) {
     Text messages = {.arena = front->arena};
     bool preprocessed = preprocess_source(job, &front->source, &messages);
     if (job->own.toolchain->dry_run ||
-        (preprocessed && !preprocess_has_directives(&front->source) &&
+        (preprocessed &&
+         !preprocess_has_directives(&front->source, front->dialects.offloads_openmp) &&
          is_plain_file(source->path) && !front->for_explain))
         return COMPILE_UNTOUCHED;
     compilation_print(&messages);
@@ -154,7 +155,8 @@ CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options,
                    settings.fast_math,
                    .openmp = settings.openmp,
                    .prefer_host = settings.prefer_host,
-                   .for_explain = options->product == PRODUCT_IR}};
+                   .for_explain = options->product == PRODUCT_IR,
+                   .dialects = settings.dialects}};
     CompileResult result = job.own.folder ? run_cxx_job(&job) : COMPILE_FAILED;
     arena_destroy(arena);
     return result;

@@ -34,6 +34,8 @@ typedef struct {
     Text source, prelude; /* preprocessed; heddle_abi.h and heddle_cxx.h */
     bool no_fma, fast_math, strict_aliasing, openmp, prefer_host, keeps_debug_info, for_explain;
 
+    Dialects dialects;
+
     /* From cxx_rewrite: */
     Directives directives;
     CxxSite *sites; /* by directive */

@@ -62,7 +62,10 @@ static IrRegion *new_region(const CxxProgram *program, const CxxRegion *region) 
     const Directive *directive = site->directive;
     LLVMValueRef host = LLVMGetBasicBlockParent(LLVMGetInstructionParent(region->calls.items[0]));
     IrRegion *lifted = arena_new(program->arena, IrRegion);
-    *lifted = (IrRegion){directive->at, debug_source_name(program, host), .request = site->request,
+    *lifted = (IrRegion){directive->at,
+                         debug_source_name(program, host),
+                         .dialect = directive->is_openmp ? IR_OPENMP : IR_OPENACC,
+                         .request = site->request,
                          .scope.arena = program->arena,
                          .construct = directive->kind == DIRECTIVE_PARALLEL ? IR_PARALLEL
                                       : directive->kind == DIRECTIVE_SERIAL ? IR_SERIAL

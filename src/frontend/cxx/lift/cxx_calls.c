@@ -201,8 +201,9 @@ static IrFunction *routine_of(CxxLifter *lifter, LLVMValueRef function) {
         is_defined || !directive ? debug_function_location(program, function) : directive->at,
         is_defined,
         .is_exported = LLVMGetLinkage(function) == LLVMExternalLinkage,
-        .is_routine = directive,
+        .is_routine = directive && !directive->is_openmp,
         .levels = directive ? levels_of(directive) : 0,
+        .dialect = directive && directive->is_openmp ? IR_OPENMP : IR_OPENACC,
         .result = passed_type(lifter, function, LLVMAttributeReturnIndex,
                               LLVMGetReturnType(LLVMGlobalGetValueType(function))),
         .scope.arena = program->arena};

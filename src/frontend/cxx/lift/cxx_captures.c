@@ -227,6 +227,10 @@ static Capture pointer_capture(CxxLifter *lifter, const CxxObject *object, const
                            : HEDDLE_ARGUMENT_POINTER,
                        mention.is_whole && mention.kind == CLAUSE_NO_CREATE ? HEDDLE_IF_PRESENT : 0,
                        .value = value};
+    /* OpenMP maps nothing for a pointer, but the object of a member function. */
+    if (cxx_region(lifter)->dialect == IR_OPENMP && !lifter->program->front->dialects.is_unified &&
+        strcmp(object->name, "this") != 0)
+        capture.flags = HEDDLE_IF_PRESENT;
     if (mention.is_whole && mention.item->sections.count &&
         strcmp(mention.item->sections.items[0].first ? mention.item->sections.items[0].first : "",
                "(long)(0)") == 0)
@@ -299,8 +303,20 @@ static void pass_scalars(CxxLifter *lifter) {
 static bool is_result_pointer(const CxxLifter *lifter, const CxxObject *object,
                               CxxMention mention) {
     if (!mention.is_whole || mention.item->sections.count || mention.kind == CLAUSE_DEVICEPTR)
-        return object->may_change && lifter->construct == IR_KERNELS;
+        return object->may_change && lifter->construct == IR_KERNELS &&
+               cxx_region(lifter)->dialect != IR_OPENMP;
     return object->may_change && mention.kind != CLAUSE_COPYIN && mention.kind != CLAUSE_PRESENT;
+}
+
+/* In OpenMP, a `target data` around the region does not put a scalar in the device's memory. */
+static bool is_mapped_scalar(const CxxLifter *lifter, const char *name) {
+    const CxxSite *site = lifter->capturing->region->site;
+    bool is_mapped = own_mention(lifter, name, CLAUSE_REDUCTION).item ||
+                     directive_clause(site->directive, CLAUSE_MAP_SCALARS);
+    vector_each(around, &site->in_force)
+        is_mapped |= mention_in(*around, name, CLAUSE_COPY, CLAUSE_LINK).item &&
+                     (!site->directive->is_openmp || (*around)->kind != DIRECTIVE_DATA);
+    return is_mapped;
 }
 
 static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type) {
@@ -313,8 +329,8 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
                   (!object->type && LLVMIsAArgument(object->value)) ||
                   (type.scalar == IR_POINTER && is_named_in_construct(lifter, object) &&
                    !is_result_pointer(lifter, object, mention));
-    if (!is_own && (mention.item || own_mention(lifter, object->name, CLAUSE_REDUCTION).item ||
-                    !is_named_in_construct(lifter, object)))
+    if (!is_own &&
+        (is_mapped_scalar(lifter, object->name) || !is_named_in_construct(lifter, object)))
         parameter->sharing = IR_SHARED;
     else
         parameter->is_implicit = !is_own && !type.is_const;

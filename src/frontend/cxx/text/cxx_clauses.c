@@ -71,7 +71,7 @@ static void describe_item(Glue *glue, ClauseKind kind, ClauseItem *item) {
         item->flags = arena_format(arena, "(%s && %s) * %d", type_test(arena, "array", base),
                                    type_test(arena, "const", base), HEDDLE_CONSTANT);
         describe_sections(glue, item);
-    } else if (is_this || glue->directive->at_file_scope) {
+    } else if (is_this || glue->directive->at_file_scope || glue->directive->is_openmp) {
         item->start = is_this ? "(void *)this" : address_of(arena, base);
         item->bytes = arena_format(arena, "sizeof(%s%s)", is_this ? "*" : "", base);
         item->pointer = "0";
@@ -229,6 +229,8 @@ const char *cxx_use_device(Glue *glue, const char *statement) {
     int position = 0;
     vector_each(clause, &glue->directive->clauses) {
         vector_each(item, &clause->items) {
+            if (clause->kind != CLAUSE_USE_DEVICE)
+                continue;
             const char *own = arena_format(arena, "%d_%d", glue->number, position++);
             const char *start = start_of(arena, item->base);
             const char *host = item->sections.count ? section_start(arena, item) : start;

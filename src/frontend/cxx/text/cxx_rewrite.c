@@ -183,12 +183,21 @@ static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     walk->construct = NULL;
 }
 
-static void write_host_data(CxxWalk *walk, Glue *glue, CxxSpan statement) {
+static const char ends_data[] = "__attribute__((__cleanup__(heddle_data_end)))";
+
+/* `data`, `host_data`, or OpenMP's that is both. An exception ends it too. */
+static void write_data(CxxWalk *walk, Glue *glue, CxxSpan statement) {
+    bool maps = glue->directive->kind == DIRECTIVE_DATA;
+    if (maps)
+        vector_push(glue->arena, &walk->data, (CxxDataScope){glue->directive, statement.end});
+
     Text inside = {.arena = glue->arena}, *output = walk->output;
     walk->output = &inside;
     copy_from(walk, statement.start, statement.end);
     walk->output = output;
-    glue_open(glue, "");
+    glue_open(glue, maps ? ends_data : "");
+    if (maps)
+        glue_line(glue, "heddle_data_begin(&heddle_directive_%d);", glue->number);
     const char *changed = cxx_use_device(glue, text_string(&inside));
     text_format(output, "{\n%s}}}", changed);
 }
@@ -230,8 +239,6 @@ static const char *block_end(CxxWalk *walk, const char *place) {
     return open ? cxx_group_end(open) : NULL;
 }
 
-static const char ends_data[] = "__attribute__((__cleanup__(heddle_data_end)))";
-
 static void write_declare(CxxWalk *walk, Glue *glue, Directive *directive) {
     const char *end = block_end(walk, walk->text + directive->start);
     directive->at_file_scope = !end;
@@ -261,6 +268,25 @@ static const char *declared_function(Arena *arena, const char *at) {
             name = arena_substring(arena, at, word_length(at));
     }
     return "";
+}
+
+/* Between `declare target` and its end, each function is a routine. */
+static void note_targets(CxxWalk *walk, Glue *glue, Directive *directive) {
+    const Directives *all = &walk->front->directives;
+    const Directive *last = directive;
+    for (int depth = 1; depth && last + 1 < all->items + all->count;)
+        depth += (++last)->nesting;
+    for (const char *at = cxx_skip_blank(walk->text + directive->end);
+         at < walk->text + last->start;) {
+        const char *name = declared_function(glue->arena, at), *start = at;
+        while (*at && *at != ';' && *at != '{')
+            at = cxx_next(at);
+        if (at > start && (!*name || cxx_find((CxxSpan){start, at}, "=")))
+            refuse_directive(glue,
+                             "can enclose only functions in C++; name each variable in its list");
+        *table_place(&walk->front->routines, name, strlen(name)) = directive;
+        at = cxx_next(at);
+    }
 }
 
 static void note_routine(CxxWalk *walk, Glue *glue, Directive *directive) {
@@ -315,6 +341,8 @@ static const char *write_directive(CxxWalk *walk) {
         refuse_directive(&glue, "cannot stand inside a compute construct");
         return statement.start;
     }
+    if (directive_clause(directive, CLAUSE_LASTPRIVATE))
+        refuse_directive(&glue, "cannot have 'lastprivate' in C++");
     if (directive_is_compute(directive) || (kind >= DIRECTIVE_DATA && kind <= DIRECTIVE_UPDATE)) {
         glue_line(&glue, "{");
         cxx_describe_items(&glue, directive);
@@ -331,14 +359,9 @@ static const char *write_directive(CxxWalk *walk) {
     case DIRECTIVE_ATOMIC:
         return write_atomic(walk, &glue, statement);
     case DIRECTIVE_DATA:
-        glue_open(&glue, ends_data);
-        glue_line(&glue, "heddle_data_begin(&heddle_directive_%d); {", glue.number);
-        vector_push(front->arena, &walk->data, (CxxDataScope){directive, statement.end});
-        copy_from(walk, statement.start, statement.end);
-        text_add(walk->output, "}}");
-        break;
+
     case DIRECTIVE_HOST_DATA:
-        write_host_data(walk, &glue, statement);
+        write_data(walk, &glue, statement);
         break;
     case DIRECTIVE_ENTER_DATA:
     case DIRECTIVE_EXIT_DATA:
@@ -350,7 +373,10 @@ static const char *write_directive(CxxWalk *walk) {
         glue_executable(&glue);
         break;
     case DIRECTIVE_DECLARE:
-        write_declare(walk, &glue, directive);
+        if (directive->nesting > 0)
+            note_targets(walk, &glue, directive);
+        else if (!directive->nesting)
+            write_declare(walk, &glue, directive);
         break;
     case DIRECTIVE_ROUTINE:
         note_routine(walk, &glue, directive);
@@ -410,6 +436,7 @@ static void write_prelude(CxxWalk *walk) {
                         line.text + line.start);
         if (is_c && line.control && starts_with(line.control, "endif")) {
             glue_prelude(&glue, front->prefer_host);
+            glue_announce_openmp(&glue, &front->dialects);
             glue_line(&glue, "}\n");
             is_c = false;
         }
@@ -421,8 +448,8 @@ static void write_prelude(CxxWalk *walk) {
 bool cxx_rewrite(CxxFront *front, Text *output) {
     const char *text = text_string(&front->source), *end = text + front->source.length;
     front->files = front->routines = (Table){.arena = front->arena};
-    if (!directives_scan(front->arena, text, front->source.length, &front->directives,
-                         front->diagnostics))
+    if (!directives_scan(front->arena, text, front->source.length, &front->dialects,
+                         &front->directives, front->diagnostics))
         return false;
     front->sites = arena_array(front->arena, CxxSite, front->directives.count);
     for (int k = 0; k < front->directives.count; k++)
