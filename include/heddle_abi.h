@@ -100,6 +100,9 @@ void heddle_exit_data(const HeddleDirective *directive);
 void heddle_update(const HeddleDirective *directive);
 void heddle_wait(const HeddleDirective *directive);
 
+/* A variable ends: what is still present of it would get in the way of the next one there. */
+void heddle_forget(void *start, unsigned long bytes);
+
 /* For `host_data use_device`. */
 void *heddle_use_device(const HeddleDirective *directive, const char *name, const void *host,
                         int flags);

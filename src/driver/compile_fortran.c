@@ -69,7 +69,7 @@ static bool read_source(FortranJob *job, Words *flags) {
 static bool may_concern_heddle(const FortranJob *job) {
     const char *text = text_string(&job->text);
     return (job->settings.dialects.offloads_openmp && strcasestr(text, "omp")) ||
-           strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "include") ||
+           strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "acc_") || strcasestr(text, "include") ||
            strcasestr(text, "allocate") || (job->settings.stdpar && strcasestr(text, "concurrent"));
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     FortranFront *front;
     const MlirOp *function;
     int ordinal;
+    VECTOR(FortranVariable *) entered;
 } FunctionWalk;
 
 /* flang makes paths absolute; messages have the one that the user gave. */
@@ -49,11 +50,26 @@ static bool is_offloaded_loop(const FunctionWalk *walk, const MlirOp *op) {
     return mlir_is(op, "fir.do_concurrent");
 }
 
+/* True if it has changed the text. */
+static bool follow_locals(FunctionWalk *walk, const MlirOp *op) {
+    FortranVariable *entered = entered_local(op);
+    vector_each(known, &walk->entered) {
+        entered = *known == entered ? NULL : entered;
+        if (mlir_is(op, "func.return"))
+            forget_local(walk->front, op, *known);
+    }
+    if (entered)
+        vector_push(walk->front->arena, &walk->entered, entered);
+    return entered;
+}
+
 /* Gives the `order` of the last operation that it has dealt with. */
 static int walk_op(FunctionWalk *walk, const MlirOp *op) {
     FortranFront *front = walk->front;
     bool is_compute = mlir_is(op, COMPUTE_OPS) || is_offloaded_loop(walk, op);
     bool follows = op->attributes.start && mlir_has(op, "acc.declare_action");
+    if (follow_locals(walk, op) || (mlir_is(op, "fir.call") && replace_routine_call(front, op)))
+        front->translation->is_changed = true;
     if (!is_compute && !follows && !mlir_is(op, "acc.*"))
         return op->order;
     front->translation->is_changed = true;
@@ -94,7 +110,7 @@ static void walk_module(FortranFront *front) {
         openmp_declare(front, *op);
     }
     vector_each(op, top) {
-        FunctionWalk walk = {front, *op, 0};
+        FunctionWalk walk = {front, .function = *op};
         if (is_allocation_hook(*op))
             edit_of(front, *op)->whole = "";
         else if (!mlir_is(*op, "fir.global"))
@@ -143,7 +159,7 @@ bool fortran_translate(const FortranInput *input, FortranTranslation *translatio
                           .addresses = empty,
                           .global_table.arena = arena,
                           .tables = empty,
-                          .sites = empty,
+                          .sites = empty, .nested = empty, .opaque = empty,
                           .edits = arena_array(arena, HostEdit *, text->ops.count + 1),
                           .declarations.arena = arena};
     translation->is_changed =

@@ -136,6 +136,19 @@ int acc_is_present(void *host, size_t bytes) {
     return is_present;
 }
 
+void heddle_forget(void *start, unsigned long bytes) {
+    Work work;
+    for (char *at = start, *stop = at + bytes; at < stop && begin(&work, CALL_SITE);) {
+        const Mapping *mapping = mapping_find(work.gpu, at, (size_t)(stop - at));
+        HostRange left = mapping ? mapping_range(mapping) : (HostRange){stop, 0};
+        bool is_removable = mapping && !mapping->permanent;
+        end(&work);
+        if (is_removable)
+            acc_delete_finalize(left.start, left.bytes);
+        at = left.start + left.bytes;
+    }
+}
+
 void acc_present_dump(void) {
     Work work;
     HostRange all = {NULL, UINTPTR_MAX};

@@ -14,12 +14,13 @@
 #include "analysis/pointers.h"
 #include "frontend/c/host/unit_program.h"
 #include "frontend/c/lower/builtin.h"
+#include "frontend/waits.h"
 #include "heddle_abi.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_MEMBERS = 256, DEEPEST_CALL = 4, LARGEST_COPIED_STRUCT = 1024 };
+enum { LARGEST_COPIED_STRUCT = 1024 };
 
 typedef struct {
     Front *front;
@@ -40,10 +41,10 @@ typedef struct {
 
 /* Statements that start regions, and hold nothing else. */
 typedef struct {
-    VECTOR(bool) awaited, is_sure; /* by launch; the latter: it comes whenever the run does */
+    LaunchWaits waits;
     HostEffects host;              /* of the host's code, up to the first sure wait */
     HostEffects held;              /* of the regions that may not have been waited for at its end */
-    bool is_open, may_return;
+    bool may_return;
     Symbols watched;
     VECTOR(Capture *) locals, structs; /* addresses of callees' variables, which a launch copies */
 } RegionRun;
@@ -98,50 +99,14 @@ static bool is_in_reach(const Finder *finder, const Symbol *symbol) {
     return symbol->at < finder->function->start;
 }
 
-static int count_awaited(const RegionRun *run, int launches) {
-    int count = 0;
-    for (int k = 0; k < launches; k++)
-        count += run->awaited.items[k];
-    return count;
-}
-
-static bool has_sure_wait(const RegionRun *run) {
-    for (int k = 0; k < run->awaited.count; k++)
-        if (run->awaited.items[k] && run->is_sure.items[k])
-            return true;
-    return false;
-}
-
-/* The first of the launches that may be the run's last. */
-static int last_sure(const RegionRun *run) {
-    int k = run->awaited.count - 1;
-    while (k > 0 && !run->is_sure.items[k])
-        k--;
-    return k;
-}
-
-static bool ends_in_wait(const RegionRun *run) {
-    for (int k = last_sure(run); k >= 0 && k < run->awaited.count; k++)
-        if (!run->awaited.items[k])
-            return false;
-    return true;
-}
-
 static void await_held(RegionRun *run) {
-    for (int k = last_sure(run); k < run->awaited.count; k++)
-        run->awaited.items[k] = true;
+    waits_await_last(&run->waits);
     run->held = (HostEffects){0};
-}
-
-static void make_optional(RegionRun *run) {
-    vector_each(is_sure, &run->is_sure)
-        *is_sure = false;
-    run->is_open |= run->awaited.count > 0;
 }
 
 /* Lets host code follow the run: it waits, or else launches watch what pointers may lead to. */
 static void make_way(const Finder *finder, RegionRun *run, const HostEffects *later) {
-    if (ends_in_wait(run))
+    if (waits_end_in_one(&run->waits))
         return;
     bool may_hold = may_run_early(&run->held, later, &finder->uses);
     vector_each(symbol, &later->read)
@@ -154,7 +119,7 @@ static void make_way(const Finder *finder, RegionRun *run, const HostEffects *la
 }
 
 static void end_variable(const Finder *finder, RegionRun *run, const Symbol *symbol) {
-    if (run->awaited.count &&
+    if (run->waits.awaited.count &&
         (symbols_have(&run->held.by_address, symbol) || use_of(&finder->uses, symbol).is_addressed))
         await_held(run);
 }
@@ -162,22 +127,18 @@ static void end_variable(const Finder *finder, RegionRun *run, const Symbol *sym
 /* False, with `run` as it was, if it would grow too long. */
 static bool extend(const Finder *finder, RegionRun *run, RegionRun *next) {
     Arena *arena = finder->front->arena;
-    if (run->awaited.count + next->awaited.count > MOST_MEMBERS)
+    if (run->waits.awaited.count + next->waits.awaited.count > MOST_UNIT_LAUNCHES)
         return false;
     if (run->may_return)
-        make_optional(next);
+        waits_make_optional(&next->waits);
     make_way(finder, run, &next->host);
-    run->is_open |= next->is_open;
     run->may_return |= next->may_return;
-    if (!has_sure_wait(run))
+    if (!waits_have_sure_one(&run->waits))
         effects_merge(arena, &run->host, &next->host);
-    if (has_sure_wait(next))
+    if (waits_have_sure_one(&next->waits))
         run->held = (HostEffects){0};
     effects_merge(arena, &run->held, &next->held);
-    vector_each(awaited, &next->awaited)
-        vector_push(arena, &run->awaited, *awaited);
-    vector_each(is_sure, &next->is_sure)
-        vector_push(arena, &run->is_sure, *is_sure);
+    waits_append(arena, &run->waits, &next->waits);
     vector_each(symbol, &next->watched)
         symbols_add(arena, &run->watched, *symbol);
     vector_each(capture, &next->locals)
@@ -274,8 +235,7 @@ static bool read_region(const Finder *finder, const Frame *frame, const Stmt *co
     }
     if (frame)
         read_structs(arena, frame, construct, site, run);
-    vector_push(arena, &run->awaited, false);
-    vector_push(arena, &run->is_sure, true);
+    waits_add_launch(arena, &run->waits);
     return true;
 }
 
@@ -341,7 +301,7 @@ static bool read_call(const Finder *finder, const Frame *frame, const Expr *call
     int depth = frame ? frame->depth + 1 : 1;
     if (!callee->body || (finder->callees && !symbols_have(finder->callees, call->symbol)) ||
         !binds_here(finder->front, call->symbol) || !callee->has_prototype ||
-        callee->parameters.count != call->operands.count || depth > DEEPEST_CALL ||
+        callee->parameters.count != call->operands.count || depth > DEEPEST_UNIT_CALL ||
         type_is_aggregate(callee->result) || claims_purity(finder->front->reader, call->symbol) ||
         has_errors(finder->front->source, callee->start, callee->end))
         return false;
@@ -358,7 +318,7 @@ static bool read_call(const Finder *finder, const Frame *frame, const Expr *call
     }
     Frame inner = new_frame(finder, callee, depth);
     RegionRun body = {0};
-    if (!read_run(finder, &inner, callee->body, &body) || !body.awaited.count)
+    if (!read_run(finder, &inner, callee->body, &body) || !body.waits.awaited.count)
         return false;
     vector_each(parameter, &callee->parameters)
         end_variable(finder, &body, *parameter);
@@ -490,7 +450,7 @@ static bool read_branch(const Finder *finder, const Frame *frame, const Stmt *br
         if (arm && (follows_pragma(finder->front->source, arm->start) ||
                     !read_run(finder, frame, arm, &next)))
             return false;
-        make_optional(&next);
+        waits_make_optional(&next.waits);
         if (!extend(finder, run, &next))
             return false;
     }
@@ -541,7 +501,7 @@ static bool read_laps(const Finder *finder, const Frame *frame, const Stmt *loop
                       bool *steps_differ) {
     Arena *arena = finder->front->arena;
     if (!loop->value || follows_pragma(finder->front->source, loop->body->start) ||
-        !read_run(finder, frame, loop->body, run) || !run->awaited.count)
+        !read_run(finder, frame, loop->body, run) || !run->waits.awaited.count)
         return false;
     Stmt header = *loop;
     header.body = NULL;
@@ -572,9 +532,9 @@ static bool read_inner_loop(const Finder *finder, const Frame *frame, const Stmt
     bool steps_differ = false;
     if ((loop->setup && !read_run(finder, frame, loop->setup, run)) ||
         !read_laps(finder, frame, loop, &laps, &steps_differ) || !steps_differ ||
-        count_awaited(&laps, laps.awaited.count))
+        waits_count(&laps.waits, laps.waits.awaited.count))
         return false;
-    make_optional(&laps);
+    waits_make_optional(&laps.waits);
     return extend(finder, run, &laps);
 }
 
@@ -582,19 +542,17 @@ static bool read_inner_loop(const Finder *finder, const Frame *frame, const Stmt
 static bool read_loop(const Finder *finder, const Stmt *loop, RegionRun *run) {
     const char *before = finder->front->source->text + finder->function->start;
     return loop->kind == STMT_FOR && read_laps(finder, NULL, loop, run, &(bool){false}) &&
-           !run->is_open &&
+           !run->waits.is_open &&
            !memmem(before, loop->start - finder->function->start, "collapse", strlen("collapse"));
 }
 
 /* ---- Units ---- */
 
-/* There is nothing to gain unless some launch is held back until another comes. */
 static void add_unit(const Finder *finder, const RegionRun *run, const Stmt *const *statements,
                      int count) {
     Front *front = finder->front;
     const Stmt *first = statements[0], *last = statements[count - 1];
-    int followed = run->awaited.count - (first->kind != STMT_FOR);
-    if (count_awaited(run, followed) == followed)
+    if (!waits_allow_gain(&run->waits, first->kind == STMT_FOR))
         return;
     UnitSite site = {first->kind == STMT_DIRECTIVE
                          ? first->marker->directive->start
@@ -612,7 +570,7 @@ static void add_unit(const Finder *finder, const RegionRun *run, const Stmt *con
     vector_push(front->arena, &front->translation->units, site);
     vector_push(
         front->arena, &front->translation->module->units,
-        record_unit(front, &finder->sites, statements, count, run->awaited.items, run->is_open));
+        record_unit(front, &finder->sites, statements, count, run->waits.awaited.items, run->waits.is_open));
 }
 
 static bool may_start_unit(const Finder *finder, const Stmt *statement) {
@@ -627,7 +585,7 @@ static bool read_child(const Finder *finder, const Stmt *block, int k, RegionRun
     if (child->kind != STMT_RETURN)
         return child->kind != STMT_FOR && read_run(finder, NULL, child, run);
     if (k < block->children.count - 1 || !child->value ||
-        !read_value(finder, NULL, child->value, run) || !run->awaited.count)
+        !read_value(finder, NULL, child->value, run) || !run->waits.awaited.count)
         return false;
     await_held(run);
     return true;
@@ -644,14 +602,14 @@ static void search_block(Finder *finder, const Stmt *block) {
         RegionRun run = {0}, kept = {0};
         finder->unit_start = children[first]->start;
         end = first + 1;
-        for (int k = first; k < block->children.count && (k == first || kept.awaited.count); k++) {
+        for (int k = first; k < block->children.count && (k == first || kept.waits.awaited.count); k++) {
             RegionRun next = {0};
             if ((k == first ? is_declaration(children[k])
                             : !is_blank(source, children[k - 1]->end, children[k]->start)) ||
                 !read_child(finder, block, k, &next) || !may_start_unit(finder, children[k]) ||
                 !extend(finder, &run, &next))
                 break;
-            if (next.awaited.count) {
+            if (next.waits.awaited.count) {
                 kept = run;
                 end = k + 1;
             }
@@ -708,14 +666,14 @@ static bool is_callee(Finder *finder, const Symbol *symbol) {
         return false;
     enter_function(finder, symbol->function);
     Frame frame = new_frame(finder, symbol->function, 1);
-    return read_run(finder, &frame, symbol->function->body, &run) && run.awaited.count;
+    return read_run(finder, &frame, symbol->function->body, &run) && run.waits.awaited.count;
 }
 
 /* In rounds, since a function may stand before those that it calls. */
 static Symbols find_callees(Finder *finder, const Symbols *functions) {
     Front *front = finder->front;
     Symbols callees = {0}, newest = {0};
-    for (int round = 0; round <= DEEPEST_CALL && (!round || newest.count); round++) {
+    for (int round = 0; round <= DEEPEST_UNIT_CALL && (!round || newest.count); round++) {
         Symbols found = {0};
         vector_each(symbol, functions) {
             const Function *function = (*symbol)->function;

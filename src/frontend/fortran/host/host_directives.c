@@ -227,6 +227,7 @@ Directive describe_directive(Lifter *lifter, const MlirOp *op) {
 static void replace_compute(Lifter *lifter) {
     FortranFront *front = lifter->front;
     Directive directive = describe_directive(lifter, lifter->root);
+    lifter->has_wait = directive_clause(&directive, CLAUSE_WAIT);
     lift_construct(lifter, lifter->waiting);
     Words conditions = {0};
     vector_each(check, &lifter->checks)
@@ -359,4 +360,65 @@ static void replace_allocation(Lifter *lifter) {
 
 void follow_allocation(FortranFront *front, const MlirOp *op) {
     lift_safely(new_lifter(front, op, arena_new(front->arena, IrScope)), replace_allocation);
+}
+
+/* ---- Routines that need the compiler ---- */
+
+static const MlirValue *unboxed(const MlirValue *value) {
+    while (mlir_made_by(value, "fir.convert fir.rebox fir.embox fir.box_addr"))
+        value = mlir_operand(value->op, 0);
+    return value;
+}
+
+/* The routine would get a copy of the descriptor. A wait for all queues stands in for its own. */
+static void replace_attachment(Lifter *lifter) {
+    const MlirOp *op = lifter->root, *load = mlir_made_by(unboxed(mlir_operand(op, 0)), "fir.load");
+    const char *name = mlir_name(op, "callee");
+    bool attaches = strstr(name, "attach");
+    Directive directive = {attaches ? DIRECTIVE_ENTER_DATA : DIRECTIVE_EXIT_DATA, .at = mlir_location(op, 0)};
+    ClauseKind kind = attaches ? CLAUSE_ATTACH : CLAUSE_DETACH;
+    if (!load || fir_type(mlir_result(load, 0))->kind != FIR_BOX)
+        lift_refuse(lifter, "only a pointer or an allocatable can be attached or detached");
+    ClauseItem item = describe_item(lifter, NULL, lifted_operand(lifter, load, 0), kind);
+    vector_push(lifter->arena, &add_clause(lifter, &directive, kind, (MlirValues){0})->items, item);
+    if (strstr(name, "finalize"))
+        add_clause(lifter, &directive, CLAUSE_FINALIZE, (MlirValues){0});
+    if (strstr(name, "async"))
+        add_clause(lifter, &directive, CLAUSE_WAIT, (MlirValues){0});
+    replace_executable(lifter, &directive, &edit_of(lifter->front, op)->before);
+    edit_of(lifter->front, op)->whole = "";
+}
+
+bool replace_routine_call(FortranFront *front, const MlirOp *call) {
+    const char *name = mlir_name(call, "callee");
+    if (!name || !word_matches(name, "heddle_fortran_attach* heddle_fortran_detach*"))
+        return false;
+    lift_safely(new_lifter(front, call, arena_new(front->arena, IrScope)), replace_attachment);
+    return true;
+}
+
+/* ---- Locals that end while they are present ---- */
+
+FortranVariable *entered_local(const MlirOp *op) {
+    const char *name = mlir_is(op, "fir.call") ? mlir_name(op, "callee") : NULL;
+    bool enters = name ? starts_with(name, "heddle_fortran_") && (strstr(name, "copyin") || strstr(name, "create"))
+                       : mlir_is(op, "acc.copyin acc.create") && !span_integer(mlir_attribute(op, "structured")) && mlir_has(op, "structured");
+    FortranVariable *variable = enters ? variable_under(mlir_operand(op, 0)) : NULL;
+    bool is_on_stack = variable && variable->is_local && variable->declare && fir_object(fir_type(variable->home))->kind != FIR_BOX;
+    return is_on_stack && !variable->declare->block->number && mlir_is(mlir_parent(variable->declare), "func.func") ? variable : NULL;
+}
+
+static void forget_ending(Lifter *lifter) {
+    const Lifted *place = lifted_of(lifter, lifter->ending);
+    const char *start = host_text_of(lifter, address_of_place(lifter, place)), *bytes = host_text_of(lifter, hull_bytes(lifter, place));
+    Directive directive = {DIRECTIVE_EXIT_DATA, .at = mlir_location(lifter->root, 0)};
+    Glue glue = begin_stub(lifter, &directive, false);
+    glue_line(&glue, "heddle_forget(%s, %s); }", start, bytes);
+    call_stub(lifter, &edit_of(lifter->front, lifter->root)->before, false);
+}
+
+void forget_local(FortranFront *front, const MlirOp *end, const FortranVariable *variable) {
+    Lifter *lifter = new_lifter(front, end, arena_new(front->arena, IrScope));
+    lifter->ending = mlir_result(variable->declare, 0);
+    lift_safely(lifter, forget_ending);
 }

@@ -60,11 +60,19 @@ void replace_directive_op(FortranFront *front, const MlirOp *op, IrRegion *regio
 /* Keeps the device's copy of an allocatable in `declare` in step with this allocation. */
 void follow_allocation(FortranFront *front, const MlirOp *op);
 
+/* True if it is a call of `acc_attach` or its like. */
+bool replace_routine_call(FortranFront *front, const MlirOp *call);
+
+/* The variable on the stack that the operation puts on the device until further notice; or NULL.
+ * The second takes it off again before a procedure's end. */
+FortranVariable *entered_local(const MlirOp *op);
+void forget_local(FortranFront *front, const MlirOp *end, const FortranVariable *variable);
+
 Directive describe_directive(Lifter *lifter, const MlirOp *op);
 void replace_host_data(Lifter *lifter);
 
 /* ---- host_units.c ---- */
 
-void find_host_units(FortranFront *front, const MlirOp *function);
+void find_host_units(FortranFront *front, const MlirOp *op);
 
 #endif

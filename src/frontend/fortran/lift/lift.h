@@ -120,7 +120,8 @@ struct Lifter {
     IrFunction *function; /* or NULL */
     IrRegion *region;     /* or NULL */
     IrRegion *waiting;    /* the same, while its clauses are described */
-    bool has_output;
+    const MlirValue *ending; /* the variable that ends at the root */
+    bool has_output, has_callee, has_wait;
     IrRegion ruled; /* as the rules leave it */
     int number;     /* in the module */
     Stub stub;

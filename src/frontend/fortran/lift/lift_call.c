@@ -432,7 +432,7 @@ static Lifted lift_call(Lifter *lifter, const MlirOp *op) {
     IrStmt *call = ir_add(&lifter->out, IR_CALL, variable, NULL, NULL, NULL);
     call->operands = arguments;
     call->callee.function = callee;
-    lifter->calls = true;
+    lifter->calls = lifter->has_callee = true;
     put_back(lifter, &lent);
     return variable ? (Lifted){.value = ir_use(lifter->scope, variable)} : result;
 }
