@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(heddle VERSION 0.4.0 LANGUAGES C DESCRIPTION "An optimizing OpenACC compiler for C")
+project(heddle VERSION 0.4.0 LANGUAGES C DESCRIPTION "An optimizing OpenACC compiler")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)

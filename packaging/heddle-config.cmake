@@ -2,7 +2,8 @@
 #   heddle::runtime    libheddle and openacc.h, for code that calls acc_* or links heddlecc's objects
 #   heddle::heddlecc   the compiler, whose path is also in HEDDLE_COMPILER
 #
-# To compile directives, configure with -DCMAKE_C_COMPILER=heddlecc.
+# To compile directives, configure with -DCMAKE_C_COMPILER=heddlecc or
+# -DCMAKE_Fortran_COMPILER=heddlefc.
 get_filename_component(heddle_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." REALPATH)
 set(HEDDLE_COMPILER "${heddle_prefix}/bin/heddlecc")
 

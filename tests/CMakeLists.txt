@@ -47,6 +47,7 @@ endfunction()
 fuzz_target(directives frontend)
 fuzz_target(schedule_file schedule)
 fuzz_target(ir_text ir)
+fuzz_target(hlfir fortran)
 fuzz_target(cache_entry device)
 
 # For the tests in tools/: the tuner's search alone, and a libheddle with a clock and a fault put in.

@@ -14,9 +14,6 @@
 bool is_fortran_file(const char *file);
 bool is_cxx_file(const char *file);
 
-/* "#pragma " or "!$": what comes before `acc` or `heddle`. */
-const char *directive_prefix(const char *file);
-
 /* The error for a call, in `file`, of a function that no module exports. */
 const char *ir_no_device_code(Arena *arena, const char *function, const char *file);
 

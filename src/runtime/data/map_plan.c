@@ -207,6 +207,8 @@ static void plan_absent_object(MapPlan *plan, int index) {
     Argument *argument = &plan->arguments[index];
     const HeddleArgument *given = &argument->given;
     HostRange object = {given->value.pointer, given->bytes};
+    if (managed_find(object.start))
+        return;
     if (given->flags & HEDDLE_MUST_BE_PRESENT)
         plan_add(plan, argument, HEDDLE_PRESENT, argument->reach = object);
     else if (object.bytes &&

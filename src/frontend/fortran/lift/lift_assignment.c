@@ -355,6 +355,10 @@ static const Lifted *yielded(Lifter *lifter, const MlirOp *op, int region) {
     return lifted_copy(lifter, steady_lifted(lifter, *lifted_operand(lifter, yield, 0)));
 }
 
+static Lifted lift_once(Lifter *lifter, const MlirOp *op) {
+    return *yielded(lifter, op, 0);
+}
+
 /* A statement of a `where` construct, with its sides or its mask evaluated as far as arrays. */
 typedef struct WhereStatement {
     const MlirOp *op;
@@ -572,5 +576,5 @@ static Lifted lift_atomic(Lifter *lifter, const MlirOp *op) {
 const OpRule assignment_rules[] = {
     {"hlfir.assign", lift_assign, false}, {"hlfir.cmpchar", lift_character_comparison, false},
     {"hlfir.where", lift_where, false},   {"hlfir.forall hlfir.region_assign", lift_ordered, false},
-    {"acc.atomic.*", lift_atomic, false}, {0},
+    {"acc.atomic.*", lift_atomic, false}, {"hlfir.exactly_once", lift_once, false}, {0},
 };

@@ -344,6 +344,10 @@ static Lifted lift_directive_loop(Lifter *lifter, const MlirOp *op) {
         const FortranVariable *whole = variable_of(variable);
         bool is_index =
             whole && uses_within(whole, op) & USE_INDEX && !clause_in_force(lifter, whole, false);
+        const Lifted *current = whole ? table_get(&lifter->shadows, whole) : NULL;
+        /* Under nvfortran, the index of a loop around this one keeps its value. */
+        if (current && current->fixed)
+            continue;
         if (!mlir_is(*item, "acc.reduction") && !span_integer(mlir_attribute(*item, "implicit")) &&
             !(is_index && lifter->region))
             shadow(lifter, variable,
