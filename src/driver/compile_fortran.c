@@ -69,8 +69,9 @@ static bool read_source(FortranJob *job, Words *flags) {
 static bool may_concern_heddle(const FortranJob *job) {
     const char *text = text_string(&job->text);
     return (job->settings.dialects.offloads_openmp && strcasestr(text, "omp")) ||
-           strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "acc_") || strcasestr(text, "include") ||
-           strcasestr(text, "allocate") || (job->settings.stdpar && strcasestr(text, "concurrent"));
+           strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "acc_") ||
+           strcasestr(text, "include") || strcasestr(text, "allocate") ||
+           (job->settings.stdpar && strcasestr(text, "concurrent"));
 }
 
 /* flang crashes on a loop directive before `do while`. Gives the line of the first such loop, or 0.

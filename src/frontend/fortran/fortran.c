@@ -159,7 +159,9 @@ bool fortran_translate(const FortranInput *input, FortranTranslation *translatio
                           .addresses = empty,
                           .global_table.arena = arena,
                           .tables = empty,
-                          .sites = empty, .nested = empty, .opaque = empty,
+                          .sites = empty,
+                          .nested = empty,
+                          .opaque = empty,
                           .edits = arena_array(arena, HostEdit *, text->ops.count + 1),
                           .declarations.arena = arena};
     translation->is_changed =

@@ -22,8 +22,8 @@ typedef struct {
     Table globals;  /* IrGlobal, by symbol and offset */
     Text global_table;
     Table tables;            /* the bytes of constants, by `fir.global` */
-    Table nested; /* by name: the first FortranVariable for each of a host procedure */
-    Table opaque; /* the procedures that no unit looks through */
+    Table nested;            /* by name: the first FortranVariable for each of a host procedure */
+    Table opaque;            /* the procedures that no unit looks through */
     Table sites;             /* the Lifter of each compute construct */
     bool *is_dead;           /* by `order`: it only computes what nothing uses */
     MlirOps *temporaries;    /* by `order`: the `fir.alloca`s that begin to live there */

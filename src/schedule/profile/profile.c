@@ -2,6 +2,7 @@
 #include "schedule/profile/profile.h"
 
 #include "analysis/effects.h"
+#include "ir/spelling.h"
 #include "schedule/profile/profile_walk.h"
 
 #include <math.h>
@@ -361,7 +362,8 @@ static void bind_nest(Walk *walk, const Nest *nest) {
             bounds[IR_FOR_FIRST].pitch = WIDEST_ACCESS_BYTES;
         bind_index(walk, loop, bounds, axis, trips);
         if (aligned) {
-            profile->lead_in = (int)(bounds[IR_FOR_FIRST].here % 32);
+            profile->lead_in =
+                (int)((bounds[IR_FOR_FIRST].here - usual_first_index(loop->at.file)) & 31);
             walk->steps_in[0] += profile->lead_in;
         }
     }

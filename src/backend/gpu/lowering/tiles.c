@@ -5,6 +5,7 @@
 #include "backend/gpu/lowering/threads.h"
 
 #include "analysis/iteration.h"
+#include "ir/spelling.h"
 
 #include <math.h>
 
@@ -36,10 +37,17 @@ typedef struct {
     Dimension dimensions[NEST_MAX_DEPTH];
 } Tiling;
 
+static const IrExpr *from_row_start(IrScope *scope, const IrStmt *loop, const IrExpr *index,
+                                    int sign) {
+    return usual_first_index(loop->at.file) ? ir_binary_with(scope, IR_ADD, index, sign) : index;
+}
+
 static const IrExpr *trips_skipped(IrScope *scope, const Dimension *dimension, IrType type) {
     const IrExpr *first = ir_cast(scope, type, dimension->loop->operands.items[IR_FOR_FIRST]);
-    return dimension->is_masked ? ir_binary_with(scope, IR_AND, first, ROW_ALIGNMENT - 1)
-                                : ir_integer(scope, type, 0);
+    return dimension->is_masked
+               ? ir_binary_with(scope, IR_AND, from_row_start(scope, dimension->loop, first, -1),
+                                ROW_ALIGNMENT - 1)
+               : ir_integer(scope, type, 0);
 }
 
 /* The loops that lie along dimension `d` are those of the dimensions from `d` up to this one. */
@@ -167,8 +175,10 @@ static const IrExpr *measure_dimensions(Tiling *tiling, const IrBuilder *builder
         Dimension *dimension = &tiling->dimensions[d];
         const IrExpr *first =
             ir_cast(scope, tiling->type, dimension->loop->operands.items[IR_FOR_FIRST]);
+        const IrExpr *aligned = ir_binary_with(
+            scope, IR_AND, from_row_start(scope, dimension->loop, first, -1), -ROW_ALIGNMENT);
         dimension->origin =
-            dimension->is_masked ? ir_binary_with(scope, IR_AND, first, -ROW_ALIGNMENT) : first;
+            dimension->is_masked ? from_row_start(scope, dimension->loop, aligned, 1) : first;
         dimension->skipped = ir_hold(builder, trips_skipped(scope, dimension, tiling->type));
         const IrExpr *trips = trips_along(tiling, d, tiling->type);
         dimension->end = ir_hold(builder, ir_binary(scope, IR_ADD, trips, dimension->skipped));

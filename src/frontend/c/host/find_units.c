@@ -42,8 +42,8 @@ typedef struct {
 /* Statements that start regions, and hold nothing else. */
 typedef struct {
     LaunchWaits waits;
-    HostEffects host;              /* of the host's code, up to the first sure wait */
-    HostEffects held;              /* of the regions that may not have been waited for at its end */
+    HostEffects host; /* of the host's code, up to the first sure wait */
+    HostEffects held; /* of the regions that may not have been waited for at its end */
     bool may_return;
     Symbols watched;
     VECTOR(Capture *) locals, structs; /* addresses of callees' variables, which a launch copies */
@@ -568,9 +568,9 @@ static void add_unit(const Finder *finder, const RegionRun *run, const Stmt *con
     vector_each(capture, &run->structs)
         (*capture)->flags |= HEDDLE_FLEETING;
     vector_push(front->arena, &front->translation->units, site);
-    vector_push(
-        front->arena, &front->translation->module->units,
-        record_unit(front, &finder->sites, statements, count, run->waits.awaited.items, run->waits.is_open));
+    vector_push(front->arena, &front->translation->module->units,
+                record_unit(front, &finder->sites, statements, count, run->waits.awaited.items,
+                            run->waits.is_open));
 }
 
 static bool may_start_unit(const Finder *finder, const Stmt *statement) {
@@ -602,7 +602,8 @@ static void search_block(Finder *finder, const Stmt *block) {
         RegionRun run = {0}, kept = {0};
         finder->unit_start = children[first]->start;
         end = first + 1;
-        for (int k = first; k < block->children.count && (k == first || kept.waits.awaited.count); k++) {
+        for (int k = first; k < block->children.count && (k == first || kept.waits.awaited.count);
+             k++) {
             RegionRun next = {0};
             if ((k == first ? is_declaration(children[k])
                             : !is_blank(source, children[k - 1]->end, children[k]->start)) ||

@@ -158,6 +158,12 @@ static ClauseItem describe_item(Lifter *lifter, const MlirOp *entry, const Lifte
     return item;
 }
 
+static Clause *add_item(Lifter *lifter, Directive *directive, ClauseKind kind, ClauseItem item) {
+    Clause *clause = add_clause(lifter, directive, kind, (MlirValues){0});
+    vector_push(lifter->arena, &clause->items, item);
+    return clause;
+}
+
 static void describe_data(Lifter *lifter, const MlirOp *op, Directive *directive) {
     static const struct {
         const char *word;
@@ -190,11 +196,10 @@ static void describe_data(Lifter *lifter, const MlirOp *op, Directive *directive
             if (mlir_is(mlir_parent(op), "acc.global_ctor"))
                 named.element = &(FirType){FIR_RECORD, .bytes = 0};
             ClauseItem item = describe_item(lifter, *entry, &named, kinds[k].kind);
-            Clause *clause = add_clause(lifter, directive, kinds[k].kind, (MlirValues){0});
+            Clause *clause = add_item(lifter, directive, kinds[k].kind, item);
             bool is_zeroed = strstr(kinds[k].word, "_zero") ||
                              span_has_word(mlir_attribute(*entry, "modifiers"), "zero");
             clause->word = is_zeroed ? "zero" : NULL;
-            vector_push(lifter->arena, &clause->items, item);
         }
     }
 }
@@ -351,7 +356,7 @@ static void replace_allocation(Lifter *lifter) {
                            .at = mlir_location(op, 0)};
     ClauseKind kind = allocates ? CLAUSE_CREATE : CLAUSE_DELETE;
     ClauseItem item = describe_item(lifter, NULL, lifted_of(lifter, descriptor), kind);
-    vector_push(lifter->arena, &add_clause(lifter, &directive, kind, (MlirValues){0})->items, item);
+    add_item(lifter, &directive, kind, item);
     if (!allocates)
         add_clause(lifter, &directive, CLAUSE_FINALIZE, (MlirValues){0});
     HostEdit *edit = edit_of(lifter->front, op);
@@ -375,12 +380,13 @@ static void replace_attachment(Lifter *lifter) {
     const MlirOp *op = lifter->root, *load = mlir_made_by(unboxed(mlir_operand(op, 0)), "fir.load");
     const char *name = mlir_name(op, "callee");
     bool attaches = strstr(name, "attach");
-    Directive directive = {attaches ? DIRECTIVE_ENTER_DATA : DIRECTIVE_EXIT_DATA, .at = mlir_location(op, 0)};
+    Directive directive = {attaches ? DIRECTIVE_ENTER_DATA : DIRECTIVE_EXIT_DATA,
+                           .at = mlir_location(op, 0)};
     ClauseKind kind = attaches ? CLAUSE_ATTACH : CLAUSE_DETACH;
     if (!load || fir_type(mlir_result(load, 0))->kind != FIR_BOX)
         lift_refuse(lifter, "only a pointer or an allocatable can be attached or detached");
     ClauseItem item = describe_item(lifter, NULL, lifted_operand(lifter, load, 0), kind);
-    vector_push(lifter->arena, &add_clause(lifter, &directive, kind, (MlirValues){0})->items, item);
+    add_item(lifter, &directive, kind, item);
     if (strstr(name, "finalize"))
         add_clause(lifter, &directive, CLAUSE_FINALIZE, (MlirValues){0});
     if (strstr(name, "async"))
@@ -401,16 +407,24 @@ bool replace_routine_call(FortranFront *front, const MlirOp *call) {
 
 FortranVariable *entered_local(const MlirOp *op) {
     const char *name = mlir_is(op, "fir.call") ? mlir_name(op, "callee") : NULL;
-    bool enters = name ? starts_with(name, "heddle_fortran_") && (strstr(name, "copyin") || strstr(name, "create"))
-                       : mlir_is(op, "acc.copyin acc.create") && !span_integer(mlir_attribute(op, "structured")) && mlir_has(op, "structured");
+    bool enters = name ? starts_with(name, "heddle_fortran_") &&
+                             (strstr(name, "copyin") || strstr(name, "create"))
+                       : mlir_is(op, "acc.copyin acc.create") &&
+                             !span_integer(mlir_attribute(op, "structured")) &&
+                             mlir_has(op, "structured");
     FortranVariable *variable = enters ? variable_under(mlir_operand(op, 0)) : NULL;
-    bool is_on_stack = variable && variable->is_local && variable->declare && fir_object(fir_type(variable->home))->kind != FIR_BOX;
-    return is_on_stack && !variable->declare->block->number && mlir_is(mlir_parent(variable->declare), "func.func") ? variable : NULL;
+    bool is_on_stack = variable && variable->is_local && variable->declare &&
+                       fir_object(fir_type(variable->home))->kind != FIR_BOX;
+    return is_on_stack && !variable->declare->block->number &&
+                   mlir_is(mlir_parent(variable->declare), "func.func")
+               ? variable
+               : NULL;
 }
 
 static void forget_ending(Lifter *lifter) {
     const Lifted *place = lifted_of(lifter, lifter->ending);
-    const char *start = host_text_of(lifter, address_of_place(lifter, place)), *bytes = host_text_of(lifter, hull_bytes(lifter, place));
+    const char *start = host_text_of(lifter, address_of_place(lifter, place)),
+               *bytes = host_text_of(lifter, hull_bytes(lifter, place));
     Directive directive = {DIRECTIVE_EXIT_DATA, .at = mlir_location(lifter->root, 0)};
     Glue glue = begin_stub(lifter, &directive, false);
     glue_line(&glue, "heddle_forget(%s, %s); }", start, bytes);

@@ -43,7 +43,9 @@ typedef struct {
 
 static const MlirValue *actual_of(const CallFrame *frame, const FortranVariable *variable) {
     const MlirValue *home = variable ? variable->home : NULL;
-    return frame && home && !home->op && mlir_is(home->block->parent, "func.func") ? mlir_operand(frame->call, home->number) : NULL;
+    return frame && home && !home->op && mlir_is(home->block->parent, "func.func")
+               ? mlir_operand(frame->call, home->number)
+               : NULL;
 }
 
 /* The variable of the outermost procedure that has it; NULL for a temporary. */
@@ -88,15 +90,18 @@ static bool share_storage(const StorageSet *host, const StorageSet *device) {
     return (host->has_targets && device->has_targets) || (host->has_statics && device->has_statics);
 }
 
-static void add_variable(FortranFront *front, const CallFrame *frame, StorageSet *set, const FortranVariable *own) {
+static void add_variable(FortranFront *front, const CallFrame *frame, StorageSet *set,
+                         const FortranVariable *own) {
     const FortranVariable *variable = resolved(frame, own);
-    set->has_targets |= !variable || variable->is_target || (actual_of(frame, own) && !variable_of(actual_of(frame, own))) ||
+    set->has_targets |= !variable || variable->is_target ||
+                        (actual_of(frame, own) && !variable_of(actual_of(frame, own))) ||
                         fir_object(fir_type(variable->home))->is_pointer;
     if (variable)
         add_storage(front->arena, set, storage_of(front, variable));
 }
 
-static void add_host_variable(FortranFront *front, const CallFrame *frame, StorageSet *set, const FortranVariable *own) {
+static void add_host_variable(FortranFront *front, const CallFrame *frame, StorageSet *set,
+                              const FortranVariable *own) {
     add_variable(front, frame, set, own);
     set->has_statics |= resolved(frame, own) && resolved(frame, own)->global;
 }
@@ -110,7 +115,8 @@ static void await_run(HostRun *run) {
 }
 
 static void make_way_for(HostRun *run, const HostRun *later) {
-    if (share_storage(&later->read, &run->written) || share_storage(&later->assigned, &run->reached))
+    if (share_storage(&later->read, &run->written) ||
+        share_storage(&later->assigned, &run->reached))
         await_run(run);
 }
 
@@ -131,7 +137,8 @@ static bool extend_run(Arena *arena, HostRun *run, const HostRun *next) {
     return true;
 }
 
-static void add_reached(FortranFront *front, const CallFrame *frame, HostRun *run, const FortranVariable *own, bool is_written) {
+static void add_reached(FortranFront *front, const CallFrame *frame, HostRun *run,
+                        const FortranVariable *own, bool is_written) {
     const FortranVariable *variable = resolved(frame, own);
     add_variable(front, frame, &run->reached, own);
     if (is_written)
@@ -139,7 +146,8 @@ static void add_reached(FortranFront *front, const CallFrame *frame, HostRun *ru
     run->holds_temporary |= !variable || (frame && own->is_local);
 }
 
-static bool read_launch(FortranFront *front, const CallFrame *frame, const Lifter *site, HostRun *run) {
+static bool read_launch(FortranFront *front, const CallFrame *frame, const Lifter *site,
+                        HostRun *run) {
     IrScope scope = site->ruled.scope;
     Pointers pointers = pointers_trace(&scope, &site->ruled.body);
     VarSet assigned = variables_assigned(site->scope, &site->region->body);
@@ -151,8 +159,12 @@ static bool read_launch(FortranFront *front, const CallFrame *frame, const Lifte
         if (value->scalar)
             add_host_variable(front, frame, &run->read, value->scalar);
         if (value->home && ruled->passing != IR_PASS_VALUE)
-            add_reached(front, frame, run, value->scalar, !ruled->is_dead_after && (is_written || set_has(assigned, value->parameter.variable) || uses_within(value->scalar, site->root) & USE_WRITE));
-        if (value->home || ruled->variable->type != IR_POINTER || value->flags & (HEDDLE_UNSET | HEDDLE_CONSTANT))
+            add_reached(front, frame, run, value->scalar,
+                        !ruled->is_dead_after &&
+                            (is_written || set_has(assigned, value->parameter.variable) ||
+                             uses_within(value->scalar, site->root) & USE_WRITE));
+        if (value->home || ruled->variable->type != IR_POINTER ||
+            value->flags & (HEDDLE_UNSET | HEDDLE_CONSTANT))
             continue;
         add_reached(front, frame, run, value->root, is_written);
         run->reached.has_targets |= !ruled->is_exclusive;
@@ -160,7 +172,8 @@ static bool read_launch(FortranFront *front, const CallFrame *frame, const Lifte
     MlirOps items = clause_items(site->root);
     vector_each(item, &items)
         if (!mlir_is(*item, "acc.private acc.firstprivate acc.reduction acc.present acc.deviceptr"))
-            add_reached(front, frame, run, variable_under(mlir_operand(*item, 0)), !is_clause(*item, "acc_copyin") && !is_clause(*item, "acc_create"));
+            add_reached(front, frame, run, variable_under(mlir_operand(*item, 0)),
+                        !is_clause(*item, "acc_copyin") && !is_clause(*item, "acc_create"));
     if (pointers.writes_unknown)
         merge_storage(front->arena, &run->written, &run->reached);
     run->reached.has_targets |= pointers.reads_unknown || pointers.writes_unknown || calls;
@@ -179,16 +192,19 @@ static bool only_finds_data(const MlirOp *op) {
 }
 
 /* Device code never changes a descriptor of the host's. */
-static bool read_load(FortranFront *front, const CallFrame *frame, const MlirValue *place, HostRun *run) {
+static bool read_load(FortranFront *front, const CallFrame *frame, const MlirValue *place,
+                      HostRun *run) {
     const FirType *type = fir_object(fir_type(place));
-    if (fir_type(place)->kind < FIR_REFERENCE || type->kind == FIR_BOX || type->kind == FIR_REFERENCE)
+    if (fir_type(place)->kind < FIR_REFERENCE || type->kind == FIR_BOX ||
+        type->kind == FIR_REFERENCE)
         return true;
     add_host_variable(front, frame, &run->read, variable_under(place));
     run->read.has_targets |= !variable_of(place);
     return type->kind == FIR_SCALAR && !fir_type(place)->is_volatile;
 }
 
-static bool read_store(FortranFront *front, const CallFrame *frame, const MlirOp *op, HostRun *run) {
+static bool read_store(FortranFront *front, const CallFrame *frame, const MlirOp *op,
+                       HostRun *run) {
     const FortranVariable *variable = variable_of(mlir_operand(op, 1));
     const FirType *type = fir_object(fir_type(mlir_operand(op, 1)));
     if (!variable || mlir_has(op, "acc.declare_action"))
@@ -201,10 +217,12 @@ static bool read_store(FortranFront *front, const CallFrame *frame, const MlirOp
     return type->kind == FIR_SCALAR && read_load(front, frame, mlir_operand(op, 0), run);
 }
 
-static bool read_host_op(FortranFront *front, const CallFrame *frame, const MlirOp *op, HostRun *run);
+static bool read_host_op(FortranFront *front, const CallFrame *frame, const MlirOp *op,
+                         HostRun *run);
 
 /* Of a region with one block at most. */
-static bool read_host_region(FortranFront *front, const CallFrame *frame, const MlirOp *op, int region, HostRun *run) {
+static bool read_host_region(FortranFront *front, const CallFrame *frame, const MlirOp *op,
+                             int region, HostRun *run) {
     vector_each(inner, &mlir_entry(op, region)->ops) {
         HostRun next = {0};
         if (!read_host_op(front, frame, *inner, &next) || !extend_run(front->arena, run, &next))
@@ -213,10 +231,12 @@ static bool read_host_region(FortranFront *front, const CallFrame *frame, const 
     return true;
 }
 
-static bool read_host_call(FortranFront *front, const CallFrame *frame, const MlirOp *call, HostRun *run) {
+static bool read_host_call(FortranFront *front, const CallFrame *frame, const MlirOp *call,
+                           HostRun *run) {
     const MlirOp *callee = callee_of(call);
     CallFrame inner = {frame, call, frame ? frame->depth + 1 : 1};
-    if (!callee || !mlir_entry(callee, 0)->ops.count || inner.depth > DEEPEST_UNIT_CALL || table_get(&front->opaque, callee))
+    if (!callee || !mlir_entry(callee, 0)->ops.count || inner.depth > DEEPEST_UNIT_CALL ||
+        table_get(&front->opaque, callee))
         return false;
     if (!read_host_region(front, &inner, callee, 0, run) || !run->waits.awaited.count) {
         table_set(&front->opaque, callee, (void *)callee);
@@ -228,7 +248,8 @@ static bool read_host_call(FortranFront *front, const CallFrame *frame, const Ml
 }
 
 /* The second arm is taken to follow the first, which can only add waits. */
-static bool read_host_branch(FortranFront *front, const CallFrame *frame, const MlirOp *op, HostRun *run) {
+static bool read_host_branch(FortranFront *front, const CallFrame *frame, const MlirOp *op,
+                             HostRun *run) {
     for (int arm = 0; arm < 2; arm++) {
         HostRun next = {0};
         if (!read_host_region(front, frame, op, arm, &next))
@@ -241,12 +262,14 @@ static bool read_host_branch(FortranFront *front, const CallFrame *frame, const 
 }
 
 /* Fills the empty `run`, if the operation is one. */
-static bool read_host_op(FortranFront *front, const CallFrame *frame, const MlirOp *op, HostRun *run) {
+static bool read_host_op(FortranFront *front, const CallFrame *frame, const MlirOp *op,
+                         HostRun *run) {
     const Lifter *site = table_get(&front->sites, op);
     if (site)
         return read_launch(front, frame, site, run);
     if (mlir_is(op, "fir.load hlfir.associate"))
-        return read_load(front, frame, mlir_operand(op, 0), run) && fir_type(mlir_operand(op, 0))->kind != FIR_ARRAY;
+        return read_load(front, frame, mlir_operand(op, 0), run) &&
+               fir_type(mlir_operand(op, 0))->kind != FIR_ARRAY;
     if (mlir_is(op, "hlfir.end_associate"))
         return fir_object(fir_type(mlir_operand(op, 0)))->kind == FIR_SCALAR;
     if (mlir_is(op, "fir.store hlfir.assign"))
@@ -274,20 +297,25 @@ static const IrVar **unit_variable(UnitWriter *unit, const void *storage, IrType
     return (const IrVar **)table_place(&unit->variables, key, sizeof key);
 }
 
-static const IrExpr *unit_value(UnitWriter *unit, const CallFrame *frame, const FortranVariable *own, const void *otherwise, IrType type) {
+static const IrExpr *unit_value(UnitWriter *unit, const CallFrame *frame,
+                                const FortranVariable *own, const void *otherwise, IrType type) {
     const FortranVariable *variable = resolved(frame, own);
-    const IrVar **known = unit_variable(unit, variable ? storage_of(unit->front, variable) : otherwise, type);
-    *known = *known ? *known : ir_new_scalar(unit->out.scope, variable ? variable->name : NULL, type);
+    const IrVar **known =
+        unit_variable(unit, variable ? storage_of(unit->front, variable) : otherwise, type);
+    *known =
+        *known ? *known : ir_new_scalar(unit->out.scope, variable ? variable->name : NULL, type);
     return ir_use(unit->out.scope, *known);
 }
 
 /* A variable's address is a pointer, and its value has its own type. */
-static const IrExpr *unit_expr(UnitWriter *unit, const CallFrame *frame, const Lifter *site, const IrExpr *expr) {
+static const IrExpr *unit_expr(UnitWriter *unit, const CallFrame *frame, const Lifter *site,
+                               const IrExpr *expr) {
     const HostValue *value = expr->op == IR_VARIABLE ? host_of(site, expr->variable) : NULL;
     if (value && value->flags & HEDDLE_UNSET)
         return unit_value(unit, NULL, NULL, value, expr->type);
     if (value && (value->scalar || value->leaf))
-        return unit_value(unit, frame, value->scalar ? value->scalar : variable_of(value->leaf), value->leaf ? (const void *)value->leaf : value, expr->type);
+        return unit_value(unit, frame, value->scalar ? value->scalar : variable_of(value->leaf),
+                          value->leaf ? (const void *)value->leaf : value, expr->type);
     if (value && value->definition)
         return unit_expr(unit, frame, site, value->definition);
     if (expr->op == IR_VARIABLE || expr->op == IR_STRING)
@@ -298,10 +326,13 @@ static const IrExpr *unit_expr(UnitWriter *unit, const CallFrame *frame, const L
     return node.operand_count ? ir_expr(unit->out.scope, node) : expr;
 }
 
-static void forget_variable(UnitWriter *unit, const CallFrame *frame, const FortranVariable *variable) {
+static void forget_variable(UnitWriter *unit, const CallFrame *frame,
+                            const FortranVariable *variable) {
     const FirType *type = variable ? fir_object(fir_type(variable->home)) : NULL;
     if (resolved(frame, variable) && (type->kind == FIR_BOX || type->kind == FIR_SCALAR))
-        ir_declare(&unit->out, unit_value(unit, frame, variable, NULL, type->kind == FIR_BOX ? IR_POINTER : type->ir)->variable);
+        ir_declare(&unit->out, unit_value(unit, frame, variable, NULL,
+                                          type->kind == FIR_BOX ? IR_POINTER : type->ir)
+                                   ->variable);
 }
 
 static void write_unit_launch(UnitWriter *unit, const CallFrame *frame, const Lifter *site) {
@@ -312,7 +343,9 @@ static void write_unit_launch(UnitWriter *unit, const CallFrame *frame, const Li
     for (int k = 0; k < captures->count; k++) {
         const HostValue *value = site->parameters.items[k];
         vector_push(site->arena, &launch->operands,
-                    value->home ? unit_value(unit, frame, value->scalar, value, captures->items[k].type) : unit_expr(unit, frame, site, host_use(site, value)));
+                    value->home
+                        ? unit_value(unit, frame, value->scalar, value, captures->items[k].type)
+                        : unit_expr(unit, frame, site, host_use(site, value)));
     }
 }
 
@@ -342,18 +375,24 @@ static void write_unit_op(UnitWriter *unit, const CallFrame *frame, const MlirOp
 
 /* ---- Units ---- */
 
-static void add_host_unit(FortranFront *front, const HostRun *run, const MlirOp *first, const MlirOp *last) {
+static void add_host_unit(FortranFront *front, const HostRun *run, const MlirOp *first,
+                          const MlirOp *last) {
     FortranTranslation *translation = front->translation;
     IrUnit unit = {.scope.arena = front->arena, .is_open = run->waits.is_open};
-    UnitWriter writer = {front, {.arena = front->arena}, {.scope = &unit.scope, .block = &unit.body}, run->waits.awaited.items};
+    UnitWriter writer = {front,
+                         {.arena = front->arena},
+                         {.scope = &unit.scope, .block = &unit.body},
+                         run->waits.awaited.items};
     for (int k = first->position; k <= last->position; k++)
         write_unit_op(&writer, NULL, first->block->ops.items[k]);
     ir_list_members(&unit);
     int index = translation->module->units.count;
     vector_push(front->arena, &translation->module->units, unit);
     const char *name = arena_format(front->arena, "heddle_unit_%s_%d", translation->tag, index);
-    text_format(&translation->stubs, "\n__attribute__((weak, visibility(\"hidden\"))) void %s(void) { ", name);
-    glue_begin_unit(&(Glue){front->arena, translation->tag, .output = &translation->stubs}, translation->module, index, "");
+    text_format(&translation->stubs,
+                "\n__attribute__((weak, visibility(\"hidden\"))) void %s(void) { ", name);
+    glue_begin_unit(&(Glue){front->arena, translation->tag, .output = &translation->stubs},
+                    translation->module, index, "");
     text_add(&translation->stubs, "}\n");
     Text before = {.arena = front->arena};
     call_function(front, &before, first, name, NULL);
@@ -364,7 +403,8 @@ static void add_host_unit(FortranFront *front, const HostRun *run, const MlirOp 
 
 static bool add_loop_unit(FortranFront *front, const MlirOp *loop) {
     HostRun run = {0};
-    if (!mlir_is(loop, "fir.do_loop") || !read_host_region(front, NULL, loop, 0, &run) || run.waits.is_open)
+    if (!mlir_is(loop, "fir.do_loop") || !read_host_region(front, NULL, loop, 0, &run) ||
+        run.waits.is_open)
         return false;
     make_way_for(&run, &run);
     if (waits_allow_gain(&run.waits, true))
@@ -387,7 +427,8 @@ static void search_host_block(FortranFront *front, const MlirBlock *block) {
                 end = k + 1;
             }
         }
-        if (end - first == 1 && !table_get(&front->sites, ops[first]) && !add_loop_unit(front, ops[first]))
+        if (end - first == 1 && !table_get(&front->sites, ops[first]) &&
+            !add_loop_unit(front, ops[first]))
             find_host_units(front, ops[first]);
         else if (end - first > 1 && waits_allow_gain(&kept.waits, false))
             add_host_unit(front, &kept, ops[first], ops[end - 1]);

@@ -117,9 +117,9 @@ struct Lifter {
     Table prints;      /* by the value that an output statement hands on */
     const Lifted *result;
 
-    IrFunction *function; /* or NULL */
-    IrRegion *region;     /* or NULL */
-    IrRegion *waiting;    /* the same, while its clauses are described */
+    IrFunction *function;    /* or NULL */
+    IrRegion *region;        /* or NULL */
+    IrRegion *waiting;       /* the same, while its clauses are described */
     const MlirValue *ending; /* the variable that ends at the root */
     bool has_output, has_callee, has_wait;
     IrRegion ruled; /* as the rules leave it */

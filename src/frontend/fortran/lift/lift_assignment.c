@@ -410,8 +410,9 @@ static void where_in_turn(Lifter *lifter, const MlirOp *op, const WhereMask *out
     const MlirOps *body = &mlir_entry(op, 1)->ops;
     WhereMask mask = {outer,
                       .values = mlir_entry(op, 0)->ops.count ? yielded(lifter, op, 0) : NULL};
-    if (mask.values &&
-        (body->count > 2 || !mlir_is(body->count ? body->items[0] : NULL, "hlfir.region_assign"))) {
+    bool is_alone = body->count && mlir_is(body->items[0], "hlfir.region_assign") &&
+                    (body->count == 1 || mlir_is(body->items[1], "fir.end"));
+    if (mask.values && !is_alone) {
         Lifted kept = new_place(lifter, "the mask", mask.values->element, mask.values, true);
         assign_elements(lifter, &kept, mask.values, outer);
         mask.values = lifted_copy(lifter, kept);
@@ -574,7 +575,11 @@ static Lifted lift_atomic(Lifter *lifter, const MlirOp *op) {
 }
 
 const OpRule assignment_rules[] = {
-    {"hlfir.assign", lift_assign, false}, {"hlfir.cmpchar", lift_character_comparison, false},
-    {"hlfir.where", lift_where, false},   {"hlfir.forall hlfir.region_assign", lift_ordered, false},
-    {"acc.atomic.*", lift_atomic, false}, {"hlfir.exactly_once", lift_once, false}, {0},
+    {"hlfir.assign", lift_assign, false},
+    {"hlfir.cmpchar", lift_character_comparison, false},
+    {"hlfir.where", lift_where, false},
+    {"hlfir.forall hlfir.region_assign", lift_ordered, false},
+    {"acc.atomic.*", lift_atomic, false},
+    {"hlfir.exactly_once", lift_once, false},
+    {0},
 };
