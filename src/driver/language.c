@@ -188,8 +188,10 @@ static void add_trailing_libraries(const Toolchain *toolchain, const Arguments *
                       "-Wl,--pop-state");
         words_add(arena, command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder);
     }
-    /* nvc links its OpenMP library always, and programs time themselves with omp_get_wtime. */
-    words_add(arena, command, "-Wl,--push-state,--as-needed,-l:libgomp.so.1,--pop-state");
+    /* nvc links its OpenMP library always, and programs time themselves with omp_get_wtime.
+     * Under -fopenmp the compiler adds its own, which this one must not hide. */
+    if (!arguments->openmp)
+        words_add(arena, command, "-Wl,--push-state,--as-needed,-l:libgomp.so.1,--pop-state");
 #ifdef HEDDLE_LINK_FLAG /* what an instrumented libheddle needs */
     words_add(arena, command, HEDDLE_LINK_FLAG);
 #endif

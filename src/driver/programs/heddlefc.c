@@ -88,9 +88,7 @@ static bool add_flags(Toolchain *toolchain, Arguments *arguments) {
     if (has_source && !arguments->no_openacc)
         arguments_add_first(arguments, "-Xflang", "-fopenacc");
     arguments_add_first(arguments, "-Qunused-arguments", NULL);
-    /* flang's own library must answer omp_get_thread_num, and so comes before libgomp. */
-    if (arguments->openmp && arguments->stage == STAGE_LINK && arguments->links_something)
-        arguments_add_flag(arguments, "-lomp", NULL);
+
     return !has_source || provide_fortran_modules(toolchain, arguments);
 }
 

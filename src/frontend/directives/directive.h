@@ -149,9 +149,10 @@ typedef VECTOR(Directive) Directives;
 /* Whose directives are heddle's, and what a scan has found out about its file. */
 typedef struct {
     bool ignores_openacc, offloads_openmp;
-    bool is_fortran; /* the text is an outline of Fortran, whose variables stay text */
-    bool has_tasks;  /* or other host constructs that wait for tasks */
-    bool is_unified; /* it requires unified shared memory */
+    bool is_fortran;         /* the text is an outline of Fortran, whose variables stay text */
+    bool shares_last_values; /* a `lastprivate` is left to the rules, as in an `auto` loop */
+    bool has_tasks;          /* or other host constructs that wait for tasks */
+    bool is_unified;         /* it requires unified shared memory */
 } Dialects;
 
 /* All directives of `text`, in order. False after an error. */

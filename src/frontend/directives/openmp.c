@@ -159,8 +159,8 @@ static void add_word(DirectiveParser *parser, ClauseKind kind) {
 
 /* Levels are left open, but where each team runs the code around the loop. `around` is NULL for a
  * `target`. */
-static void describe_loop(DirectiveParser *parser, OpenmpConstruct *construct,
-                          const OpenmpConstruct *around) {
+static bool describe_loop(DirectiveParser *parser, OpenmpConstruct *construct,
+                          const OpenmpConstruct *around, const Dialects *dialects) {
     unsigned leaves = construct->leaves, all = leaves | (around ? around->leaves : 0);
     bool over_teams =
         all & LEAF_TEAMS &&
@@ -170,6 +170,13 @@ static void describe_loop(DirectiveParser *parser, OpenmpConstruct *construct,
         leaves & LEAF_LOOP || (leaves & LEAF_PARALLEL && !construct->has_one_thread);
     bool is_repeated = around && around->leaves & LEAF_TEAMS && !around->is_parallel;
     bool is_promised = (over_teams && !construct->has_one_team) || over_threads;
+    if (dialects->shares_last_values && directive_clause(parser->directive, CLAUSE_LASTPRIVATE)) {
+        if (is_repeated && over_teams)
+            return directive_error(parser, "lastprivate",
+                                   "'lastprivate' needs '%s' to be combined with its 'teams'",
+                                   parser->directive->name);
+        is_promised = false;
+    }
     construct->is_parallel |= is_promised;
     parser->directive->keeps_indices = leaves & (LEAF_SIMD | LEAF_LOOP);
     add_word(parser, is_promised ? CLAUSE_INDEPENDENT : CLAUSE_AUTO);
@@ -178,17 +185,18 @@ static void describe_loop(DirectiveParser *parser, OpenmpConstruct *construct,
                     (Clause){.kind = CLAUSE_GANG, .chunk = is_repeated ? construct->chunk : NULL});
     if (is_repeated && (over_threads || !over_teams))
         add_word(parser, CLAUSE_VECTOR);
+    return true;
 }
 
 static bool describe_construct(DirectiveParser *parser, OpenmpConstruct *construct,
-                               const OpenmpConstruct *around) {
+                               const OpenmpConstruct *around, const Dialects *dialects) {
     Directive *directive = parser->directive;
     bool has_loop = construct->leaves & LEAVES_OF_LOOPS;
     if (around && (!has_loop || (construct->leaves & LEAF_TEAMS && around->leaves != LEAF_TARGET)))
         return directive_error(parser, NULL, "'%s' must be all that its 'target' holds",
                                directive->name);
-    if (has_loop)
-        describe_loop(parser, construct, around);
+    if (has_loop && !describe_loop(parser, construct, around, dialects))
+        return false;
     bool has_gangs = has_loop ? construct->is_parallel : construct->leaves & LEAF_TEAMS;
     directive->kind = around ? DIRECTIVE_LOOP : has_gangs ? DIRECTIVE_PARALLEL : DIRECTIVE_KERNELS;
     directive->has_loop = has_loop && !around;
@@ -231,7 +239,7 @@ static bool parse_construct(DirectiveParser *parser, OpenmpScan *scan) {
     }
     bool is_valid = openmp_parse_clauses(parser, &construct) &&
                     join_inner(parser, scan, &construct) &&
-                    describe_construct(parser, &construct, around);
+                    describe_construct(parser, &construct, around, scan->dialects);
     vector_push(parser->arena, &scan->open, construct);
     return is_valid;
 }

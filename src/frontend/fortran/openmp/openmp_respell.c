@@ -60,9 +60,7 @@ static const char *clause_word(const Directive *directive, const Clause *clause)
         return "private";
     if (clause->kind == CLAUSE_PRESENT && directive->kind == DIRECTIVE_ENTER_DATA)
         return "create";
-    /* The loop shares its last values, and is parallel where the rules can give them. */
-    if (directive_clause(directive, CLAUSE_LASTPRIVATE) && clause->kind == CLAUSE_INDEPENDENT)
-        return "auto";
+
     return words[clause->kind];
 }
 
@@ -196,7 +194,7 @@ bool openmp_respell(Text *text, Dialects *dialects, Directives *directives,
     SourceLines lines = source_lines(arena, text_string(text));
     Text outline = source_outline(arena, &lines);
     int errors = diagnostics->error_count, next = 0;
-    dialects->is_fortran = true;
+    dialects->is_fortran = dialects->shares_last_values = true;
     if (!directives_scan(arena, text_string(&outline), outline.length, dialects, directives,
                          diagnostics))
         return false;
