@@ -42,6 +42,14 @@ constexpr unsigned long struct_bytes(const volatile void *) {
     return 0;
 }
 
+/* `declare target` names functions too. */
+template <class T> constexpr unsigned long object_bytes(T *) {
+    return sizeof(T);
+}
+template <class R, class... A> constexpr unsigned long object_bytes(R (*)(A...)) {
+    return 0;
+}
+
 /* What a reduction combines, as kind * 64 + bytes; see CxxElementKind. */
 template <class T> constexpr int element(const volatile T *, long) {
     return (__is_same(T, bool)                                 ? 1

@@ -3,7 +3,9 @@
 #include "frontend/cxx/lift/cxx_lifter.h"
 
 #include "frontend/arithmetic.h"
+#include "frontend/directives/openmp.h"
 #include "ir/library.h"
+#include "openacc.h"
 
 #include <string.h>
 
@@ -162,6 +164,14 @@ const IrExpr *cxx_pure_call(CxxLifter *lifter, LLVMValueRef call) {
         return pure_intrinsic(lifter, call,
                               arena_substring(lifter->arena, name + strlen("llvm."),
                                               word_length(name + strlen("llvm."))));
+    if (word_matches(name, OPENMP_NUMBERINGS))
+        return cxx_refuse(lifter, "device code cannot call '%s': " OPENMP_UNNUMBERED, name);
+    if (starts_with(name, "__kmpc_"))
+        return cxx_refuse(
+            lifter, "this OpenMP construct is not supported in a function that device code calls");
+    if (strcmp(name, "omp_is_initial_device") == 0)
+        return ir_math(lifter->scope, ir_library_find("acc_on_device"),
+                       (const IrExpr *[]){ir_integer(lifter->scope, IR_I32, acc_device_host)});
     if (word_matches(name, "__muldc3 __divdc3 __mulsc3 __divsc3")) {
         const IrExpr *left =
             complex_of(lifter, cxx_operand(lifter, call, 0), cxx_operand(lifter, call, 1));

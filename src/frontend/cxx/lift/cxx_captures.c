@@ -312,6 +312,7 @@ static bool is_result_pointer(const CxxLifter *lifter, const CxxObject *object,
 static bool is_mapped_scalar(const CxxLifter *lifter, const char *name) {
     const CxxSite *site = lifter->capturing->region->site;
     bool is_mapped = own_mention(lifter, name, CLAUSE_REDUCTION).item ||
+                     own_mention(lifter, name, CLAUSE_LASTPRIVATE).item ||
                      directive_clause(site->directive, CLAUSE_MAP_SCALARS);
     vector_each(around, &site->in_force)
         is_mapped |= mention_in(*around, name, CLAUSE_COPY, CLAUSE_LINK).item &&

@@ -73,7 +73,13 @@ static void describe_item(Glue *glue, ClauseKind kind, ClauseItem *item) {
         describe_sections(glue, item);
     } else if (is_this || glue->directive->at_file_scope || glue->directive->is_openmp) {
         item->start = is_this ? "(void *)this" : address_of(arena, base);
-        item->bytes = arena_format(arena, "sizeof(%s%s)", is_this ? "*" : "", base);
+        item->bytes =
+            glue->directive->at_file_scope
+                ? arena_format(arena, "::heddle_cxx::object_bytes(__builtin_addressof(%s))", base)
+                : arena_format(arena, "sizeof(%s%s)", is_this ? "*" : "", base);
+        if (!is_this)
+            item->flags =
+                arena_format(arena, "%s * %d", type_test(arena, "const", base), HEDDLE_CONSTANT);
         item->pointer = "0";
     } else {
         item->start = start_of(arena, base);
@@ -199,6 +205,24 @@ void cxx_declare_privates(Glue *glue, ClauseKind kind, const char *steps) {
                          ? item->sections.count
                          : !cxx_mentions((CxxSpan){steps, steps + strlen(steps)}, item->root))
                 declare_private(glue, item, kind == CLAUSE_FIRSTPRIVATE);
+        }
+    }
+}
+
+void cxx_declare_loop_copies(Glue *glue, const char *steps) {
+    vector_each(clause, &glue->directive->clauses) {
+        vector_each(item, &clause->items) {
+            const char *name = item->base;
+            bool is_index = cxx_mentions((CxxSpan){steps, steps + strlen(steps)}, item->root);
+            if (clause->kind == CLAUSE_LASTPRIVATE && is_index)
+                diagnose(glue->diagnostics, SEVERITY_ERROR, glue->directive->at,
+                         "'lastprivate' of the index '%s' is not supported", name);
+            if (clause->kind == CLAUSE_FIRSTPRIVATE && !glue->directive->has_loop && !is_index)
+                glue_line(
+                    glue,
+                    "static_assert(!%s, \"an array can be firstprivate only with its 'target'\"); "
+                    "auto &heddle_original_%s = %s; auto %s = heddle_original_%s;",
+                    type_test(glue->arena, "array", name), name, name, name, name);
         }
     }
 }

@@ -139,6 +139,7 @@ static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
         copy_from(walk, loop, at = cxx_group_end(cxx_next(loop)));
         text_format(walk->output, " { ::heddle_mark_loop(%d, %d);", glue->number, level);
     }
+    cxx_declare_loop_copies(glue, text_string(&steps));
     if (!is_in_order)
         cxx_declare_privates(glue, CLAUSE_PRIVATE, text_string(&steps));
     for (int level = loops.count - 1; level >= 0; level--) {
@@ -242,6 +243,12 @@ static const char *block_end(CxxWalk *walk, const char *place) {
 static void write_declare(CxxWalk *walk, Glue *glue, Directive *directive) {
     const char *end = block_end(walk, walk->text + directive->start);
     directive->at_file_scope = !end;
+    if (directive->is_openmp)
+        cxx_declare_target(walk->front, directive);
+    if (directive->is_openmp && !directive->clauses.count)
+        return;
+    if (directive->is_openmp && end)
+        refuse_directive(glue, "of variables must stand in a namespace");
     vector_push(glue->arena, &walk->data,
                 (CxxDataScope){directive, end ? end : walk->text + walk->line.length});
     cxx_describe_items(glue, directive);
@@ -268,25 +275,6 @@ static const char *declared_function(Arena *arena, const char *at) {
             name = arena_substring(arena, at, word_length(at));
     }
     return "";
-}
-
-/* Between `declare target` and its end, each function is a routine. */
-static void note_targets(CxxWalk *walk, Glue *glue, Directive *directive) {
-    const Directives *all = &walk->front->directives;
-    const Directive *last = directive;
-    for (int depth = 1; depth && last + 1 < all->items + all->count;)
-        depth += (++last)->nesting;
-    for (const char *at = cxx_skip_blank(walk->text + directive->end);
-         at < walk->text + last->start;) {
-        const char *name = declared_function(glue->arena, at), *start = at;
-        while (*at && *at != ';' && *at != '{')
-            at = cxx_next(at);
-        if (at > start && (!*name || cxx_find((CxxSpan){start, at}, "=")))
-            refuse_directive(glue,
-                             "can enclose only functions in C++; name each variable in its list");
-        *table_place(&walk->front->routines, name, strlen(name)) = directive;
-        at = cxx_next(at);
-    }
 }
 
 static void note_routine(CxxWalk *walk, Glue *glue, Directive *directive) {
@@ -341,8 +329,7 @@ static const char *write_directive(CxxWalk *walk) {
         refuse_directive(&glue, "cannot stand inside a compute construct");
         return statement.start;
     }
-    if (directive_clause(directive, CLAUSE_LASTPRIVATE))
-        refuse_directive(&glue, "cannot have 'lastprivate' in C++");
+
     if (directive_is_compute(directive) || (kind >= DIRECTIVE_DATA && kind <= DIRECTIVE_UPDATE)) {
         glue_line(&glue, "{");
         cxx_describe_items(&glue, directive);
@@ -373,10 +360,7 @@ static const char *write_directive(CxxWalk *walk) {
         glue_executable(&glue);
         break;
     case DIRECTIVE_DECLARE:
-        if (directive->nesting > 0)
-            note_targets(walk, &glue, directive);
-        else if (!directive->nesting)
-            write_declare(walk, &glue, directive);
+        write_declare(walk, &glue, directive);
         break;
     case DIRECTIVE_ROUTINE:
         note_routine(walk, &glue, directive);
@@ -445,9 +429,18 @@ static void write_prelude(CxxWalk *walk) {
         arena_copy(front->arena, &(CxxFile){nowhere.at.file, true}, sizeof(CxxFile));
 }
 
+/* omp.h has a version of it for the host, which Clang would put into device code too. */
+static void hide_host_variant(Text *source) {
+    static const char head[] = "static inline int omp_is_initial_device";
+    for (char *at = source->bytes; (at = strstr(at, head)); at++)
+        at[strlen(head) - 1] = '_';
+}
+
 bool cxx_rewrite(CxxFront *front, Text *output) {
     const char *text = text_string(&front->source), *end = text + front->source.length;
     front->files = front->routines = (Table){.arena = front->arena};
+    front->dialects.shares_last_values = true;
+    hide_host_variant(&front->source);
     if (!directives_scan(front->arena, text, front->source.length, &front->dialects,
                          &front->directives, front->diagnostics))
         return false;

@@ -41,10 +41,17 @@ void cxx_prepare_captures(Glue *glue);
 
 /* Declares private copies under the same names, except for those in `steps`. */
 void cxx_declare_privates(Glue *glue, ClauseKind kind, const char *steps);
+/* For `firstprivate` on a loop; it refuses `lastprivate` of a variable in `steps`. */
+void cxx_declare_loop_copies(Glue *glue, const char *steps);
 void cxx_mark_reductions(Glue *glue, int site);
 
 /* After glue_open. Gives `statement` as it must then be. */
 const char *cxx_use_device(Glue *glue, const char *statement);
+
+/* ---- cxx_declare_target.c ---- */
+
+/* Notes its routines. The end of a block gets a clause with the block's variables. */
+void cxx_declare_target(CxxFront *front, Directive *directive);
 
 /* ---- cxx_atomic.c ---- */
 
