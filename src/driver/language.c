@@ -157,11 +157,23 @@ static void add_remaining_arguments(const Arguments *arguments, Words *command) 
     }
 }
 
+/* Clang and flang would bring a sanitizer's library of their own, beside the one libheddle has. */
+static bool takes_gcc_sanitizers(const Arguments *arguments) {
+#ifdef __SANITIZE_ADDRESS__
+    return arguments->language->compiler.variable != NULL;
+#else
+    (void)arguments;
+    return false;
+#endif
+}
+
 /* libheddle comes before all else, since libgomp exports acc_* too. For the same reason it stays
  * even if only some shared library of the program's uses it. */
 static void add_leading_libraries(const Toolchain *toolchain, const Arguments *arguments,
                                   Words *command) {
     Arena *arena = toolchain->arena;
+    if (takes_gcc_sanitizers(arguments))
+        words_add(arena, command, "-Wl,--push-state,--no-as-needed,-lasan,-lubsan,--pop-state");
     if (arguments->static_runtime)
         words_add(arena, command,
                   arena_format(arena, "%s/heddle/runtime.o", toolchain->library_directory));
@@ -193,7 +205,9 @@ static void add_trailing_libraries(const Toolchain *toolchain, const Arguments *
     if (!arguments->openmp)
         words_add(arena, command, "-Wl,--push-state,--as-needed,-l:libgomp.so.1,--pop-state");
 #ifdef HEDDLE_LINK_FLAG /* what an instrumented libheddle needs */
-    words_add(arena, command, HEDDLE_LINK_FLAG);
+    if (!takes_gcc_sanitizers(arguments))
+
+        words_add(arena, command, HEDDLE_LINK_FLAG);
 #endif
 }
 

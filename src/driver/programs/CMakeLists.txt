@@ -65,6 +65,8 @@ foreach(heap managed pinned)
     install(TARGETS ${heap} DESTINATION lib/heddle)
 endforeach()
 
+target_sources(managed PRIVATE heddlecxx_managed.c)
+
 # What -static-libheddle links: one object, whose inner names cannot clash with a program's. The
 # linker takes from each folder's library only what the runtime needs.
 get_property(archives GLOBAL PROPERTY heddle_archives)

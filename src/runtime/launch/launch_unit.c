@@ -6,6 +6,7 @@
 #include "runtime/launch/launch.h"
 
 #include "base/log.h"
+#include "openacc.h"
 #include "runtime/host/host_device.h"
 
 #include <stdlib.h>
@@ -89,7 +90,25 @@ static bool is_open(const Holding *held) {
     return !held->unit->count;
 }
 
+/* Whether it is `async`, and reads none of its caller's variables once the call has been copied. */
+static bool may_outlast_caller(const HeddleRegionCall *call) {
+    const HeddleDirective *directive = &call->directive;
+    bool may = directive->queue != acc_async_sync && !directive->wait_count;
+    for (int k = 0; k < directive->data_count; k++)
+        may &= directive->data[k].action == HEDDLE_PRESENT;
+    for (int k = 0; k < call->argument_count; k++) {
+        const HeddleArgument *argument = &call->arguments[k];
+        may &= argument->kind == HEDDLE_ARGUMENT_VALUE ||
+               argument->kind == HEDDLE_ARGUMENT_DEVICE_POINTER ||
+               (argument->kind == HEDDLE_ARGUMENT_POINTER &&
+                (argument->section || argument->flags & HEDDLE_IF_PRESENT));
+    }
+    return may;
+}
+
 static bool is_awaited(const Holding *held, const HeddleRegionCall *call) {
+    if (!held->unit->waits)
+        return false;
     return held->unit->waits[is_open(held) ? call->region : held->next] == 'w';
 }
 
@@ -262,6 +281,10 @@ bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
     Holding *held = &holding;
     if (!held->depth)
         return false;
+    if (!held->unit->waits && (!held->launch.gpu || !may_outlast_caller(call))) {
+        launch_trace(held);
+        return false;
+    }
     if (!held->launch.gpu) {
         launch_without_gpu(held, call);
         return true;
