@@ -43,7 +43,7 @@ static bool binds_early(const Batch *batch, const Parameter *parameter, const Ar
     if (takes_scalar_value(parameter))
         return !mapping || (mapping->mirrored && mapping->maker != batch);
     if (!mapping)
-        return is_object(given);
+        return is_object(given) || allocation_find(batch->launch->gpu, given->value.pointer);
     /* An earlier call's copy will do if it stays as the host has it. */
     return mapping->maker != batch ||
            (is_object(given) && !parameter->usage.written && mapping->is_input &&

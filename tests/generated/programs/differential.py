@@ -13,6 +13,7 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from cxx_twin import as_cxx
 from openmp_twin import respell
 from source import KINDS, generate
 from steering import machine, schedule_file
@@ -135,8 +136,10 @@ class Trial:
             options.out / name for name in ("random.c", "sequential", "random")
         )
         source.write_text(options.spell(tree.text()))
-        flags = [f"-I{INPUTS}", source, options.out / "support.o", "-lm", "-ldl", "-o"]
-        done = call(options.cc, "-w", "-ffp-contract=off", *options.checks, *flags, sequential)
+        text = ["-x", "c++", source, "-x", "none"] if options.cxx else [source]
+        flags = [f"-I{INPUTS}", *text, options.out / "support.o", "-lm", "-ldl", "-o"]
+        plain = ["clang++-22", "-Wno-narrowing"] if options.cxx else [options.cc]
+        done = call(*plain, "-w", "-ffp-contract=off", *options.checks, *flags, sequential)
         done = done if done.returncode else call(sequential)
         if done.returncode:
             self.invalid = complaint(done)
@@ -279,6 +282,7 @@ def parse_arguments():
     add("--link", action="append", default=[], metavar="FLAG", help="for heddlecc; may be repeated")
     add("--heddlecc", default=Path(os.environ.get("HEDDLE_BIN") or build / "bin") / "heddlecc")
     add("--openmp", action="store_true", help="respell the programs as OpenMP")
+    add("--cxx", action="store_true", help="respell the programs as C++, for heddlec++")
     add("--cc", default="cc")
     add("--out", type=Path, default=build / "random")
     options = parser.parse_args()
@@ -289,7 +293,9 @@ def parse_arguments():
     sanitizers = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
     options.checks = sanitizers * options.check_generator
     options.out = options.out.resolve()
-    options.spell = respell if options.openmp else str
+    options.spell = respell if options.openmp else as_cxx if options.cxx else str
+    if options.cxx:
+        options.heddlecc = Path(options.heddlecc).with_name("heddlec++")
     options.link += ["-mp=gpu"] * options.openmp
     return options
 

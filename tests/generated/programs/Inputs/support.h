@@ -39,8 +39,8 @@ enum { FENCED = 4096, FENCE_BYTES = FENCED * sizeof(int) };
 /* Memory that starts, or else ends, at pages that fault. */
 static inline void *fenced(size_t bytes, int at_end) {
     size_t whole = (bytes + FENCE_BYTES - 1) / FENCE_BYTES * FENCE_BYTES;
-    char *all = mmap(NULL, FENCE_BYTES + whole + FENCE_BYTES, PROT_NONE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *all = (char *)mmap(NULL, FENCE_BYTES + whole + FENCE_BYTES, PROT_NONE,
+                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(all + FENCE_BYTES, whole, PROT_READ | PROT_WRITE);
     return all + FENCE_BYTES + (at_end ? whole - bytes : 0);
 }

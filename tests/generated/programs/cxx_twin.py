@@ -1,0 +1,28 @@
+"""A generated program as C++, with each plain assignment to an element behind a lambda."""
+
+import re
+
+PRELUDE = """#include <math.h>
+#include <sys/mman.h>
+struct Any {
+    void *address;
+    Any(void *address) : address(address) {}
+    template <class T> operator T *() const { return (T *)address; }
+};
+template <class F> void run(F body) { body(); }
+#define restrict __restrict
+#define _Bool bool
+extern "C" {
+#include "support.h"
+}
+"""
+
+
+def as_cxx(text):
+    text = re.sub(r"(fenced\(|\(void \*\))", r"(Any)\1", text).replace("void *spare", "Any spare")
+    lines = text.replace('#include "support.h"\n', "").splitlines()
+    for k, line in enumerate(lines):
+        assignment = re.fullmatch(r"( +)(\w+\[[^;]*\] \S?= [^;]*;)", line)
+        if assignment and not any("atomic" in before for before in lines[k - 3 : k]):
+            lines[k] = f"{assignment[1]}run([&] {{ {assignment[2]} }});"
+    return PRELUDE + "\n".join(lines) + "\n"
