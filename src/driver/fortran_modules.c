@@ -82,7 +82,8 @@ bool provide_fortran_modules(Toolchain *toolchain, Arguments *arguments) {
     Text interfaces = {.arena = arena};
     if (!maker.folder ||
         !toolchain_read(arena_format(arena, "%s/openacc_lib.h", maker.shipped), &interfaces) ||
-        !provide_module(&maker, "openacc", maker.shipped, interfaces))
+        !provide_module(&maker, "openacc", maker.shipped, interfaces) ||
+        !provide_module(&maker, "accel_lib", maker.shipped, interfaces))
         return false;
     const char *mpi = NULL;
     vector_each(flag, &arguments->list) {

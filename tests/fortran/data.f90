@@ -35,7 +35,7 @@ contains
 end module
 
 program data
-  use openacc
+  use accel_lib
   use tables
   type(holder) :: h
   real, target :: x(10)
@@ -56,6 +56,7 @@ program data
   call acc_detach(h%p)
   call acc_copyout(x)
   if (any(x /= 6 * weights)) stop 2
+  if (acc_get_free_memory() > acc_get_memory()) stop 3
   deallocate(weights)
   call leave_behind(20)
   call leave_behind(50)

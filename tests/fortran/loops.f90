@@ -32,7 +32,7 @@ program loops
   !$acc& reduction(.and.:all_there)
   do j = 1, m
     row = 0
-    !$acc loop vector reduction(+:row)
+    !$acc loop vector reduction(+:row) private(i, j)
     do i = 0, n, 2
       row = row + a(i, j)
     end do

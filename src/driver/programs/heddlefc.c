@@ -82,8 +82,11 @@ static VendorResult take_flag(Arguments *arguments, const char *flag, const char
 
 static bool add_flags(Toolchain *toolchain, Arguments *arguments) {
     bool has_source = false;
-    vector_each(input, &arguments->list)
+    vector_each(input, &arguments->list) {
         has_source |= input->role == ROLE_INPUT && has_language(input, "f*", FORTRAN_SUFFIXES);
+        if (input->role == ROLE_FLAG && strcmp(input->text, "-idirafter") == 0)
+            input->text = "-I"; /* flang has only that */
+    }
     /* flang's driver would warn of its own OpenACC; its front end just reads the directives. */
     if (has_source && !arguments->no_openacc)
         arguments_add_first(arguments, "-Xflang", "-fopenacc");

@@ -163,3 +163,16 @@ void heddle_fortran_get_property_string(int number, int type, int property,
     if (value)
         memcpy(string->first, value, strnlen(value, string->element_bytes));
 }
+
+static size_t current_property(acc_device_property_t property) {
+    acc_device_t type = acc_get_device_type();
+    return acc_get_property(acc_get_device_num(type), type, property);
+}
+
+size_t heddle_fortran_get_memory(void) {
+    return current_property(acc_property_memory);
+}
+
+size_t heddle_fortran_get_free_memory(void) {
+    return current_property(acc_property_free_memory);
+}

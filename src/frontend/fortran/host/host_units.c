@@ -50,7 +50,8 @@ static const MlirValue *actual_of(const CallFrame *frame, const FortranVariable 
 
 /* The variable of the outermost procedure that has it; NULL for a temporary. */
 static const FortranVariable *resolved(const CallFrame *frame, const FortranVariable *variable) {
-    for (const MlirValue *actual; (actual = actual_of(frame, variable)); frame = frame->outer)
+    for (const MlirValue *actual; frame && (actual = actual_of(frame, variable));
+         frame = frame->outer)
         variable = variable_under(actual);
     return variable && variable->declare ? variable : NULL;
 }
@@ -329,7 +330,7 @@ static const IrExpr *unit_expr(UnitWriter *unit, const CallFrame *frame, const L
 static void forget_variable(UnitWriter *unit, const CallFrame *frame,
                             const FortranVariable *variable) {
     const FirType *type = variable ? fir_object(fir_type(variable->home)) : NULL;
-    if (resolved(frame, variable) && (type->kind == FIR_BOX || type->kind == FIR_SCALAR))
+    if (type && resolved(frame, variable) && (type->kind == FIR_BOX || type->kind == FIR_SCALAR))
         ir_declare(&unit->out, unit_value(unit, frame, variable, NULL,
                                           type->kind == FIR_BOX ? IR_POINTER : type->ir)
                                    ->variable);
@@ -339,7 +340,7 @@ static void write_unit_launch(UnitWriter *unit, const CallFrame *frame, const Li
     const Captures *captures = &unit->front->translation->captures.items[site->number];
     IrStmt *launch = ir_add(&unit->out, IR_LAUNCH, NULL, NULL, NULL, NULL);
     launch->kernel = site->number;
-    launch->flags = *unit->awaited++ ? IR_VOLATILE : 0;
+    launch->flags = unit->awaited && *unit->awaited++ ? IR_VOLATILE : 0;
     for (int k = 0; k < captures->count; k++) {
         const HostValue *value = site->parameters.items[k];
         vector_push(site->arena, &launch->operands,

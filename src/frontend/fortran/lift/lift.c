@@ -307,9 +307,13 @@ const IrExpr *scalar_operand(Lifter *lifter, const MlirOp *op, int k) {
     return scalar_of(lifter, mlir_operand(op, k));
 }
 
+void refuse_type(Lifter *lifter) {
+    lift_refuse(lifter, "device code cannot compute with a value of this type or kind");
+}
+
 IrType scalar_type(Lifter *lifter, const FirType *type) {
     if (!type || type->kind != FIR_SCALAR)
-        lift_refuse(lifter, "device code cannot compute with a value of this type or kind");
+        refuse_type(lifter);
     return type->ir;
 }
 

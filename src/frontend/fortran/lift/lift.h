@@ -156,6 +156,8 @@ const IrExpr *scalar_operand(Lifter *lifter, const MlirOp *op, int k);
 void lift_bind(Lifter *lifter, const MlirValue *value, Lifted lifted);
 const Lifted *lifted_copy(const Lifter *lifter, Lifted lifted);
 
+_Noreturn void refuse_type(Lifter *lifter);
+
 /* The IR's type for a number or a logical. */
 IrType scalar_type(Lifter *lifter, const FirType *type);
 
@@ -233,7 +235,7 @@ HostValue *host_of(const Lifter *lifter, const IrVar *variable);
 bool is_host_expr(const Lifter *lifter, const IrExpr *expr);
 /* Equal definitions give one value. */
 HostValue *host_define(Lifter *lifter, const char *name, const IrExpr *definition);
-HostValue *host_leaf(Lifter *lifter, const char *name, const MlirValue *value);
+HostValue *host_leaf(Lifter *lifter, const char *name, const MlirValue *leaf);
 const IrExpr *host_use(const Lifter *lifter, const HostValue *value);
 const IrExpr *host_load(Lifter *lifter, IrType type, const IrExpr *address, const IrExpr *guard);
 
@@ -274,7 +276,7 @@ IrLoop independent_loop(const Lifter *lifter, bool is_inner);
 /* ---- lift_sharing.c ---- */
 
 /* `original` is copied from, unless it is NULL. */
-Lifted private_copy_of(Lifter *lifter, const MlirValue *variable, const Lifted *original);
+Lifted private_copy_of(Lifter *lifter, const MlirValue *value, const Lifted *original);
 
 /* Copies that stand in for places until `put_back`. */
 typedef struct {

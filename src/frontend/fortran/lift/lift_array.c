@@ -92,7 +92,7 @@ static ArrayFold fold_of(Lifter *lifter, const MlirOp *op) {
                       axis_named(lifter, dim, array->rank),
                       {0}};
     if (fold.mask && fold.mask->rank && fold.mask->rank != array->rank)
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     return fold;
 }
 
@@ -140,7 +140,7 @@ static const IrExpr *fold_elements(Lifter *lifter, const MlirOp *op, const IrExp
                         : mlir_is(op, "hlfir.any")           ? IR_REDUCE_OR
                                                              : IR_REDUCE_AND;
     if (!ir_reducer_applies(reducer, type))
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     const IrExpr *first = reducer == IR_REDUCE_AND || reducer == IR_REDUCE_MULTIPLY
                               ? ir_integer(scope, type, 1)
                               : ir_integer(scope, type, 0);
@@ -177,7 +177,7 @@ static IrVars locate_extremum(Lifter *lifter, const MlirOp *op, const IrExpr *co
         mlir_optional(op, 3) ? scalar_of(lifter, mlir_optional(op, 3)) : index_constant(lifter, 0);
     const IrVar *best = start_total(lifter, NULL, type, ir_integer(scope, type, 0));
     IrVars found = {0};
-    for (int k = 0; k < (fold.axis < 0 ? fold.array->rank : 1); k++)
+    for (int k = 0; !k || (fold.axis < 0 && k < fold.array->rank); k++)
         vector_push(lifter->arena, &found,
                     start_total(lifter, NULL, IR_I64, index_constant(lifter, 0)));
     LiftNesting nesting = enter_fold(lifter, &fold, others, false);
@@ -235,8 +235,8 @@ static const IrExpr *sum_of_products(Lifter *lifter, const MlirOp *op,
     const Lifted *left = array_operand(lifter, op, 0, 0), *right = array_operand(lifter, op, 1, 0);
     const FirType *element = fir_element(fir_type(mlir_result(op, 0)));
     IrType type = scalar_type(lifter, element);
-    if (left->rank > 2 || right->rank > 2 || (!offsets && left->rank + right->rank > 2))
-        scalar_type(lifter, NULL);
+    if (left->rank > 2 || right->rank > 2 || (!offsets && (left->rank == 2 || right->rank == 2)))
+        refuse_type(lifter);
     const IrVar *total =
         start_total(lifter, op->name + strlen("hlfir."), type, ir_integer(scope, type, 0));
     const IrExpr *inner;
@@ -292,7 +292,7 @@ static Lifted reshaped_element(Lifter *lifter, const Lifted *result, const IrExp
     IrScope *scope = lifter->scope;
     const Lifted *source = array_operand(lifter, result->lazy, 0, 0);
     const IrExpr *linear = index_constant(lifter, 0);
-    ArrayOffsets own;
+    ArrayOffsets own = {0};
     for (int k = result->rank - 1; k >= 0; k--)
         linear = index_sum(lifter, ir_binary(scope, IR_MULTIPLY, linear, result->axes[k].extent),
                            offsets[k]);
@@ -322,7 +322,7 @@ static Lifted shifted_element(Lifter *lifter, const MlirOp *op, const IrExpr *co
                                  ? NULL
                                  : lifted_of(lifter, mlir_optional(op, 2));
     if (shift->rank >= array->rank || (boundary && boundary->rank >= array->rank))
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     const IrExpr *extent = array->axes[axis].extent;
     own[axis] =
         steady(lifter, index_sum(lifter, own[axis],
@@ -352,7 +352,7 @@ static Lifted shifted_element(Lifter *lifter, const MlirOp *op, const IrExpr *co
 static Lifted lift_elemental(Lifter *lifter, const MlirOp *op) {
     const Lifted *shape = lifted_operand(lifter, op, 0);
     if (!shape->rank || !shape->axes[0].extent)
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     return lazy_array(lifter, op, shape->rank, shape->axes);
 }
 

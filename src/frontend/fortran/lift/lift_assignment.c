@@ -26,7 +26,7 @@ typedef struct WhereMask {
 static const IrExpr *character_at(Lifter *lifter, const Lifted *text, const IrExpr *index) {
     IrScope *scope = lifter->scope;
     if (!text->value && !text->element_bytes)
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     const IrExpr *byte =
         text->value
             ? ir_cast(scope, IR_U8, text->value)
@@ -375,7 +375,7 @@ static WhereStatement read_where(Lifter *lifter, const MlirOp *op) {
         if (!statement.to && !mlir_is(*inner, "fir.end"))
             vector_push(lifter->arena, &statement.inner, read_where(lifter, *inner));
     if (!statement.from && !mlir_is(op, "hlfir.elsewhere"))
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     return statement;
 }
 
@@ -555,7 +555,7 @@ static Lifted lift_atomic(Lifter *lifter, const MlirOp *op) {
             lift_ops(lifter, (*part)->block, (*part)->position, (*part)->position + 1);
     }
     if (!read && !change)
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     const Lifted *place = lifted_operand(lifter, change ? change : read, 0);
     const IrVar *old = ir_new_scalar(scope, NULL, scalar_type(lifter, place->element));
     const IrExpr *fresh = change ? updated(lifter, change, old) : NULL;

@@ -307,7 +307,7 @@ static Lifted lift_part(Lifter *lifter, const MlirOp *op) {
 static Lifted lift_complex(Lifter *lifter, const MlirOp *op) {
     const IrExpr *real = scalar_operand(lifter, op, 0);
     if (!ir_is_real(real->type))
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     return number(ir_binary(lifter->scope, IR_COMPLEX, real, scalar_operand(lifter, op, 1)));
 }
 

@@ -50,7 +50,7 @@ static const IrExpr *known_bytes(Lifter *lifter, const Lifted *place) {
 
 Lifted place_of_type(Lifter *lifter, const IrExpr *address, const FirType *type) {
     if (!type)
-        scalar_type(lifter, type);
+        refuse_type(lifter);
     Lifted place = {.address = address,
                     .element = type->kind == FIR_ARRAY ? type->inner : type,
                     .is_contiguous = true};
@@ -93,10 +93,10 @@ Lifted with_shape(Lifter *lifter, Lifted place, const Lifted *shape) {
 
 static Lifted lift_shape(Lifter *lifter, const MlirOp *op) {
     bool has_lower = !mlir_is(op, "fir.shape"), has_extent = !mlir_is(op, "fir.shift");
-    int each = has_lower + has_extent;
+    int each = has_lower && has_extent ? 2 : 1;
     Lifted shape = {.rank = op->operands.count / each};
     if (shape.rank > FIR_MOST_AXES)
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     ArrayAxis *axes = arena_array(lifter->arena, ArrayAxis, shape.rank);
     for (int k = 0; k < shape.rank; k++) {
         const MlirValue *last = mlir_operand(op, each * k + each - 1);
@@ -294,7 +294,7 @@ static void find_described(Lifter *lifter, const Lifted *descriptor, Lifted *arr
 Lifted load_descriptor(Lifter *lifter, const Lifted *descriptor, bool is_contiguous) {
     const FirType *box = descriptor->element;
     if (!box || box->kind != FIR_BOX || (box->inner->kind == FIR_OTHER && !box->inner->rank))
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     const IrExpr *address = address_of_place(lifter, descriptor), *one = index_constant(lifter, 1);
     Lifted array =
         place_of_type(lifter, ir_load(lifter->scope, IR_POINTER, address), fir_element(box));
@@ -575,6 +575,8 @@ static Lifted subscripted(Lifter *lifter, const Lifted *array, const ArraySectio
     ArrayAxis *axes = arena_array(lifter->arena, ArrayAxis, array->rank);
     part.address = address_of_place(lifter, array);
     for (int k = array->rank - 1; k >= 0; k--) {
+        if (!own->starts[k])
+            refuse_type(lifter);
         const IrExpr *offset = index_difference(lifter, own->starts[k], array->axes[k].lower);
         part.address = ir_binary(lifter->scope, IR_OFFSET, part.address,
                                  scaled(lifter, offset, array->axes[k].stride));
@@ -617,7 +619,7 @@ static Lifted apply_subscripts(Lifter *lifter, const MlirOp *op, const Lifted *a
     for (int k = 0, next = 0; k < array->rank; k++) {
         bool is_triplet = span_integer(triplets.items[k]);
         if (next + 2 * is_triplet >= indices.count)
-            scalar_type(lifter, NULL);
+            refuse_type(lifter);
         own.starts[k] = index_of_value(lifter, indices.items[next]);
         own.steps[k] = is_triplet ? index_of_value(lifter, indices.items[next + 2]) : NULL;
         next += is_triplet ? 3 : 1;
@@ -664,7 +666,7 @@ static Lifted lift_designate(Lifter *lifter, const MlirOp *op) {
     const Lifted *whole = lifted_operand(lifter, op, 0);
     Lifted part = *whole;
     if (!whole->element)
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     if (mlir_has(op, "component"))
         part = component_of(lifter, whole, fir_element(fir_type(mlir_operand(op, 0))),
                             mlir_name(op, "component"));

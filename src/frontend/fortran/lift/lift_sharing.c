@@ -50,6 +50,8 @@ static Lifted original_of(Lifter *lifter, Lifted place) {
 static Lifted private_data(Lifter *lifter, const Lifted *model, const Lifted *original,
                            bool in_memory) {
     const FirType *type = model->element;
+    if (!type)
+        refuse_type(lifter);
     if (model->is_open)
         lift_refuse(lifter, "'%s' is of assumed size, so it cannot be private", model->name);
     if (type->owns_memory)
@@ -99,7 +101,7 @@ Lifted private_copy_of(Lifter *lifter, const MlirValue *value, const Lifted *ori
     }
     const Lifted *model = original ? original : lifted_of(lifter, value);
     if (!model->element)
-        scalar_type(lifter, NULL);
+        refuse_type(lifter);
     return type->kind == FIR_BOX ? private_descriptor(lifter, value, model, original)
                                  : private_data(lifter, model, original, true);
 }
