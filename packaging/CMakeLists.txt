@@ -5,7 +5,7 @@ write_basic_package_version_file(heddle-config-version.cmake COMPATIBILITY SameM
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/heddle.pc DESTINATION lib/pkgconfig)
 install(FILES heddle-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/heddle-config-version.cmake
         DESTINATION lib/cmake/heddle)
-install(FILES heddle.1 heddlecc.1 heddlefc.1 DESTINATION share/man/man1)
+install(FILES heddle.1 heddlecc.1 heddlec++.1 heddlefc.1 DESTINATION share/man/man1)
 install(FILES heddle.bash DESTINATION share/bash-completion/completions RENAME heddle)
 install(FILES ${CMAKE_SOURCE_DIR}/LICENSE DESTINATION share/doc/heddle RENAME copyright)
 install(FILES ${CMAKE_SOURCE_DIR}/README.md ${CMAKE_SOURCE_DIR}/CHANGELOG.md
@@ -22,7 +22,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, libc6-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-22")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, flang-22")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)

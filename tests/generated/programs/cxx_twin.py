@@ -9,7 +9,7 @@ struct Any {
     Any(void *address) : address(address) {}
     template <class T> operator T *() const { return (T *)address; }
 };
-template <class F> void run(F body) { body(); }
+template <class F> void behind_lambda(F body) { body(); }
 #define restrict __restrict
 #define _Bool bool
 extern "C" {
@@ -20,9 +20,10 @@ extern "C" {
 
 def as_cxx(text):
     text = re.sub(r"(fenced\(|\(void \*\))", r"(Any)\1", text).replace("void *spare", "Any spare")
+    text = re.sub(r"&\((\w[\w ]*)\)\{(\w+)\}", r"&(const \1 &)(\1)\2", text)
     lines = text.replace('#include "support.h"\n', "").splitlines()
     for k, line in enumerate(lines):
         assignment = re.fullmatch(r"( +)(\w+\[[^;]*\] \S?= [^;]*;)", line)
         if assignment and not any("atomic" in before for before in lines[k - 3 : k]):
-            lines[k] = f"{assignment[1]}run([&] {{ {assignment[2]} }});"
+            lines[k] = f"{assignment[1]}behind_lambda([&] {{ {assignment[2]} }});"
     return PRELUDE + "\n".join(lines) + "\n"
