@@ -9,6 +9,9 @@ void heddle_mark_region(int site, const HeddleDirective *directive, void *closur
                         const long *values) noexcept;
 inline void heddle_mark_nest(int, long) noexcept {}
 inline void heddle_mark_loop(int, int) noexcept {}
+inline bool heddle_mark_device() noexcept {
+    return false;
+}
 inline void heddle_mark_reduction(int, int, const volatile void *, long, int) noexcept {}
 }
 

@@ -122,7 +122,8 @@ static CompileResult run_cxx_job(CxxJob *job) {
     if (job->own.toolchain->dry_run ||
         (preprocessed &&
          !preprocess_has_directives(&front->source, front->dialects.offloads_openmp) &&
-         is_plain_file(source->path) && !front->for_explain))
+         !cxx_asks_for_device(&front->source) && is_plain_file(source->path) &&
+         !front->for_explain))
         return COMPILE_UNTOUCHED;
     compilation_print(&messages);
     bool translated = preprocessed && preprocess_finish(job->own.toolchain, &front->source, true) &&

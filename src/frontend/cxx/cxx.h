@@ -19,6 +19,7 @@ typedef struct {
     const char *request;                /* of a construct: the clauses of `#pragma heddle` */
     VECTOR(int) fissions;               /* their lines */
     bool steps_two;                     /* a loop of its nest steps more than its index */
+    bool is_orphaned;                   /* a loop outside any construct */
     int dimension;                      /* of `gang(dim:)` */
 } CxxSite;
 
@@ -47,6 +48,9 @@ typedef struct {
     Captures *captures; /* by region */
     struct CxxProgram *program;
 } CxxFront;
+
+/* Whether the text needs rewriting even without directives. */
+bool cxx_asks_for_device(const Text *source);
 
 /* Each gives false after an error. */
 bool cxx_rewrite(CxxFront *front, Text *output);

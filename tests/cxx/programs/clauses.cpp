@@ -122,12 +122,18 @@ static void atomics(const double *a) {
     REQUIRE(next == n && std::count(order, order + n, 1) == n && sum == 2500 && counts[0] == 250);
 }
 
+static int version() {
+    if constexpr (acc_on_device(acc_device_host))
+        throw 1;
+    return 2;
+}
+
 static void captures(double *a) {
     double out[n], offset = 4;
     std::array<double, 3> terms = {1, 2, 3};
     forall(n, [&](int i) { out[i] = a[i] + offset + terms[i % 3]; });
     REQUIRE(out[5] == 12);
-    forall(n, [=](int i) { a[i] = terms[i % 3] + offset; });
+    forall(n, [=](int i) { a[i] = terms[i % 3] + version() * offset / 2; });
 #pragma acc update self(a[ : n])
     REQUIRE(a[4] == 6);
 }

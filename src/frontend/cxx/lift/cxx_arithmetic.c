@@ -1,7 +1,6 @@
 /* Types, constants, and the instructions that only compute. */
 #include "frontend/cxx/lift/cxx_lifter.h"
 
-#include "analysis/reductions.h"
 #include "frontend/arithmetic.h"
 #include "ir/library.h"
 
@@ -157,8 +156,7 @@ static const IrExpr *choose(CxxLifter *lifter, LLVMValueRef select) {
     IrType type = chosen->op == IR_CONSTANT ? other->type : chosen->type;
     chosen = cxx_as(lifter, type, chosen);
     other = cxx_as(lifter, type, other);
-    const IrExpr *extremum = fold_extremum(scope, test, chosen, other);
-    return extremum ? extremum : ir_select(scope, test, chosen, other);
+    return cxx_choice(scope, test, chosen, other);
 }
 
 static const IrExpr *operate_on_bits(CxxLifter *lifter, LLVMValueRef value, LLVMOpcode opcode) {

@@ -290,6 +290,8 @@ void cxx_lift_body(CxxLifter *lifter, IrBlock *body, Location at) {
     place_declarations(lifter);
     if (!lifter->failed)
         flow_lift(&lifter->graph, &start);
+    if (!lifter->failed && !lifter->has_loose_uses)
+        cxx_fold_choices(lifter->scope, &code);
     *body = lifter->prologue;
     ir_append_all(lifter->arena, body, &code);
     finish_arithmetic(lifter->scope, body, lifter->program->front->fast_math);

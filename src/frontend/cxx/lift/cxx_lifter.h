@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     CxxSite *site; /* of its directive, or NULL */
     int level;
+    const char *function; /* in which that stands */
     IrLoop loop;
     CxxObject *index;                /* NULL unless it is counted */
     LLVMValueRef start, bound, step; /* `start` is a store, or NULL */
@@ -69,6 +70,7 @@ typedef struct {
     IrReductions reductions; /* these two are for the next marked loop */
     const IrExpr *chunk;
     int marked_depth;
+    bool has_loose_uses; /* a reduction's bounds read a temporary, which no statement shows */
     bool failed;
 } CxxLifter;
 
@@ -106,6 +108,12 @@ const IrExpr *cxx_compute(CxxLifter *lifter, LLVMValueRef value);
 /* One scalar of a struct or vector. */
 const IrExpr *cxx_part(CxxLifter *lifter, LLVMValueRef whole, unsigned number);
 
+/* ---- cxx_choices.c ---- */
+
+const IrExpr *cxx_choice(IrScope *scope, const IrExpr *test, const IrExpr *chosen,
+                         const IrExpr *other);
+void cxx_fold_choices(IrScope *scope, IrBlock *body);
+
 /* ---- cxx_memory.c ---- */
 
 CxxObject *cxx_object(CxxLifter *lifter, LLVMValueRef value); /* or NULL */
@@ -134,6 +142,7 @@ IrStmt *cxx_open_loop(void *context, int header, const IrBuilder *out);
 void cxx_close_loop(void *context, int header, IrStmt *statement, const IrBuilder *out);
 
 void cxx_find_loops(CxxLifter *lifter);
+bool cxx_loop_has_exit(const CxxLifter *lifter, int header);
 /* Gives the outermost loop of a nest what the marks before it have said. */
 void cxx_take_clauses(CxxLifter *lifter, CxxLoop *loop);
 void cxx_lift_mark(CxxLifter *lifter, LLVMValueRef mark);

@@ -65,19 +65,37 @@ static int unroll_count(CxxLifter *lifter, int header) {
     return IR_UNROLL_OPEN;
 }
 
-/* What the language's own tree would show at once. */
-static const char *parallel_obstacle(CxxLifter *lifter, int header) {
+bool cxx_loop_has_exit(const CxxLifter *lifter, int header) {
     const FlowBlock *blocks = lifter->graph.blocks;
-    if (lifter->loops[header].site->steps_two)
-        return "it steps more than its index";
     for (int k = 0; k < lifter->graph.count; k++) {
         if (k == header || !blocks[k].predecessors.count || !flow_is_in_loop(blocks, k, header))
             continue;
         vector_each(next, &blocks[k].successors)
             if (!blocks[*next].is_dead_end && !flow_is_in_loop(blocks, *next, header))
-                return "a jump leaves it, or its condition branches";
+                return true;
     }
-    return NULL;
+    return false;
+}
+
+static const char *parallel_obstacle(const CxxLifter *lifter, int header) {
+    if (lifter->loops[header].site->steps_two)
+        return "it steps more than its index";
+    return cxx_loop_has_exit(lifter, header) ? "a jump leaves it, or its condition branches" : NULL;
+}
+
+/* Inlined, a routine's loop would be dealt to the gangs. Below the gang level each must run it all.
+ */
+static bool runs_whole_in_each_gang(const CxxLifter *lifter, int header) {
+    const CxxLoop *loop = &lifter->loops[header];
+    if (!loop->site || !loop->site->is_orphaned || lifter->routine || loop->loop.levels & IR_GANG)
+        return false;
+    for (int outer = lifter->graph.blocks[header].outer_loop; outer >= 0;
+         outer = lifter->graph.blocks[outer].outer_loop)
+        if (order_as_written(lifter->construct, &lifter->loops[outer].loop) == IR_INDEPENDENT)
+            return false;
+    const Directive *routine =
+        table_find(&lifter->program->front->routines, loop->function, strlen(loop->function));
+    return loop->loop.levels || (routine && !routine->is_openmp && !(levels_of(routine) & IR_GANG));
 }
 
 /* An iterator of several fields would have each gang start from the first value of the others. */
@@ -99,6 +117,8 @@ static bool steps_other_field(CxxLifter *lifter, int header) {
 static void find_loop(CxxLifter *lifter, int header) {
     CxxLoop *loop = &lifter->loops[header];
     cxx_move_to(lifter, LLVMGetBasicBlockTerminator(lifter->blocks[header]));
+    if (runs_whole_in_each_gang(lifter, header))
+        loop->loop = (IrLoop){.directive = IR_LOOP_SEQ};
     loop->loop.unroll = unroll_count(lifter, header);
     bool is_parallel = order_as_written(lifter->construct, &loop->loop) == IR_INDEPENDENT;
     bool is_presumed = lifter->construct == IR_KERNELS && loop->loop.directive == IR_LOOP;
@@ -129,6 +149,9 @@ void cxx_find_loops(CxxLifter *lifter) {
         CxxLoop loop = {site_of(lifter, *mark), .level = number_in(*mark, 1)};
         record_loop_directive(loop.site->directive, &loop.loop);
         loop.loop.dimension = loop.site->dimension;
+        LLVMMetadataRef place = LLVMInstructionGetDebugLoc(*mark);
+        loop.function =
+            debug_function_name(lifter->program, place ? LLVMDILocationGetScope(place) : NULL);
         cxx_move_to(lifter, *mark);
         if (is_in_own_loop(lifter, *mark))
             lifter->loops[block->loop] = loop;
@@ -179,6 +202,13 @@ static IrType element_type(int code) {
     return IR_VOID;
 }
 
+static bool reads_temporary(const IrExpr *expr) {
+    for (int k = 0; k < expr->operand_count; k++)
+        if (reads_temporary(expr->operands[k]))
+            return true;
+    return expr->op == IR_VARIABLE && !expr->variable->name;
+}
+
 static void place_reduction(CxxLifter *lifter, LLVMValueRef mark, const ClauseItem *item,
                             IrReduction *reduction) {
     CxxObject *object = cxx_object(lifter, LLVMGetOperand(mark, 2));
@@ -199,6 +229,9 @@ static void place_reduction(CxxLifter *lifter, LLVMValueRef mark, const ClauseIt
         return;
     }
     reduction->variable = address->variable;
+    lifter->has_loose_uses |=
+        (!address->variable->name && address->variable->storage == IR_SCALAR) ||
+        reads_temporary(reduction->offset) || reads_temporary(reduction->bytes);
     reduction->is_whole = address->variable->name &&
                           strcmp(address->variable->name, item->base) == 0 &&
                           (!item->sections.count || !object);

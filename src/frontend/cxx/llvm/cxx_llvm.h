@@ -77,6 +77,7 @@ LLVMMetadataRef debug_variable_type(const CxxProgram *program, LLVMMetadataRef v
 
 /* Without template arguments; for a lambda or a block, that of the function around it. */
 const char *debug_function_name(const CxxProgram *program, LLVMMetadataRef scope);
+const char *debug_full_name(const CxxProgram *program, LLVMMetadataRef function); /* or NULL */
 /* Its name in the source, as far as that is known. */
 const char *debug_source_name(const CxxProgram *program, LLVMValueRef function);
 

@@ -92,6 +92,10 @@ static LLVMMetadataRef function_around(const CxxProgram *program, LLVMMetadataRe
     return scope;
 }
 
+const char *debug_full_name(const CxxProgram *program, LLVMMetadataRef function) {
+    return string_operand(program, function, SCOPE_NAME);
+}
+
 const char *debug_function_name(const CxxProgram *program, LLVMMetadataRef scope) {
     LLVMMetadataRef function = function_around(program, scope);
     const char *name = string_operand(program, function, SCOPE_NAME);

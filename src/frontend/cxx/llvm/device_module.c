@@ -116,7 +116,18 @@ static bool is_exported(const CxxProgram *program, LLVMValueRef function) {
     if (!routines->count || (linkage != LLVMExternalLinkage && linkage != LLVMWeakODRLinkage))
         return false;
     const char *name = debug_source_name(program, function);
-    return table_find(routines, name, strlen(name)) != NULL;
+    if (strcmp(name, "operator") == 0)
+        name = debug_full_name(program, LLVMGetSubprogram(function));
+    return name && table_find(routines, name, strlen(name));
+}
+
+static void choose_device_versions(const CxxProgram *program) {
+    LLVMValueRef mark = LLVMGetNamedFunction(program->device, "heddle_mark_device");
+    while (mark && LLVMGetFirstUse(mark)) {
+        LLVMValueRef call = LLVMGetUser(LLVMGetFirstUse(mark));
+        LLVMReplaceAllUsesWith(call, LLVMConstAllOnes(LLVMTypeOf(call)));
+        LLVMInstructionEraseFromParent(call);
+    }
 }
 
 static void choose_roots(CxxProgram *program) {
@@ -241,7 +252,8 @@ bool make_device_module(CxxProgram *program) {
         const char *passes;
         void (*then)(const CxxProgram *program, LLVMValueRef function);
     } steps[] = {
-        {"globaldce,function(lower-invoke,lower-expect,unreachableblockelim),globaldce,always-"
+        {"globaldce,function(lower-invoke,lower-expect,simplifycfg<no-speculate-blocks>),globaldce,"
+         "always-"
          "inline,globaldce",
          pin_variables},
         {SPLIT ",always-inline,globaldce,function(sroa,lower-constant-intrinsics,scalarizer<load-"
@@ -252,6 +264,7 @@ bool make_device_module(CxxProgram *program) {
     };
     find_regions(program);
     program->device = LLVMCloneModule(program->host);
+    choose_device_versions(program);
     choose_roots(program);
     vector_each(region, &program->regions)
         region->function = wrap_region(program, region);

@@ -112,6 +112,7 @@ static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     Words loops = {0};
     Text steps = {.arena = glue->arena};
     int depth = nest_depth(glue);
+    site->is_orphaned = !walk->construct;
     for (const char *loop = sole_loop(cxx_skip_blank(statement.start)); loop && loops.count < depth;
          loop = sole_loop(body_of(loop))) {
         CxxSpan step = step_of(loop);
@@ -267,8 +268,11 @@ static const char *declared_function(Arena *arena, const char *at) {
     const char *name = "";
     for (int angles = 0; *at && !strchr(";{", *at); at = cxx_next(at)) {
         angles += cxx_is(at, "<") - cxx_is(at, ">");
-        if (cxx_is(at, "operator"))
-            return "operator";
+        if (cxx_is(at, "operator")) {
+            const char *symbol = cxx_next(at);
+            return arena_format(arena, "operator%.*s", (int)(1 + strcspn(symbol + 1, "( \n")),
+                                symbol);
+        }
         if (*at == '(' && !angles && !word_matches(name, "__attribute__ decltype alignas requires"))
             return name;
         if (is_word_byte(*at) && !angles)
@@ -284,6 +288,9 @@ static void note_routine(CxxWalk *walk, Glue *glue, Directive *directive) {
     name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
     if (directive_clause(directive, CLAUSE_BIND))
         refuse_directive(glue, "cannot have 'bind' in C++");
+    /* A mere declaration has no more of an operator's name than this. */
+    if (starts_with(name, "operator"))
+        *table_place(&walk->front->routines, "operator", strlen("operator")) = directive;
     *table_place(&walk->front->routines, name, strlen(name)) = directive;
 }
 
@@ -436,7 +443,30 @@ static void hide_host_variant(Text *source) {
         at[strlen(head) - 1] = '_';
 }
 
+bool cxx_asks_for_device(const Text *source) {
+    const char *text = text_string(source);
+    return strstr(text, "constexpr (acc_on_device") || strstr(text, "constexpr(acc_on_device");
+}
+
+/* Under nvc++ and Clacc, `if constexpr` may choose between a function's host and device versions.
+ */
+static void choose_versions(Text *source) {
+    static const char *const tests[][2] = {
+        {"constexpr(acc_on_device(acc_device_host))",
+         "(__builtin_is_constant_evaluated() || !::heddle_mark_device())"},
+        {"constexpr(acc_on_device(acc_device_not_host))",
+         "(!__builtin_is_constant_evaluated() && ::heddle_mark_device())"}};
+    for (int k = 0; k < COUNT_OF(tests) && cxx_asks_for_device(source); k++) {
+        const char *text = text_string(source);
+        const char *changed = cxx_replace(source->arena, (CxxSpan){text, text + source->length},
+                                          tests[k][0], tests[k][1]);
+        *source = (Text){.arena = source->arena};
+        text_add(source, changed);
+    }
+}
+
 bool cxx_rewrite(CxxFront *front, Text *output) {
+    choose_versions(&front->source);
     const char *text = text_string(&front->source), *end = text + front->source.length;
     front->files = front->routines = (Table){.arena = front->arena};
     front->dialects.shares_last_values = true;
