@@ -13,6 +13,7 @@ from pathlib import Path
 
 ARRAYS = "abc"
 INDICES = "ijk"
+FOLDS = ["sum", "maxval", "minval"]
 
 
 class Program:
@@ -78,7 +79,13 @@ class Program:
             [[store]] * 3
             + [
                 [f"if ({leaf()} < 30) cycle", store],
-                [f"select case (int({leaf()}))", "case (:9, 50)", "case default", store, "end select"],
+                [
+                    f"select case (int({leaf()}))",
+                    "case (:9, 50)",
+                    "case default",
+                    store,
+                    "end select",
+                ],
                 ["do m = 1, 3", store, f"if ({leaf()} > 60) exit", "end do"],
             ]
         )
@@ -105,7 +112,7 @@ class Program:
                 [assignment()],
                 [assignment()],
                 [f"where ({leaf()} > 45)", assignment(), "elsewhere", assignment(), "end where"],
-                [f"s = s + {self.pick(['sum', 'maxval', 'minval'])}(int({leaf()})) + count({leaf()} > 9)"],
+                [f"s = s + {self.pick(FOLDS)}(int({leaf()})) + count({leaf()} > 9)"],
             ]
         )
 
@@ -122,7 +129,9 @@ class Program:
         return self.pick([lines] * 5 + [["if (mod(s + t, 2) == 0) then", *lines, "end if"]])
 
     def bounds(self, array, form):
-        return ",".join(form.format(low, axis, low - 1) for axis, low in enumerate(self.lower[array]))
+        return ",".join(
+            form.format(low, axis, low - 1) for axis, low in enumerate(self.lower[array])
+        )
 
     def text(self):
         extents = ", ".join(f"n{axis}" for axis in range(self.rank))
@@ -137,7 +146,10 @@ class Program:
             actuals.append("unused" if storage == "member" else whole)
             actuals[-1] += f"({part})" if storage == "strided" else ""
             wholes.append(whole)
-            setup += [f"allocate({whole}({room}))", f"call fill({whole}, size({whole}), {ord(array)})"]
+            setup += [
+                f"allocate({whole}({room}))",
+                f"call fill({whole}, size({whole}), {ord(array)})",
+            ]
         sizes = ", ".join(map(str, self.sizes))
         steps = [line for _ in range(self.pick([1, 2, 2, 3])) for line in self.step()]
         return f"""module m{self.seed}
@@ -198,9 +210,16 @@ def file_text(seeds):
 
 def output_of(command, folder, **environment):
     done = subprocess.run(
-        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True, check=False
+        command,
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=False,
     )
-    return done.stdout + (f"status {done.returncode}: {done.stderr[:600]}" if done.returncode else "")
+    return done.stdout + (
+        f"status {done.returncode}: {done.stderr[:600]}" if done.returncode else ""
+    )
 
 
 def check(seeds, options):

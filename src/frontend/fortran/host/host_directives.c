@@ -186,6 +186,7 @@ static void describe_data(Lifter *lifter, const MlirOp *op, Directive *directive
         {"acc_update_host", CLAUSE_UPDATE_SELF},
         {"acc_update_device", CLAUSE_UPDATE_DEVICE},
     };
+    static const FirType plain_bytes = {.kind = FIR_RECORD};
     MlirOps entries = clause_items(op);
     vector_each(entry, &entries) {
         for (int k = 0; k < COUNT_OF(kinds); k++) {
@@ -194,7 +195,7 @@ static void describe_data(Lifter *lifter, const MlirOp *op, Directive *directive
             Lifted named = *lifted_operand(lifter, *entry, 0);
             /* A module's allocatable has its descriptor on the device, and data once allocated. */
             if (mlir_is(mlir_parent(op), "acc.global_ctor"))
-                named.element = &(FirType){FIR_RECORD, .bytes = 0};
+                named.element = &plain_bytes;
             ClauseItem item = describe_item(lifter, *entry, &named, kinds[k].kind);
             Clause *clause = add_item(lifter, directive, kinds[k].kind, item);
             bool is_zeroed = strstr(kinds[k].word, "_zero") ||
