@@ -28,7 +28,6 @@ typedef struct DeviceVariants {
     const LoadedVariant *generic;
     int earned, requested;
     OptionHistory history;
-    OptionSet dropped; /* the requested options that a warning has named */
 } DeviceVariants;
 
 struct Dispatcher {
@@ -168,24 +167,6 @@ static DeviceError compile(const Guard *guard, Device *device, const Key *key,
     return NULL;
 }
 
-/* `fixed` are the options of the variant that runs. */
-static void warn_of_dropped(Dispatcher *dispatcher, DeviceVariants *table,
-                            const Situation *situation, OptionSet fixed) {
-    const Guard *guard = &dispatcher->guard;
-    OptionSet open = dispatcher->requested & ~fixed & ~table->dropped;
-    for (int k = 0; open && k < guard->option_count; k++) {
-        const char *reason = open >> k & 1
-                                 ? why_request_is_open(dispatcher->arena, guard, situation,
-                                                       table->history.unsteady, k)
-                                 : NULL;
-        if (!reason)
-            continue;
-        table->dropped |= (OptionSet)1 << k;
-        report_refusal(true, guard->kernel->at, "specialize(%s) is dropped: at this launch, %s",
-                       guard->region->parameters.items[guard->options[k].parameter].name, reason);
-    }
-}
-
 DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *situation,
                      const LoadedVariant **chosen) {
     Key key;
@@ -194,10 +175,10 @@ DeviceError dispatch(Dispatcher *dispatcher, Device *device, const Situation *si
     DeviceVariants *table = table_for(dispatcher, device_number(device));
     DispatchNeed need = decide(dispatcher, table, situation, &key, &iterations, chosen);
     OptionSet unsteady = table->history.unsteady;
-    warn_of_dropped(dispatcher, table, situation,
-                    need == COMPILE_NOTHING ? (*chosen)->key.fixed
-                    : need == COMPILE_OWN   ? key.fixed
-                                            : 0);
+    report_dropped_options(dispatcher->arena, &dispatcher->guard, situation, &table->history,
+                           need == COMPILE_NOTHING ? (*chosen)->key.fixed
+                           : need == COMPILE_OWN   ? key.fixed
+                                                   : 0);
     bool has_generic = table->generic != NULL;
     bool is_unloaded = need == COMPILE_NOTHING && (*chosen)->loaded_on != device_serial(device);
     DeviceError error = is_unloaded ? load(device, (LoadedVariant *)*chosen) : NULL;

@@ -230,7 +230,7 @@ static const char *why_open(Arena *arena, const Guard *guard, const Situation *s
         const char *obstacle = source->kind == FROM_MEMBER
                                    ? situation_obstacle(situation, guard->region, option->parameter)
                                    : NULL;
-        return obstacle ? obstacle : "the host cannot tell what the device holds there";
+        return obstacle ? obstacle : "its value cannot be known before the kernel runs";
     }
     if (unsteady >> number & 1)
         return arena_format(arena, "it has taken more than %d values",

@@ -56,6 +56,7 @@ double key_of(const Guard *guard, const Situation *situation, OptionSet unsteady
 /* The values that a kernel's options have taken. */
 typedef struct {
     OptionSet unsteady;
+    OptionSet dropped; /* the requested ones that a warning has named */
     struct {
         VECTOR(int64_t) values;
     } met[MOST_OPTIONS];

@@ -256,6 +256,10 @@ static HostVariant variant_for(HostKernel *kernel, const HostLaunch *launch,
         entry->order.sure_ns +=
             least_ns(work_for(work[SURE_WORK], &situation->values), launch->threads);
     }
+    bool has_room =
+        entry && (entry->is_planned || entry->is_busy || kernel->planned < MOST_VARIANTS);
+    report_dropped_options(kernel->arena, &kernel->guard, situation, &kernel->history,
+                           has_room ? key.fixed : 0);
     bool advances = entry && is_due(kernel, entry, launch->embedded->nodes);
     HostVariant copy = entry ? *entry : (HostVariant){0};
     if (advances) {

@@ -104,6 +104,10 @@ void report_refusal(bool was_asked, Location at, const char *format, ...)
 /* The same, of the fusion of what is `at` with the loop at `line`. */
 void report_unfused(bool was_asked, Location at, int line, const char *reason);
 
+/* Warns once of each option that `specialize` names, and that is not among the launch's `fixed`. */
+void report_dropped_options(Arena *arena, const Guard *guard, const Situation *situation,
+                            OptionHistory *history, OptionSet fixed);
+
 /* ---- pointer_containers.c ---- */
 
 /* Sets `holds_pointers`. A pointer that is only copied or compared does not count: it must keep the

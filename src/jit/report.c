@@ -60,3 +60,17 @@ void report_unfused(bool was_asked, Location at, int line, const char *reason) {
     report_refusal(was_asked, at, "%snot fused with the loop at line %d: at this launch, %s",
                    was_asked ? "'fuse' is dropped; " : "", line, reason);
 }
+
+void report_dropped_options(Arena *arena, const Guard *guard, const Situation *situation,
+                            OptionHistory *history, OptionSet fixed) {
+    for (int k = 0; k < guard->option_count; k++) {
+        if (!guard->options[k].requested || (fixed | history->dropped) >> k & 1)
+            continue;
+        const char *reason = why_request_is_open(arena, guard, situation, history->unsteady, k);
+        if (!reason)
+            continue;
+        history->dropped |= (OptionSet)1 << k;
+        report_refusal(true, guard->kernel->at, "specialize(%s) is dropped: at this launch, %s",
+                       guard->region->parameters.items[guard->options[k].parameter].name, reason);
+    }
+}
