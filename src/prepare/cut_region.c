@@ -71,6 +71,37 @@ static bool holds_slot_address(const IrStmt *statement, VarSet slots) {
     return statement->kind == IR_ASSIGN && expr_reads_any(statement->operands.items[0], slots);
 }
 
+static bool sets_constant(const IrStmt *statement, VarSet scalars) {
+    return statement->kind == IR_ASSIGN && set_has(scalars, statement->variable) &&
+           statement->operands.items[0]->op == IR_CONSTANT;
+}
+
+/* Whether only such settings and declarations lie between `at` and a parallel loop that way. */
+static bool borders_on_loop(const IrBlock *body, int at, int step, VarSet scalars) {
+    for (; at >= 0 && at < body->count; at += step) {
+        IrBlock one = ir_slice(body, at, 1);
+        if (one.items[0]->kind != IR_DECLARE && !sets_constant(one.items[0], scalars))
+            return nest_levels(&one) > 0;
+    }
+    return false;
+}
+
+IrBlock with_settings_first(IrScope *scope, const IrBlock *body, VarSet scalars) {
+    const bool *jumped = boundaries_crossed(scope, body);
+    IrBlock settings = {0}, rest = {0};
+    for (int k = 0; k < body->count; k++) {
+        IrStmt *statement = body->items[k];
+        bool moves = sets_constant(statement, scalars) && !jumped[k] &&
+                     borders_on_loop(body, k, -1, scalars) &&
+                     borders_on_loop(body, k, 1, scalars) &&
+                     !set_has(variables_read(scope, &rest), statement->variable) &&
+                     !ir_assigns(&rest, statement->variable) && !ir_contains(&rest, IR_CALL);
+        vector_push(scope->arena, moves ? &settings : &rest, statement);
+    }
+    ir_append_all(scope->arena, &settings, &rest);
+    return settings;
+}
+
 IrBlocks cut_region(IrScope *scope, const IrBlock *body, VarSet in_memory, VarSet reduced) {
     Arena *arena = scope->arena;
     VarSet outlives = set_copy(scope, in_memory), crosses_freely = set_copy(scope, in_memory);

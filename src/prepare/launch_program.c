@@ -16,6 +16,7 @@ typedef struct {
     VarSet in_memory, reduced;
     const AliasAssumptions *incoming;
     Pointers pointers;
+    VarSet movable; /* shared scalars to which no pointer leads, in code that runs once */
     Diagnostics *diagnostics;
 } LaunchPlanning;
 
@@ -232,7 +233,8 @@ static void add_launches(const LaunchPlanning *state, const IrBlock *piece, IrBl
 }
 
 static IrBlock plan_block(const LaunchPlanning *state, IrBlock before, const IrBlock *block) {
-    ir_append_all(state->scope->arena, &before, block);
+    IrBlock ordered = with_settings_first(state->scope, block, state->movable);
+    ir_append_all(state->scope->arena, &before, &ordered);
     IrBlocks pieces = cut_region(state->scope, &before, state->in_memory, state->reduced);
     IrBlock program = {0};
     vector_each(piece, &pieces)
@@ -243,14 +245,14 @@ static IrBlock plan_block(const LaunchPlanning *state, IrBlock before, const IrB
 
 IrBlock plan_launches(IrKernel *whole, const AliasAssumptions *incoming, Diagnostics *diagnostics) {
     IrScope *scope = &whole->scope;
-    LaunchPlanning state = {whole,
-                            scope,
-                            set_new(scope),
-                            results_of(whole),
-                            incoming,
-                            pointers_trace(scope, &whole->body),
-                            .diagnostics = diagnostics};
-    vector_each(scalar, &whole->shared)
+    LaunchPlanning state = {whole,          scope,
+                            set_new(scope), results_of(whole),
+                            incoming,       pointers_trace(scope, &whole->body),
+                            set_new(scope), .diagnostics = diagnostics};
+    vector_each(scalar, &whole->shared) {
         set_add(state.in_memory, scalar->variable);
+        if (!scalar->aliased && !whole->region->redundant)
+            set_add(state.movable, scalar->variable);
+    }
     return plan_block(&state, (IrBlock){0}, &whole->body);
 }

@@ -40,6 +40,10 @@ typedef VECTOR(IrBlock) IrBlocks;
  * statements, so each must be copied before it is changed. */
 IrBlocks cut_region(IrScope *scope, const IrBlock *body, VarSet in_memory, VarSet reduced);
 
+/* Moves each `sum = 0` from between two parallel loops, which can then fuse, to the body's start.
+ * No pointer may lead to the `scalars`, and only those move that nothing before them uses. */
+IrBlock with_settings_first(IrScope *scope, const IrBlock *body, VarSet scalars);
+
 /* Where `program`, from plan_launches, leaves parallel loops to one gang, plans it anew. The host's
  * variables then replace the parameters from `first_index` on. Gives the scalars that have moved,
  * whose homes the caller must make parameters. */
