@@ -204,8 +204,7 @@ static bool is_light(const Trial *trial) {
 static bool is_plainly_good(const Deciding *state, const CandidateRun *run) {
     const FusedKernel *fused = run->whole.fused;
     for (int k = run->first; k < run->first + run->count; k++)
-        if (is_heavy(state, k) || candidate_at(state, k)->has_team ||
-            (fused->is_horizontal && ir_contains(candidate_at(state, k)->nest.body, IR_FOR)))
+        if (is_heavy(state, k) || candidate_at(state, k)->has_team)
             return false;
     return is_light(trial_of(&run->whole)) && !fused->has_mixed_orders &&
            (!fused->is_masked || fused->shares_an_array);

@@ -12,6 +12,8 @@
  * little time, and take NVRTC long. */
 enum { MOST_FUSED_PARAMETERS = 400, MOST_FUSED_RESULTS = 12 };
 
+enum { FEWEST_LONG_TRIPS = 32 };
+
 Fusion fusion_request(const FusionGroup *group, int candidate) {
     const FusionCandidate *asking = &group->candidates.items[candidate];
     return candidate == 0 || asking[-1].member != asking->member
@@ -197,6 +199,19 @@ static bool is_small(IrScope *scope, const FusionGroup *group, const FusionCandi
                : group->is_hopeful;
 }
 
+/* Side by side it would get no lanes, and all the nests would wait for it. */
+static bool has_long_loop(Arena *arena, const FusionGroup *group,
+                          const FusionCandidate *candidate) {
+    ir_each_statement(item, arena, candidate->nest.body) {
+        int64_t trips = group->is_hopeful ? 0 : FEWEST_LONG_TRIPS;
+        if ((*item)->kind == IR_FOR)
+            ir_evaluate_trips(*item, &group->known, &trips);
+        if ((*item)->kind == IR_FOR && trips >= FEWEST_LONG_TRIPS)
+            return true;
+    }
+    return false;
+}
+
 /* It changes no candidate. A schedule is for the loops that its region has. */
 static const char *join_horizontally(IrScope *scope, FusionGroup *group, int first, int next) {
     const FusionCandidate *candidates = group->candidates.items;
@@ -208,6 +223,9 @@ static const char *join_horizontally(IrScope *scope, FusionGroup *group, int fir
         return "a parallel loop stands inside one of the nests";
     if (!is_small(scope, group, &candidates[first]) || !is_small(scope, group, &joining))
         return "it is too large to share a launch with loops of other shapes";
+    if (has_long_loop(scope->arena, group, &candidates[first]) ||
+        has_long_loop(scope->arena, group, &joining))
+        return "a loop that may be long stands inside one of the nests";
     const char *obstacle = NULL;
     for (int k = next - 1; k >= first && !obstacle; k--)
         obstacle = fusion_conflict(scope, group, &candidates[k], &joining, &(IrExprs){0});
