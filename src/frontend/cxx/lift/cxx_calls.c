@@ -37,7 +37,7 @@ static const IrExpr *next_argument(CxxLifter *lifter, LLVMValueRef call, unsigne
 
 static const IrExpr *call_math(CxxLifter *lifter, LLVMValueRef call,
                                const IrLibraryFunction *function) {
-    const IrExpr *arguments[IR_MAX_LIBRARY_PARAMETERS];
+    const IrExpr *arguments[IR_MAX_LIBRARY_PARAMETERS] = {0};
     unsigned next = 0;
     for (int k = 0; k < ir_library_parameter_count(function); k++)
         arguments[k] = next_argument(lifter, call, &next, function->parameters[k]);
@@ -276,8 +276,25 @@ static const IrExpr *argument_of(CxxLifter *lifter, LLVMValueRef call, unsigned 
     return ir_use(lifter->scope, slot);
 }
 
-static void add_call(CxxLifter *lifter, LLVMValueRef call, const IrFunction *routine,
-                     const IrLibraryFunction *library) {
+static const IrLibraryFunction *library_function(const char *name) {
+    static const char *const aliases[][2] = {{"llvm.memset*", "memset"},
+                                             {"llvm.memmove*", "memmove"},
+                                             {"llvm.trap llvm.ubsantrap", "abort"},
+                                             {"_Znwm _Znam", "malloc"},
+                                             {"_ZdlPv _ZdlPvm _ZdaPv _ZdaPvm", "free"},
+                                             {"bcmp", "memcmp"}};
+    for (int k = 0; k < COUNT_OF(aliases); k++)
+        if (word_matches(name, aliases[k][0]))
+            return ir_library_find(aliases[k][1]);
+    return ir_library_find(name);
+}
+
+static void add_call(CxxLifter *lifter, LLVMValueRef call, const IrFunction *routine) {
+    const IrLibraryFunction *library = routine ? NULL : library_function(llvm_callee(call));
+    if (!routine && !library) {
+        cxx_refuse(lifter, "device code cannot call '%s'", llvm_callee(call));
+        return;
+    }
     IrExprs arguments = {0};
     int declared = routine ? routine->parameters.count : ir_library_parameter_count(library);
     int count = library && library->is_variadic ? (int)LLVMGetNumArgOperands(call) : declared;
@@ -320,19 +337,6 @@ static void copy_or_clear(CxxLifter *lifter, LLVMValueRef call, bool copies) {
     }
 }
 
-static const IrLibraryFunction *library_function(const char *name) {
-    static const char *const aliases[][2] = {{"llvm.memset*", "memset"},
-                                             {"llvm.memmove*", "memmove"},
-                                             {"llvm.trap llvm.ubsantrap", "abort"},
-                                             {"_Znwm _Znam", "malloc"},
-                                             {"_ZdlPv _ZdlPvm _ZdaPv _ZdaPvm", "free"},
-                                             {"bcmp", "memcmp"}};
-    for (int k = 0; k < COUNT_OF(aliases); k++)
-        if (word_matches(name, aliases[k][0]))
-            return ir_library_find(aliases[k][1]);
-    return ir_library_find(name);
-}
-
 static void call_function(CxxLifter *lifter, LLVMValueRef call, LLVMValueRef callee) {
     const char *symbol = llvm_name(callee), *name = debug_source_name(lifter->program, callee);
     if (word_matches(symbol, "__cxa_allocate_exception __cxa_throw __cxa_rethrow") ||
@@ -354,7 +358,7 @@ static void call_function(CxxLifter *lifter, LLVMValueRef call, LLVMValueRef cal
                    "'routine' directive",
                    name);
     else
-        add_call(lifter, call, routine_of(lifter, callee), NULL);
+        add_call(lifter, call, routine_of(lifter, callee));
 }
 
 void cxx_call(CxxLifter *lifter, LLVMValueRef call) {
@@ -374,7 +378,7 @@ void cxx_call(CxxLifter *lifter, LLVMValueRef call) {
     else if (word_matches(name, "llvm.stacksave* llvm.invariant.start*"))
         cxx_define(lifter, call, ir_integer(lifter->scope, IR_POINTER, 0));
     else if (LLVMIsDeclaration(callee) && library_function(name))
-        add_call(lifter, call, NULL, library_function(name));
+        add_call(lifter, call, NULL);
     else if (!word_matches(name, "llvm.stackrestore* llvm.lifetime* llvm.invariant* "
                                  "llvm.experimental.noalias* llvm.assume llvm.instrprof*"))
         call_function(lifter, call, callee);
