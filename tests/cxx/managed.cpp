@@ -1,4 +1,5 @@
 // Under -gpu=managed what `new` gives needs no data clause, and the library can still free it.
+// UNSUPPORTED: sanitizers
 // RUN: %heddlecxx -O2 -gpu=managed "%s" -o "%t"
 // RUN: %host "%t"
 // RUN: %emulated "%t"

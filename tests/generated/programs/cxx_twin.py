@@ -1,4 +1,7 @@
-"""A generated program as C++, with each plain assignment to an element behind a lambda."""
+"""A generated program as C++, with each plain assignment to an element behind a lambda.
+
+C++ cannot pass arrays of variable length, so the kind `stencils` has no twin.
+"""
 
 import re
 
@@ -21,7 +24,6 @@ extern "C" {
 def as_cxx(text):
     text = re.sub(r"(fenced\(|\(void \*\))", r"(Any)\1", text).replace("void *spare", "Any spare")
     text = re.sub(r"&\((\w[\w ]*)\)\{(\w+)\}", r"&(const \1 &)(\1)\2", text)
-    text = re.sub(r"\b([a-d]) = ([a-d]);", r"\1 = (Any)(void *)\2;", text) if "spare" in text else text
     lines = text.replace('#include "support.h"\n', "").splitlines()
     for k, line in enumerate(lines):
         assignment = re.fullmatch(r"( +)(\w+\[[^;]*\] \S?= [^;]*;)", line)
