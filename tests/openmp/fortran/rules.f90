@@ -57,10 +57,10 @@ program rules
   end do
   ! CHECK: bad.f90:[[#@LINE+1]]:{{.*}} error: 'barrier' is not supported inside 'target'
 !BAD !$omp barrier
-  after = base
+  after = base + i
   on_host = omp_is_initial_device()
   !$omp end target
-  if (a(n) /= n / 4 + 1 .or. after /= 5) error stop 2
+  if (a(n) /= n / 4 + 1 .or. after /= n + 6) error stop 2
   if (on_host .neqv. omp_get_num_devices() == 0) error stop 3
   !$omp target exit data map(delete: a)
   if (on_host .neqv. omp_target_is_present(c_loc(a), omp_get_default_device()) /= 0) error stop 4

@@ -352,7 +352,9 @@ static void call_function(CxxLifter *lifter, LLVMValueRef call, LLVMValueRef cal
                    name);
     else if (starts_with(symbol, "llvm."))
         cxx_refuse(lifter, "device code cannot use the builtin '%s'", symbol);
-    else if (LLVMIsDeclaration(callee) && !routine_directive(lifter->program, callee))
+    else if (LLVMIsDeclaration(callee) && !routine_directive(lifter->program, callee) &&
+             !lifter->program->front->dialects
+                  .offloads_openmp) /* there the definition may have it */
         cxx_refuse(lifter,
                    "device code cannot call '%s': it is defined in another file, and has no "
                    "'routine' directive",

@@ -126,7 +126,11 @@ static DoLoop open_do(Lifter *lifter, const MlirValue *variable, const MlirValue
         loop.unroll = steering_unroll(lifter->front, lifter->out.at);
     DoLoop opened = {.place = lifted_of(lifter, variable)};
     Lifted index = *opened.place;
-    if (directive &&
+    /* OpenMP's `simd` and `loop` leave their index as a plain `do` does. */
+    const Directive *origin = directive ? openmp_origin(lifter->front, directive->op) : NULL;
+    bool keeps_index =
+        origin && origin->keeps_indices && !origin->has_loop && directive->count == 1;
+    if (directive && !keeps_index &&
         (directive->count > 1 || loop.directive != IR_LOOP_SEQ || loop.reductions.count))
         opened.place =
             directive->count > 1 || order_as_written(lifter->construct, &loop) == IR_INDEPENDENT
