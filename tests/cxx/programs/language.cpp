@@ -109,7 +109,8 @@ static double evaluate(int which, int i, const int *table, const Tight *tight) {
         unsigned left = i;
         while (left-- > 2)
             sum += left & 1;
-        return sum * 10 + k;
+        double whole, fraction = std::modf(i * -0.75, &whole);
+        return sum * 10 + k + whole * fraction;
     }
     }
 }

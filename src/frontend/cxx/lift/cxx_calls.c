@@ -122,12 +122,30 @@ static const IrExpr *count_bits(CxxLifter *lifter, LLVMValueRef call, const char
     return ir_cast(scope, value->type, count);
 }
 
+/* Its two results stand as the parts of a complex number. */
+static const IrExpr *split_fraction(CxxLifter *lifter, const IrExpr *value) {
+    IrScope *scope = lifter->scope;
+    const char *suffix = suffix_for(value->type);
+    const IrExpr *whole =
+        ir_math(scope, ir_library_find(arena_format(lifter->arena, "trunc%s", suffix)), &value);
+    const IrExpr *parts[] = {ir_select(scope, ir_binary(scope, IR_EQUAL, value, whole),
+                                       ir_real(scope, value->type, 0),
+                                       ir_binary(scope, IR_SUBTRACT, value, whole)),
+                             value};
+    return complex_of(
+        lifter,
+        ir_math(scope, ir_library_find(arena_format(lifter->arena, "copysign%s", suffix)), parts),
+        whole);
+}
+
 static const IrExpr *pure_intrinsic(CxxLifter *lifter, LLVMValueRef call, const char *stem) {
     static const char *const renamed[][2] = {{"minnum", "fmin"},     {"maxnum", "fmax"},
                                              {"minimumnum", "fmin"}, {"maximumnum", "fmax"},
                                              {"powi", "pow"},        {"roundeven", "rint"}};
     if (strcmp(stem, "fmuladd") == 0)
         return multiply_add(lifter, call);
+    if (word_matches(llvm_callee(call), "llvm.modf.f32 llvm.modf.f64"))
+        return split_fraction(lifter, cxx_operand(lifter, call, 0));
     if (word_matches(stem, "fshl fshr"))
         return funnel_shift(lifter, call, stem[3] == 'l');
     if (word_matches(stem, "ctpop ctlz cttz"))

@@ -335,6 +335,7 @@ IrStmt *cxx_open_loop(void *context, int header, const IrBuilder *out) {
     IrStmt *statement =
         (loop->step ? count_integers : count_steps)(lifter, loop, first, bound, &index);
     statement->loop = loop->loop;
+    statement->loop.downward &= loop->step != NULL;
     lifter->out.block = &statement->body;
     lifter->marked_depth += loop->site != NULL;
     if (loop->is_private) {
