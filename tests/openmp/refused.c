@@ -10,7 +10,7 @@ static void guarded(int *a) {
 }
 
 void run(int *a, int j) {
-#pragma omp target map(a[0 : 9])
+#pragma omp target map(a [0:9])
     a[0] = j;
 #pragma omp parallel
     {
@@ -31,11 +31,11 @@ void run(int *a, int j) {
 #pragma omp target simd linear(j)
     for (int i = 0; i < 9; i++)
         a[j++] = i;
-    // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'from' in 'map' is not supported on 'target ent
+        // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'from' in 'map' is not supported
 #pragma omp target enter data map(from : j)
 #endif
 #ifdef CALLS
-#pragma omp target teams loop map(a[0 : 9])
+#pragma omp target teams loop map(a [0:9])
     for (int i = 0; i < 9; i++) {
         // CALLS: refused.c:[[#@LINE+1]]:{{.*}} error: device code cannot call 'omp_get_team_num': h
         a[i] = omp_get_team_num();

@@ -13,7 +13,7 @@ static void add(int *p, const int *absent, int amount) {
 }
 
 static void counts(int device, int has_gpu) {
-#pragma omp target data map(to : a) map(alloc : a[0 : 2], a[5 : 2])
+#pragma omp target data map(to : a) map(alloc : a [0:2], a [5:2])
     {
         add(a, b, 1);
         add(a, b, 2);
@@ -31,7 +31,7 @@ static void counts(int device, int has_gpu) {
     }
     CHECK(a[1], 24);
     add(a, b, 1);
-#pragma omp target update from(a[1 : 1]) nowait depend(in : a)
+#pragma omp target update from(a [1:1]) nowait depend(in : a)
 #pragma omp taskwait
     CHECK(a[1], 25);
 #pragma omp target exit data map(release : a)
@@ -47,7 +47,7 @@ static void addresses(int device, int host) {
         a[i] = i;
     CHECK(omp_target_memcpy(own, a, sizeof a, 0, 0, device, host), 0);
     omp_set_default_device(host);
-#pragma omp target data map(from : mapped[0 : N]) use_device_ptr(mapped) device(device)
+#pragma omp target data map(from : mapped [0:N]) use_device_ptr(mapped) device(device)
     for (int step = 1; step <= 2; step++) {
 #pragma omp target teams loop is_device_ptr(own, mapped) device(device)
         for (int i = 0; i < N; i++)
@@ -56,8 +56,9 @@ static void addresses(int device, int host) {
     CHECK(b[N - 1], N + 1);
     omp_set_default_device(device);
     size_t volume[] = {2, 3}, to[] = {0, 0}, from[] = {4, 5}, small[] = {2, 3}, large[] = {50, 10};
-    CHECK(omp_target_memcpy_rect(b, own, sizeof *b, 2, volume, to, from, small, large, host, device),
-          0);
+    CHECK(
+        omp_target_memcpy_rect(b, own, sizeof *b, 2, volume, to, from, small, large, host, device),
+        0);
     CHECK(b[5], 57);
     omp_target_free(own, device);
 #pragma omp target map(from : on_host) device(host)
