@@ -10,8 +10,9 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS / "harness"), str(TESTS / "generated/programs")]
 
-from launches import call, run_emulated  # noqa: E402
 from openmp_twin import respell  # noqa: E402
+
+from launches import call, run_emulated  # noqa: E402
 
 WORKLOADS = TESTS.parent / "bench/workloads"
 
