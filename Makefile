@@ -1,6 +1,6 @@
 # The front door: each target installs the Debian packages that it lacks, then calls CMake.
 #
-#   make                      build/bin/heddlecc and build/bin/heddle
+#   make                      the three compilers and heddle, in build/bin
 #   make demo                 compile and run an example, and show what the optimizer chose
 #   make test                 all tests; TESTS='tests/programs' picks some
 #   make bench                time the workloads under heddle and its peers

@@ -6,7 +6,7 @@
 #ifndef HEDDLE_ABI_H
 #define HEDDLE_ABI_H
 
-#define HEDDLE_ABI_VERSION 3
+#define HEDDLE_ABI_VERSION 4
 
 /* An integer extended by its own sign, a float or double as a double, or a pointer. */
 typedef union {

@@ -33,6 +33,13 @@ void run(int *a, int j) {
         a[j++] = i;
         // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'from' in 'map' is not supported
 #pragma omp target enter data map(from : j)
+        // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'j' cannot be both 'firstprivate' on 'target'
+#pragma omp target firstprivate(j) map(a [0:9])
+#pragma omp teams distribute parallel for
+    for (int i = 0; i < 9; i++) {
+#pragma omp atomic capture
+        a[i] = j++;
+    }
 #endif
 #ifdef CALLS
 #pragma omp target teams loop map(a [0:9])

@@ -212,6 +212,33 @@ static bool describe_construct(DirectiveParser *parser, OpenmpConstruct *constru
     return true;
 }
 
+/* Whether the statement of an `atomic` between `at` and `end` has that word. */
+static bool is_used_atomically(Arena *arena, const char *at, const char *end, const char *name) {
+    while ((at = strstr(at, "omp atomic")) && at < end && (at = strchr(at, '\n')))
+        for (const char *stop = text_past_statement(arena, at); at < stop;) {
+            size_t length = word_length(at);
+            if (length == strlen(name) && starts_with(at, name))
+                return true;
+            at += length ? length : 1;
+        }
+    return false;
+}
+
+/* All teams would share the copy that a `target` by itself makes, and here each has its own. */
+static bool check_target_copies(DirectiveParser *parser, const char *text, size_t end) {
+    const Directive *directive = parser->directive;
+    vector_each(clause, &directive->clauses)
+        for (int k = 0; clause->kind == CLAUSE_FIRSTPRIVATE && k < clause->items.count; k++) {
+            const char *name = clause->items.items[k].root;
+            if (is_used_atomically(parser->arena, text + directive->end, text + end, name))
+                return directive_error(parser, name,
+                                       "'%s' cannot be both 'firstprivate' on 'target' and in an "
+                                       "'atomic'; write 'map(to: %s)'",
+                                       name, name);
+        }
+    return true;
+}
+
 static bool parse_construct(DirectiveParser *parser, OpenmpScan *scan) {
     Directive *directive = parser->directive;
     const OpenmpConstruct *around =
@@ -238,6 +265,8 @@ static bool parse_construct(DirectiveParser *parser, OpenmpScan *scan) {
         construct.is_parallel = around->is_parallel;
     }
     bool is_valid = openmp_parse_clauses(parser, &construct) &&
+                    (construct.leaves != LEAF_TARGET ||
+                     check_target_copies(parser, scan->text, construct.end)) &&
                     join_inner(parser, scan, &construct) &&
                     describe_construct(parser, &construct, around, scan->dialects);
     vector_push(parser->arena, &scan->open, construct);

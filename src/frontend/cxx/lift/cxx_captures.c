@@ -258,7 +258,7 @@ static Capture object_capture(CxxLifter *lifter, const CxxObject *object) {
                        .bytes = number_text(lifter, type.bytes)};
     if (!type.scalar && LLVMIsAArgument(object->value)) /* a reference may lead to managed memory */
         capture.flags |= HEDDLE_INDIRECT;
-    if (type.is_const && !object->may_change)
+    if (type.is_const && (!object->may_change || LLVMIsAGlobalVariable(object->value)))
         capture.flags |= HEDDLE_CONSTANT;
     if (!mention.item && !type.scalar && !type.is_closure && has_default(lifter, "present") &&
         is_named_in_construct(lifter, object))
