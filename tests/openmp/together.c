@@ -1,5 +1,7 @@
 // OpenACC and OpenMP share a present table; the flags and settings that choose who runs `target`.
-// RUN: %heddlecc -mp=gpu -DUNIFIED -c %s -o %t.o && %heddlecc -mp=gpu %t.o -o %t
+// ASan's allocator leaves no room for the managed heap.
+// RUN: %heddlecc -mp=gpu -DUNIFIED -c %s -o %t.o
+// RUN: %heddlecc -mp=gpu %if sanitizers %{ %s %} %else %{ %t.o %} -o %t
 // RUN: %emulated %t | grep '^on the GPU$'
 // RUN: %emulated OMP_TARGET_OFFLOAD=disabled %t | grep '^on the host$'
 // RUN: %host OMP_TARGET_OFFLOAD=mandatory not %t 2>&1 | grep 'OMP_TARGET_OFFLOAD asks for a GPU'
