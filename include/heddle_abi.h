@@ -122,6 +122,9 @@ void heddle_await_host_tasks(void);
 void heddle_choose_device(HeddleDirective *directive, int number);
 void heddle_order_task(HeddleDirective *directive, int may_defer);
 
+/* Around an `atomic` in host code: with 1 before it, and with -1 after it. */
+void heddle_atomic_turn(int change);
+
 /* ---- Modules ---- */
 
 /* A region for the host device. Shared scalars come by address. */

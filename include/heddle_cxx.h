@@ -15,16 +15,6 @@ inline bool heddle_mark_device() noexcept {
 inline void heddle_mark_reduction(int, int, const volatile void *, long, int) noexcept {}
 }
 
-/* The host's threads take turns at `atomic`. Its statement may call a function that has another. */
-inline void heddle_atomic_turn(int change) noexcept {
-    static int is_taken;
-    static thread_local int depth;
-    while (!depth && __sync_lock_test_and_set(&is_taken, 1))
-        __builtin_ia32_pause();
-    if (!(depth += change))
-        __sync_lock_release(&is_taken);
-}
-
 template <class T> T heddle_mark_atomic_begin(const volatile T *place) noexcept {
     static_assert(__is_scalar(T), "'atomic' needs an integer, a real or a pointer");
     heddle_atomic_turn(1);

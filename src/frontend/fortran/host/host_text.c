@@ -96,7 +96,20 @@ static void add_store(FortranFront *front, Text *text, const MlirOp *op, const c
                 type_text(front, place));
 }
 
+static void take_turns(FortranFront *front, const MlirOp *op) {
+    if (words_add_once(front->arena, &front->declared, "heddle_atomic_turn"))
+        add_host_op(&front->declarations, op, "func.func private @heddle_atomic_turn(i32)");
+    for (int change = 1; change >= -1; change -= 2) {
+        Text *text = change > 0 ? &edit_of(front, op)->before : &edit_of(front, op)->after;
+        const char *value = fresh_value(front);
+        add_host_op(text, op, "%s = arith.constant %d : i32", value, change);
+        add_host_op(text, op, "fir.call @heddle_atomic_turn(%s) : (i32) -> ()", value);
+    }
+}
+
 void make_plain(FortranFront *front, const MlirOp *op) {
+    if (!mlir_is(op, "acc.loop"))
+        take_turns(front, op);
     const MlirValue *place = mlir_operand(op, 0), *other = mlir_operand(op, 1);
     Text code = {.arena = front->arena}, tail = code;
     if (mlir_is(op, "acc.loop")) {
