@@ -380,6 +380,7 @@ typedef struct {
     int ordinal;          /* among that function's regions, from 1 */
     IrDialect dialect;
     IrConstruct construct;
+    int first_index;     /* at which its language's arrays most likely start: 0 or 1 */
     unsigned levels;     /* of a routine, which the rules see as a region without parameters */
     const char *request; /* the clauses of `#pragma heddle`, macros expanded; or NULL */
     VECTOR(IrParameter) parameters;

@@ -333,6 +333,7 @@ static void parse_region(IrParser *parser) {
     else
         region->construct = (IrConstruct)construct;
     region->dialect = take(parser, "openmp") ? IR_OPENMP : IR_OPENACC;
+    region->first_index = take(parser, "from_one");
     region->at = end_line_at(parser);
     parse_scope(parser, &region->scope);
     while (take(parser, "parameter"))

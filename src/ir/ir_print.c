@@ -338,6 +338,7 @@ static void print_region(IrPrinter *printer, const IrRegion *region) {
     print_name(printer->text, region->request);
     print_flag(printer, ir_construct_words[region->construct], true);
     print_flag(printer, "openmp", region->dialect == IR_OPENMP);
+    print_flag(printer, "from_one", region->first_index);
     end_line_at(printer, region->at);
     Text uses, *outer = open_scope(printer, &region->scope, &uses);
     print_clauses(printer, region);

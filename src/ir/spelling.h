@@ -14,11 +14,6 @@
 bool is_fortran_file(const char *file);
 bool is_cxx_file(const char *file);
 
-/* The subscript at which arrays most likely start. */
-static inline int usual_first_index(const char *file) {
-    return is_fortran_file(file);
-}
-
 /* The error for a call, in `file`, of a function that no module exports. */
 const char *ir_no_device_code(Arena *arena, const char *function, const char *file);
 

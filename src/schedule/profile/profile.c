@@ -2,7 +2,6 @@
 #include "schedule/profile/profile.h"
 
 #include "analysis/effects.h"
-#include "ir/spelling.h"
 #include "schedule/profile/profile_walk.h"
 
 #include <math.h>
@@ -363,7 +362,7 @@ static void bind_nest(Walk *walk, const Nest *nest) {
         bind_index(walk, loop, bounds, axis, trips);
         if (aligned) {
             profile->lead_in =
-                (int)((bounds[IR_FOR_FIRST].here - usual_first_index(loop->at.file)) & 31);
+                (int)((bounds[IR_FOR_FIRST].here - profile->kernel->region->first_index) & 31);
             walk->steps_in[0] += profile->lead_in;
         }
     }

@@ -5,7 +5,6 @@
 #include "backend/gpu/lowering/threads.h"
 
 #include "analysis/iteration.h"
-#include "ir/spelling.h"
 
 #include <math.h>
 
@@ -37,16 +36,16 @@ typedef struct {
     Dimension dimensions[NEST_MAX_DEPTH];
 } Tiling;
 
-static const IrExpr *from_row_start(IrScope *scope, const IrStmt *loop, const IrExpr *index,
-                                    int sign) {
-    return usual_first_index(loop->at.file) ? ir_binary_with(scope, IR_ADD, index, sign) : index;
+static const IrExpr *from_row_start(const Tiling *tiling, const IrExpr *index, int sign) {
+    int first = tiling->threads->context->kernel->region->first_index;
+    return ir_binary_with(tiling->scope, IR_ADD, index, (int64_t)sign * first);
 }
 
-static const IrExpr *trips_skipped(IrScope *scope, const Dimension *dimension, IrType type) {
+static const IrExpr *trips_skipped(const Tiling *tiling, const Dimension *dimension, IrType type) {
+    IrScope *scope = tiling->scope;
     const IrExpr *first = ir_cast(scope, type, dimension->loop->operands.items[IR_FOR_FIRST]);
     return dimension->is_masked
-               ? ir_binary_with(scope, IR_AND, from_row_start(scope, dimension->loop, first, -1),
-                                ROW_ALIGNMENT - 1)
+               ? ir_binary_with(scope, IR_AND, from_row_start(tiling, first, -1), ROW_ALIGNMENT - 1)
                : ir_integer(scope, type, 0);
 }
 
@@ -106,7 +105,7 @@ static void size_dimension(Tiling *tiling, int d) {
                            typical >= LONG_ROW && counts_up_by_one(loop) &&
                            !(context->disabled & OPTIMIZE_COARSEN);
     const IrExpr *trips = ir_binary(scope, IR_ADD, trips_along(tiling, d, IR_I64),
-                                    trips_skipped(scope, dimension, IR_I64));
+                                    trips_skipped(tiling, dimension, IR_I64));
     const IrExpr *tiles = divide_rounding_up(scope, trips, size);
     bool is_known = is_function_of_first(tiles, context->kernel->parameters.count);
     if (is_known)
@@ -115,7 +114,7 @@ static void size_dimension(Tiling *tiling, int d) {
     const IrExpr *most = most_trips_along(tiling, d);
     dimension->enough_tiles = dimension->tile_count;
     if (most && !is_known) {
-        most = ir_binary(scope, IR_ADD, most, trips_skipped(scope, dimension, IR_I64));
+        most = ir_binary(scope, IR_ADD, most, trips_skipped(tiling, dimension, IR_I64));
         dimension->enough_tiles = always_defined(scope, divide_rounding_up(scope, most, size));
     }
     double limit = trip_limit_along(tiling, d) + (dimension->is_masked ? ROW_ALIGNMENT : 0);
@@ -175,11 +174,10 @@ static const IrExpr *measure_dimensions(Tiling *tiling, const IrBuilder *builder
         Dimension *dimension = &tiling->dimensions[d];
         const IrExpr *first =
             ir_cast(scope, tiling->type, dimension->loop->operands.items[IR_FOR_FIRST]);
-        const IrExpr *aligned = ir_binary_with(
-            scope, IR_AND, from_row_start(scope, dimension->loop, first, -1), -ROW_ALIGNMENT);
-        dimension->origin =
-            dimension->is_masked ? from_row_start(scope, dimension->loop, aligned, 1) : first;
-        dimension->skipped = ir_hold(builder, trips_skipped(scope, dimension, tiling->type));
+        const IrExpr *aligned =
+            ir_binary_with(scope, IR_AND, from_row_start(tiling, first, -1), -ROW_ALIGNMENT);
+        dimension->origin = dimension->is_masked ? from_row_start(tiling, aligned, 1) : first;
+        dimension->skipped = ir_hold(builder, trips_skipped(tiling, dimension, tiling->type));
         const IrExpr *trips = trips_along(tiling, d, tiling->type);
         dimension->end = ir_hold(builder, ir_binary(scope, IR_ADD, trips, dimension->skipped));
         const IrExpr *tiles = divide_rounding_up(scope, dimension->end,

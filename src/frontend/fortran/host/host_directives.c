@@ -330,6 +330,8 @@ void replace_directive_op(FortranFront *front, const MlirOp *op, IrRegion *regio
     DirectiveKind kind = origin ? origin->kind : layout_of(op)->kind;
     if (origin)
         region->dialect = IR_OPENMP;
+    if (region)
+        region->first_index = 1;
     lifter->waiting = region;
     lifter->construct = kind == DIRECTIVE_KERNELS  ? IR_KERNELS
                         : kind == DIRECTIVE_SERIAL ? IR_SERIAL
