@@ -17,7 +17,8 @@ static _Thread_local Scope *open_constructs;
 static Scope *begin(const HeddleDirective *directive, bool is_exit) {
     Gpu *gpu = gpu_of(directive);
     if (!gpu) {
-        host_data_enters(directive);
+        if (!is_exit)
+            host_data_enters(directive);
         return NULL;
     }
     Scope *scope = scope_open(gpu, directive, is_exit);

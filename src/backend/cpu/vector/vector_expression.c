@@ -118,11 +118,12 @@ static const IrExpr *gathered(Lockstep *state, const IrBuilder *builder, const I
     if (!ir_is_all_lanes(mask) && may_trap_anywhere(expr))
         lanes.first = ir_hold(builder, of_bits(scope, "ctz", ir_lane_bits(scope, mask)));
     int64_t slope;
-    bool is_strided = expr->op == IR_LOAD && linear_from(state, expr->operands[0], &slope);
+    bool is_strided =
+        lanes.first && expr->op == IR_LOAD && linear_from(state, expr->operands[0], &slope);
     IrExprs values = {0};
     for (int lane = 0; lane < state->lanes; lane++) {
         const IrExpr *number = lanes.number = ir_integer(scope, IR_I32, lane);
-        if (lanes.first && is_strided)
+        if (is_strided)
             number = ir_cast(scope, IR_I32, stand_in(ir_use(scope, state->lane), &lanes));
         const IrExpr *value = lanes.first && !is_strided ? ir_map(scope, expr, stand_in, &lanes)
                                                          : value_in_lane(state, expr, number);

@@ -353,7 +353,6 @@ static const char *write_directive(CxxWalk *walk) {
     case DIRECTIVE_ATOMIC:
         return write_atomic(walk, &glue, statement);
     case DIRECTIVE_DATA:
-
     case DIRECTIVE_HOST_DATA:
         write_data(walk, &glue, statement);
         break;
