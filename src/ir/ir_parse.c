@@ -1,4 +1,4 @@
-/* Reads the text form that docs/ir.md describes, in one pass. Everything is numbered in the order
+/* Reads the text form of docs/internals/ir.md, in one pass. Everything is numbered in the order
  * of its first mention, so no number in a damaged text can ask for memory. */
 #include "ir/ir_text.h"
 

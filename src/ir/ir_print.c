@@ -1,4 +1,4 @@
-/* Prints the text form that docs/ir.md describes. */
+/* Prints the text form that docs/internals/ir.md describes. */
 #include "ir/ir_text.h"
 
 #include "ir/library.h"

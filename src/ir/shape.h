@@ -1,5 +1,5 @@
 /* Shapes: what is left of a language's types. They let messages say `s->scheme` for "8 bytes into
- * s", and tell a launch where structs end and where pointers lie. docs/ir.md has their text. */
+ * s", and tell a launch where structs end and where pointers lie. See docs/internals/ir.md. */
 #ifndef HEDDLE_SHAPE_H
 #define HEDDLE_SHAPE_H
 

@@ -1,4 +1,4 @@
-/* The forms of a profile. Each is made from the JSON object that docs/tools.md describes. */
+/* The forms of a profile. Each is made from the JSON object of docs/reference/tools.md. */
 #ifndef HEDDLE_HEDDLE_PROFILE_H
 #define HEDDLE_HEDDLE_PROFILE_H
 

@@ -1,4 +1,4 @@
-/* The cost model: the time of a profile, in a shape, on a target. docs/model.md explains it. */
+/* The cost model: the time of a profile, in a shape, on a target. See docs/internals/model.md. */
 #ifndef HEDDLE_MODEL_H
 #define HEDDLE_MODEL_H
 

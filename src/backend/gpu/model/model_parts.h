@@ -5,7 +5,8 @@
 #include "backend/gpu/model/model.h"
 #include "schedule/profile/stream_geometry.h"
 
-/* What all NVIDIA GPUs since Volta are taken to share. docs/model.md says where each comes from. */
+/* What all NVIDIA GPUs since Volta are taken to share. Unless noted, each is fitted to
+ * bench/data/h100-sweep.csv, and rounded. */
 static const double block_cycles = 700; /* to start a block, read its arguments, and retire it */
 static const double instruction_cycles = 7;  /* that a warp waits on each of its own instructions */
 static const double setup_instructions = 10; /* of each thread, to find its iterations */
