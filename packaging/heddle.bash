@@ -14,7 +14,7 @@ _heddle() {
         choices="h100 h200 a100 v100 l40s nvidia host"
     elif [[ $word == -* ]]; then
         case ${COMP_WORDS[1]} in
-        explain) choices="--device --set --json --alternatives --emit" ;;
+        explain) choices="--device --set --details --json --alternatives --emit" ;;
         devices) choices="--check --calibrate" ;;
         cache) choices="--clear" ;;
         profile) choices="--json --trace --html" ;;

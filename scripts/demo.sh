@@ -1,26 +1,54 @@
-#!/bin/sh
-# Compiles examples/heat.c, runs it on the best device present, and shows what the optimizer chose.
-# Usage, from the top of the project: scripts/demo.sh BUILD_DIRECTORY
-set -eu
-build=$1
+#!/bin/bash
+# Compiles examples/heat.c and runs it on the best device present. Then prints one screen: the
+# result, what the optimizer chose and why, and the speed against the plain loop.
+# Usage, from the top of the project: scripts/demo.sh BUILD_DIRECTORY [POINTS_PER_SIDE]
+set -euo pipefail
+build=$1 side=${2:-4096}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 export HEDDLE_CACHE_DIR="${HEDDLE_CACHE_DIR:-$build/demo-cache}"
 
-show() {
-    printf '\n# %s\n' "$1"
-    shift
-    echo "\$ $*"
-    "$@"
+# The best of three runs of a whole program, in milliseconds.
+milliseconds() {
+    for _ in 1 2 3; do
+        start=$(date +%s%N)
+        "$1" "$side" >/dev/null
+        echo $((($(date +%s%N) - start + 999999) / 1000000))
+    done | sort -n | sed -n 1p
 }
 
-show "Compile, as with cc." "$build/bin/heddlecc" -O2 examples/heat.c -o "$build/heat" -lm
-show "What this machine has." "$build/bin/heddle" devices
-show "Run on a GPU if there is one, and otherwise on the host." "$build/heat"
-show "Run the GPU's kernels on the emulated device, at a small size." \
-    env ACC_DEVICE_TYPE=emulated "$build/heat" 200
-show "What the optimizer chooses for an H100; this needs no GPU." \
-    "$build/bin/heddle" explain examples/heat.c --device h100 --set n=8192
+# The block of the first kernel.
+plan_for() {
+    "$build/bin/heddle" explain examples/heat.c --device "$1" --set "n=$side" |
+        awk '/^$/ { blocks++ } blocks == 1 && /^  /'
+}
 
-if "$build/bin/heddle" explain examples/heat.c --json | grep -q '"registers": *null'; then
-    printf '\nSkipped, since NVRTC (from the CUDA toolkit) was not found: %s\n' \
-        "compiling the kernels for a real GPU, and counting their registers."
+flags=(-O3 -march=native)
+echo "Building and timing examples/heat.c ..."
+"$build/bin/heddlecc" "${flags[@]}" examples/heat.c -o "$work/heat"
+"$build/bin/heddlecc" "${flags[@]}" -noacc examples/heat.c -o "$work/plain"
+HEDDLE_VARIANTS=wait "$work/heat" "$side" >"$work/result"
+ACC_DEVICE_TYPE=host "$work/plain" "$side" >"$work/expected"
+if ! diff <(sed 1d "$work/expected") <(sed 1d "$work/result"); then
+    echo "demo: the result differs from the plain loop's" >&2
+    exit 1
 fi
+with_heddle=$(milliseconds "$work/heat")
+plain=$(ACC_DEVICE_TYPE=host milliseconds "$work/plain")
+
+printf '\nResult of 100 Jacobi steps, the same as the plain loop gives\n'
+sed -n '1s/^/  /p; $s/^/  /p' "$work/result"
+printf '\nWhat heddle chose for the loop in relax()\n'
+case $(sed -n 1p "$work/result") in
+*"the host's cores")
+    plan_for host
+    printf '\nWhat it would choose on an H100\n'
+    plan_for h100
+    ;;
+*Emulated*) plan_for h100 ;;
+*) plan_for nvidia ;;
+esac
+printf '\nMeasured: the whole program, built with %s, best of three runs\n' "${flags[*]}"
+awk -v plain="$plain" -v heddle="$with_heddle" 'BEGIN {
+    printf "  plain loop %5d ms on one core\n", plain
+    printf "  heddle     %5d ms, %.1f times as fast\n", heddle, plain / heddle }'

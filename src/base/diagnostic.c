@@ -1,6 +1,6 @@
 #include "base/diagnostic.h"
 
-#include "base/table.h"
+#include <string.h>
 
 void diagnose(Diagnostics *diagnostics, Severity severity, Location at, const char *format, ...) {
     if (!diagnostics)
@@ -9,8 +9,33 @@ void diagnose(Diagnostics *diagnostics, Severity severity, Location at, const ch
     va_start(arguments, format);
     const char *message = arena_vformat(diagnostics->arena, format, arguments);
     va_end(arguments);
-    vector_push(diagnostics->arena, &diagnostics->list, (Diagnostic){severity, at, message});
+    vector_push(diagnostics->arena, &diagnostics->list,
+                (Diagnostic){severity, at, .message = message});
     diagnostics->error_count += severity == SEVERITY_ERROR;
+}
+
+void diagnose_detail(Diagnostics *diagnostics, const char *format, ...) {
+    if (!diagnostics)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *detail = arena_vformat(diagnostics->arena, format, arguments);
+    va_end(arguments);
+    Diagnostic *last = &diagnostics->list.items[diagnostics->list.count - 1];
+    last->message = arena_format(diagnostics->arena, "%s%s", last->message, detail);
+    last->detail_bytes += strlen(detail);
+}
+
+void diagnose_again(Diagnostics *diagnostics, const Diagnostic *said) {
+    if (!diagnostics)
+        return;
+    diagnose(diagnostics, said->severity, said->at, "%s", said->message);
+    diagnostics->list.items[diagnostics->list.count - 1].detail_bytes = said->detail_bytes;
+}
+
+const char *diagnostic_gist(Arena *arena, const Diagnostic *diagnostic) {
+    return arena_substring(arena, diagnostic->message,
+                           strlen(diagnostic->message) - diagnostic->detail_bytes);
 }
 
 const char *severity_name(Severity severity) {
@@ -32,17 +57,15 @@ void diagnostic_print(FILE *stream, const Diagnostic *diagnostic) {
             severity_name(diagnostic->severity), diagnostic->message);
 }
 
-/* A routine is looked at once for each call, and draws the same words each time. */
-static bool is_repeat(Table *said, const Diagnostic *diagnostic) {
+bool diagnostic_is_news(Table *said, const Diagnostic *diagnostic) {
     Location at = diagnostic->at;
     if (!at.file)
-        return false;
+        return true;
     Text key = {.arena = said->arena};
-    text_format(&key, "%s:%d:%d:%d:%s", at.file, at.line, at.column, diagnostic->severity,
-                diagnostic->message);
+    text_format(&key, "%s:%d:%d:%s", at.file, at.line, at.column, diagnostic->message);
     size_t count = said->count;
     table_place(said, key.bytes, key.length);
-    return said->count == count;
+    return said->count > count;
 }
 
 void diagnostics_print(FILE *stream, const Diagnostics *diagnostics, bool warnings, bool remarks) {
@@ -53,7 +76,7 @@ void diagnostics_print(FILE *stream, const Diagnostics *diagnostics, bool warnin
         if (severity != SEVERITY_NOTE)
             shown = severity == SEVERITY_ERROR ||
                     ((severity == SEVERITY_WARNING ? warnings : remarks) &&
-                     !is_repeat(&said, diagnostic));
+                     diagnostic_is_news(&said, diagnostic));
         if (shown)
             diagnostic_print(stream, diagnostic);
     }

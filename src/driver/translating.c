@@ -56,22 +56,23 @@ bool translation_report(Diagnostics *diagnostics, const TranslatorSettings *sett
     return diagnostics->error_count == 0;
 }
 
-static bool was_said(const Diagnostics *diagnostics, int count, const Diagnostic *remark) {
-    for (int k = 0; k < count; k++) {
-        const Diagnostic *said = &diagnostics->list.items[k];
-        if (said->at.line == remark->at.line && strcmp(said->message, remark->message) == 0)
-            return true;
-    }
-    return false;
+static void add_gist(Diagnostics *diagnostics, Table *said, const Diagnostic *remark) {
+    const char *gist = diagnostic_gist(diagnostics->arena, remark);
+    if (*gist && diagnostic_is_news(said, remark))
+        diagnose(diagnostics, remark->severity == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_REMARK,
+                 remark->at, "%s", gist);
 }
 
-/* The first `from_host` diagnostics came of preparing the same regions for the host. */
-static void add_remarks(Diagnostics *diagnostics, int from_host, const Diagnostics *found) {
-    vector_each(remark, &found->list) {
-        if (!was_said(diagnostics, from_host, remark))
-            diagnose(diagnostics,
-                     remark->severity == SEVERITY_NOTE ? SEVERITY_NOTE : SEVERITY_REMARK,
-                     remark->at, "%s", remark->message);
+/* Its schedule stands for what the planner says of the kernel as a whole. */
+static void add_kernel(Diagnostics *diagnostics, Table *said, const ExplainedKernel *kernel) {
+    const Diagnostics *remarks = &kernel->remarks;
+    diagnose(diagnostics, SEVERITY_REMARK, kernel->at, "offloaded; on an H100 as %s",
+             schedule_text(diagnostics->arena, &kernel->plan.as_request));
+    for (int k = 0; k < remarks->list.count; k++) {
+        const Diagnostic *remark = &remarks->list.items[k];
+        if (k < remarks->list.count - kernel->reason_count || remark->at.line != kernel->at.line ||
+            remark->severity != SEVERITY_REMARK)
+            add_gist(diagnostics, said, remark);
     }
 }
 
@@ -84,10 +85,13 @@ void translation_remark_on_plans(const char *ir, Diagnostics *diagnostics) {
     ExplainOptions options = {.target = target_named("h100"), .skip_nvrtc = true};
     ExplainedKernels kernels = {0};
     explain_modules(arena, &(IrModules){&module, 1, 1}, &options, &kernels, &planning);
-    int from_host = diagnostics->list.count;
-    add_remarks(diagnostics, from_host, &planning);
+    Table said = {.arena = arena};
+    vector_each(from_host, &diagnostics->list)
+        diagnostic_is_news(&said, from_host);
+    vector_each(remark, &planning.list)
+        add_gist(diagnostics, &said, remark);
     vector_each(kernel, &kernels)
-        add_remarks(diagnostics, from_host, &kernel->remarks);
+        add_kernel(diagnostics, &said, kernel);
 }
 
 /* Two objects of one program may hold the same regions, from a shared header or from one file

@@ -118,14 +118,17 @@ static const Variant *build_plain(Arena *arena, const Guard *guard, const Varian
 
 static void remark_on_open_options(const Guard *guard, const Situation *situation,
                                    Diagnostics *remarks) {
+    Text open = {.arena = remarks->arena};
     for (int k = 0; k < guard->option_count && !(guard->disabled & OPTIMIZE_SPECIALIZE); k++) {
         const Option *option = &guard->options[k];
         if (!situation->values.known[option->parameter] && option->roles)
-            diagnose(remarks, SEVERITY_REMARK, guard->kernel->at,
-                     "a launch will specialize on %s, %s",
-                     guard->region->parameters.items[option->parameter].name,
-                     specialization_roles_text(remarks->arena, option->roles));
+            text_format(&open, "%s%s, %s", open.length ? "; " : "",
+                        guard->region->parameters.items[option->parameter].name,
+                        specialization_roles_text(remarks->arena, option->roles));
     }
+    if (open.length)
+        diagnose(remarks, SEVERITY_REMARK, guard->kernel->at, "a launch will specialize on %s",
+                 text_string(&open));
 }
 
 static Words list_unknown(Arena *arena, const Guard *guard, const Situation *situation) {
@@ -150,6 +153,7 @@ static bool explain_kernel(Arena *arena, const Guard *guard, const Situation *si
     bool on_host = target_is_cpu(options->target);
     Variant variant;
     Key key;
+    int earlier_remarks = explained->remarks.list.count;
     if (on_host)
         host_key_of(guard, situation, 0, &key);
     if (!variant_build(arena, guard, on_host ? &key : NULL, situation, options->target,
@@ -160,6 +164,7 @@ static bool explain_kernel(Arena *arena, const Guard *guard, const Situation *si
                               : NULL,
                      &explained->remarks);
     remark_on_open_options(guard, situation, &explained->remarks);
+    explained->reason_count = explained->remarks.list.count - earlier_remarks;
     explained->unknown = list_unknown(arena, guard, situation);
     size_t scratch_bytes;
     explained->grid_known = !on_host && variant.backend->size_grid(&variant, &situation->values,
@@ -190,7 +195,7 @@ typedef VECTOR(Explaining) Explainings;
 
 static void move_remarks(Diagnostics *to, Diagnostics *from) {
     vector_each(said, &from->list)
-        diagnose(to, said->severity, said->at, "%s", said->message);
+        diagnose_again(to, said);
     from->list.count = 0;
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     int compilations;
     double planning_us; /* measured, NVRTC aside */
     Diagnostics remarks;
+    int reason_count; /* the last so many remarks are on its plan, the others on its region */
 
     /* On the host: */
     const char *generic_reason; /* why it gets no variant, and has no plan; or NULL */

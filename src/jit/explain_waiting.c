@@ -35,19 +35,12 @@ static bool has_company(const IrUnit *unit, const PreparedRegion *region) {
 
 static const char *obstacle_of(Arena *arena, const HostKernelRecord *record, const IrUnit *unit,
                                const Guard *guard) {
-    if (guard->disabled & OPTIMIZE_FUSE)
-        return "HEDDLE_DISABLE says so";
-    if (guard->request->wavefront == 1 || guard->request->order.count)
-        return guard->request->order.count ? "its schedule has an order" : "its schedule says so";
-    if (record->flags & HEDDLE_KERNEL_IS_UNEVEN)
-        return "its iterations are uneven, and are balanced instead";
-    if (!(record->flags & HEDDLE_KERNEL_MAY_WAIT))
-        return may_split_finely(guard->kernel) && record->generic.has_slowest_index
-                   ? "its region keeps scalars between kernels"
-                   : "it is not just one nest of independent loops";
+    const char *asked = wave_obstacle_in_request(guard->request, guard->disabled);
+    if (asked || record->wave_obstacle)
+        return asked ? asked : record->wave_obstacle;
     if (!has_known_reach(arena, guard))
         return "the memory that it reaches is unknown";
-    return has_company(unit, guard->region) ? NULL : "no other launch is held back with it";
+    return has_company(unit, guard->region) ? NULL : "no other launch stands next to it";
 }
 
 WaveRole explain_waiting(const HostModule *host, const IrUnit *unit, int member, int number,
@@ -60,8 +53,9 @@ WaveRole explain_waiting(const HostModule *host, const IrUnit *unit, int member,
         return (WaveRole){false, arena_format(arena, "none, since %s", obstacle)};
     bool is_last = number == guard->region->kernels.count - 1;
     if (record->generic.finish || (is_last && unit->members.items[member].is_awaited))
-        return (WaveRole){true, "it can end one, and cannot wait, since the host reads its result"};
-    return (WaveRole){true, guard->request->fusion == FUSION_REFUSED
-                                ? "it can start one, and joins none, as asked"
-                                : "it can wait for one"};
+        return (WaveRole){true, "it can only end one, since the host reads its result"};
+    return (WaveRole){true,
+                      guard->request->fusion == FUSION_REFUSED
+                          ? "it can start one, and joins none, as asked"
+                          : "it can join one: neighbouring launches then share rows in the cache"};
 }

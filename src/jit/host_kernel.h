@@ -34,6 +34,15 @@ static inline int64_t whole_work(double work) {
     return work < 0x1p52 ? (int64_t)work : INT64_C(1) << 52;
 }
 
+/* Why what the user asked for keeps a kernel out of wavefronts; or NULL. */
+static inline const char *wave_obstacle_in_request(const Schedule *request, unsigned disabled) {
+    if (disabled & OPTIMIZE_FUSE)
+        return "HEDDLE_DISABLE says so";
+    if (request->order.count)
+        return "its schedule has an order";
+    return request->wavefront == 1 ? "its schedule says so" : NULL;
+}
+
 /* Allocates only to prepare or plan. */
 void host_choose(HostLaunch *launch);
 

@@ -300,7 +300,7 @@ static JitRegion *prepare(Arena *arena, const IrRegion *ir, const Aliasing *alia
     /* heddlecc has given these warnings already. */
     vector_each(said, &found.list) {
         if (said->severity != SEVERITY_WARNING)
-            diagnose(diagnostics, said->severity, said->at, "%s", said->message);
+            diagnose_again(diagnostics, said);
     }
     if (!prepared ||
         !schedule_request(arena, ir->request, settings.schedule_file, ir->at, ir->function,

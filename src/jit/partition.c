@@ -365,14 +365,15 @@ static void remark_on_fusion(const Deciding *state, Stage *stage) {
                     : k + 1 < stage->count ? ", "
                                            : " and ",
                     candidates[k].original->at.line);
-    diagnose(
-        &stage->remarks, SEVERITY_REMARK, candidates->original->at,
-        "fused the loops at lines %s (%s)%s; a launch whose arrays overlap, or are not yet on the "
-        "device, runs them one by one",
-        text_string(&lines), registers_text(state->arena, trial_of(stage)),
-        stage->fused->is_horizontal ? ", side by side"
-        : stage->fused->is_masked   ? ", some under a mask"
-                                    : "");
+    diagnose(&stage->remarks, SEVERITY_REMARK, candidates->original->at,
+             "fused the loops at lines %s (%s)%s", text_string(&lines),
+             registers_text(state->arena, trial_of(stage)),
+             stage->fused->is_horizontal ? ", side by side"
+             : stage->fused->is_masked   ? ", some under a mask"
+                                         : "");
+    diagnose_detail(
+        &stage->remarks,
+        "; a launch whose arrays overlap, or are not yet on the device, runs them one by one");
 }
 
 Partition partition_run(Arena *arena, const PartitionInput *input) {

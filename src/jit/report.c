@@ -51,7 +51,7 @@ void report_refusal(bool was_asked, Location at, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    Diagnostic refusal = {was_asked ? SEVERITY_WARNING : SEVERITY_REMARK, at, message};
+    Diagnostic refusal = {was_asked ? SEVERITY_WARNING : SEVERITY_REMARK, at, .message = message};
     if (is_news(at, message))
         report_diagnostics(&(Diagnostics){.list = {&refusal, 1, 1}});
 }

@@ -27,15 +27,11 @@ static bool generate(PassContext planned, bool compiles, Variant *variant) {
     return !error;
 }
 
-/* A routine that is inlined twice draws each remark twice. */
 static void say_each_once(Diagnostics *diagnostics, const Diagnostics *found) {
-    vector_each(said, &found->list) {
-        const Diagnostic *first = found->list.items;
-        while (first->at.line != said->at.line || strcmp(first->message, said->message) != 0)
-            first++;
-        if (first == said)
-            diagnose(diagnostics, said->severity, said->at, "%s", said->message);
-    }
+    Table said = {.arena = found->arena};
+    vector_each(remark, &found->list)
+        if (diagnostic_is_news(&said, remark))
+            diagnose_again(diagnostics, remark);
 }
 
 bool variant_build(Arena *arena, const Guard *guard, const Key *key, const Situation *situation,
@@ -89,17 +85,17 @@ bool variant_build(Arena *arena, const Guard *guard, const Key *key, const Situa
     return reasons.error_count == 0;
 }
 
-static const char *resources_text(Arena *arena, const Variant *variant, const Variant *before) {
+static void add_resources(Diagnostics *diagnostics, const Variant *variant, const Variant *before) {
     const KernelResources *now = &variant->resources;
-    if (!now->known)
-        return "";
-    if (!before)
-        return arena_format(arena, " (%d registers, %d bytes of local memory)", now->registers,
-                            now->local_bytes);
-    return arena_format(
-        arena, " (registers: %d before, %d after; local memory: %d bytes before, %d after)",
-        before->resources.registers, now->registers, before->resources.local_bytes,
-        now->local_bytes);
+    if (now->known && before)
+        diagnose_detail(
+            diagnostics,
+            " (registers: %d before, %d after; local memory: %d bytes before, %d after)",
+            before->resources.registers, now->registers, before->resources.local_bytes,
+            now->local_bytes);
+    else if (now->known)
+        diagnose_detail(diagnostics, " (%d registers, %d bytes of local memory)", now->registers,
+                        now->local_bytes);
 }
 
 void variant_describe(const Guard *guard, const Variant *variant, const Variant *before,
@@ -120,12 +116,14 @@ void variant_describe(const Guard *guard, const Variant *variant, const Variant 
         if ((*array)->name && !strstr(text_string(&arrays), quoted))
             text_format(&arrays, "%s%s", arrays.length ? ", " : "", quoted);
     }
-    const char *resources = resources_text(arena, variant, before);
-    if (values.length)
-        diagnose(diagnostics, SEVERITY_REMARK, guard->kernel->at, "specialized on %s%s",
-                 text_string(&values), resources);
-    if (arrays.length)
+    if (values.length) {
+        diagnose(diagnostics, SEVERITY_REMARK, guard->kernel->at, "specialized on %s",
+                 text_string(&values));
+        add_resources(diagnostics, variant, before);
+    }
+    if (arrays.length) {
         diagnose(diagnostics, SEVERITY_REMARK, guard->kernel->at,
-                 "unrolled loops in full, to keep %s in registers%s", text_string(&arrays),
-                 resources);
+                 "unrolled loops in full, to keep %s in registers", text_string(&arrays));
+        add_resources(diagnostics, variant, before);
+    }
 }

@@ -81,10 +81,11 @@ bool calibration_load(const GpuAttributes *gpu, TargetRates *rates) {
     if (valid)
         *rates = found;
     else if (stream)
-        diagnostic_print(stderr, &(Diagnostic){SEVERITY_WARNING,
-                                               {path, 0, 0},
-                                               "ignored, since a rate is missing or not positive; "
-                                               "run 'heddle devices --calibrate' again"});
+        diagnostic_print(
+            stderr, &(Diagnostic){SEVERITY_WARNING,
+                                  {path, 0, 0},
+                                  .message = "ignored, since a rate is missing or not positive; "
+                                             "run 'heddle devices --calibrate' again"});
     if (stream)
         fclose(stream);
     arena_destroy(arena);

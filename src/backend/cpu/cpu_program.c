@@ -79,6 +79,16 @@ static const IrExpr *fill_values(const IrBuilder *builder, const HostModule *mod
 
 /* ---- Kernels ---- */
 
+static const char *wave_obstacle_in_code(Arena *arena, const PreparedRegion *prepared,
+                                         const HostKernelRecord *record) {
+    if (record->flags & HEDDLE_KERNEL_IS_UNEVEN)
+        return "its iterations are uneven, and are balanced instead";
+    if (!(record->flags & HEDDLE_KERNEL_MAY_SPLIT) || !record->generic.has_slowest_index)
+        return "it is not just one nest of independent loops";
+    return depends_on_its_kernels(arena, prepared) ? "its region keeps scalars between kernels"
+                                                   : NULL;
+}
+
 static void add_kernel(HostModule *module, const HostRegion *region, int region_number, int number,
                        bool is_cold, Diagnostics *diagnostics) {
     Arena *arena = module->arena;
@@ -96,12 +106,10 @@ static void add_kernel(HostModule *module, const HostRegion *region, int region_
                                .aliasing = text_string(&aliasing),
                                .fingerprint = kernel_fingerprint(kernel)};
     record.generic = make_generic_version(prepared, kernel, &region->request, name, diagnostics);
-    if (may_split_finely(kernel)) {
-        bool waits = record.generic.has_slowest_index && !depends_on_its_kernels(arena, prepared);
-        record.flags = HEDDLE_KERNEL_MAY_SPLIT | (is_uneven(kernel) ? HEDDLE_KERNEL_IS_UNEVEN
-                                                  : waits           ? HEDDLE_KERNEL_MAY_WAIT
-                                                                    : 0);
-    }
+    if (may_split_finely(kernel))
+        record.flags = HEDDLE_KERNEL_MAY_SPLIT | (is_uneven(kernel) ? HEDDLE_KERNEL_IS_UNEVEN : 0);
+    record.wave_obstacle = wave_obstacle_in_code(arena, prepared, &record);
+    record.flags |= record.wave_obstacle ? 0 : HEDDLE_KERNEL_MAY_WAIT;
     record.generic.gang->is_cold = is_cold;
     add_function(module, record.generic.gang);
     if (record.generic.finish)

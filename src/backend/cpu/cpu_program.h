@@ -25,6 +25,7 @@ typedef struct {
     int value_count, region, number, nodes;
     const char *aliasing;
     uint64_t fingerprint;
+    const char *wave_obstacle; /* why it lacks HEDDLE_KERNEL_MAY_WAIT */
 } HostKernelRecord;
 
 typedef struct {

@@ -84,8 +84,8 @@ void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, 
                      (!has_tiles || kernel->flags & HEDDLE_KERNEL_IS_UNEVEN);
     HostTask task = {kernel,           launch.gang,    values,    gangs, launch.work,
                      launch.sure_work, launch.threads, may_split, &sweep};
-    if (sweep.is_whole && kernel->flags & HEDDLE_KERNEL_MAY_WAIT && !(off & OPTIMIZE_FUSE) &&
-        !launch.request->order.count) {
+    if (sweep.is_whole && kernel->flags & HEDDLE_KERNEL_MAY_WAIT &&
+        !wave_obstacle_in_request(launch.request, off)) {
         wavefront_add(&task, launch.request);
         return;
     }

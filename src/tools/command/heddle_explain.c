@@ -27,7 +27,7 @@ typedef struct {
     Words files;
     Words flags; /* for heddlecc */
     ExplainOutput show;
-    bool all_alternatives;
+    bool details, all_alternatives;
     Target target;
     ExplainOptions options;
     PassListing listing;
@@ -135,8 +135,9 @@ static int read_argument(Explain *explain, char ***cursor) {
     }
     if (strcmp(word, "--json") == 0)
         return choose_show(explain, SHOW_JSON);
-    if (strcmp(word, "--alternatives") == 0) {
-        explain->all_alternatives = true;
+    if (word_matches(word, "--details --alternatives")) {
+        explain->details = true;
+        explain->all_alternatives |= strcmp(word, "--alternatives") == 0;
         return STATUS_SUCCESS;
     }
     if (word[0] != '-' && (ends_in(word, ".c") || ends_in(word, ".i") || ends_in(word, ".ir") ||
@@ -227,6 +228,7 @@ static bool plan_and_report(const Explain *explain, const IrModules *modules,
                      .files = explain->files,
                      .target = &explain->target,
                      .modules = *modules,
+                     .details = explain->details,
                      .all_alternatives = explain->all_alternatives};
     if (!explain_modules(explain->arena, modules, &explain->options, &report.kernels, diagnostics))
         return false;
@@ -272,7 +274,8 @@ int command_explain(Arena *arena, char **arguments) {
     while (*arguments)
         RETURN_IF_ERROR(read_argument(&explain, &arguments));
     if (!explain.files.count)
-        return command_error(STATUS_USAGE, "explain needs a C file, as in 'heddle explain heat.c'");
+        return command_error(STATUS_USAGE,
+                             "explain needs a source file, as in 'heddle explain heat.c'");
     if (explain.show == SHOW_IR && explain.options.settings.count)
         return command_error(STATUS_USAGE, "--set has no effect on '--emit ir', the IR as written; "
                                            "'--emit ir:specialize' shows its effect");

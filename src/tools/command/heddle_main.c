@@ -13,8 +13,8 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-    {"explain", "show how each region of C files would run", command_explain,
-     "usage: heddle explain FILE.c... [options] [cc flags]\n"
+    {"explain", "show how each region would run", command_explain,
+     "usage: heddle explain FILE... [options] [cc flags]\n"
      "\n"
      "Plans each region as a launch would, with no GPU. Arrays are taken to be distinct\n"
      "and aligned. Regions may call the routines of any of the files. Times are predictions.\n"
@@ -22,6 +22,7 @@ static const Command commands[] = {
      "  --device NAME     h100 (the default), h200, a100, v100 or l40s; nvidia for this\n"
      "                    machine's first GPU; or host for its processor\n"
      "  --set NAME=VALUE  give an integer parameter or variable a value; may be repeated\n"
+     "  --details         also print the model's figures, and the nearest shapes that lost\n"
      "  --json            print one JSON object\n"
      "  --alternatives    list every shape that was priced, and why it lost\n"
      "  --emit ir|cuda|c  print the IR, or the kernels for a GPU or the host\n"

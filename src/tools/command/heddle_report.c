@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ALTERNATIVES_SHOWN = 4 };
+enum { ALTERNATIVES_SHOWN = 4, LONGEST_REASON = 80 };
 
 static const char *file_of(const Report *report, const IrRegion *region) {
     for (int k = 0; !region->at.file && k < report->modules.count; k++)
@@ -37,66 +37,142 @@ static bool has_better_block(const Plan *plan, const Alternative *alternative) {
     return false;
 }
 
-static void print_alternatives(const Report *report, const Plan *plan) {
+static void add_alternatives(Text *text, const Report *report, const Plan *plan) {
     int shown = 0;
     vector_each(other, &plan->alternatives) {
         if (plan_chose(plan, other) ||
             (!report->all_alternatives &&
              (shown == ALTERNATIVES_SHOWN || has_better_block(plan, other))))
             continue;
-        printf("  %-10s %s: %.1f us; %s\n", shown++ ? "" : "lost",
-               schedule_text(report->arena, &other->request), other->predicted_us,
-               plan_why_lost(report->arena, plan, other));
+        text_format(text, "  %-10s %s: %.1f us; %s\n", shown++ ? "" : "lost",
+                    schedule_text(report->arena, &other->request), other->predicted_us,
+                    plan_why_lost(report->arena, plan, other));
     }
     if (shown + 1 < plan->alternatives.count)
-        printf("  %-10s %d other shapes, which --alternatives lists\n", shown ? "" : "lost",
-               plan->alternatives.count - shown - 1);
+        text_format(text, "  %-10s %d other shapes, which --alternatives lists\n",
+                    shown ? "" : "lost", plan->alternatives.count - shown - 1);
 }
 
-static void print_gpu_launch(const ExplainedKernel *kernel) {
+static void add_gpu_launch(Text *text, const ExplainedKernel *kernel) {
     const int *block = kernel->plan.schedule.block;
+    const KernelResources *resources = &kernel->resources;
     int threads = block[0] * block[1] * block[2];
+    text_add(text, "  launch     ");
     if (kernel->grid_known)
-        printf("  launch     %u x %u x %u blocks of %d thread%s\n", kernel->grid[0],
-               kernel->grid[1], kernel->grid[2], threads, threads == 1 ? "" : "s");
+        text_format(text, "%u x %u x %u ", kernel->grid[0], kernel->grid[1], kernel->grid[2]);
+    text_format(text, "blocks of %d thread%s\n", threads, threads == 1 ? "" : "s");
+    if (!resources->known)
+        text_format(text, "  registers  about %d (an estimate, without NVRTC)\n",
+                    kernel->plan.registers);
+    else if (resources->local_bytes)
+        text_format(text, "  registers  %d, and %d bytes of local memory\n", resources->registers,
+                    resources->local_bytes);
     else
-        printf("  launch     blocks of %d thread%s; %s\n", threads, threads == 1 ? "" : "s",
-               kernel->unknown.count ? "--set the sizes to see how many"
-                                     : "only a launch knows how many");
-    if (kernel->resources.known)
-        printf("  registers  %d, and %d bytes of local memory\n", kernel->resources.registers,
-               kernel->resources.local_bytes);
-    else
-        printf("  registers  about %d (an estimate, without NVRTC)\n", kernel->plan.registers);
-    printf("  predicted  %.1f us\n", kernel->plan.predicted_us);
+        text_format(text, "  registers  %d\n", resources->registers);
+    text_format(text, "  predicted  %.1f us, limited by %s\n", kernel->plan.predicted_us,
+                kernel->plan.limit);
 }
 
-static void print_host_launch(const ExplainedKernel *kernel) {
-    printf("  wavefront  %s\n", kernel->waiting.text);
+static void add_host_launch(Text *text, const ExplainedKernel *kernel) {
+    text_format(text, "  wavefront  %s\n", kernel->waiting.text);
     if (!kernel->generic_reason)
-        printf("  predicted  %.1f us, if its data is in the cache\n", kernel->plan.predicted_us);
+        text_format(text, "  predicted  %.1f us, if its data is in the cache\n",
+                    kernel->plan.predicted_us);
 }
 
-static void print_kernel(const Report *report, const ExplainedKernel *kernel) {
+/* Then a brief report has it in the kernel's block, and not among the remarks that follow. */
+static bool is_reason(const ExplainedKernel *kernel, const Diagnostic *remark) {
+    const char *file = remark->at.file;
+    return remark >=
+               kernel->remarks.list.items + kernel->remarks.list.count - kernel->reason_count &&
+           remark->severity == SEVERITY_REMARK && file && kernel->at.file &&
+           strcmp(file, kernel->at.file) == 0;
+}
+
+/* A long reason is broken after its colon. */
+static void add_reasons(Text *text, const ExplainedKernel *kernel) {
+    int shown = 0;
+    vector_each(remark, &kernel->remarks.list) {
+        const char *gist = diagnostic_gist(text->arena, remark);
+        if (!*gist || !is_reason(kernel, remark))
+            continue;
+        text_format(text, "  %-10s ", shown++ ? "" : "why");
+        if (remark->at.line != kernel->at.line)
+            text_format(text, "line %d: ", remark->at.line);
+        const char *colon = strstr(gist, ": ");
+        if (colon && strlen(gist) > LONGEST_REASON)
+            text_format(text, "%.*s:\n%14s%s\n", (int)(colon - gist), gist, "", colon + 1);
+        else
+            text_format(text, "%s\n", gist);
+    }
+}
+
+static const char *block_of(const Report *report, const ExplainedKernel *kernel) {
+    Text text = {.arena = report->arena};
     const IrRegion *region = kernel->region;
-    const char *file = file_of(report, region);
-    printf("\n%s%s:%d: in %s%s\n", style(stdout, STYLE_BOLD), file, kernel->at.line,
-           region->function, style(stdout, STYLE_PLAIN));
     if (kernel->generic_reason)
-        printf("  schedule   none: it keeps its generic version, since %s\n",
-               kernel->generic_reason);
+        text_format(&text, "  schedule   none: it keeps its generic version, since %s\n",
+                    kernel->generic_reason);
     else
-        printf("  schedule   %s:%s:%d %s\n", basename(arena_string(report->arena, file)),
-               region->function, region->ordinal,
-               schedule_text(report->arena, &kernel->plan.as_request));
-    (target_is_cpu(report->target) ? print_host_launch : print_gpu_launch)(kernel);
+        text_format(&text, "  schedule   %s:%s:%d %s\n",
+                    basename(arena_string(report->arena, file_of(report, region))),
+                    region->function, region->ordinal,
+                    schedule_text(report->arena, &kernel->plan.as_request));
+    (target_is_cpu(report->target) ? add_host_launch : add_gpu_launch)(&text, kernel);
     if (kernel->unknown.count)
-        printf("  unknown    %s; a launch knows, and may plan otherwise\n",
-               listed(report->arena, &kernel->unknown));
-    print_alternatives(report, &kernel->plan);
-    vector_each(remark, &kernel->remarks.list)
-        if (remark->severity != SEVERITY_WARNING)
-            diagnostic_print(stdout, remark);
+        text_format(&text, "  unknown    %s; a launch knows, and --set can tell\n",
+                    listed(report->arena, &kernel->unknown));
+    if (report->details)
+        add_alternatives(&text, report, &kernel->plan);
+    else
+        add_reasons(&text, kernel);
+    return text_string(&text);
+}
+
+/* Launches of one kernel that are planned alike. */
+typedef struct {
+    const char *title, *block;
+    VECTOR(const ExplainedKernel *) launches;
+} KernelEntry;
+typedef VECTOR(KernelEntry *) KernelEntries;
+
+static KernelEntries list_kernels(const Report *report) {
+    Arena *arena = report->arena;
+    KernelEntries entries = {0};
+    Table known = {.arena = arena};
+    vector_each(kernel, &report->kernels) {
+        KernelEntry own = {.title =
+                               arena_format(arena, "%s:%d: in %s", file_of(report, kernel->region),
+                                            kernel->at.line, kernel->region->function),
+                           .block = block_of(report, kernel)};
+        const char *key = arena_format(arena, "%s%s%s", own.title, own.block,
+                                       kernel->source ? kernel->source : "");
+        void **place = table_place(&known, key, strlen(key));
+        if (!*place) {
+            *place = arena_copy(arena, &own, sizeof own);
+            vector_push(arena, &entries, (KernelEntry *)*place);
+        }
+        vector_push(arena, &((KernelEntry *)*place)->launches, kernel);
+    }
+    return entries;
+}
+
+static void print_kernel(const Report *report, const KernelEntry *entry) {
+    printf("\n%s%s%s", style(stdout, STYLE_BOLD), entry->title, style(stdout, STYLE_PLAIN));
+    if (entry->launches.count > 1)
+        printf(" (%d launches)", entry->launches.count);
+    printf("\n%s", entry->block);
+    Table said = {.arena = report->arena};
+    vector_each(kernel, &entry->launches)
+        vector_each(remark, &(*kernel)->remarks.list) {
+            Diagnostic shown = *remark;
+            if (!report->details)
+                shown.message =
+                    is_reason(*kernel, remark) ? "" : diagnostic_gist(report->arena, remark);
+            if (*shown.message && shown.severity != SEVERITY_WARNING &&
+                diagnostic_is_news(&said, &shown))
+                diagnostic_print(stdout, &shown);
+        }
 }
 
 const char *cpu_text(Arena *arena, const CpuAttributes *cpu) {
@@ -114,12 +190,14 @@ static const char *target_text(const Report *report) {
 
 void report_text(const Report *report) {
     const Target *target = report->target;
-    printf("%s: %d kernel%s, planned for %s (%s)\n", listed(report->arena, &report->files),
-           report->kernels.count, report->kernels.count == 1 ? "" : "s", target_text(report),
-           target_is_cpu(target) ? cpu_text(report->arena, &target->cpu)
-                                 : target_origin_name(target->origin));
-    vector_each(kernel, &report->kernels)
-        print_kernel(report, kernel);
+    KernelEntries kernels = list_kernels(report);
+    const char *basis = target_is_cpu(target) ? cpu_text(report->arena, &target->cpu)
+                                              : target_origin_name(target->origin);
+    printf("%s: %d kernel%s, planned for %s%s\n", listed(report->arena, &report->files),
+           kernels.count, kernels.count == 1 ? "" : "s", target_text(report),
+           report->details ? arena_format(report->arena, " (%s)", basis) : "");
+    vector_each(kernel, &kernels)
+        print_kernel(report, *kernel);
 }
 
 void report_source(const Report *report) {

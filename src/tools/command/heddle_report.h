@@ -10,7 +10,7 @@ typedef struct {
     const Target *target;
     IrModules modules; /* by file */
     ExplainedKernels kernels;
-    bool all_alternatives;
+    bool details, all_alternatives;
 } Report;
 
 void report_text(const Report *report);

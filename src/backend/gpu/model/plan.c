@@ -27,7 +27,8 @@ static Plan plan_of(const PlanInput *input, const Profile *profile, Schedule sch
     schedule.lanes = shape->lanes;
     schedule.unroll = shape->unroll;
     name_flattened(input, profile, shape, &schedule);
-    Plan plan = {schedule, choice->price.registers, choice->price.us, .as_request = schedule};
+    Plan plan = {schedule, choice->price.registers, choice->price.us,
+                 limit_name(choice->price.limit), .as_request = schedule};
     if (!profile->has_shared_loops || nest_of_kernel(input->kernel, false).depth < profile->depth)
         plan.as_request.lanes = 0;
     if (profile->scopes.count == 1)

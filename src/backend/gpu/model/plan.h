@@ -20,6 +20,7 @@ typedef struct {
     Schedule schedule; /* block, coarsen, layout and lanes are all decided, and can be launched */
     int registers;     /* per thread, as priced */
     double predicted_us;
+    const char *limit;    /* what holds it back, on a GPU */
     double unhindered_us; /* if it took few registers and spilled none */
     bool overfills;       /* the GPU cannot hold all of its blocks at once */
     double instructions;  /* of its code, with all of a thread's iterations */

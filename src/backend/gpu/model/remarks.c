@@ -13,20 +13,24 @@ static void add_times(Text *text, const Price *with, const Price *without, const
 }
 
 /* Names what coarsening relieves most, by what held the kernel back without it. */
-static void add_gain(Text *text, const Price *after, const Price *before) {
+static bool add_gain(Text *text, const Price *after, const Price *before) {
     if (after->us >= before->us)
-        return;
+        return false;
+    size_t start = text->length;
     if (before->limit == LIMIT_BLOCK_STARTS)
-        text_format(text, "blocks to start fall from %.0f to %.0f; ", before->tiles, after->tiles);
+        text_format(text, ": blocks to start fall from %.0f to %.0f", before->tiles, after->tiles);
+    const char *separator = text->length > start ? ";" : ":";
     if (after->loads_per_iteration < 0.9 * before->loads_per_iteration)
-        text_format(text, "loads per iteration fall from %.4g to %.4g; ",
+        text_format(text, "%s loads per iteration fall from %.4g to %.4g", separator,
                     before->loads_per_iteration, after->loads_per_iteration);
     else if (after->bytes_in_flight_per_sm > 1.1 * before->bytes_in_flight_per_sm)
-        text_format(text, "bytes in flight rise from %.3g to %.3g KiB per SM; ",
+        text_format(text, "%s bytes in flight rise from %.3g to %.3g KiB per SM", separator,
                     before->bytes_in_flight_per_sm / 1024, after->bytes_in_flight_per_sm / 1024);
+    return text->length > start;
 }
 
-static void describe_coarsening(Text *text, const Model *model, const ShapeChoice *choice) {
+static void describe_coarsening(Text *text, Text *detail, const Model *model,
+                                const ShapeChoice *choice) {
     const Shape *shape = &choice->shape;
     Shape plain = *shape;
     plain.coarsen[0] = plain.coarsen[1] = plain.coarsen[2] = 1;
@@ -43,12 +47,13 @@ static void describe_coarsening(Text *text, const Model *model, const ShapeChoic
     text_add(text, model->profile->depth > 1 ? ")" : "");
     if (shape->adjacent && choice->price.access_bytes)
         text_format(text, ", with %d-byte accesses", choice->price.access_bytes);
-    text_add(text, ": ");
-    add_gain(text, &choice->price, &before);
-    add_times(text, &choice->price, &before, "with one");
+    text_add(detail, add_gain(text, &choice->price, &before) ? "; " : ": ");
+    add_times(detail, &choice->price, &before, "with one");
 }
 
-static void describe_flattening(Text *text, const Model *model, const ShapeChoice *choice) {
+static void describe_flattening(Text *text, Text *detail, const Model *model,
+                                const ShapeChoice *choice) {
+    (void)detail;
     double row = 1;
     text_add(text, "the loops over");
     for (int axis = choice->shape.flattened; axis >= 0; axis--) {
@@ -63,13 +68,15 @@ static void describe_flattening(Text *text, const Model *model, const ShapeChoic
                 row, model->profile->trips[0]);
 }
 
-static void describe_interior(Text *text, const Model *model, const ShapeChoice *choice) {
-    (void)model, (void)choice;
+static void describe_interior(Text *text, Text *detail, const Model *model,
+                              const ShapeChoice *choice) {
+    (void)detail, (void)model, (void)choice;
     text_add(text, "the interior is split off: a thread tests for the boundary once, and then runs "
                    "its iterations together");
 }
 
-static void describe_lanes(Text *text, const Model *model, const ShapeChoice *choice) {
+static void describe_lanes(Text *text, Text *detail, const Model *model,
+                           const ShapeChoice *choice) {
     const ProfileScope *busiest = &model->profile->scopes.items[0];
     vector_each(scope, &model->profile->scopes)
         if (scope->independent && (!busiest->independent || scope->runs > busiest->runs))
@@ -83,31 +90,37 @@ static void describe_lanes(Text *text, const Model *model, const ShapeChoice *ch
         text_add(text, "one thread runs");
     else
         text_format(text, "%d lanes share", choice->shape.lanes);
-    text_format(
-        text, " each inner %s, of %s%.0f iterations: ", busiest->optional ? "sum" : "parallel loop",
-        busiest->constant ? "" : "an estimated ", busiest->shared_trips);
-    add_times(text, &choice->price, &price,
+    text_format(text, " each inner %s, of %s%.0f iterations",
+                busiest->optional ? "sum" : "parallel loop",
+                busiest->constant ? "" : "an estimated ", busiest->shared_trips);
+    text_add(detail, ": ");
+    add_times(detail, &choice->price, &price,
               other.lanes == 1 ? "with one lane" : "with a whole block");
 }
 
-static void describe_unrolling(Text *text, const Model *model, const ShapeChoice *choice) {
+static void describe_unrolling(Text *text, Text *detail, const Model *model,
+                               const ShapeChoice *choice) {
     Shape rolled = choice->shape;
     rolled.unroll = 1;
     Price before = model_price(model, &rolled);
-    text_format(text, "inner loops unrolled %d times, loads first: ", choice->shape.unroll);
-    add_times(text, &choice->price, &before, "without");
-    text_format(text, " (about %d registers, from %d)", choice->price.registers, before.registers);
+    text_format(text, "inner loops unrolled %d times, loads first", choice->shape.unroll);
+    text_add(detail, ": ");
+    add_times(detail, &choice->price, &before, "without");
+    text_format(detail, " (about %d registers, from %d)", choice->price.registers,
+                before.registers);
 }
 
-static void describe_limit(Text *text, const Model *model, const ShapeChoice *choice) {
+static void describe_limit(Text *text, Text *detail, const Model *model,
+                           const ShapeChoice *choice) {
+    (void)text;
     const Price *price = &choice->price;
-    text_format(text, "predicted %.1f us on %s%s, limited by %s", price->us,
+    text_format(detail, "predicted %.1f us on %s%s, limited by %s", price->us,
                 model->target->gpu.name, model->profile->sizes_known ? "" : " if sizes are large",
                 limit_name(price->limit));
     if (price->limit == LIMIT_MEMORY)
-        text_format(text, " (%.0f MB at %.0f GB/s)", price->memory_bytes * 1e-6,
+        text_format(detail, " (%.0f MB at %.0f GB/s)", price->memory_bytes * 1e-6,
                     price->memory_bytes * 1e-3 / price->us);
-    text_format(text, ", with %.0f warps per SM at %s%d registers; %.0f%% of lanes have work",
+    text_format(detail, ", with %.0f warps per SM at %s%d registers; %.0f%% of lanes have work",
                 price->warps_per_sm, choice->compiled ? "" : "about ", price->registers,
                 floor(price->busy * 100 + 0.5));
 }
@@ -115,7 +128,7 @@ static void describe_limit(Text *text, const Model *model, const ShapeChoice *ch
 void remark_on_choice(const PlanInput *input, const Model *model, const ShapeChoice *choice) {
     const struct {
         bool applies;
-        void (*describe)(Text *, const Model *, const ShapeChoice *);
+        void (*describe)(Text *, Text *detail, const Model *, const ShapeChoice *);
     } remarks[] = {
         {model->profile->has_shared_loops && model->profile->depth > 0, describe_lanes},
         {choice->shape.flattened > 0, describe_flattening},
@@ -127,8 +140,9 @@ void remark_on_choice(const PlanInput *input, const Model *model, const ShapeCho
     for (int k = 0; k < COUNT_OF(remarks) && input->diagnostics; k++) {
         if (!remarks[k].applies)
             continue;
-        Text text = {.arena = input->arena};
-        remarks[k].describe(&text, model, choice);
+        Text text = {.arena = input->arena}, detail = text;
+        remarks[k].describe(&text, &detail, model, choice);
         diagnose(input->diagnostics, SEVERITY_REMARK, input->kernel->at, "%s", text_string(&text));
+        diagnose_detail(input->diagnostics, "%s", text_string(&detail));
     }
 }
