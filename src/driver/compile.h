@@ -92,7 +92,8 @@ TranslatorSettings translator_settings(Arena *arena, const Words *flags);
 /* Prints them. False if there was an error. */
 bool translation_report(Diagnostics *diagnostics, const TranslatorSettings *settings);
 
-/* Adds all that the planner says of `ir`, which was made for `heddle explain`, as remarks. */
+/* Adds the gist of what the planner says of `ir`, which was made for `heddle explain`, as remarks.
+ */
 void translation_remark_on_plans(const char *ir, Diagnostics *diagnostics);
 
 /* Names the host module of this text, and of what it became. */

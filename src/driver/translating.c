@@ -6,6 +6,7 @@
 #include "region/rules.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -76,6 +77,33 @@ static void add_kernel(Diagnostics *diagnostics, Table *said, const ExplainedKer
     }
 }
 
+/* A message with its notes. */
+typedef struct {
+    const Diagnostic *first, *end;
+} Message;
+
+static int by_place(const void *left, const void *right) {
+    const Diagnostic *a = ((const Message *)left)->first, *b = ((const Message *)right)->first;
+    int by_file = strcmp(a->at.file ? a->at.file : "", b->at.file ? b->at.file : "");
+    return by_file ? by_file : a->at.line != b->at.line ? a->at.line - b->at.line : (int)(a - b);
+}
+
+static void sort_by_place(Diagnostics *diagnostics) {
+    VECTOR(Message) messages = {0};
+    vector_each(said, &diagnostics->list) {
+        if (said->severity != SEVERITY_NOTE || !messages.count)
+            vector_push(diagnostics->arena, &messages, (Message){.first = said});
+        messages.items[messages.count - 1].end = said + 1;
+    }
+    if (!messages.count)
+        return;
+    qsort(messages.items, (size_t)messages.count, sizeof(Message), by_place);
+    diagnostics->list = (__typeof__(diagnostics->list)){0};
+    vector_each(message, &messages)
+        for (const Diagnostic *said = message->first; said < message->end; said++)
+            vector_push(diagnostics->arena, &diagnostics->list, *said);
+}
+
 void translation_remark_on_plans(const char *ir, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
     Diagnostics planning = {.arena = arena};
@@ -92,6 +120,7 @@ void translation_remark_on_plans(const char *ir, Diagnostics *diagnostics) {
         add_gist(diagnostics, &said, remark);
     vector_each(kernel, &kernels)
         add_kernel(diagnostics, &said, kernel);
+    sort_by_place(diagnostics);
 }
 
 /* Two objects of one program may hold the same regions, from a shared header or from one file

@@ -1,5 +1,5 @@
 ! `!$heddle` lines steer as the pragmas do, and `explain` takes Fortran's names.
-! RUN: %heddle explain %s --set n=4096 | FileCheck %s
+! RUN: %heddle explain --details %s --set n=4096 | FileCheck %s
 ! RUN: %heddlefc -acc -gpu=cc90 -Minfo=accel -fast -r8 %s -o %t
 ! RUN: %gpu %t
 ! CHECK: schedule {{.*}}twice:1 block(64) coarsen(4)

@@ -120,7 +120,7 @@ static const char *block_of(const Report *report, const ExplainedKernel *kernel)
                     schedule_text(report->arena, &kernel->plan.as_request));
     (target_is_cpu(report->target) ? add_host_launch : add_gpu_launch)(&text, kernel);
     if (kernel->unknown.count)
-        text_format(&text, "  unknown    %s; a launch knows, and --set can tell\n",
+        text_format(&text, "  unknown    %s; a launch knows, and may plan otherwise (try --set)\n",
                     listed(report->arena, &kernel->unknown));
     if (report->details)
         add_alternatives(&text, report, &kernel->plan);

@@ -1,6 +1,6 @@
 /* An extremum that takes NaNs stays parallel if its loop can run twice. */
-// RUN: %heddle explain %s | FileCheck %s
-// RUN: %heddle explain %s -ffast-math | not grep 'runs in order'
+// RUN: %heddle explain --details %s | FileCheck %s
+// RUN: %heddle explain --details %s -ffast-math | not grep 'runs in order'
 // RUN: %heddle explain %s --emit ir:parallelize | FileCheck %s --check-prefix=IR
 
 void residual(int n, const double *restrict old, double *restrict new, double *out) {

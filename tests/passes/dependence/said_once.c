@@ -2,7 +2,7 @@
 // RUN: %heddlecc -Minfo -c %s -o %t.o 2>%t.log
 // RUN: FileCheck %s --input-file=%t.log --implicit-check-not=warning:
 // RUN: sort %t.log | uniq -d | not grep .
-// RUN: %heddle explain %s 2>&1 | FileCheck %s --implicit-check-not=warning:
+// RUN: %heddle explain --details %s 2>&1 | FileCheck %s --implicit-check-not=warning:
 
 #pragma acc routine vector
 static double total(const double *row, int n) {

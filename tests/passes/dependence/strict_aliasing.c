@@ -3,10 +3,10 @@
 // RUN: %heddlecc --heddle-emit-ir %s -fstrict-aliasing -O1 | grep -x ' strict_aliasing'
 // RUN: %heddlecc --heddle-emit-ir %s -O2 -O1 | not grep -x ' strict_aliasing'
 // RUN: %heddlecc --heddle-emit-ir %s | not grep -x ' strict_aliasing'
-// RUN: %heddle explain %s | FileCheck %s --check-prefix=STRICT
-// RUN: %heddle explain %s -O0 | FileCheck %s --check-prefix=STRICT
-// RUN: %heddle explain %s -fno-strict-aliasing -O3 | FileCheck %s --check-prefix=LOOSE
-// RUN: %heddle explain %s -DUNION | FileCheck %s --check-prefix=LOOSE
+// RUN: %heddle explain --details %s | FileCheck %s --check-prefix=STRICT
+// RUN: %heddle explain --details %s -O0 | FileCheck %s --check-prefix=STRICT
+// RUN: %heddle explain --details %s -fno-strict-aliasing -O3 | FileCheck %s --check-prefix=LOOSE
+// RUN: %heddle explain --details %s -DUNION | FileCheck %s --check-prefix=LOOSE
 // RUN: %heddlecc -DLOOSE= -DKEEPS_BOUNDS %root/tests/programs/c/type_punning.c -o %t
 // RUN: %host %t && %gpu %t
 // RUN: %heddlecc -DLOOSE= -O2 -fno-strict-aliasing %root/tests/programs/c/type_punning.c -o %t

@@ -1,7 +1,7 @@
 // A region with a loop around its kernels is neither cut nor fused, and says so once.
 // RUN: %heddlecc %s -o %t
 // RUN: %emulated %t 2>&1 | FileCheck %s
-// RUN: %heddle explain %s 2>&1 | FileCheck %s --implicit-check-not="not fused"
+// RUN: %heddle explain --details %s 2>&1 | FileCheck %s --implicit-check-not="not fused"
 #include "../../check.h"
 
 enum { N = 100, STEPS = 3 };

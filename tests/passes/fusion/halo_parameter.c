@@ -1,5 +1,5 @@
 /* Equal guesses at a size and its halo leave the loops empty, which must not make a stencil fuse. */
-// RUN: env HEDDLE_NVRTC=none %heddle explain %s | FileCheck %s
+// RUN: env HEDDLE_NVRTC=none %heddle explain --details %s | FileCheck %s
 
 #define INTERIOR                                                                                   \
     _Pragma("acc parallel loop collapse(2) present(u, v)") for (int i = halo; i < n - halo;        \

@@ -1,5 +1,5 @@
 // What fuses follows from dependences. Each refusal names its cause, and results are those of plain C.
-// RUN: %heddle explain %s | grep fused | FileCheck %s
+// RUN: %heddle explain --details %s | grep fused | FileCheck %s
 // RUN: %cc -w %s -o %t.plain && %t.plain > %t.expected
 // RUN: %heddlecc %s -o %t
 // RUN: %host %t | diff - %t.expected

@@ -5,10 +5,10 @@
 // SPLIT: "registers": {{([1-3][0-9]|4[0-8]),}}
 // SPLIT: the kernel is cut here: whole it takes {{[12][0-9][0-9]}} registers
 // SPLIT: "coarsen": [16, 1, 1]
-// RUN: env HEDDLE_DISABLE=fission %heddle explain %{physics} | FileCheck %s --check-prefix=WHOLE
+// RUN: env HEDDLE_DISABLE=fission %heddle explain --details %{physics} | FileCheck %s --check-prefix=WHOLE
 // WHOLE: 1 kernel,
 //
-// RUN: %heddle explain %s --set n=33554432 | FileCheck %s
+// RUN: %heddle explain --details %s --set n=33554432 | FileCheck %s
 // RUN: %heddlecc -O2 %s -o %t
 // RUN: %emulated HEDDLE_LOG=plan %t 2>&1 | FileCheck %s --check-prefix=RUNS
 #include "../../check.h"

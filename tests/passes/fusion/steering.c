@@ -3,7 +3,7 @@
 // RUN: %host %t
 // RUN: %emulated HEDDLE_LOG=launch %t 2>&1 | FileCheck %s
 // RUN: echo "steering.c:kept_apart:2 fuse" > %t.schedule
-// RUN: env HEDDLE_SCHEDULE=%t.schedule %heddle explain %s 2>&1 | FileCheck %s --check-prefix=FILE
+// RUN: env HEDDLE_SCHEDULE=%t.schedule %heddle explain --details %s 2>&1 | FileCheck %s --check-prefix=FILE
 #include "../../check.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 // A unit's host code is recorded as IR, with its time loop; and fusion follows a swap through it.
 // RUN: %heddle explain %s --emit ir | FileCheck %s
-// RUN: env HEDDLE_NVRTC=none %heddle explain %s --set n=1000000 | FileCheck %s --check-prefix=FUSED
+// RUN: env HEDDLE_NVRTC=none %heddle explain --details %s --set n=1000000 | FileCheck %s --check-prefix=FUSED
 
 // CHECK: {{^}}unit
 // CHECK: set [[STEP:%[0-9]+]] i32:0

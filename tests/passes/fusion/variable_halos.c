@@ -4,7 +4,7 @@
 // RUN: %host %t | diff - %t.expected
 // RUN: %watched HEDDLE_LOG=unit %t 2> %t.log | diff - %t.expected
 // RUN: grep "fused\|fails a" %t.log | FileCheck %s
-// RUN: env HEDDLE_NVRTC=none %heddle explain %s | FileCheck %s --check-prefix=EXPLAIN
+// RUN: env HEDDLE_NVRTC=none %heddle explain --details %s | FileCheck %s --check-prefix=EXPLAIN
 #include <stdio.h>
 
 enum { ROWS = 44, WIDTH = 50, SIZE = ROWS * WIDTH };

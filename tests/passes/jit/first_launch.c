@@ -1,12 +1,12 @@
 // A long kernel is compiled once, unless more could repay the wait.
 // REQUIRES: nvrtc
 // RUN: rm -rf %t.cache
-// RUN: env HEDDLE_CACHE_DIR=%t.cache HEDDLE_LOG=jit %heddle explain %s --set n=20000 > %t 2> %t.log
+// RUN: env HEDDLE_CACHE_DIR=%t.cache HEDDLE_LOG=jit %heddle explain --details %s --set n=20000 > %t 2> %t.log
 // RUN: FileCheck %s --input-file=%t
 // RUN: grep -c '^heddle: compile .* in [0-9]* ms' %t.log | grep -x 4
 //
 // At a large size, fusion is worth a trial, and a short body is left to NVRTC.
-// RUN: env HEDDLE_NVRTC=none %heddle explain %s --set n=200000000 > %t.large
+// RUN: env HEDDLE_NVRTC=none %heddle explain --details %s --set n=200000000 > %t.large
 // RUN: not grep 'a trial would not repay' %t.large
 // RUN: env HEDDLE_NVRTC=none %heddle explain %s --emit cuda | grep -c 'pragma unroll 1$' | grep -x 1
 #include <math.h>

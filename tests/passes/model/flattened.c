@@ -3,7 +3,7 @@
 // RUN: %watched HEDDLE_LOG=plan,launch %t 2>&1 | FileCheck %s
 
 // The schedule that is printed asks for the same kernels.
-// DEFINE: %{explain} = %heddle explain %s --set n=30000 --set m=33
+// DEFINE: %{explain} = %heddle explain --details %s --set n=30000 --set m=33
 // RUN: %{explain} --emit schedule > %t.schedule && %{explain} --emit cuda > %t.cuda
 // RUN: env HEDDLE_SCHEDULE=%t.schedule %{explain} --emit cuda | diff - %t.cuda
 #include "../../check.h"

@@ -1,5 +1,5 @@
 /* How many lanes share an inner parallel loop, and when a sequential one is unrolled. */
-// DEFINE: %{explain} = %heddle explain %s --set rows=4000000 --set n=8192
+// DEFINE: %{explain} = %heddle explain --details %s --set rows=4000000 --set n=8192
 // RUN: %{explain} | FileCheck %s
 // RUN: env HEDDLE_DISABLE=split,unroll %{explain} | FileCheck %s --check-prefix=WITHOUT
 

@@ -1,5 +1,5 @@
 // A loop that is marked independent, and runs in one thread, says so.
-// RUN: env HEDDLE_NVRTC=none %heddle explain %s > %t 2> %t.errors
+// RUN: env HEDDLE_NVRTC=none %heddle explain --details %s > %t 2> %t.errors
 // RUN: cat %t.errors %t | FileCheck %s --implicit-check-not='runs in one thread'
 
 void alone(int n, float *a) {

@@ -1,6 +1,6 @@
 /* Lanes go to the loop with the unit stride, whichever way the nest was written. */
-// RUN: %heddle explain %s --set n=512 | FileCheck %s
-// RUN: env HEDDLE_DISABLE=split %heddle explain %s --set n=512 | not grep -F 'order('
+// RUN: %heddle explain --details %s --set n=512 | FileCheck %s
+// RUN: env HEDDLE_DISABLE=split %heddle explain --details %s --set n=512 | not grep -F 'order('
 
 // CHECK: by_columns:1 {{.*}} order(j, i)
 // CHECK: remark: neighbouring threads take neighbouring values of 'j', not of 'i'

@@ -1,5 +1,5 @@
 /* A request is kept exactly, or dropped with the reason. */
-// RUN: %heddle explain %s 2> %t | FileCheck %s
+// RUN: %heddle explain --details %s 2> %t | FileCheck %s
 // RUN: FileCheck %s --check-prefix=WARNING --implicit-check-not=warning < %t
 
 // CHECK: kept:1 block(13, 5) coarsen(3, 7) layout(adjacent) registers(96) order(i)

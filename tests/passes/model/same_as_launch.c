@@ -1,7 +1,7 @@
 /* `explain` plans each kernel as its launch does, for it knows the lengths of arrays too. */
 // RUN: %heddlecc -O2 %s -o %t
 // RUN: %emulated HEDDLE_LOG=plan %t 2>&1 | grep 'remark: predicted' | sed 's/^.*\.c://' > %t.launch
-// DEFINE: %{explain} = %heddle explain %s --set n=3000000 --set size=256 --set entries=9000000
+// DEFINE: %{explain} = %heddle explain --details %s --set n=3000000 --set size=256 --set entries=9000000
 // RUN: %{explain} --set 'unmapped[]=256' | grep 'remark: predicted' | sed 's/^.*\.c://' > %t.explain
 // RUN: wc -l < %t.launch | grep -x 6
 // RUN: diff %t.launch %t.explain

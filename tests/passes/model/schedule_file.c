@@ -1,5 +1,5 @@
 /* A schedule file beats a pragma, clause by clause, however it was saved. */
-// DEFINE: %{explain} = env HEDDLE_SCHEDULE=%t %heddle explain %s
+// DEFINE: %{explain} = env HEDDLE_SCHEDULE=%t %heddle explain --details %s
 
 // RUN: printf '\357\273\277heddle-schedule 1\r\n\r\n# caf\351\r\n' > %t
 // RUN: printf '\tmodel/schedule_file.c:scale:2\tcoarsen(3) # why\r\n' >> %t

@@ -1,5 +1,5 @@
 // Where each kind of reduced array is kept, and what the model makes of it.
-// RUN: %heddle explain %s --set n=16000000 --set bins=256 --set m=1000 | FileCheck %s
+// RUN: %heddle explain --details %s --set n=16000000 --set bins=256 --set m=1000 | FileCheck %s
 // RUN: %heddle explain %s --set n=16000000 --set bins=256 --set m=1000 --emit cuda \
 // RUN:     | FileCheck %s --check-prefix=CUDA
 

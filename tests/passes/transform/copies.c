@@ -1,6 +1,6 @@
 /* The assignment of a struct is compiled once, for its alignment, and takes few registers. */
 // REQUIRES: nvrtc
-// DEFINE: %{explain} = %heddle explain %s --set n=1000000
+// DEFINE: %{explain} = %heddle explain --details %s --set n=1000000
 // RUN: %{explain} --json | FileCheck %s --check-prefix=FEW
 // RUN: %{explain} --emit cuda | %python %root/tests/passes/emit/Inputs/nvrtc.py \
 // RUN:     | FileCheck %s --implicit-check-not=.local --implicit-check-not=.u8

@@ -1,7 +1,7 @@
 /* The interior of a nest runs without its boundary tests, and the boundary still gets them. */
 // RUN: %heddlecc -O2 %s -o %t
 // RUN: %emulated HEDDLE_LOG=plan %t 2>&1 | FileCheck %s --implicit-check-not='is split off'
-// RUN: env HEDDLE_NVRTC=none HEDDLE_DISABLE=split %heddle explain %s --set n=2048 | not grep 'is split off'
+// RUN: env HEDDLE_NVRTC=none HEDDLE_DISABLE=split %heddle explain --details %s --set n=2048 | not grep 'is split off'
 // RUN: env HEDDLE_NVRTC=none %heddle explain %s --set n=2048 --emit cuda | FileCheck %s --check-prefix=WIDE
 #include "../../check.h"
 

@@ -2,8 +2,8 @@
  * see it and the iteration would have written it anyway. */
 // RUN: %heddlecc -O2 %s -o %t
 // RUN: %emulated %t
-// RUN: env HEDDLE_NVRTC=none %heddle explain %s | FileCheck %s --implicit-check-not='in a register'
-// RUN: env HEDDLE_NVRTC=none HEDDLE_DISABLE=unroll %heddle explain %s | not grep 'in a register'
+// RUN: env HEDDLE_NVRTC=none %heddle explain --details %s | FileCheck %s --implicit-check-not='in a register'
+// RUN: env HEDDLE_NVRTC=none HEDDLE_DISABLE=unroll %heddle explain --details %s | not grep 'in a register'
 #include "../../check.h"
 
 #include <string.h>

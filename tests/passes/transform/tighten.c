@@ -1,7 +1,7 @@
 /* A few planes, each with a long loop after some set-up, are spread over the whole GPU. */
 // RUN: %heddlecc -O2 %s -o %t
 // RUN: %emulated HEDDLE_LOG=plan %t 2>&1 | FileCheck %s --implicit-check-not='whole GPU'
-// RUN: env HEDDLE_NVRTC=none HEDDLE_DISABLE=split %heddle explain %s | not grep 'whole GPU'
+// RUN: env HEDDLE_NVRTC=none HEDDLE_DISABLE=split %heddle explain --details %s | not grep 'whole GPU'
 #include "../../check.h"
 
 enum { PLANES = 3, CELLS = 1500 };

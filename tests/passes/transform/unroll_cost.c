@@ -1,5 +1,5 @@
 /* Loops are unrolled in full only where their arrays then fit in registers, in little code. */
-// DEFINE: %{explain} = env HEDDLE_NVRTC=none %heddle explain %s
+// DEFINE: %{explain} = env HEDDLE_NVRTC=none %heddle explain --details %s
 // RUN: %{explain} -DLEVELS=20 '-DF(x)=(x)' | grep "to keep 'upper', 'right' in registers"
 // RUN: %{explain} -DLEVELS=80 '-DF(x)=(x)' > %t && not grep 'unrolled loops in full' %t
 // RUN: %{explain} -DLEVELS=20 '-DF(x)=pow(x, x)' > %t && not grep 'unrolled loops in full' %t
