@@ -1,5 +1,5 @@
 /* The arguments and the output of `heddle explain`. */
-// RUN: %heddle explain %s --set n=100000000 | FileCheck %s
+// RUN: %heddle explain --details %s --set n=100000000 | FileCheck %s
 // RUN: %heddle explain --json -D SCALE=2 --device=a100 %s | %python -m json.tool --compact \
 // RUN:     | FileCheck %s --check-prefix=JSON
 // RUN: env HEDDLE_NVRTC=none %heddle explain %s --json | grep '"registers": null'
@@ -12,7 +12,7 @@
 // RUN: not --status 2 %heddle explain %s --device h101 2>&1 | grep "unknown device 'h101'; there are h100"
 // RUN: not --status 2 %heddle explain %s --json --emit ir 2>&1 | grep 'only one of'
 // RUN: not %heddle explain %t.absent.c 2>&1 | grep absent.c
-// RUN: not --status 2 %heddle explain 2>&1 | grep 'needs a C file'
+// RUN: not --status 2 %heddle explain 2>&1 | grep 'needs a source file'
 // RUN: not env HEDDLE_DISABLE=coarse %heddle explain %s 2>&1 | grep "DISABLE names 'coarse'"
 
 /* A path in Latin-1, with a quote and a space, still makes valid JSON. */
