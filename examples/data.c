@@ -57,7 +57,7 @@ static double total(int n, const double *y) {
 }
 
 int main(void) {
-    double x[N], y[N], z[N], *rows[ROWS];
+    double x[N], y[N], z[N + 1], *rows[ROWS];
     int index[N];
     for (int i = 0; i < N; i++) {
         x[i] = y[i] = 1;

@@ -67,8 +67,14 @@ static void add_gist(Diagnostics *diagnostics, Table *said, const Diagnostic *re
 /* Its schedule stands for what the planner says of the kernel as a whole. */
 static void add_kernel(Diagnostics *diagnostics, Table *said, const ExplainedKernel *kernel) {
     const Diagnostics *remarks = &kernel->remarks;
-    diagnose(diagnostics, SEVERITY_REMARK, kernel->at, "offloaded; on an H100 as %s",
-             schedule_text(diagnostics->arena, &kernel->plan.as_request));
+    bool is_sequential = kernel->grid_known;
+    for (int axis = 0; axis < 3; axis++)
+        is_sequential &= kernel->grid[axis] == 1 && kernel->plan.schedule.block[axis] == 1;
+    if (is_sequential)
+        diagnose(diagnostics, SEVERITY_REMARK, kernel->at, "offloaded, but runs in one thread");
+    else
+        diagnose(diagnostics, SEVERITY_REMARK, kernel->at, "offloaded; on an H100 as %s",
+                 schedule_text(diagnostics->arena, &kernel->plan.as_request));
     for (int k = 0; k < remarks->list.count; k++) {
         const Diagnostic *remark = &remarks->list.items[k];
         if (k < remarks->list.count - kernel->reason_count || remark->at.line != kernel->at.line ||

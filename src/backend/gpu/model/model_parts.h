@@ -11,7 +11,7 @@ static const double block_cycles = 700; /* to start a block, read its arguments,
 static const double instruction_cycles = 7;  /* that a warp waits on each of its own instructions */
 static const double setup_instructions = 10; /* of each thread, to find its iterations */
 static const double line_cycles = 1.3;       /* of L1, for each line that an instruction touches */
-/* The share of that for irregular addresses, which spread over banks. */
+/* The share of that for irregular addresses, which spread over banks; from h100-apps.csv. */
 static const double irregular_lines = 0.4;
 /* Over the measured rate, which has no hits in L1 between blocks. */
 static const double l2_speedup = 1.6;
@@ -23,6 +23,7 @@ static const double shared_miss = 0.5; /* the share of loads common to many bloc
 static const double slow_copy_cycles = 700; /* for each copy in a partial tile */
 static const double kernel_us = 1.0;        /* of an empty kernel */
 static const double combine_cycles = 3.7;   /* between atomic updates of one address */
+/* These are estimated from counts of instructions. */
 static const double turns_cycles = 450; /* that a block waits at barriers for an update in turn */
 static const double total_cycles = 800; /* to reduce a scalar in a block, then the blocks' totals */
 /* To take a flattened loop's index from a number, if its trips are compiled in and if not. */

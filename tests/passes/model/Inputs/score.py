@@ -1,5 +1,8 @@
 """Scores the planner's choices against the recorded H100 sweep, and fails below the goals.
-Usage: score.py HEDDLE. A choice that was not measured counts as the nearest one that was."""
+Usage: score.py HEDDLE. A choice that was not measured counts as the nearest one that was.
+
+The model's fit left out colsum_f64, ell_spmv_f64, gemm_f32, invert_u8, nbody_f32, sum8_f64 and
+triad_f32_small. All but the first remain independent checks."""
 
 import sys
 from statistics import geometric_mean, median
