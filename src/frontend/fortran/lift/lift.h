@@ -136,6 +136,10 @@ static inline const IrExpr *index_constant(const Lifter *lifter, int64_t value) 
     return ir_integer(lifter->scope, IR_I64, value);
 }
 
+static inline const IrExpr *scaled(const Lifter *lifter, const IrExpr *a, const IrExpr *b) {
+    return ir_binary(lifter->scope, IR_MULTIPLY, a, b);
+}
+
 /* ---- lift.c ---- */
 
 Lifter *new_lifter(FortranFront *front, const MlirOp *root, IrScope *scope);
@@ -184,8 +188,8 @@ typedef struct {
 } OpRule;
 
 /* Each ends with a row of zeros. */
-extern const OpRule number_rules[], place_rules[], control_rules[], array_rules[],
-    assignment_rules[], call_rules[];
+extern const OpRule number_rules[], place_rules[], designator_rules[], loop_rules[], branch_rules[],
+    array_rules[], assignment_rules[], call_rules[];
 
 /* ---- lift_number.c ---- */
 
@@ -217,8 +221,7 @@ const IrExpr *load_scalar(Lifter *lifter, const Lifted *place);
 void store_scalar(Lifter *lifter, const Lifted *place, const IrExpr *value);
 const IrExpr *address_of_place(Lifter *lifter, const Lifted *place);
 
-/* At these I64 offsets from its first element, one for each axis. */
-Lifted element_at(Lifter *lifter, const Lifted *array, const IrExpr *const *offsets);
+const IrExpr *known_bytes(Lifter *lifter, const Lifted *place); /* of an element */
 const IrExpr *element_count(Lifter *lifter, const Lifted *array);
 /* The bytes from its lowest address to its highest, and from the lowest to its first element. */
 const IrExpr *hull_bytes(Lifter *lifter, const Lifted *place);
@@ -227,6 +230,11 @@ const IrExpr *hull_offset(Lifter *lifter, const Lifted *place);
 /* What the descriptor at a place describes, and the reverse. */
 Lifted load_descriptor(Lifter *lifter, const Lifted *descriptor, bool is_contiguous);
 void store_descriptor(Lifter *lifter, const Lifted *descriptor, const Lifted *described);
+
+/* ---- lift_designator.c ---- */
+
+/* At these I64 offsets from its first element, one for each axis. */
+Lifted element_at(Lifter *lifter, const Lifted *array, const IrExpr *const *offsets);
 
 /* ---- lift_host.c ---- */
 
@@ -251,9 +259,11 @@ const IrExpr *host_scratch(Lifter *lifter, const Lifted *place);
 /* The first data clause in force that names the variable, or with `in_part` a part; or NULL. */
 const char *clause_in_force(Lifter *lifter, const FortranVariable *variable, bool in_part);
 
-/* ---- lift_control.c ---- */
+/* ---- lift_branch.c ---- */
 
 void lift_region_of(Lifter *lifter, const MlirOp *op, int region);
+
+/* ---- lift_loop.c ---- */
 
 /* These add a loop or a branch, and go on inside it. They give what `leave` takes. */
 typedef struct {
@@ -269,6 +279,19 @@ void leave(Lifter *lifter, LiftNesting nesting);
 /* The same for Fortran's `first, last, step`. */
 LiftNesting enter_do(Lifter *lifter, const char *name, const IrExpr *const range[3], IrLoop loop,
                      const IrExpr **index);
+
+typedef struct {
+    LiftNesting nesting;
+    const Lifted *place; /* of its variable; NULL where the loop leaves that alone */
+    const IrExpr *index, *final;
+} DoLoop;
+
+/* The first takes the directive that waits for a loop, if there is one. */
+DoLoop open_do(Lifter *lifter, const MlirValue *variable, const MlirValue *const bounds[3]);
+void close_do(Lifter *lifter, const DoLoop *opened);
+
+/* For flang's own counting, which the IR's loop takes over. */
+void skip_op(Lifter *lifter, const MlirOp *op);
 
 /* For loops whose iterations Fortran itself makes independent. */
 IrLoop independent_loop(const Lifter *lifter, bool is_inner);
