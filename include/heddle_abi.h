@@ -103,6 +103,9 @@ void heddle_wait(const HeddleDirective *directive);
 /* A variable ends: what is still present of it would get in the way of the next one there. */
 void heddle_forget(void *start, unsigned long bytes);
 
+/* Each Fortran object calls it as it is loaded. `flush` is that of flang's units. */
+void heddle_fortran_start(void (*flush)(int unit));
+
 /* For `host_data use_device`. */
 void *heddle_use_device(const HeddleDirective *directive, const char *name, const void *host,
                         int flags);

@@ -25,7 +25,7 @@ DeviceError device_error(const char *format, ...) {
 /* What the user can do about an error. */
 static const char *advice_for(CUresult result) {
     if (result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
-        return "; try smaller blocks, with `#pragma heddle block(64)`, or HEDDLE_DISABLE=all";
+        return "; try smaller blocks, with heddle's clause `block(64)`, or HEDDLE_DISABLE=all";
     if (result == CUDA_ERROR_NO_BINARY_FOR_GPU || result == CUDA_ERROR_INVALID_IMAGE)
         return "; use an NVRTC no newer than the driver (see `heddle devices`)";
     if (result == CUDA_ERROR_OUT_OF_MEMORY)

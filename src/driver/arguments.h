@@ -101,6 +101,9 @@ bool vendor_takes_word(const char *flag, const char *word);
 /* Adds the CUDA toolkit's headers and libraries, if any flag asked for them. */
 void vendor_add_cuda(Arguments *arguments);
 
+/* For CMake's probe of a compiler's make, defines the vendor's macros. */
+void vendor_answer_cmake(Arguments *arguments);
+
 /* Takes, with a warning, a flag that asks for checks at run time. */
 VendorResult vendor_ignore_check(const char *flag);
 

@@ -24,39 +24,41 @@ typedef struct {
     Words frontend;   /* flang's own command for it, less its action, output and input */
     const char *language;
     Directives openmp; /* those that are respelled */
+    bool needs_copy;
+    SourceEdits edits; /* with more of them, it is tried again */
+    bool has_jumping_loops;
 } FortranJob;
 
 /* ---- The source ---- */
 
-/* flang lacks `reduction(-:x)`, which adds as `+` does. True if there was one. */
-static bool respell_reductions(char *text) {
-    bool found = false;
-    for (char *line = text, *end; *line; line = end + (*end != '\0')) {
-        end = line + strcspn(line, "\n");
-        char *at = line + strspn(line, " \t");
-        if (at + 5 > end || strncasecmp(at + 1, "$acc", 4) != 0)
-            continue;
-        for (; (at = memchr(at, '(', (size_t)(end - at))); at++) {
-            char *sign = at + 1 + strspn(at + 1, " \t");
-            if (*sign == '-' && sign[1 + strspn(sign + 1, " \t")] == ':')
-                found = (*sign = '+');
-        }
-    }
-    return found;
+static bool read_source(FortranJob *job) {
+    const char *path = job->own.source->path;
+    Text text = {.arena = job->arena};
+    if (!toolchain_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &text))
+        return false;
+    char *own = arena_string(job->arena, text_string(&text));
+    job->needs_copy = habits_respell_reductions(own) || !is_plain_file(path);
+    text_add(&job->text, own + (starts_with(own, "\xEF\xBB\xBF") ? 3 : 0));
+    return true;
+}
+
+static bool is_fixed_form(const FortranJob *job, const Words *flags) {
+    const char *suffix = strrchr(job->own.source->path, '.');
+    bool is_fixed = suffix && word_matches(suffix, ".f .for .ftn .f77 .F .FOR .FTN .F77 .fpp .FPP");
+    vector_each(flag, flags)
+        if (word_matches(*flag, "-ffixed-form -ffree-form"))
+            is_fixed = strcmp(*flag, "-ffixed-form") == 0;
+    return is_fixed;
 }
 
 /* flang gets a copy where the source needs respelling, or can be read only once. */
-static bool read_source(FortranJob *job, Words *flags) {
+static bool provide_source(FortranJob *job, Words *flags) {
     const char *path = job->path = job->own.source->path;
-    bool is_input = strcmp(path, "-") == 0;
-    if (!toolchain_read(is_input ? "/dev/stdin" : path, &job->text))
-        return false;
-    char *text = arena_string(job->arena, text_string(&job->text));
-    if (!respell_reductions(text) && !is_input && is_plain_file(path))
+    if (!job->needs_copy && !job->edits.count)
         return true;
-    Text copy = {.arena = job->arena};
-    text_format(&copy, "# 1 \"%s\"\n%s", path, text + (starts_with(text, "\xEF\xBB\xBF") ? 3 : 0));
-    job->path = toolchain_temporary(job->own.toolchain, is_input ? "stdin.F90" : base_name(path));
+    Text copy = habits_respell(&job->text, path, is_fixed_form(job, flags), &job->edits);
+    job->path = toolchain_temporary(job->own.toolchain,
+                                    strcmp(path, "-") == 0 ? "stdin.F90" : base_name(path));
     const char *folder = arena_format(job->arena, "-I%.*s.", (int)(base_name(path) - path), path);
     Words all = {0};
     words_add(job->arena, &all, folder);
@@ -65,25 +67,24 @@ static bool read_source(FortranJob *job, Words *flags) {
     return toolchain_write(job->path, &copy);
 }
 
-/* A guess that is never wrongly false. An `allocate` may be of a variable in `declare`. */
+/* A guess that is never wrongly false. A module's variable may be in `declare`. */
 static bool may_concern_heddle(const FortranJob *job) {
     const char *text = text_string(&job->text);
     return (job->settings.dialects.offloads_openmp && strcasestr(text, "omp")) ||
            strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "acc_") ||
-           strcasestr(text, "include") || strcasestr(text, "allocate") ||
+           strcasestr(text, "include") || strcasestr(text, "use") || strcasestr(text, "module") ||
            (job->settings.stdpar && strcasestr(text, "concurrent"));
 }
 
-/* flang crashes on a loop directive before `do while`. Gives the line of the first such loop, or 0.
- */
-static int loop_directive_on_while(const Text *source) {
+/* Gives the line of the first loop that has a directive and this word, or 0. */
+static int loop_directive_on(const Text *source, const char *word) {
     char *rest = arena_string(source->arena, text_string(source));
     bool follows_directive = false;
     int number = 1;
     for (const char *line; (line = strsep(&rest, "\n")); number++) {
         line += strspn(line, " \t");
         bool is_directive = *line && strncasecmp(line + 1, "$acc", 4) == 0;
-        if (follows_directive && !is_directive && strcasestr(line, "while"))
+        if (follows_directive && !is_directive && strcasestr(line, word))
             return number;
         follows_directive = is_directive && (follows_directive || strcasestr(line, "loop"));
     }
@@ -160,10 +161,24 @@ static void print_flang_messages(const FortranJob *job, const Text *messages, in
     }
     if (status <= 128 || has_error(messages) || job->own.toolchain->signal_number)
         return;
-    int loop = loop_directive_on_while(&job->text);
-    (void)fprintf(stderr, "%s:%d: error: %s\n", job->own.source->path, loop ? loop : 1,
+    int loop = loop_directive_on(&job->text, "while"),
+        concurrent = loop_directive_on(&job->text, "concurrent");
+    (void)fprintf(stderr, "%s:%d: error: %s\n", job->own.source->path,
+                  loop         ? loop
+                  : concurrent ? concurrent
+                               : 1,
                   loop ? "a loop directive needs a counted 'do' loop"
-                       : "flang crashed on this file");
+                  : concurrent
+                      ? "flang crashed, as it does on a loop directive before a 'do concurrent' "
+                        "that has a jump in it; put '!$acc kernels' around such a loop"
+                      : "flang crashed on this file");
+}
+
+/* flang's errors are not shown where respelling may mend some of them. */
+static bool fail_or_respell(FortranJob *job, const Text *messages, int status) {
+    if (job->edits.count || !habits_find(&job->text, messages, &job->edits))
+        print_flang_messages(job, messages, status);
+    return false;
 }
 
 static bool emit_hlfir(FortranJob *job, Text *hlfir, Text *messages) {
@@ -178,8 +193,7 @@ static bool emit_hlfir(FortranJob *job, Text *hlfir, Text *messages) {
     int status = toolchain_run(job->own.toolchain, &command, NULL, messages);
     if (status == 0 && !has_error(messages))
         return toolchain_read(compilation_file(&job->own, "source.mlir"), hlfir);
-    print_flang_messages(job, messages, status);
-    return false;
+    return fail_or_respell(job, messages, status);
 }
 
 /* The debugging information names the unit after this file, so it has the source's name. */
@@ -203,12 +217,16 @@ static bool compile_host_mlir(void *context) {
     return status == 0;
 }
 
-static bool compile_untouched(const FortranJob *job, const Words *flags) {
+static bool compile_untouched(FortranJob *job, const Words *flags) {
     Words command = driver_command(job, flags);
+    Text messages = {.arena = job->arena};
     compilation_add_product(&job->own, &command, "host.out");
-    return toolchain_run(job->own.toolchain, &command, NULL, NULL) == 0 &&
-           (job->own.options->product == PRODUCT_NOTHING || job->own.toolchain->dry_run ||
-            compilation_publish(&job->own, "host.out", job->own.source->output));
+    int status = toolchain_run(job->own.toolchain, &command, NULL, &messages);
+    if (status != 0)
+        return fail_or_respell(job, &messages, status);
+    compilation_print(&messages);
+    return job->own.options->product == PRODUCT_NOTHING || job->own.toolchain->dry_run ||
+           compilation_publish(&job->own, "host.out", job->own.source->output);
 }
 
 /* ---- OpenMP ---- */
@@ -298,7 +316,9 @@ static bool compile_job(FortranJob *job) {
     const TranslatorSettings *settings = &job->settings;
     Product product = job->own.options->product;
     Words flags = job->own.options->host_flags;
-    if (!read_source(job, &flags))
+    job->frontend = (Words){0};
+    job->openmp = (Directives){0};
+    if (!provide_source(job, &flags))
         return false;
     if ((!may_concern_heddle(job) && product != PRODUCT_IR) || job->own.toolchain->dry_run)
         return compile_untouched(job, &flags);
@@ -321,6 +341,16 @@ static bool compile_job(FortranJob *job) {
     Diagnostics diagnostics = {.arena = job->arena};
     FortranTranslation translation;
     const char *ir = translate_hlfir(&input, &translation, &diagnostics);
+    if (translation.jumping_loops.count && !job->has_jumping_loops) {
+        job->has_jumping_loops = true;
+        vector_each(loop, &translation.jumping_loops) {
+            vector_push(job->arena, &job->edits,
+                        (SourceEdit){loop->first, .text = "!$acc kernels"});
+            vector_push(job->arena, &job->edits,
+                        (SourceEdit){loop->last + 1, .text = "!$acc end kernels"});
+        }
+        return false;
+    }
     if (ir && !translation.is_changed && product != PRODUCT_IR)
         return compile_untouched(job, &flags);
     print_flang_messages(job, &messages, 0);
@@ -342,7 +372,11 @@ CompileResult compile_fortran(Toolchain *toolchain, const CompileOptions *option
                       translator_settings(arena, &options->translator_flags),
                       .text.arena = arena,
                       .language = "f95"};
-    bool succeeded = job.own.folder && compile_job(&job);
+    bool succeeded = false;
+    for (int tried = job.own.folder && read_source(&job) ? -1 : 0; tried < job.edits.count;) {
+        tried = job.edits.count;
+        succeeded = compile_job(&job);
+    }
     arena_destroy(arena);
     return succeeded ? COMPILE_DONE : COMPILE_FAILED;
 }

@@ -1,6 +1,6 @@
 /* The flags of nvc, pgcc and gcc's OpenACC. A flag that only tunes is dropped. One that changes
  * what a program means is translated, or else refused. */
-#include "driver/arguments.h"
+#include "driver/language.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -136,6 +136,21 @@ void vendor_add_cuda(Arguments *arguments) {
     arguments_add_flag(arguments, "-L", folder);
     arguments_add_flag(arguments, "-Xlinker", arena_format(arena, "-rpath=%s", folder));
     arguments_add_flag(arguments, "-Wl,--push-state,--as-needed,-lcudart,--pop-state", NULL);
+}
+
+/* CMake's FindOpenACC tries no flag for a compiler that it takes for Clang or flang. So CMake's
+ * probe is told that this is NVIDIA's, whose flags it takes; programs still see the true macros. */
+void vendor_answer_cmake(Arguments *arguments) {
+    static const char *const macros[] = {"-D__NVCOMPILER", "-D__NVCOMPILER_MAJOR__=24",
+                                         "-D__NVCOMPILER_MINOR__=1",
+                                         "-D__NVCOMPILER_PATCHLEVEL__=0"};
+    bool is_asked = false;
+    vector_each(input, &arguments->list)
+        is_asked |=
+            input->role == ROLE_INPUT &&
+            word_matches(base_name(input->text), "CMakeCXXCompilerId.cpp CMakeFortranCompilerId.F");
+    for (int k = 0; is_asked && k < COUNT_OF(macros); k++)
+        arguments_add_first(arguments, macros[k], NULL);
 }
 
 bool vendor_takes_word(const char *flag, const char *word) {

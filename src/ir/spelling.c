@@ -20,6 +20,10 @@ bool is_cxx_file(const char *file) {
     return has_suffix(file, CXX_SUFFIXES);
 }
 
+const char *directive_sentinel(const char *file) {
+    return is_fortran_file(file) ? "!$" : "#pragma ";
+}
+
 const char *ir_no_device_code(Arena *arena, const char *function, const char *file) {
     return arena_format(arena, "no device code for '%s': %s", function,
                         is_fortran_file(file)

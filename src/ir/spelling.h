@@ -14,6 +14,9 @@
 bool is_fortran_file(const char *file);
 bool is_cxx_file(const char *file);
 
+/* What a directive starts with there, before `acc` or `heddle`. */
+const char *directive_sentinel(const char *file);
+
 /* The error for a call, in `file`, of a function that no module exports. */
 const char *ir_no_device_code(Arena *arena, const char *function, const char *file);
 

@@ -14,6 +14,7 @@
 #include "analysis/effects.h"
 #include "analysis/iteration.h"
 #include "ir/build.h"
+#include "ir/spelling.h"
 #include "ir/walk.h"
 #include "prepare/nan_extrema.h"
 #include "region/auto_scalars.h"
@@ -80,9 +81,10 @@ static void make_parallel(const LoopPlace *place, IrStmt *loop, const ScalarPlan
                     ir_name_of(verdict->table));
     else if (verdict->unbounded)
         text_format(&said,
-                    ", on a GPU only, and if %s are separate arrays; with 'restrict' on both it "
+                    ", on a GPU only, and if %s are separate arrays; with %s it "
                     "would on the host too",
-                    verdict->unbounded);
+                    verdict->unbounded,
+                    is_fortran_file(loop->at.file) ? "'independent'" : "'restrict' on both");
     else if (verdict->condition->op != IR_CONSTANT)
         text_add(&said, ", if a test at launch finds that its accesses do not overlap");
     diagnose(place->diagnostics, SEVERITY_REMARK, loop->at, "this loop runs in parallel%s",

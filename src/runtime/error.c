@@ -13,6 +13,11 @@
 static void (*_Atomic error_routine)(char *message);
 static _Thread_local const char *last_error;
 static atomic_bool is_stopping;
+static void (*_Atomic flush_fortran)(int unit);
+
+void flush_before_errors(void (*flush)(int unit)) {
+    flush_fortran = flush;
+}
 
 SiteText site_text(HeddleSite site) {
     SiteText result;
@@ -31,6 +36,8 @@ void report(HeddleSite site, const char *severity, const char *format, ...) {
     va_end(arguments);
     message = arena_format(arena, "heddle: %s%s%s: %s\n", site_text(site).text,
                            site.file ? ": " : "", severity, message);
+    if (flush_fortran && strcmp(severity, "error") == 0)
+        flush_fortran(-1); /* all units */
     fflush(stdout);
     fputs(message, stderr);
     if (strcmp(severity, "error") == 0)

@@ -35,6 +35,9 @@ static inline void fail_on(HeddleSite site, const char *error) {
         fail(site, "%s", error);
 }
 
+/* Fortran's output has buffers of its own, which stopping would lose. */
+void flush_before_errors(void (*flush)(int unit));
+
 /* A copy that outlasts the library that the text lies in. Equal texts share one. */
 const char *lasting_string(const char *text);
 

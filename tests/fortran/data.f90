@@ -58,6 +58,15 @@ program data
   if (any(x /= 6 * weights)) stop 2
   if (acc_get_free_memory() > acc_get_memory()) stop 3
   deallocate(weights)
+  do n = 3, 4
+    weights = [(i, i = 1, n)]
+    !$acc update device(weights)
+    weights = abs(weights)
+    !$acc serial copyout(seen)
+    seen = weighted(n)
+    !$acc end serial
+    if (seen /= 3 * n) stop 4
+  end do
   call leave_behind(20)
   call leave_behind(50)
 end program

@@ -5,6 +5,7 @@
 ! RUN: %gpu %t
 ! RUN: %emulated HEDDLE_LOG=launch %t 2>&1 | FileCheck %s
 ! CHECK-NOT: launch {{.*}} halve
+! RUN: %heddlefc -J %t.modules --heddle-emit-ir %s | grep -c '^unit open' | grep -x 1
 module steps
 contains
   subroutine add_one(to, from)
@@ -24,6 +25,20 @@ contains
     x = x / 2
     !$acc end kernels
     !$acc end data
+  end subroutine
+
+  subroutine copy_layers(x, n, m)
+    real :: x(n, m)
+    !$acc parallel loop present(x)
+    do i = 1, n
+      x(i, m) = 2
+    end do
+    do layer = 1, 3
+      !$acc parallel loop present(x)
+      do i = 1, n
+        x(i, layer) = x(i, layer) + layer
+      end do
+    end do
   end subroutine
 end module
 
@@ -58,7 +73,18 @@ program units
   !$acc exit data copyout(old) delete(new)
   if (total /= 49 .or. any(old /= 56)) stop 1
   call in_a_row(n, m)
+  call in_layers(n, m)
 contains
+  subroutine in_layers(n, m)
+    real :: a(n, m)
+    a = 1
+    !$acc data copy(a)
+    call copy_layers(a, n, m)
+    call copy_layers(a, n, m)
+    !$acc end data
+    if (sum(a) /= n * (m + 13)) stop 3
+  end subroutine
+
   subroutine in_a_row(n, m)
     real :: a(n, m), b(n, m)
     a = 3

@@ -61,6 +61,10 @@ static VendorResult take_flag(Arguments *arguments, const char *flag, const char
             arguments_add_flag(arguments, *word, NULL);
         return VENDOR_TAKEN;
     }
+    if (word_matches(flag, "-finit-real=zero -finit-integer=0 -finit-local-zero")) {
+        toolchain_error("'%s' is not supported; under -Msave local variables start at zero", flag);
+        return VENDOR_REFUSED;
+    }
     if (word_matches(flag, "-C -Mbounds -fcheck=* -fbounds-check -Ktrap=* -ffpe-trap=* "
                            "-finit-real=* -finit-integer=*") &&
         strcmp(flag, "-Ktrap=none") != 0)
@@ -91,7 +95,7 @@ static bool add_flags(Toolchain *toolchain, Arguments *arguments) {
     if (has_source && !arguments->no_openacc)
         arguments_add_first(arguments, "-Xflang", "-fopenacc");
     arguments_add_first(arguments, "-Qunused-arguments", NULL);
-
+    vendor_answer_cmake(arguments);
     return !has_source || provide_fortran_modules(toolchain, arguments);
 }
 

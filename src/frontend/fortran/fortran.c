@@ -36,6 +36,17 @@ static void remove_directive_op(FortranFront *front, const MlirOp *op) {
         edit_of(front, op)->whole = text_string(&copy);
 }
 
+/* flang has made blocks of it, and no operation that could become a region. */
+static void note_jumping_loop(FortranFront *front, Location at) {
+    LineRanges *loops = &front->translation->jumping_loops;
+    int last = at.file == front->input->file ? loop_end_line(front, at) : 0;
+    if (last && (!loops->count || loops->items[loops->count - 1].last < at.line))
+        vector_push(front->arena, loops, (LineRange){at.line, last});
+    diagnose(front->diagnostics, SEVERITY_ERROR, at,
+             "-stdpar cannot offload this 'do concurrent', which has a jump in it; put "
+             "'!$acc kernels' around it");
+}
+
 static bool is_offloaded_loop(const FunctionWalk *walk, const MlirOp *op) {
     FortranFront *front = walk->front;
     /* A pure procedure or a routine may itself be device code. */
@@ -43,10 +54,7 @@ static bool is_offloaded_loop(const FunctionWalk *walk, const MlirOp *op) {
         span_has_word(mlir_attribute(walk->function, "fir.proc_attrs"), "pure"))
         return false;
     if (match_block_loop(op, &(BlockLoop){0}) && is_concurrent_at(front, mlir_location(op, 0)))
-        diagnose(front->diagnostics, SEVERITY_ERROR, mlir_location(op, 0),
-                 "-stdpar cannot offload a 'do concurrent' with 'cycle', 'exit', 'select case' or "
-                 "'stop' in it; put "
-                 "'!$acc parallel loop' before it");
+        note_jumping_loop(front, mlir_location(op, 0));
     return mlir_is(op, "fir.do_concurrent");
 }
 
@@ -68,7 +76,8 @@ static int walk_op(FunctionWalk *walk, const MlirOp *op) {
     FortranFront *front = walk->front;
     bool is_compute = mlir_is(op, COMPUTE_OPS) || is_offloaded_loop(walk, op);
     bool follows = op->attributes.start && mlir_has(op, "acc.declare_action");
-    if (follow_locals(walk, op) || (mlir_is(op, "fir.call") && replace_routine_call(front, op)))
+    if (follow_locals(walk, op) || (!follows && follow_reallocation(front, op)) ||
+        (mlir_is(op, "fir.call") && replace_routine_call(front, op)))
         front->translation->is_changed = true;
     if (!is_compute && !follows && !mlir_is(op, "acc.*"))
         return op->order;

@@ -22,11 +22,17 @@ typedef struct {
 } FortranInput;
 
 typedef struct {
+    int first, last;
+} LineRange;
+typedef VECTOR(LineRange) LineRanges;
+
+typedef struct {
     IrModule *module;
     VECTOR(Captures) captures; /* by region */
     const char *tag;
     Text host, stubs;
-    bool is_changed; /* otherwise the source has nothing of heddle's */
+    bool is_changed;          /* otherwise the source has nothing of heddle's */
+    LineRanges jumping_loops; /* those that `stdpar` can offload only inside `kernels` */
 } FortranTranslation;
 
 /* False after an error. */

@@ -50,6 +50,9 @@ void steering_check(FortranFront *front);
 /* Whether a `do concurrent` starts there. */
 bool is_concurrent_at(FortranFront *front, Location at);
 
+/* That of the `end do` of the loop which starts there; or 0. */
+int loop_end_line(FortranFront *front, Location at);
+
 /* The clause of a `declare` that names the variable, as flang's attributes spell it; or NULL. */
 const char *declared_clause(FortranFront *front, const FortranVariable *variable);
 

@@ -3,6 +3,7 @@
 #include "frontend/fortran/fortran_front.h"
 
 #include "base/process.h"
+#include "frontend/directives/directive_lines.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -135,14 +136,43 @@ void steering_check(FortranFront *front) {
     }
 }
 
-bool is_concurrent_at(FortranFront *front, Location at) {
+/* Without its blanks, its comment and the name of its construct. */
+static const char *statement_at(FortranFront *front, Location at) {
     const FortranLine *line = line_at(source_of(front, at.file), at.line);
     Text statement = {.arena = front->arena};
     for (const char *byte = line ? line->text : ""; *byte && *byte != '!'; byte++)
         if (!isspace((unsigned char)*byte))
             text_add_bytes(&statement, byte, 1);
-    const char *text = text_string(&statement), *name = strchr(text, ':');
-    return starts_with(text, "doconcurrent(") || (name && starts_with(name, ":doconcurrent("));
+    const char *text = text_string(&statement), *past_name = text + word_length(text);
+    return *past_name == ':' ? past_name + 1 : text;
+}
+
+bool is_concurrent_at(FortranFront *front, Location at) {
+    return starts_with(statement_at(front, at), "doconcurrent(");
+}
+
+/* `dot = f(a, b)` has no comma outside its parentheses, and `do 10 ...` ends at its label. */
+static bool opens_loop(const char *statement) {
+    if (!starts_with(statement, "do") || isdigit((unsigned char)statement[2]))
+        return false;
+    int depth = 0;
+    for (const char *at = statement; *at && (depth || *at != ','); at++) {
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        if (!at[1])
+            return word_matches(statement, "do dowhile(* doconcurrent(*");
+    }
+    return true;
+}
+
+int loop_end_line(FortranFront *front, Location at) {
+    for (int depth = 0; line_at(source_of(front, at.file), at.line); at.line++) {
+        const char *statement = statement_at(front, at);
+        depth +=
+            opens_loop(statement) - (starts_with(statement, "enddo") && !strchr(statement, '='));
+        if (!depth)
+            return at.line;
+    }
+    return 0;
 }
 
 const char *declared_clause(FortranFront *front, const FortranVariable *variable) {

@@ -85,7 +85,7 @@ static unsigned clause_use(const MlirOp *clause) {
     if (mlir_is(clause, "acc.reduction"))
         return USE_REDUCED | USE_READ | USE_WRITE;
     if (mlir_is(clause, "acc.private acc.cache"))
-        return 0;
+        return mlir_is(clause, "acc.private") ? USE_PRIVATE : 0;
     bool is_implied = span_has_word(mlir_attribute(clause, "dataClause"), "acc_reduction");
     return mlir_is(clause, "acc.firstprivate") || is_implied ? USE_READ : USE_CLAUSE | USE_READ;
 }

@@ -18,6 +18,7 @@ enum {
     USE_ADDRESS = 16, /* in any other way that needs it in memory */
     USE_CLAUSE = 32,  /* a data clause names it */
     USE_REDUCED = 64,
+    USE_PRIVATE = 128,
 };
 
 typedef struct {
@@ -58,6 +59,11 @@ static inline bool needs_memory(unsigned kinds) {
 /* Whether it is the table through which an internal procedure reaches its host's variables. */
 static inline bool is_host_link(const MlirValue *value) {
     return value->type_text.start && starts_with(value->type_text.start, "!fir.ref<tuple<");
+}
+
+/* Whether it is all of one, as a clause may name it. */
+static inline bool is_common_block(const FortranVariable *variable) {
+    return variable && variable->global && !variable->declare;
 }
 
 /* The kinds of its uses in the operation. */

@@ -8,6 +8,7 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { FORTRAN_STRUCT = 42, FORTRAN_C_POINTER = 41 };
 
@@ -22,6 +23,18 @@ typedef struct {
         ptrdiff_t lower, extent, stride;
     } axes[];
 } FortranObject;
+
+/* flang keeps on the stack the local arrays that other compilers make static or take from the heap.
+ * Linux lets the main thread's grow up to the nearest mapping, which is 128 MiB away at least. */
+void heddle_fortran_start(void (*flush)(int unit)) {
+    static const rlim_t wanted = (rlim_t)120 << 20;
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < wanted) {
+        stack.rlim_cur = stack.rlim_max < wanted ? stack.rlim_max : wanted;
+        setrlimit(RLIMIT_STACK, &stack);
+    }
+    flush_before_errors(flush);
+}
 
 static long integer_of(const FortranObject *number) {
     int64_t wide = 0;

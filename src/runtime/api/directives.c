@@ -92,8 +92,10 @@ void heddle_data_end(const HeddleDirective *directive) {
 }
 
 void *heddle_data_open(const HeddleDirective *directive) {
-    if (!gpu_of(directive))
+    if (!gpu_of(directive)) {
+        host_data_enters(directive);
         return NULL;
+    }
     HeddleDirective *kept = allocate(sizeof *kept + directive_table_bytes(directive));
     char *room = (char *)(kept + 1);
     directive_copy(kept, &room, directive);

@@ -1,6 +1,7 @@
 /* Carries out a MapPlan: from what the host has to what the kernels take. */
 #include "runtime/data/map_plan.h"
 
+#include "ir/spelling.h"
 #include "jit/observer.h"
 #include "runtime/data/data.h"
 #include "runtime/data/transfer.h"
@@ -161,11 +162,14 @@ static void bind_data(const MapPlan *plan, const ParameterUsage *usage, Argument
         bind_device_address(gpu, argument, given->section ? given->section : value);
         if (!argument->allocation && !is_object(given) && !(given->flags & HEDDLE_IF_PRESENT) &&
             !empty_section_exists(gpu, value))
-            fail_absent(plan->work, given->name, value, 0,
-                        arena_format(arena_create(),
-                                     "; add copy(%s[0:LENGTH]) to this construct or an enclosing "
-                                     "one, or deviceptr(%s) if it is a device address",
-                                     given->name, given->name));
+            fail_absent(
+                plan->work, given->name, value, 0,
+                arena_format(arena_create(),
+                             "; add copy(%s%s) to this construct or an enclosing "
+                             "one, or deviceptr(%s) if it is a device address",
+                             given->name,
+                             is_fortran_file(plan->work->site.file) ? "(FIRST:LAST)" : "[0:LENGTH]",
+                             given->name));
         return;
     }
     argument_translate(gpu, argument, mapping);

@@ -7,6 +7,7 @@
 #include "transform/passes.h"
 
 #include "analysis/iteration.h"
+#include "ir/spelling.h"
 #include "schedule/profile/code_size.h"
 #include "schedule/profile/profile.h"
 
@@ -24,7 +25,8 @@ static double keep_rolled(const IrBlock *block, Diagnostics *diagnostics) {
         if (trips > 1 && inside >= LONG_BODY_INSTRUCTIONS && !repays_compiling(trips * inside, 0)) {
             diagnose(diagnostics, SEVERITY_REMARK, statement->at,
                      "not unrolled in full, which would take over a second to compile; "
-                     "'#pragma unroll' asks for that");
+                     "'%s' asks for that",
+                     is_fortran_file(statement->at.file) ? "!$heddle unroll" : "#pragma unroll");
             statement->loop.unroll = IR_UNROLL_NEVER;
             trips = 1;
         }

@@ -103,9 +103,10 @@ HD_DEFINE_EXTREMUM(hd_f64, hd_fmax, __builtin_isgreater)
 HD_DEFINE_HIDDEN(hd_f32, hd_hiddenf)
 HD_DEFINE_HIDDEN(hd_f64, hd_hidden)
 
-#define hd_c32_complex __builtin_complex
-#define hd_c64_complex __builtin_complex
-#define hd_c80_complex __builtin_complex
+/* To GCC, the type of a load differs from that of a constant. */
+#define hd_c32_complex(real, imag) __builtin_complex((float)(real), (float)(imag))
+#define hd_c64_complex(real, imag) __builtin_complex((double)(real), (double)(imag))
+#define hd_c80_complex(real, imag) __builtin_complex((long double)(real), (long double)(imag))
 #define hd_memcpy __builtin_memcpy
 #define hd_memset __builtin_memset
 #define hd_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)

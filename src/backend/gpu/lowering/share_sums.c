@@ -12,6 +12,7 @@
 #include "analysis/effects.h"
 #include "analysis/fast_math.h"
 #include "analysis/reductions.h"
+#include "ir/spelling.h"
 #include "region/scalar_roles.h"
 #include "transform/scalar/simplify.h"
 
@@ -71,8 +72,8 @@ static bool share_loop(const SumSharing *state, IrStmt *loop) {
     if (keeps_order && has_names && !loop->loop.is_in_routine)
         diagnose(state->context->diagnostics, SEVERITY_REMARK, loop->at,
                  "one thread runs this loop, to round as written; lanes could share it after "
-                 "'#pragma acc loop independent%s'",
-                 text_string(&clauses));
+                 "'%sacc loop independent%s'",
+                 directive_sentinel(loop->at.file), text_string(&clauses));
     if (keeps_order || !reductions.count)
         return false;
     loop->loop.order = IR_INDEPENDENT;

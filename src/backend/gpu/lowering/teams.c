@@ -4,6 +4,7 @@
 #include "analysis/effects.h"
 #include "analysis/iteration.h"
 #include "analysis/reductions.h"
+#include "ir/spelling.h"
 
 static void tally_reads(Arena *arena, const IrBlock *block, int *reads, int count, int change) {
     ir_each_expr(expr, arena, block) {
@@ -187,11 +188,14 @@ static void remark_on_lone_loops(const Threads *threads, const IrBlock *block) {
     const PassContext *context = threads->context;
     ir_each_statement(item, threads->scope->arena, block)
         if (ir_is_parallel_loop(*item) && (*item)->loop.is_marked && !(*item)->loop.collapsed)
-            diagnose(context->diagnostics, SEVERITY_REMARK, (*item)->at,
-                     "this loop is independent, but runs in one thread: %s",
-                     context->schedule->lanes > 1
-                         ? "the parallel loops around it take all the lanes"
-                         : "the schedule has one lane; '#pragma heddle lanes(N)' asks for more");
+            diagnose(
+                context->diagnostics, SEVERITY_REMARK, (*item)->at,
+                "this loop is independent, but runs in one thread: %s",
+                context->schedule->lanes > 1
+                    ? "the parallel loops around it take all the lanes"
+                    : arena_format(threads->scope->arena,
+                                   "the schedule has one lane; '%sheddle lanes(N)' asks for more",
+                                   directive_sentinel((*item)->at.file)));
 }
 
 /* Effects stand between barriers: the first so that all members have done their earlier loads, the

@@ -370,6 +370,45 @@ void follow_allocation(FortranFront *front, const MlirOp *op) {
     lift_safely(new_lifter(front, op, arena_new(front->arena, IrScope)), replace_allocation);
 }
 
+/* The descriptor in `declare create` that the operation may give other memory; or NULL. */
+static const MlirValue *reallocated(FortranFront *front, const MlirOp *op) {
+    const char *name = mlir_is(op, "fir.call") ? mlir_name(op, "callee") : NULL;
+    if (name ? strcmp(name, "_FortranAMoveAlloc") != 0
+             : !mlir_is(op, "hlfir.assign") || !mlir_has(op, "realloc"))
+        return NULL;
+    const FortranVariable *variable = variable_of(mlir_operand(op, !name));
+    const char *clause = variable && variable->declare ? declared_clause(front, variable) : NULL;
+    return clause && strcmp(clause, "acc_create") == 0 ? mlir_result(variable->declare, 0) : NULL;
+}
+
+/* Only the operation's outcome shows whether it has allocated. */
+static void replace_reallocation(Lifter *lifter) {
+    const MlirOp *op = lifter->root;
+    HostEdit *edit = edit_of(lifter->front, op);
+    Directive directive = {DIRECTIVE_ENTER_DATA, .at = mlir_location(op, 0)};
+    ClauseItem item = describe_item(lifter, NULL, lifted_of(lifter, reallocated(lifter->front, op)),
+                                    CLAUSE_CREATE);
+    add_item(lifter, &directive, CLAUSE_CREATE, item);
+    Glue glue = begin_stub(lifter, &directive, false);
+    glue_line(&glue, "heddle_old_start = %s; heddle_old_bytes = %s; }", item.start, item.bytes);
+    call_stub(lifter, &edit->before, false);
+    glue = begin_stub(lifter, &directive, false);
+    glue_line(&glue,
+              "if (heddle_old_start == %s && heddle_old_bytes == %s) return;\n"
+              "if (heddle_old_start) heddle_forget(heddle_old_start, heddle_old_bytes);",
+              item.start, item.bytes);
+    glue_executable(&glue);
+    glue_line(&glue, "}");
+    call_stub(lifter, &edit->after, false);
+}
+
+bool follow_reallocation(FortranFront *front, const MlirOp *op) {
+    if (!reallocated(front, op))
+        return false;
+    lift_safely(new_lifter(front, op, arena_new(front->arena, IrScope)), replace_reallocation);
+    return true;
+}
+
 /* ---- Routines that need the compiler ---- */
 
 static const MlirValue *unboxed(const MlirValue *value) {

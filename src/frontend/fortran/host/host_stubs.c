@@ -84,9 +84,13 @@ void begin_stubs(FortranFront *front) {
     glue_line(&glue,
               "static _Alignas(16) char heddle_absent[%d]; /* what an absent scalar holds */",
               IR_LARGEST_SCALAR);
+    glue_line(&glue, "static _Thread_local void *heddle_old_start; /* before an assignment */\n"
+                     "static _Thread_local long heddle_old_bytes;");
     /* Device code prints through C's buffer, and the host through flang's. */
     glue_line(&glue, "extern void heddle_call_flush(int) __asm__(\"_FortranAFlush\");\n"
-                     "extern int heddle_call_fflush(void *) __asm__(\"fflush\");\n");
+                     "extern int heddle_call_fflush(void *) __asm__(\"fflush\");\n"
+                     "static __attribute__((constructor(101))) void heddle_start(void) "
+                     "{ heddle_fortran_start(heddle_call_flush); }\n");
 }
 
 void end_stubs(FortranFront *front) {

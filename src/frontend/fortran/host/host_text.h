@@ -60,6 +60,9 @@ void replace_directive_op(FortranFront *front, const MlirOp *op, IrRegion *regio
 /* Keeps the device's copy of an allocatable in `declare` in step with this allocation. */
 void follow_allocation(FortranFront *front, const MlirOp *op);
 
+/* The same for an assignment to one, or `move_alloc`. True if it is such. */
+bool follow_reallocation(FortranFront *front, const MlirOp *op);
+
 /* True if it is a call of `acc_attach` or its like. */
 bool replace_routine_call(FortranFront *front, const MlirOp *call);
 

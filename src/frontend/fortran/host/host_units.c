@@ -1,6 +1,6 @@
 /* Launch units: host code that only starts regions. It may hold arithmetic on scalars, pointer
- * assignments, branches, `data` constructs that only say `present`, and calls of procedures of this
- * file that are made of those; one `do` loop may stand around it. */
+ * assignments, branches, inner loops, `data` constructs that only say `present`, and calls of
+ * procedures of this file that are made of those; one `do` loop may stand around it. */
 #include "frontend/fortran/host/host_text.h"
 
 #include "analysis/pointers.h"
@@ -157,8 +157,9 @@ static bool read_launch(FortranFront *front, const CallFrame *frame, const Lifte
         const HostValue *value = site->parameters.items[k];
         const IrParameter *ruled = &site->ruled.parameters.items[k];
         bool is_written = calls || set_has(pointers.written, ruled->variable);
-        if (value->scalar)
-            add_host_variable(front, frame, &run->read, value->scalar);
+        if (value->scalar || value->whole)
+            add_host_variable(front, frame, &run->read,
+                              value->scalar ? value->scalar : value->whole);
         if (value->home && ruled->passing != IR_PASS_VALUE)
             add_reached(front, frame, run, value->scalar,
                         !ruled->is_dead_after &&
@@ -262,6 +263,21 @@ static bool read_host_branch(FortranFront *front, const CallFrame *frame, const 
     return true;
 }
 
+/* One over the parts of a job, such as the layers of a halo. A loop whose steps are alike, or wait,
+ * does better as a unit of its own. */
+static bool read_inner_loop(FortranFront *front, const CallFrame *frame, const MlirOp *loop,
+                            HostRun *run) {
+    const MlirOp *store = index_store(mlir_argument(mlir_entry(loop, 0), 1));
+    const FortranVariable *index =
+        store ? resolved(frame, variable_of(mlir_operand(store, 1))) : NULL;
+    if (!index || !read_host_region(front, frame, loop, 0, run) || !run->waits.awaited.count ||
+        !has_storage(&run->read, storage_of(front, index)))
+        return false;
+    make_way_for(run, run);
+    waits_make_optional(&run->waits);
+    return !waits_count(&run->waits, run->waits.awaited.count);
+}
+
 /* Fills the empty `run`, if the operation is one. */
 static bool read_host_op(FortranFront *front, const CallFrame *frame, const MlirOp *op,
                          HostRun *run) {
@@ -279,6 +295,8 @@ static bool read_host_op(FortranFront *front, const CallFrame *frame, const Mlir
         return read_host_call(front, frame, op, run);
     if (mlir_is(op, "fir.if"))
         return read_host_branch(front, frame, op, run);
+    if (mlir_is(op, "fir.do_loop"))
+        return read_inner_loop(front, frame, op, run);
     if (mlir_is(op, "acc.data acc.declare_enter"))
         return only_finds_data(op) && read_host_region(front, frame, op, 0, run);
     return mlir_is(op, QUIET_OPS);
@@ -421,7 +439,8 @@ static void search_host_block(FortranFront *front, const MlirBlock *block) {
         end = first + 1;
         for (int k = first; k < block->ops.count && (k == first || kept.waits.awaited.count); k++) {
             HostRun next = {0};
-            if (!read_host_op(front, NULL, ops[k], &next) || !extend_run(front->arena, &run, &next))
+            if (mlir_is(ops[k], "fir.do_loop") || !read_host_op(front, NULL, ops[k], &next) ||
+                !extend_run(front->arena, &run, &next))
                 break;
             if (next.waits.awaited.count) {
                 kept = run;

@@ -111,8 +111,9 @@ void lift_prepare(FortranFront *front) {
             place_temporary(front, *op);
         /* Before it is declared, a variable only gets its first value. */
         const MlirOp *before = mlir_sibling(*op, -1);
-        bool stores = may_store(before) && !(mlir_is(before, "fir.store") &&
-                                             mlir_made_by(mlir_operand(before, 1), "fir.alloca"));
+        bool stores = mlir_is(before, "fir.store")
+                          ? !mlir_made_by(mlir_operand(before, 1), "fir.alloca")
+                          : may_store(before) || mlir_is(before, "fir.call"); /* as of `read` */
         front->last_store[(*op)->order] = before->order < 0 ? (*op)->order
                                           : stores          ? before->order
                                                             : front->last_store[before->order];
@@ -206,6 +207,8 @@ static const void *shadow_key(const MlirValue *value) {
 
 void shadow(Lifter *lifter, const MlirValue *variable, Lifted lifted) {
     const void *key = shadow_key(variable);
+    if (is_common_block(variable_of(variable)))
+        lift_refuse(lifter, "a common block cannot be private as a whole; name its members");
     if (!key)
         lift_refuse(lifter, "only a whole variable can be private here; name '%s' itself",
                     lifted.name ? lifted.name : "the variable");
@@ -264,6 +267,8 @@ static void lift_outside(Lifter *lifter, const MlirValue *value) {
         lift_bind(lifter, variable->home, captured);
         vector_each(result, &declare->results)
             lift_bind(lifter, *result, captured);
+    } else if (is_firstprivate_name(lifter, value->op)) {
+        lift_bind(lifter, value, capture_name(lifter, value->op));
     } else if (is_repeatable(lifter, value->op)) {
         lift_op(lifter, value->op);
     } else {

@@ -64,6 +64,7 @@ typedef struct {
     const MlirValue *leaf;    /* what the stub is given for it; or NULL */
     const IrExpr *definition; /* otherwise */
     FortranVariable *scalar;  /* of which it is the value */
+    FortranVariable *whole;   /* or of a part of which */
     const IrExpr *home;       /* that one's address, if the region may share or assign it */
     const FortranVariable *root;
     int kind, flags; /* of a pointer, as in a HeddleArgument */
@@ -85,7 +86,8 @@ typedef struct {
     const MlirOp *op;
     IrLoop loop;
     int count;
-    IrBlock loops; /* those so far */
+    IrBlock loops;                     /* those so far */
+    IrBlock finals, *innermost_finals; /* what gives their indices values after them */
 } PendingDirective;
 
 typedef struct {
@@ -251,6 +253,10 @@ const IrExpr *host_load(Lifter *lifter, IrType type, const IrExpr *address, cons
 Lifted lift_leaf(Lifter *lifter, const MlirValue *value);
 /* For the declaration of a variable outside the root. */
 Lifted capture_declared(Lifter *lifter, FortranVariable *variable);
+/* For that of an `associate` name, as in `dt => state%dt`, which the region only reads. It is a
+ * scalar like any other, and so has the host's value even where its whole is present. */
+bool is_firstprivate_name(const Lifter *lifter, const MlirOp *op);
+Lifted capture_name(Lifter *lifter, const MlirOp *declare);
 /* Makes a place's address, a host value, stand for all of it. */
 void describe_object(Lifter *lifter, HostValue *start, const Lifted *place);
 /* Room like that of the array which holds `place`, shared by all gangs; NULL if there is none. */
@@ -283,7 +289,7 @@ LiftNesting enter_do(Lifter *lifter, const char *name, const IrExpr *const range
 typedef struct {
     LiftNesting nesting;
     const Lifted *place; /* of its variable; NULL where the loop leaves that alone */
-    const IrExpr *index, *final;
+    const IrExpr *index, *last, *final;
 } DoLoop;
 
 /* The first takes the directive that waits for a loop, if there is one. */
@@ -332,8 +338,8 @@ LiftNesting enter_elements(Lifter *lifter, const Lifted *shape, bool is_parallel
 
 /* The sides must not overlap. */
 void copy_elements(Lifter *lifter, const Lifted *to, const Lifted *from);
-/* A place with the value, which is a new one if it had none. */
-Lifted in_memory(Lifter *lifter, const Lifted *value, const FirType *type);
+/* A new place with the value. */
+Lifted copy_in_memory(Lifter *lifter, const Lifted *value, const FirType *type);
 
 /* ---- lift_call.c and lift_library.c ---- */
 

@@ -402,17 +402,20 @@ static Lifted lift_apply(Lifter *lifter, const MlirOp *op) {
 
 /* ---- Temporaries ---- */
 
-Lifted in_memory(Lifter *lifter, const Lifted *value, const FirType *type) {
-    if (value->address)
-        return *value;
+Lifted copy_in_memory(Lifter *lifter, const Lifted *value, const FirType *type) {
+    type = fir_element(type);
     Lifted place =
-        new_place(lifter, value->name, fir_element(type), value->rank ? value : NULL, true);
+        new_place(lifter, value->name, type, value->rank || type->bytes < 0 ? value : NULL, true);
     copy_elements(lifter, &place, value);
     return place;
 }
 
+/* An argument in parentheses, or for `value`, comes as a variable that stands for its own value. */
 static Lifted lift_associate(Lifter *lifter, const MlirOp *op) {
-    Lifted place = in_memory(lifter, lifted_operand(lifter, op, 0), fir_type(mlir_result(op, 0)));
+    const MlirOp *taken = mlir_made_by(mlir_operand(op, 0), "hlfir.as_expr");
+    Lifted place = *lifted_operand(lifter, op, 0);
+    if (!place.address || (taken && taken->operands.count == 1))
+        place = copy_in_memory(lifter, &place, fir_type(mlir_result(op, 0)));
     place = with_shape(lifter, place, NULL);
     lift_bind(lifter, mlir_result(op, 1), place);
     lift_bind(lifter, mlir_result(op, 2), (Lifted){.value = ir_integer(lifter->scope, IR_I32, 0)});

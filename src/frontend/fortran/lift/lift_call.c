@@ -334,7 +334,7 @@ void lift_routines(FortranFront *front) {
 static Lifted addressable(Lifter *lifter, const Lifted *place, bool may_change, StandIns *lent) {
     Lifted copy = *place;
     if (!place->address && place->element) {
-        copy = in_memory(lifter, place, place->element);
+        copy = copy_in_memory(lifter, place, place->element);
         if (place->variable && may_change && table_get(&lifter->changing, place->variable))
             vector_push(lifter->arena, lent, (PlacePair){place, lifted_copy(lifter, copy)});
     } else if (place->element && place->element->kind == FIR_BOX &&

@@ -76,7 +76,9 @@ static const MlirOp *item_naming(const MlirOp *directive, const FortranVariable 
                                  bool in_part, bool is_data) {
     vector_each(operand, &directive->operands) {
         const MlirOp *item = mlir_made_by(*operand, CLAUSE_OPS);
-        if (item && (in_part ? variable_under : variable_of)(*operand) == variable &&
+        const FortranVariable *named = (in_part ? variable_under : variable_of)(*operand);
+        if (item &&
+            (named == variable || (is_common_block(named) && named->global == variable->global)) &&
             is_data != mlir_is(item, "acc.private acc.firstprivate acc.reduction"))
             return item;
     }
@@ -237,12 +239,13 @@ static Lifted capture_scalar(Lifter *lifter, FortranVariable *variable, Lifted p
     return place;
 }
 
-/* A pointer that the region associates is its own. */
+/* A pointer that the region associates, or lets a procedure associate, is its own. */
 static Lifted capture_pointer(Lifter *lifter, FortranVariable *variable, const Lifted *descriptor) {
     bool is_cray = has_fortran_attribute(variable->declare, "cray_pointee");
-    if (!is_cray && !(uses_within(variable, lifter->root) & USE_WRITE))
+    unsigned kinds = uses_within(variable, lifter->root);
+    if (!is_cray && (kinds & USE_PRIVATE || !(kinds & (USE_WRITE | USE_PASSED))))
         return *descriptor;
-    if (!is_cray && !is_dead_after_op(variable, lifter->root))
+    if (!is_cray && kinds & USE_WRITE && !is_dead_after_op(variable, lifter->root))
         lift_refuse(lifter,
                     "the pointer '%s' is associated here, and may be used after the construct; "
                     "make it private",
@@ -288,6 +291,41 @@ Lifted capture_declared(Lifter *lifter, FortranVariable *variable) {
     describe_object(lifter, start, &place);
     return place.element->is_pointer && lifter->region ? capture_pointer(lifter, variable, &place)
                                                        : place;
+}
+
+static bool only_reads(const MlirOp *op, const MlirValue *address) {
+    for (int k = 0; mlir_is(op, "fir.call") && k < op->operands.count; k++)
+        if (mlir_operand(op, k) == address && !only_reads_argument(op, k))
+            return false;
+    return mlir_is(op, "fir.load fir.call");
+}
+
+bool is_firstprivate_name(const Lifter *lifter, const MlirOp *op) {
+    const FirType *type = mlir_is(op, "hlfir.declare") ? fir_type(mlir_result(op, 1)) : NULL;
+    if (!type || type->kind != FIR_REFERENCE || type->inner->kind != FIR_SCALAR ||
+        type->inner->ir > IR_F64 || !lifter->region || lifter->construct == IR_KERNELS ||
+        variable_of(mlir_result(op, 0)))
+        return false;
+    vector_each(result, &op->results)
+        vector_each(user, &(*result)->users)
+            if (mlir_holds(lifter->root, *user)
+                    ? !only_reads(*user, *result)
+                    : mlir_is(*user, CLAUSE_OPS) && !mlir_is(*user, "acc.firstprivate"))
+                return false;
+    return true;
+}
+
+Lifted capture_name(Lifter *lifter, const MlirOp *declare) {
+    const MlirValue *address = mlir_result(declare, 1);
+    const char *name = source_name(lifter->arena, mlir_name(declare, "uniq_name"));
+    Lifted place = place_of_type(lifter, NULL, fir_type(address)->inner);
+    HostValue *value = host_define(lifter, name,
+                                   ir_load(lifter->scope, place.element->ir,
+                                           host_use(lifter, host_leaf(lifter, name, address))));
+    value->whole = variable_under(address);
+    place.name = name;
+    place.variable = value->parameter.variable;
+    return place;
 }
 
 /* Arrays that are declared alike then have the same bounds. */

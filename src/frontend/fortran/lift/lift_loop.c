@@ -2,6 +2,7 @@
 #include "frontend/fortran/lift/lift.h"
 
 #include "analysis/effects.h"
+#include "analysis/liveness.h"
 #include "ir/walk.h"
 #include "region/dialect.h"
 
@@ -98,8 +99,25 @@ static const IrExpr *in_index_type(Lifter *lifter, const MlirValue *value, IrTyp
     return ir_cast(lifter->scope, type, expr);
 }
 
+static const IrExpr *final_index(Lifter *lifter, const IrExpr *const range[3]) {
+    return ir_binary(lifter->scope, IR_ADD, range[0],
+                     ir_binary(lifter->scope, IR_MULTIPLY, trip_count(lifter, range), range[2]));
+}
+
+/* An inner loop's index is set only if the loops around it have a trip. */
+static void keep_collapsed_index(Lifter *lifter, const Lifted *place,
+                                 const IrExpr *const range[3]) {
+    PendingDirective *directive = lifter->directive;
+    IrBuilder out = lifter->out;
+    lifter->out.block =
+        directive->innermost_finals ? directive->innermost_finals : &directive->finals;
+    store_scalar(lifter, place, final_index(lifter, range));
+    directive->innermost_finals =
+        &ir_if(&lifter->out, ir_truth(lifter->scope, trip_count(lifter, range)))->body;
+    lifter->out = out;
+}
+
 DoLoop open_do(Lifter *lifter, const MlirValue *variable, const MlirValue *const bounds[3]) {
-    IrScope *scope = lifter->scope;
     PendingDirective *directive = lifter->directive;
     const FirType *type = fir_object(fir_type(variable));
     IrType counted = scalar_type(lifter, type) < IR_I32 ? IR_I32 : type->ir;
@@ -114,23 +132,22 @@ DoLoop open_do(Lifter *lifter, const MlirValue *variable, const MlirValue *const
     }
     if (!loop.unroll)
         loop.unroll = steering_unroll(lifter->front, lifter->out.at);
-    DoLoop opened = {.place = lifted_of(lifter, variable)};
+    DoLoop opened = {.place = lifted_of(lifter, variable), .last = range[1]};
     Lifted index = *opened.place;
     /* OpenMP's `simd` and `loop` leave their index as a plain `do` does. */
     const Directive *origin = directive ? openmp_origin(lifter->front, directive->op) : NULL;
-    bool keeps_index =
-        origin && origin->keeps_indices && !origin->has_loop && directive->count == 1;
-    if (directive && !keeps_index &&
-        (directive->count > 1 || loop.directive != IR_LOOP_SEQ || loop.reductions.count))
+    bool keeps_index = origin && origin->keeps_indices && !origin->has_loop;
+    if (keeps_index && directive->count > 1) {
+        keep_collapsed_index(lifter, opened.place, range);
+        opened.place = NULL;
+    } else if (directive && !keeps_index &&
+               (directive->count > 1 || loop.directive != IR_LOOP_SEQ || loop.reductions.count))
         opened.place =
             directive->count > 1 || order_as_written(lifter->construct, &loop) == IR_INDEPENDENT
                 ? NULL
                 : opened.place;
     else if (ir_is_signed(counted) && !ir_is_constant(range[2], 0))
-        opened.final =
-            ir_hold(&lifter->out,
-                    ir_binary(scope, IR_ADD, range[0],
-                              ir_binary(scope, IR_MULTIPLY, trip_count(lifter, range), range[2])));
+        opened.final = ir_hold(&lifter->out, final_index(lifter, range));
     opened.nesting = enter_do(lifter, index.name, range, loop, &opened.index);
     if (directive)
         vector_push(lifter->arena, &directive->loops, opened.nesting.statement);
@@ -145,12 +162,25 @@ DoLoop open_do(Lifter *lifter, const MlirValue *variable, const MlirValue *const
     return opened;
 }
 
+/* `do i = 1, huge(i)` counts on its `exit`, and no integer lies past that bound. */
+static void keep_end_in_range(Lifter *lifter, const DoLoop *opened) {
+    const IrExpr *last = opened->last;
+    IrStmt *loop = opened->nesting.statement;
+    int64_t largest = last->type == IR_I32 ? INT32_MAX : INT64_MAX;
+    if (!loop->loop.downward && opened->index->op == IR_VARIABLE)
+        loop->operands.items[IR_FOR_END] =
+            past(lifter, ir_binary_with(lifter->scope, IR_MIN, last, largest - 1), 1);
+}
+
 /* Its variable has each value only where code could see that: past an `exit`, or in a procedure. */
 void close_do(Lifter *lifter, const DoLoop *opened) {
     IrBlock *body = &opened->nesting.statement->body, start = {0};
     const Lifted *place = opened->place;
     bool is_seen = place && place->root && place->root->global && ir_contains(body, IR_CALL);
-    if (place && (is_seen || has_exit(lifter->scope, body))) {
+    bool is_left = has_exit(lifter->scope, body);
+    if (is_left)
+        keep_end_in_range(lifter, opened);
+    if (place && (is_seen || is_left)) {
         lifter->out.block = &start;
         store_scalar(lifter, place, opened->index);
         ir_append_all(lifter->arena, &start, body);
@@ -317,6 +347,16 @@ static void settle_nest(Lifter *lifter, const PendingDirective *directive, IrBlo
     lift_refuse(lifter, "this loop cannot run in parallel: a jump leaves it");
 }
 
+static void add_finals(Lifter *lifter, const PendingDirective *directive) {
+    VarSet inner = variables_assigned(lifter->scope, &directive->loops.items[0]->body);
+    ir_each_statement(statement, lifter->arena, &directive->finals)
+        vector_each(operand, &(*statement)->operands)
+            if (expr_reads_any(*operand, inner))
+                lift_refuse(lifter,
+                            "the bounds of these collapsed loops must be known before them");
+    ir_append_all(lifter->arena, lifter->out.block, &directive->finals);
+}
+
 static void lift_own_body(Lifter *lifter, const MlirOp *op) {
     lift_region_of(lifter, op, 0);
 }
@@ -356,6 +396,7 @@ static Lifted lift_directive_loop(Lifter *lifter, const MlirOp *op) {
     lifter->directive = outer;
     if (directive.loops.count) {
         settle_nest(lifter, &directive, privates);
+        add_finals(lifter, &directive);
     } else { /* it never repeats */
         IrBlock code = ir_slice(block, start, block->count - start);
         ir_append_all(lifter->arena, &privates, &code);

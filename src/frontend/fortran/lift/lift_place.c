@@ -1,6 +1,7 @@
 /* Places: the storage of variables, their shapes, and descriptors. */
 #include "frontend/fortran/lift/lift.h"
 
+#include "analysis/aliasing.h"
 #include "analysis/effects.h"
 
 /* The strides of later axes are values of their own, which keeps addresses of low degree. */
@@ -384,6 +385,10 @@ static Lifted retyped(Lifter *lifter, const Lifted *place, const FirType *type) 
         return *place;
     Lifted typed = place_of_type(lifter, place->address, type), result = *place;
     result.element = element;
+    /* As where a real work array is passed for an integer one. */
+    if (element->kind == FIR_SCALAR && place->element->kind == FIR_SCALAR &&
+        !may_alias(lifter->scope, element->ir, place->element->ir))
+        lifter->scope->has_strict_aliasing = false;
     if (type->rank == place->rank && !place->is_contiguous)
         return result;
     if (typed.element_bytes || element->kind != place->element->kind)

@@ -53,7 +53,8 @@ static void read_own_clauses(Lifter *lifter) {
         bool is_scalar = fir_object(fir_type(variable))->kind == FIR_SCALAR;
         if (mlir_is(*item, "acc.reduction"))
             add_reduction_item(lifter, *item, &lifter->region->reductions, NULL);
-        else if (whole && !uses_within(whole, lifter->root) && !table_get(&lifter->passed, whole))
+        else if (whole && !is_common_block(whole) && !uses_within(whole, lifter->root) &&
+                 !table_get(&lifter->passed, whole))
             continue;
         else if (mlir_is(*item, "acc.private"))
             shadow(lifter, variable, private_copy_of(lifter, variable, NULL));

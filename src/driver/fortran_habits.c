@@ -1,0 +1,181 @@
+/* Habits of old codes that other compilers accept and flang does not. flang's own errors tell where
+ * they stand, with the types known, and it then reads a copy of the source that is respelled:
+ *
+ *     p .eq. q        of logicals                   ->    (p .eqv. q)
+ *     p .eq. 1        of a logical and an integer   ->    merge(1, 0, p) .eq. 1
+ *     call f(x)       of a function of this file    ->    block; external f; call f(x); end block
+ *     integer acc_get_num_devices   beside `use openacc`:  another name is declared
+ */
+#include "driver/fortran_steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What an error underlines, in bytes from the start of its line. */
+typedef struct {
+    Arena *arena;
+    SourceEdits *edits;
+    const char *line;
+    int number, start, end;
+} Complaint;
+
+/* flang lacks `reduction(-:x)`, which adds as `+` does. */
+bool habits_respell_reductions(char *text) {
+    bool found = false;
+    for (char *line = text, *end; *line; line = end + (*end != '\0')) {
+        end = line + strcspn(line, "\n");
+        char *at = line + strspn(line, " \t");
+        if (at + 5 > end || strncasecmp(at + 1, "$acc", 4) != 0)
+            continue;
+        for (; (at = memchr(at, '(', (size_t)(end - at))); at++) {
+            char *sign = at + 1 + strspn(at + 1, " \t");
+            if (*sign == '-' && sign[1 + strspn(sign + 1, " \t")] == ':')
+                found = (*sign = '+');
+        }
+    }
+    return found;
+}
+
+/* ---- Edits for errors ---- */
+
+static void add_edit(const Complaint *at, int start, int dropped, const char *text) {
+    vector_push(at->arena, at->edits, (SourceEdit){at->number, start + 1, dropped, text});
+}
+
+/* The first byte from `start` on that lies outside strings and parentheses and starts one of the
+ * two words; or -1. */
+static int find_outside(const char *line, int start, int end, const char *word, const char *other) {
+    char quote = 0;
+    for (int k = start, depth = 0; k < end && line[k]; k++) {
+        if (!quote && !depth &&
+            (strncasecmp(line + k, word, strlen(word)) == 0 ||
+             strncasecmp(line + k, other, strlen(other)) == 0))
+            return k;
+        if (quote)
+            quote = (char)(line[k] == quote ? 0 : quote);
+        else if (line[k] == '"' || line[k] == '\'')
+            quote = line[k];
+        else
+            depth += (line[k] == '(') - (line[k] == ')');
+    }
+    return -1;
+}
+
+/* `.eqv.` binds less tightly than `.and.`, so it gets parentheses. */
+static void mend_comparison(const Complaint *at, bool left_is_logical, bool right_is_logical) {
+    int equal = find_outside(at->line, at->start, at->end, ".eq.", "==");
+    int place = equal >= 0 ? equal : find_outside(at->line, at->start, at->end, ".ne.", "/=");
+    int length = place >= 0 && at->line[place] == '.' ? 4 : 2;
+    if (place < 0 || place + length >= at->end || at->line[at->end - 1] == '&')
+        return;
+    if (left_is_logical && right_is_logical) {
+        add_edit(at, at->start, 0, "(");
+        add_edit(at, place, length, equal >= 0 ? ".eqv." : ".neqv.");
+    } else {
+        add_edit(at, left_is_logical ? at->start : place + length, 0, " merge(1, 0, ");
+    }
+    add_edit(at, right_is_logical ? at->end : place, 0, ")");
+}
+
+/* flang checks no procedure that is declared `external` against its definition. */
+static void mend_call(const Complaint *at) {
+    int start = (int)strspn(at->line, " \t");
+    int open = at->end + (int)strspn(at->line + at->end, " \t");
+    int close = at->line[open] == '(' ? find_outside(at->line, open + 1, INT32_MAX, ")", ")") : -1;
+    if (strncasecmp(at->line + start, "call", strlen("call")) != 0 || close < 0)
+        return;
+    add_edit(at, start, 0,
+             arena_format(at->arena, "block; external %.*s; ", at->end - at->start,
+                          at->line + at->start));
+    add_edit(at, close + 1, 0, "; end block");
+}
+
+static void mend(const Complaint *at, const char *message) {
+    const char *types = strstr(message, "must have comparable types; have ");
+    if (strstr(message, "LOGICAL operands must be compared using"))
+        mend_comparison(at, true, true);
+    else if (types && strstr(types, "LOGICAL(") && strstr(types, "INTEGER("))
+        mend_comparison(at, strstr(types, "have LOGICAL"), strstr(types, "and LOGICAL"));
+    else if (strstr(message, "Cannot call function") && strstr(message, "like a subroutine"))
+        mend_call(at);
+    else if (strncasecmp(at->line + at->start, "acc_", strlen("acc_")) == 0 &&
+             (strstr(message, "from module 'openacc' and cannot be re-declared") ||
+              strstr(message, "EXTERNAL attribute not allowed on")))
+        add_edit(at, at->start, 0, "heddle_");
+}
+
+static Words lines_of(const Text *text) {
+    Words lines = {0};
+    char *rest = arena_string(text->arena, text_string(text));
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        size_t length = strlen(line);
+        line[length - (length && line[length - 1] == '\r')] = '\0';
+        words_add(text->arena, &lines, line);
+    }
+    return lines;
+}
+
+/* After `FILE:LINE:COLUMN: error:` come the line and its underlining, each indented by two. The
+ * line shows whether it is of this file, and not of one that it includes. */
+bool habits_find(const Text *source, const Text *messages, SourceEdits *edits) {
+    Words lines = lines_of(source), said = lines_of(messages);
+    for (int k = 0; k + 2 < said.count; k++) {
+        const char *head = said.items[k], *message = strstr(head, ": error: ");
+        const char *column = message ? memrchr(head, ':', (size_t)(message - head)) : NULL;
+        const char *row = column ? memrchr(head, ':', (size_t)(column - head)) : NULL;
+        const char *echo = said.items[k + 1], *marks = said.items[k + 2],
+                   *first = strchr(marks, '^');
+        long number = row ? strtol(row + 1, NULL, 10) : 0;
+        if (number < 1 || number > lines.count || !first || first < marks + 2 ||
+            !starts_with(echo, "  ") || strlen(marks) > strlen(echo))
+            continue;
+        Complaint at = {source->arena,
+                        edits,
+                        lines.items[number - 1],
+                        (int)number,
+                        (int)(first - marks) - 2,
+                        .end = (int)strlen(marks) - 2};
+        if (strncmp(at.line, echo + 2, (size_t)at.end) == 0)
+            mend(&at, message);
+    }
+    return edits->count;
+}
+
+/* ---- The copy ---- */
+
+/* An edit of whole lines that ends a construct comes before one that starts the next. */
+static int compare_edits(const void *first, const void *second) {
+    const SourceEdit *a = first, *b = second;
+    return a->line != b->line       ? a->line - b->line
+           : a->column != b->column ? a->column - b->column
+                                    : strcmp(a->text, b->text);
+}
+
+/* In fixed form an edit gets a line of its own, and what follows keeps its columns. */
+Text habits_respell(const Text *source, const char *path, bool is_fixed_form, SourceEdits *edits) {
+    Text copy = {.arena = source->arena};
+    Words lines = lines_of(source);
+    if (edits->count)
+        qsort(edits->items, (size_t)edits->count, sizeof *edits->items, compare_edits);
+    text_format(&copy, "# 1 \"%s\"\n", path);
+    for (int number = 1, next = 0; number <= lines.count; number++) {
+        const char *line = lines.items[number - 1];
+        int copied = 0;
+        for (; next < edits->count && edits->items[next].line == number; next++) {
+            const SourceEdit *edit = &edits->items[next];
+            if (edit->column > copied) {
+                text_add_bytes(&copy, line + copied, (size_t)(edit->column - 1 - copied));
+                copied = edit->column - 1 + edit->dropped;
+            }
+            bool is_continued = is_fixed_form && edit->column;
+            bool is_first = edit->column - 1 == (int)strspn(line, " \t");
+            text_format(&copy, "%s%s", is_continued && !is_first ? "\n     &" : "", edit->text);
+            if (is_continued || !edit->column)
+                text_format(&copy, "\n# %d \"%s\"\n", number, path);
+            if (is_continued)
+                text_format(&copy, "     &%*s", copied > 6 ? copied - 6 : 0, "");
+        }
+        text_format(&copy, "%s\n", line + copied);
+    }
+    return copy;
+}
