@@ -43,8 +43,15 @@ if(HEDDLE_FUZZ)
     add_compile_definitions(__SANITIZE_ADDRESS__) # as GCC does by itself
 endif()
 
-# Where Debian puts LLVM 22; -DLLVM_ROOT=DIR names another place.
-set(LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "The prefix of libclang, lit and FileCheck")
+# Where Debian puts LLVM 22. LLVM_ROOT, here or in the environment, names another place.
+set(usual_llvm /usr/lib/llvm-22)
+if(DEFINED ENV{LLVM_ROOT})
+    set(usual_llvm $ENV{LLVM_ROOT})
+endif()
+set(LLVM_ROOT ${usual_llvm} CACHE PATH "The prefix of libclang, lit and FileCheck")
+
+# The components are the Debian packages: runtime, c, cxx and fortran.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME c)
 
 # A layer is a folder of src/ with the folders in it that have no CMakeLists.txt of their own. Each
 # is one static library, linked to the layers that it may include.

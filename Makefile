@@ -7,7 +7,7 @@
 #   make bundle               build/bundle: the tests, ready to run on a node with no compiler;
 #                             RANDOM_PROGRAMS=1000 adds generated ones
 #   make install PREFIX=DIR   a tree that can be moved
-#   make deb, make dist       a Debian package; a source archive of the last commit
+#   make deb, make dist       the Debian packages; a source archive of the last commit
 #   make coverage             all tests, and the share of the lines of src/ that they run
 #   make fuzz                 fuzz each parser for FUZZ_SECONDS
 #   make lint, make format    check, or rewrite, the sources
@@ -19,6 +19,12 @@ BUILD ?= build
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 600
 RANDOM_PROGRAMS ?= 0
+
+# An active environment from packaging/environment.yml takes the place of Debian's packages.
+ifneq ($(wildcard $(CONDA_PREFIX)/conda-meta/clangdev-22.*),)
+export HEDDLE_SETUP ?= off
+export LLVM_ROOT ?= $(CONDA_PREFIX)
+endif
 
 .PHONY: all configure demo test bench bundle install deb dist coverage fuzz lint format clean
 .NOTPARALLEL:

@@ -15,10 +15,10 @@ for group in "$@"; do
         wanted="$wanted libclang-22-dev llvm-22-dev libjansson-dev libxxhash-dev"
         ;;
     test)
-        wanted="$wanted libcmocka-dev llvm-22-tools python3 pkgconf dpkg-dev file tcc"
-        wanted="$wanted clang clang-22 g++ flang-22 libopenmpi-dev openmpi-bin"
+        wanted="$wanted libcmocka-dev llvm-22-tools python3 pkgconf dpkg-dev file tcc git"
+        wanted="$wanted clang clang-22 g++ flang-22 libomp-22-dev libopenmpi-dev openmpi-bin"
         ;;
-    bench) wanted="$wanted python3 clang-22 libomp-22-dev" ;;
+    bench) wanted="$wanted python3 clang-22 flang-22 libomp-22-dev libgomp-plugin-nvptx1" ;;
     bundle) wanted="$wanted python3 gcc-12-offload-nvptx" ;;
     deb) wanted="$wanted dpkg-dev file" ;;
     coverage) wanted="$wanted gcovr" ;;
@@ -37,6 +37,7 @@ done
 if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
     echo "This system has no apt, so nothing is installed for you. If the next step fails, install"
     echo "its counterparts of these Debian packages:$wanted"
+    echo "or take them from conda-forge: see docs/guide/install.md."
     exit 0
 fi
 
@@ -51,6 +52,7 @@ done
 give_up() {
     echo "error: $1. As root, run:" >&2
     echo "    apt-get update && apt-get install$missing" >&2
+    echo "Without root, use conda-forge: see docs/guide/install.md." >&2
     echo "If you have these from elsewhere, run make again with HEDDLE_SETUP=off." >&2
     exit 1
 }

@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -73,6 +74,17 @@ if shutil.which("mpicc") and shutil.which("ompi_info"):
     config.available_features.add("mpi")
 else:
     lit_config.note("Open MPI was not found: the tests under mpirun are skipped")
+
+# Root may write anywhere, unless it gives that right up. A private mount is gone with its process.
+bound = "setpriv --bounding-set=-dac_override" if os.geteuid() == 0 else "env"
+private = "unshare --map-root-user --mount"
+config.substitutions += [("%bound_by_permissions", bound), ("%with_private_mounts", private)]
+for feature, probe in [
+    ("permissions", f"{bound} true"),
+    ("private-mounts", f"{private} mount -t tmpfs none /mnt"),
+]:
+    if subprocess.run(probe, shell=True, capture_output=True).returncode == 0:
+        config.available_features.add(feature)
 
 if settings["sanitize"]:
     config.available_features.add("sanitizers")

@@ -14,4 +14,4 @@ target_link_options(heddle_runtime PRIVATE
     LINKER:-Bsymbolic-functions LINKER:-z,nodelete LINKER:--no-undefined)
 set_target_properties(heddle_runtime PROPERTIES OUTPUT_NAME heddle VERSION ${PROJECT_VERSION}
     SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-install(TARGETS heddle_runtime LIBRARY DESTINATION lib)
+install(TARGETS heddle_runtime LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT c)
