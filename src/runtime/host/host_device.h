@@ -35,10 +35,10 @@ int team_threads_for(int64_t work);
 /* Copies only what has changed, so that other threads mostly still have it in their caches. */
 void share_with_team(void *shared, const void *fresh, size_t bytes);
 
-/* Runs each of `parts` in each of `phases`, with a barrier between phases. A part always goes to
- * the same thread, and so finds its rows in that core's cache and that socket's memory. */
-typedef void TeamJob(void *context, int phase, int part);
-void team_run(int parts, int phases, TeamJob *job, void *context);
+/* A part always goes to the same thread, and so finds its rows in that core's cache and that
+ * socket's memory. */
+typedef void TeamJob(void *context, int part);
+void team_run(int parts, TeamJob *job, void *context);
 
 /* ---- host_task.c ---- */
 

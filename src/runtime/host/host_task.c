@@ -59,8 +59,7 @@ static void run_gang(const TaskRun *run, int64_t gang) {
                     run->partials + (size_t)gang * run->stride, run->streams);
 }
 
-static void run_part(void *context, int phase, int part) {
-    (void)phase;
+static void run_part(void *context, int part) {
     const TaskRun *run = context;
     if (!run->counters) {
         int64_t first = first_gang(run, part), end = first_gang(run, part + 1);
@@ -114,7 +113,7 @@ void run_task(const HostTask *task) {
         run.counters = allocate_lines((size_t)run.parts, sizeof *run.counters);
     for (int part = 0; run.counters && part < run.parts; part++)
         run.counters[part].next = first_gang(&run, part);
-    team_run(run.parts, 1, run_part, run.parts > 1 ? shared_run(run, kernel->value_count) : &run);
+    team_run(run.parts, run_part, run.parts > 1 ? shared_run(run, kernel->value_count) : &run);
     if (kernel->finish)
         kernel->finish(task->values, run.gangs, run.partials, (long)run.stride);
     free(run.counters);

@@ -1,10 +1,11 @@
-/* The host's threads. They are OpenMP's, so that they are shared with the program's own and obey
- * OMP_NUM_THREADS. */
+/* The host's threads. They are OpenMP's, so that they obey OMP_NUM_THREADS and OMP_PROC_BIND: the
+ * program's own if it has some, and else a crew. */
 #include "runtime/host/host_device.h"
 
 #include "base/floating.h"
 #include "base/setting.h"
 #include "runtime/error.h"
+#include "runtime/host/crew.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -77,58 +78,65 @@ void share_with_team(void *shared, const void *fresh, size_t bytes) {
 
 typedef struct {
     TeamJob *job;
-    int parts, phases;
+    void *context;
     unsigned mode;
     int had; /* the exceptions that the caller has raised */
 } TeamOrder;
 
+typedef struct {
+    TeamOrder order;
+    femode_t callers;  /* the mode of `order` */
+    atomic_int raised; /* by the other threads, beyond those that it had */
+} Team;
+
 /* Each thread borrows the caller's floating-point mode, and hands back what it raises. One that is
  * like the caller already changes nothing, since that takes as long as a small kernel. */
-static int follow_order(const TeamOrder *order, void *context, const femode_t *callers) {
+static void follow_order(void *passed, int part) {
+    Team *team = passed;
+    const TeamOrder *order = &team->order;
+    if (part == 0) {
+        order->job(order->context, part);
+        return;
+    }
+    for (size_t line = 0; line < 3; line++)
+        __builtin_prefetch((char *)order->context + line * TEAM_LINE / 2);
     fenv_t own;
     bool differs = floating_mode() != order->mode || fetestexcept(FE_ALL_EXCEPT) & ~order->had;
     if (differs) {
         (void)feholdexcept(&own);
-        (void)fesetmode(callers);
+        (void)fesetmode(&team->callers);
     }
-    for (int phase = 0; phase < order->phases; phase++) {
-        if (phase) {
-#pragma omp barrier
-        }
-        for (int part = omp_get_thread_num(); part < order->parts; part += omp_get_num_threads())
-            order->job(context, phase, part);
-    }
+    order->job(order->context, part);
     int raised = fetestexcept(FE_ALL_EXCEPT) & ~order->had;
+    if (raised)
+        team->raised |= raised;
     if (differs)
         (void)fesetenv(&own);
-    return raised;
 }
 
-void team_run(int parts, int phases, TeamJob *job, void *context) {
-    static _Thread_local _Alignas(TEAM_LINE) TeamOrder shared;
+/* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
+static void run_on_programs_threads(int parts, Team *team) {
+#pragma omp parallel num_threads(team_size())
+    for (int part = omp_get_thread_num(); part < parts; part += omp_get_num_threads())
+        follow_order(team, part);
+}
+
+void team_run(int parts, TeamJob *job, void *context) {
+    static _Thread_local _Alignas(TEAM_LINE) Team team;
     if (parts == 1) {
-        for (int phase = 0; phase < phases; phase++)
-            job(context, phase, 0);
+        job(context, 0);
         return;
     }
-    femode_t callers;
-    (void)fegetmode(&callers);
-    const TeamOrder *order = &shared;
-    share_with_team(&shared,
-                    &(TeamOrder){job, parts, phases, floating_mode(), fetestexcept(FE_ALL_EXCEPT)},
-                    sizeof shared);
-    atomic_int raised = 0;
+    TeamOrder order = {job, context, floating_mode(), fetestexcept(FE_ALL_EXCEPT)};
+    if (!team.order.job || order.mode != team.order.mode)
+        (void)fegetmode(&team.callers);
+    share_with_team(&team.order, &order, sizeof order);
     leads_team = true;
-    /* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
-#pragma omp parallel num_threads(team_size()) firstprivate(order, context)
-    {
-        for (size_t line = 0; line < 3; line++)
-            __builtin_prefetch((char *)context + line * TEAM_LINE / 2);
-        int own = follow_order(order, context, &callers);
-        if (own)
-            raised |= own;
-    }
+    if (crew_is_welcome())
+        crew_run(team_size(), parts, follow_order, &team);
+    else
+        run_on_programs_threads(parts, &team);
     leads_team = false;
-    if (raised)
-        (void)fesetexcept(raised);
+    if (team.raised)
+        (void)fesetexcept(atomic_exchange(&team.raised, 0));
 }

@@ -40,6 +40,7 @@ typedef struct {
 
     /* While it runs: */
     int64_t steps;
+    int finishing;  /* the sweep whose trips between the trapezoids run */
     char *partials; /* of the last sweep: room for each step and side, by part */
     int64_t *partial_counts;
 } Wavefront;
@@ -107,7 +108,8 @@ static int64_t end_allowed(const Wavefront *wave, int number, int part, const in
     return end;
 }
 
-static void walk_trapezoid(const Wavefront *wave, int part) {
+static void walk_trapezoid(void *context, int part) {
+    const Wavefront *wave = context;
     int64_t done[SCHEDULE_MAX_SWEEPS] = {0};
     for (int k = 0; k < wave->sweeps.count; k++)
         done[k] = trapezoid(wave, k, part)->first;
@@ -122,15 +124,12 @@ static void walk_trapezoid(const Wavefront *wave, int part) {
         }
 }
 
-static void run_phase(void *context, int phase, int part) {
+static void run_between_trapezoids(void *context, int part) {
     const Wavefront *wave = context;
-    if (phase == 0) {
-        walk_trapezoid(wave, part);
-        return;
-    }
-    Trips share = share_of(wave, phase, part), walked = *trapezoid(wave, phase, part);
-    run_trips(wave, phase, part, (Trips){share.first, walked.first});
-    run_trips(wave, phase, part, (Trips){walked.end, share.end});
+    Trips share = share_of(wave, wave->finishing, part),
+          walked = *trapezoid(wave, wave->finishing, part);
+    run_trips(wave, wave->finishing, part, (Trips){share.first, walked.first});
+    run_trips(wave, wave->finishing, part, (Trips){walked.end, share.end});
 }
 
 /* A step's data fits the first cache, where rows are short enough. */
@@ -160,7 +159,9 @@ static void run_wavefront(Wavefront *wave) {
     wave->partials = room ? allocate_lines((size_t)wave->parts, room) : NULL;
     log_line(LOG_UNIT, "wavefront of %d sweeps, in %lld steps on each of %d threads",
              wave->sweeps.count, (long long)wave->steps, wave->parts);
-    team_run(wave->parts, wave->sweeps.count, run_phase, wave);
+    team_run(wave->parts, walk_trapezoid, wave);
+    for (wave->finishing = 1; wave->finishing < wave->sweeps.count; wave->finishing++)
+        team_run(wave->parts, run_between_trapezoids, wave);
     for (int part = 0; room && part < wave->parts; part++)
         kernel->finish(wave->values.items + last->first_value, counts[part],
                        wave->partials + (size_t)part * room, (long)kernel->partial_bytes);

@@ -1,0 +1,172 @@
+#include "runtime/host/crew.h"
+
+#include "base/clock.h"
+#include "base/words.h"
+#include "runtime/data/host_range.h"
+#include "runtime/error.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <linux/futex.h>
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    SPINS = 1000,       /* some 20 us, before it lets others have the core */
+    AWAKE_FOR_US = 2000 /* waking takes some 50 */
+};
+
+typedef struct {
+    _Alignas(TEAM_LINE) atomic_uint is_busy;
+    atomic_uint sleepers;
+    TeamJob *job; /* NULL dismisses it */
+    void *context;
+} CrewMember;
+
+/* The team's own first thread only sleeps: the caller stands in for it. */
+typedef struct {
+    pthread_t founder;
+    int size;
+    CrewMember members[];
+} Crew;
+
+/* ---- Waiting ---- */
+
+static void sleep_until(CrewMember *member, bool is_busy) {
+    int programs_errno = errno;
+    member->sleepers++;
+    while (member->is_busy != is_busy)
+        syscall(SYS_futex, &member->is_busy, FUTEX_WAIT_PRIVATE, !is_busy, NULL);
+    member->sleepers--;
+    errno = programs_errno;
+}
+
+static void wait_until(CrewMember *member, bool is_busy) {
+    for (int spins = 0; spins < SPINS; spins++) {
+        if (member->is_busy == is_busy)
+            return;
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+    }
+    for (long end = clock_whole_us() + AWAKE_FOR_US; clock_whole_us() < end; sched_yield())
+        if (member->is_busy == is_busy)
+            return;
+    sleep_until(member, is_busy);
+}
+
+/* One fence serves all, so that their lines travel at the same time. */
+static void tell(CrewMember *members, int count, bool is_busy) {
+    for (int k = 0; k < count; k++)
+        atomic_store_explicit(&members[k].is_busy, is_busy, memory_order_release);
+    atomic_thread_fence(memory_order_seq_cst);
+    for (int k = 0; k < count; k++)
+        if (members[k].sleepers)
+            syscall(SYS_futex, &members[k].is_busy, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+/* ---- Gathering and dismissing ---- */
+
+static void serve(CrewMember *member, int thread) {
+    for (sleep_until(member, true); member->job; wait_until(member, true)) {
+        member->job(member->context, thread);
+        tell(member, 1, false);
+    }
+}
+
+static void *found_crew(void *passed) {
+    Crew *crew = passed;
+#pragma omp parallel num_threads(crew->size)
+    {
+        int thread = omp_get_thread_num();
+        if (thread == 0) {
+            crew->size = omp_get_num_threads();
+            tell(crew->members, 1, false);
+        }
+        serve(&crew->members[thread], thread);
+    }
+    return NULL;
+}
+
+/* At the end of its caller's thread. */
+static void dismiss(void *passed) {
+    Crew *crew = passed;
+    if (team_has_lost_threads())
+        return;
+    for (int k = 0; k < crew->size; k++)
+        crew->members[k].job = NULL;
+    tell(crew->members, crew->size, true);
+    pthread_join(crew->founder, NULL);
+    free(crew);
+}
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_key_t callers_crew;
+static bool is_welcome;
+
+static Crew *gather(int size) {
+    size_t bytes = sizeof(Crew) + (size_t)size * sizeof(CrewMember);
+    Crew *crew = memset(allocate_lines(1, bytes), 0, bytes);
+    crew->size = size;
+    crew->members[0].is_busy = true;
+    if (pthread_create(&crew->founder, NULL, found_crew, crew) != 0)
+        fail((HeddleSite){0}, "cannot start the host's threads");
+    sleep_until(crew->members, false);
+    pthread_setspecific(callers_crew, crew);
+    return crew;
+}
+
+static int links_openmp(struct dl_phdr_info *object, size_t bytes, void *unused) {
+    (void)bytes, (void)unused;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++) {
+        const ElfW(Dyn) *first = (void *)offset_by(NULL, (long)(object->dlpi_addr + part->p_vaddr));
+        if (part->p_type != PT_DYNAMIC || first == _DYNAMIC)
+            continue;
+        ElfW(Addr) names = 0;
+        for (const ElfW(Dyn) *entry = first; entry->d_tag; entry++)
+            names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+        names += names < object->dlpi_addr ? object->dlpi_addr : 0; /* the loader may have */
+        for (const ElfW(Dyn) *entry = first; entry->d_tag; entry++)
+            if (entry->d_tag == DT_NEEDED &&
+                word_matches(offset_by(NULL, (long)(names + entry->d_un.d_val)),
+                             "libgomp* libomp* libiomp* libnvomp*"))
+                return 1;
+    }
+    return 0;
+}
+
+static void decide(void) {
+    is_welcome = !getenv("OMP_WAIT_POLICY") && !dl_iterate_phdr(links_openmp, NULL) &&
+                 pthread_key_create(&callers_crew, dismiss) == 0;
+}
+
+bool crew_is_welcome(void) {
+    pthread_once(&once, decide);
+    return is_welcome;
+}
+
+/* ---- Running ---- */
+
+void crew_run(int size, int threads, TeamJob *job, void *context) {
+    Crew *crew = pthread_getspecific(callers_crew);
+    crew = crew ? crew : gather(size);
+    int present = threads < crew->size ? threads : crew->size;
+    for (int k = 1; k < present; k++) {
+        crew->members[k].job = job;
+        crew->members[k].context = context;
+    }
+    tell(crew->members + 1, present - 1, true);
+    job(context, 0);
+    for (int k = present; k < threads; k++)
+        job(context, k);
+    for (int k = 1; k < present; k++)
+        wait_until(&crew->members[k], false);
+}
