@@ -78,8 +78,8 @@ static void run_part(void *context, int part) {
 
 /* Each line that a thread fetches from another costs a small kernel a few percent. */
 static TaskRun *shared_run(TaskRun run, int value_count) {
-    static _Thread_local _Alignas(TEAM_LINE) struct {
-        TaskRun run;
+    static _Thread_local struct {
+        _Alignas(TEAM_LINE) TaskRun run;
         HeddleValue values[MOST_SHARED_VALUES];
     } shared;
     if (value_count <= MOST_SHARED_VALUES) {

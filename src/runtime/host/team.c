@@ -84,7 +84,7 @@ typedef struct {
 } TeamOrder;
 
 typedef struct {
-    TeamOrder order;
+    _Alignas(TEAM_LINE) TeamOrder order;
     femode_t callers;  /* the mode of `order` */
     atomic_int raised; /* by the other threads, beyond those that it had */
 } Team;
@@ -122,7 +122,7 @@ static void run_on_programs_threads(int parts, Team *team) {
 }
 
 void team_run(int parts, TeamJob *job, void *context) {
-    static _Thread_local _Alignas(TEAM_LINE) Team team;
+    static _Thread_local Team team;
     if (parts == 1) {
         job(context, 0);
         return;
