@@ -55,28 +55,30 @@ void earn_by_launch(int64_t work, int64_t sure_work, int threads) {
 
 /* The others pay only for a kernel that has run as long as the step takes; or else the small ones
  * would leave nothing for the large. */
-static bool is_repaid(int64_t ns, int64_t own_ns, bool is_covered) {
+static bool is_repaid(int64_t ns, int64_t own_ns, bool others_pay) {
     return host_variant_policy() != VARIANTS_EARNED || own_ns / REPAYMENT >= ns ||
-           (is_covered && own_ns >= ns);
+           (others_pay && own_ns >= ns);
 }
 
-static bool afford(int64_t ns, int64_t own_ns, bool comes_first) {
-    bool is_covered = spent_planning + ns <= FIRST_ALLOWANCE + earned + likely_earned;
-    if (spent_planning + ns > FIRST_ALLOWANCE + likely_earned && !(comes_first && is_covered) &&
-        !is_repaid(ns, own_ns, is_covered))
-        return false;
-    spent_planning += ns;
-    return true;
+static bool is_covered(int64_t ns) {
+    return spent_planning + ns <= FIRST_ALLOWANCE + likely_earned + earned;
+}
+
+static bool spend_if(bool may, int64_t ns) {
+    spent_planning += may ? ns : 0;
+    return may;
 }
 
 bool afford_preparing(int64_t unparsed_bytes, int nodes, int64_t own_ns) {
-    return afford(unparsed_bytes * PARSING_PER_BYTE + PREPARING +
-                      (int64_t)nodes * PREPARING_PER_NODE,
-                  own_ns, true);
+    int64_t ns =
+        unparsed_bytes * PARSING_PER_BYTE + PREPARING + (int64_t)nodes * PREPARING_PER_NODE;
+    return spend_if(is_covered(ns) || is_repaid(ns, own_ns, false), ns);
 }
 
 bool afford_planning(int nodes, int64_t own_ns) {
-    return afford(PLANNING + (int64_t)nodes * PLANNING_PER_NODE, own_ns, false);
+    int64_t ns = PLANNING + (int64_t)nodes * PLANNING_PER_NODE;
+    bool is_free = spent_planning + ns <= FIRST_ALLOWANCE + likely_earned;
+    return spend_if(is_free || is_repaid(ns, own_ns, is_covered(ns)), ns);
 }
 
 int64_t compiling_ns_of(const HostSource *source) {

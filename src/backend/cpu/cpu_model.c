@@ -17,8 +17,8 @@ enum {
     MISS_CYCLES = 10, /* of the first cache */
     MOST_VECTORS = 8, /* at a time */
     MOST_COPIED_NODES = 6000,
-    LONG_ROW = 192,        /* that is worth aligning */
-    TRANSPOSED_ROWS = 256, /* of a tile */
+    SHORTEST_STREAMED_ROW = 192, /* that is worth aligning */
+    TRANSPOSED_ROWS = 256,       /* of a tile */
 };
 static const double cycles_per_byte = 0.3; /* from memory */
 static const double margin = 1.15; /* by which vectors must win, since they cost compile time */
@@ -88,7 +88,7 @@ static bool find_row(CpuPlanning *state, IrKernel *kernel) {
     const CpuAttributes *cpu = &state->input->target->cpu;
     int64_t bytes = state->input->disabled & OPTIMIZE_SPLIT ? 0 : streamed_bytes(scope, row);
     double length = typical_trips_of(&state->pricing, row);
-    if (length >= LONG_ROW &&
+    if (length >= SHORTEST_STREAMED_ROW &&
         (double)bytes * length * state->row_count >= (double)cpu->l3_bytes * cpu->cores)
         state->streamed_bytes = bytes;
     return true;

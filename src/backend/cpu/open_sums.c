@@ -1,30 +1,9 @@
-/* Under fast math, a loop that only adds up may do so in any order, and so may have the lanes.
- *
- *     for k: s += f(k)    ->    for independent reduction(+: s) k: s += f(k)
- *
- * Legal where it writes no memory, and no other value passes from trip to trip, or out of it. */
+/* Under fast math, an innermost loop that only adds up may have the lanes (folding_loops.h). */
 #include "backend/cpu/cpu_pipeline.h"
 
-#include "analysis/effects.h"
 #include "analysis/fast_math.h"
-#include "analysis/liveness.h"
+#include "region/folding_loops.h"
 #include "transform/scalar/simplify.h"
-
-static bool open_loop(IrScope *scope, IrStmt *loop, VarSet live_after) {
-    IrVars sums = reorderable_sums(scope, &loop->body);
-    VarSet others = variables_assigned(scope, &loop->body);
-    IrReductions reductions = {0};
-    vector_each(sum, &sums) {
-        set_remove(others, *sum);
-        vector_push(scope->arena, &reductions, (IrReduction){*sum, .op = IR_REDUCE_ADD});
-    }
-    if (!sums.count || sets_meet(others, live_after) ||
-        sets_meet(others, live_before(scope, &loop->body, live_after, NULL, NULL)))
-        return false;
-    loop->loop.order = IR_INDEPENDENT;
-    loop->loop.reductions = reductions;
-    return true;
-}
 
 IrBlock open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end) {
     IrBlock opened = {0};
@@ -33,9 +12,10 @@ IrBlock open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end) {
     LoopLiveness liveness = loop_liveness(scope, block, live_at_end);
     ir_each_statement(item, scope->arena, block) {
         IrStmt *loop = *item;
-        if (loop->kind == IR_FOR && !ir_is_parallel_loop(loop) && !has_effects(&loop->body, true) &&
+        if (loop->kind == IR_FOR && !ir_is_parallel_loop(loop) &&
             !ir_contains(&loop->body, IR_FOR) && !ir_contains(&loop->body, IR_REPEAT) &&
-            open_loop(scope, loop, live_after_loop(&liveness, loop)))
+            open_folds(loop, find_folds(scope, loop, live_after_loop(&liveness, loop),
+                                        &(IrReductions){0})))
             vector_push(scope->arena, &opened, loop);
     }
     return opened;

@@ -37,6 +37,10 @@ typedef struct {
     CrewMember members[];
 } Crew;
 
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_key_t callers_crew;
+static bool is_welcome, is_passive;
+
 /* ---- Waiting ---- */
 
 static void sleep_until(CrewMember *member, bool is_busy) {
@@ -49,14 +53,15 @@ static void sleep_until(CrewMember *member, bool is_busy) {
 }
 
 static void wait_until(CrewMember *member, bool is_busy) {
-    for (int spins = 0; spins < SPINS; spins++) {
+    for (int spins = 0; spins < SPINS && !is_passive; spins++) {
         if (member->is_busy == is_busy)
             return;
 #ifdef __x86_64__
         __builtin_ia32_pause();
 #endif
     }
-    for (long end = clock_whole_us() + AWAKE_FOR_US; clock_whole_us() < end; sched_yield())
+    for (long end = clock_whole_us() + AWAKE_FOR_US; !is_passive && clock_whole_us() < end;
+         sched_yield())
         if (member->is_busy == is_busy)
             return;
     sleep_until(member, is_busy);
@@ -107,10 +112,6 @@ static void dismiss(void *passed) {
     free(crew);
 }
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static pthread_key_t callers_crew;
-static bool is_welcome;
-
 static Crew *gather(int size) {
     size_t bytes = sizeof(Crew) + (size_t)size * sizeof(CrewMember);
     Crew *crew = memset(allocate_lines(1, bytes), 0, bytes);
@@ -144,8 +145,10 @@ static int links_openmp(struct dl_phdr_info *object, size_t bytes, void *unused)
 }
 
 static void decide(void) {
-    is_welcome = !getenv("OMP_WAIT_POLICY") && !dl_iterate_phdr(links_openmp, NULL) &&
-                 pthread_key_create(&callers_crew, dismiss) == 0;
+    const char *policy = getenv("OMP_WAIT_POLICY");
+    is_passive = policy && strcasestr(policy, "passive");
+    is_welcome =
+        !dl_iterate_phdr(links_openmp, NULL) && pthread_key_create(&callers_crew, dismiss) == 0;
 }
 
 bool crew_is_welcome(void) {

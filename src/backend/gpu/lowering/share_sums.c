@@ -1,19 +1,10 @@
-/* Offers lanes to the long inner loops that only fold values into scalars. The planner may still
- * give them one thread.
- *
- *     for k < n: s += a[r*n + k]    ->    for k < n, independent, reduce=add s: s += a[r*n + k]
- *
- * Legal where the loop:
- *   1. writes no memory, reads none that is volatile, and runs to its end, and
- *   2. leaves nothing but totals whose order is free: of integers, of reals under fast math, or
- *      those that the nest reduces. */
+/* Offers lanes to the long inner loops that only fold values into scalars (folding_loops.h). The
+ * planner may still give them one thread. */
 #include "backend/gpu/pipeline.h"
 
-#include "analysis/effects.h"
-#include "analysis/fast_math.h"
 #include "analysis/reductions.h"
 #include "ir/spelling.h"
-#include "region/scalar_roles.h"
+#include "region/folding_loops.h"
 #include "transform/scalar/simplify.h"
 
 enum { FEWEST_SHARED_TRIPS = 32 };
@@ -25,60 +16,36 @@ typedef struct {
     LoopLiveness liveness;
 } SumSharing;
 
-static bool is_long_and_pure(const SumSharing *state, IrStmt *loop) {
+static bool is_long(const SumSharing *state, IrStmt *loop) {
     int64_t trips = FEWEST_SHARED_TRIPS;
     ir_evaluate_trips(loop, &state->context->facts->typical, &trips);
-    if (trips < FEWEST_SHARED_TRIPS || loop->loop.is_seq || loop->loop.unroll != IR_UNROLL_OPEN ||
-        has_effects(&loop->body, true) || has_exit(state->scope, &loop->body))
-        return false;
-    ir_each_statement(statement, state->scope->arena, &loop->body)
-        vector_each(operand, &(*statement)->operands)
-            if (reads_volatile(*operand))
-                return false;
-    return true;
+    return trips >= FEWEST_SHARED_TRIPS && !loop->loop.is_seq &&
+           loop->loop.unroll == IR_UNROLL_OPEN;
 }
 
-static bool has_free_order(const SumSharing *state, const IrStmt *loop, const LoopScalar *total) {
-    const IrReduction *outer = reduction_of(state->of_nest, total->variable);
-    if (outer || ir_is_integer(total->variable->type))
-        return !outer || outer->op == total->op;
-    IrVars sums = reorderable_sums(state->scope, &loop->body);
-    vector_each(sum, &sums)
-        if ((*sum)->id == total->variable->id)
-            return true;
-    return false;
+static void suggest_reductions(const SumSharing *state, const IrStmt *loop,
+                               const IrReductions *totals) {
+    Text clauses = {.arena = state->scope->arena};
+    vector_each(total, totals) {
+        if (!total->variable->name || total->variable->type == IR_POINTER)
+            return;
+        text_format(&clauses, " reduction(%s:%s)", reduction_symbol(total->op),
+                    ir_name_of(total->variable));
+    }
+    diagnose(state->context->diagnostics, SEVERITY_REMARK, loop->at,
+             "one thread runs this loop, to round as written; lanes could share it after "
+             "'%sacc loop independent%s'",
+             directive_sentinel(loop->at.file), text_string(&clauses));
 }
 
 static bool share_loop(const SumSharing *state, IrStmt *loop) {
-    Arena *arena = state->scope->arena;
-    ScalarRoles scalars =
-        classify_scalars(state->scope, loop, live_after_loop(&state->liveness, loop));
-    IrReductions reductions = {0};
-    Text clauses = {.arena = arena};
-    bool keeps_order = false, has_names = true;
-    vector_each(scalar, &scalars) {
-        if (scalar->role == SCALAR_PRIVATE)
-            continue;
-        /* `s = s && x` leaves any `s` as it is where it never runs. */
-        if (scalar->role != SCALAR_REDUCTION || scalar->op >= IR_REDUCE_LOGICAL_AND)
-            return false;
-        keeps_order |= !has_free_order(state, loop, scalar);
-        has_names &= scalar->variable->name && scalar->variable->type != IR_POINTER;
-        text_format(&clauses, " reduction(%s:%s)", reduction_symbol(scalar->op),
-                    ir_name_of(scalar->variable));
-        vector_push(arena, &reductions,
-                    (IrReduction){scalar->variable, scalar->op, .is_inferred = true});
-    }
-    if (keeps_order && has_names && !loop->loop.is_in_routine)
-        diagnose(state->context->diagnostics, SEVERITY_REMARK, loop->at,
-                 "one thread runs this loop, to round as written; lanes could share it after "
-                 "'%sacc loop independent%s'",
-                 directive_sentinel(loop->at.file), text_string(&clauses));
-    if (keeps_order || !reductions.count)
+    LoopFolds folds =
+        find_folds(state->scope, loop, live_after_loop(&state->liveness, loop), state->of_nest);
+    if (folds.keeps_order && !loop->loop.is_in_routine)
+        suggest_reductions(state, loop, &folds.totals);
+    if (!open_folds(loop, folds))
         return false;
-    loop->loop.order = IR_INDEPENDENT;
     loop->loop.levels = IR_VECTOR;
-    loop->loop.reductions = reductions;
     return true;
 }
 
@@ -90,7 +57,7 @@ static bool share_in(const SumSharing *state, const IrBlock *block) {
         IrStmt *statement = *item;
         bool is_parallel = ir_is_parallel_loop(statement) || share_in(state, &statement->body);
         is_parallel |= share_in(state, &statement->otherwise);
-        if (!is_parallel && statement->kind == IR_FOR && is_long_and_pure(state, statement))
+        if (!is_parallel && statement->kind == IR_FOR && is_long(state, statement))
             is_parallel = share_loop(state, statement);
         has_parallel |= is_parallel;
     }

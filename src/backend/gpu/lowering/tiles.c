@@ -10,7 +10,12 @@
 
 /* Long rows are tiled from a multiple of ROW_ALIGNMENT, under a mask, so that warps stay aligned.
  */
-enum { LONG_ROW = 256, ROW_ALIGNMENT = 32, GRID_YZ_LIMIT = 65535, NARROW_TRIPS = 1 << 30 };
+enum {
+    SHORTEST_ALIGNED_ROW = 256,
+    ROW_ALIGNMENT = 32,
+    GRID_YZ_LIMIT = 65535,
+    NARROW_TRIPS = 1 << 30
+};
 
 typedef struct {
     IrStmt *loop;
@@ -99,10 +104,10 @@ static void size_dimension(Tiling *tiling, int d) {
     dimension->copy_stride = strided ? dimension->threads : 1;
     tiling->copies *= dimension->factor;
 
-    int64_t typical = LONG_ROW, size = (int64_t)dimension->threads * dimension->factor;
+    int64_t typical = SHORTEST_ALIGNED_ROW, size = (int64_t)dimension->threads * dimension->factor;
     ir_evaluate_trips(loop, &context->facts->typical, &typical);
     dimension->is_masked = d == 0 && tiling->lanes == 1 && !tiling->flattened &&
-                           typical >= LONG_ROW && counts_up_by_one(loop) &&
+                           typical >= SHORTEST_ALIGNED_ROW && counts_up_by_one(loop) &&
                            !(context->disabled & OPTIMIZE_COARSEN);
     const IrExpr *trips = ir_binary(scope, IR_ADD, trips_along(tiling, d, IR_I64),
                                     trips_skipped(tiling, dimension, IR_I64));

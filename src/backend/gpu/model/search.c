@@ -11,7 +11,7 @@
 enum {
     USUAL_THREADS = 128,
     MOST_THREADS_FITTED = 256,
-    LONG_ROW = 4096, /* it leaves few lanes idle, whatever the block */
+    FILLING_ROW = 4096, /* it leaves few lanes idle, whatever the block */
     MOST_REGISTERS_UNROLLED = 128,
     CODE_BUDGET = 768, /* instructions of all copies, which the compiler must get through */
     LEAST_LANES_UNEVEN = 4,
@@ -278,7 +278,7 @@ ShapeChoice search_shapes(Arena *arena, const Model *model, const Constraints *c
     consider_lanes(&search, shape);
     double row = model->profile->trips[0];
     bool flattens = constraints->may_flatten && row < MOST_THREADS_FITTED;
-    while (flattens && row < LONG_ROW && ++shape.flattened < model->profile->depth) {
+    while (flattens && row < FILLING_ROW && ++shape.flattened < model->profile->depth) {
         row *= model->profile->trips[shape.flattened];
         consider_lanes(&search, shape);
     }
