@@ -26,10 +26,19 @@ typedef struct {
     Directives openmp; /* those that are respelled */
     bool needs_copy;
     SourceEdits edits; /* with more of them, it is tried again */
-    bool has_jumping_loops;
+    bool has_habits, has_jumping_loops;
 } FortranJob;
 
 /* ---- The source ---- */
+
+static bool is_fixed_form(const FortranJob *job) {
+    const char *suffix = strrchr(job->own.source->path, '.');
+    bool is_fixed = suffix && word_matches(suffix, ".f .for .ftn .f77 .F .FOR .FTN .F77 .fpp .FPP");
+    vector_each(flag, &job->own.options->host_flags)
+        if (word_matches(*flag, "-ffixed-form -ffree-form"))
+            is_fixed = strcmp(*flag, "-ffixed-form") == 0;
+    return is_fixed;
+}
 
 static bool read_source(FortranJob *job) {
     const char *path = job->own.source->path;
@@ -39,16 +48,9 @@ static bool read_source(FortranJob *job) {
     char *own = arena_string(job->arena, text_string(&text));
     job->needs_copy = habits_respell_reductions(own) || !is_plain_file(path);
     text_add(&job->text, own + (starts_with(own, "\xEF\xBB\xBF") ? 3 : 0));
+    if (strcasestr(own, "$acc") || job->settings.dialects.offloads_openmp)
+        scopes_rename(&job->text, is_fixed_form(job), &job->edits);
     return true;
-}
-
-static bool is_fixed_form(const FortranJob *job, const Words *flags) {
-    const char *suffix = strrchr(job->own.source->path, '.');
-    bool is_fixed = suffix && word_matches(suffix, ".f .for .ftn .f77 .F .FOR .FTN .F77 .fpp .FPP");
-    vector_each(flag, flags)
-        if (word_matches(*flag, "-ffixed-form -ffree-form"))
-            is_fixed = strcmp(*flag, "-ffixed-form") == 0;
-    return is_fixed;
 }
 
 /* flang gets a copy where the source needs respelling, or can be read only once. */
@@ -56,7 +58,7 @@ static bool provide_source(FortranJob *job, Words *flags) {
     const char *path = job->path = job->own.source->path;
     if (!job->needs_copy && !job->edits.count)
         return true;
-    Text copy = habits_respell(&job->text, path, is_fixed_form(job, flags), &job->edits);
+    Text copy = habits_respell(&job->text, path, is_fixed_form(job), &job->edits);
     job->path = toolchain_temporary(job->own.toolchain,
                                     strcmp(path, "-") == 0 ? "stdin.F90" : base_name(path));
     const char *folder = arena_format(job->arena, "-I%.*s.", (int)(base_name(path) - path), path);
@@ -176,7 +178,11 @@ static void print_flang_messages(const FortranJob *job, const Text *messages, in
 
 /* flang's errors are not shown where respelling may mend some of them. */
 static bool fail_or_respell(FortranJob *job, const Text *messages, int status) {
-    if (job->edits.count || !habits_find(&job->text, messages, &job->edits))
+    int known = job->edits.count;
+    if (!job->has_habits)
+        habits_find(&job->text, messages, &job->edits);
+    job->has_habits = true;
+    if (job->edits.count == known)
         print_flang_messages(job, messages, status);
     return false;
 }
@@ -373,7 +379,8 @@ CompileResult compile_fortran(Toolchain *toolchain, const CompileOptions *option
                       .text.arena = arena,
                       .language = "f95"};
     bool succeeded = false;
-    for (int tried = job.own.folder && read_source(&job) ? -1 : 0; tried < job.edits.count;) {
+    for (int tried = job.own.folder && read_source(&job) ? -1 : INT32_MAX;
+         tried < job.edits.count;) {
         tried = job.edits.count;
         succeeded = compile_job(&job);
     }

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LAST_FIXED_COLUMN = 72 };
+
 /* What an error underlines, in bytes from the start of its line. */
 typedef struct {
     Arena *arena;
@@ -117,7 +119,7 @@ static Words lines_of(const Text *text) {
 
 /* After `FILE:LINE:COLUMN: error:` come the line and its underlining, each indented by two. The
  * line shows whether it is of this file, and not of one that it includes. */
-bool habits_find(const Text *source, const Text *messages, SourceEdits *edits) {
+void habits_find(const Text *source, const Text *messages, SourceEdits *edits) {
     Words lines = lines_of(source), said = lines_of(messages);
     for (int k = 0; k + 2 < said.count; k++) {
         const char *head = said.items[k], *message = strstr(head, ": error: ");
@@ -138,7 +140,6 @@ bool habits_find(const Text *source, const Text *messages, SourceEdits *edits) {
         if (strncmp(at.line, echo + 2, (size_t)at.end) == 0)
             mend(&at, message);
     }
-    return edits->count;
 }
 
 /* ---- The copy ---- */
@@ -151,7 +152,8 @@ static int compare_edits(const void *first, const void *second) {
                                     : strcmp(a->text, b->text);
 }
 
-/* In fixed form an edit gets a line of its own, and what follows keeps its columns. */
+/* In fixed form an edit that does not fit gets a line of its own, and what follows keeps its
+ * columns. */
 Text habits_respell(const Text *source, const char *path, bool is_fixed_form, SourceEdits *edits) {
     Text copy = {.arena = source->arena};
     Words lines = lines_of(source);
@@ -161,13 +163,16 @@ Text habits_respell(const Text *source, const char *path, bool is_fixed_form, So
     for (int number = 1, next = 0; number <= lines.count; number++) {
         const char *line = lines.items[number - 1];
         int copied = 0;
+        size_t length = strlen(line);
+        for (int k = next; k < edits->count && edits->items[k].line == number; k++)
+            length += strlen(edits->items[k].text);
         for (; next < edits->count && edits->items[next].line == number; next++) {
             const SourceEdit *edit = &edits->items[next];
             if (edit->column > copied) {
                 text_add_bytes(&copy, line + copied, (size_t)(edit->column - 1 - copied));
                 copied = edit->column - 1 + edit->dropped;
             }
-            bool is_continued = is_fixed_form && edit->column;
+            bool is_continued = is_fixed_form && edit->column && length > LAST_FIXED_COLUMN;
             bool is_first = edit->column - 1 == (int)strspn(line, " \t");
             text_format(&copy, "%s%s", is_continued && !is_first ? "\n     &" : "", edit->text);
             if (is_continued || !edit->column)

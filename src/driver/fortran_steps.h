@@ -24,10 +24,15 @@ typedef VECTOR(SourceEdit) SourceEdits;
 /* In place. True if there was one. */
 bool habits_respell_reductions(char *text);
 
-/* Adds the edits that would mend some of flang's errors. False if there are none. */
-bool habits_find(const Text *source, const Text *messages, SourceEdits *edits);
+/* Adds the edits that would mend some of flang's errors. */
+void habits_find(const Text *source, const Text *messages, SourceEdits *edits);
 
 /* The edited source, whose lines keep their numbers and their path. */
 Text habits_respell(const Text *source, const char *path, bool is_fixed_form, SourceEdits *edits);
+
+/* ---- fortran_scopes.c ---- */
+
+/* Adds the edits that keep flang from mistaking the names of inner scopes. */
+void scopes_rename(const Text *source, bool is_fixed_form, SourceEdits *edits);
 
 #endif

@@ -1,10 +1,12 @@
 ! What procedures in device code get: copies, pointers, and storage of another type.
-! RUN: mkdir -p %t.modules && %heddlefc -O2 -w -J %t.modules %s -o %t
+! RUN: mkdir -p %t.modules && %heddlefc -O2 -g -w -J %t.modules %s -o %t
 ! RUN: %host %t
 ! RUN: %eager %t
 ! RUN: %gpu %t
 module callees
-  type point
+  type nothing
+  end type
+  type, extends(nothing) :: point
     real :: x, y
     integer :: k(0:3)
   end type
@@ -31,6 +33,7 @@ contains
 end module
 
 subroutine fill(k)
+  use callees
   !$acc routine seq
   integer :: k(2)
   k(1) = 1065353216

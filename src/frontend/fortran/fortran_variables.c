@@ -20,7 +20,10 @@ const char *source_name(Arena *arena, const char *mangled) {
     const char *name = mangled + strlen(mangled);
     while (name[-1] < 'A' || name[-1] > 'Z')
         name--;
-    return starts_with(mangled, "_QQ") ? "a constant" : arena_string(arena, name);
+    size_t length = strlen(name);
+    while (length && name[length - 1] == '$') /* as the driver marks those of inner scopes */
+        length--;
+    return starts_with(mangled, "_QQ") ? "a constant" : arena_substring(arena, name, length);
 }
 
 /* ---- Loops ---- */

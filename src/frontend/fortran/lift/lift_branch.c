@@ -251,7 +251,8 @@ static Lifted lift_no_code(Lifter *lifter, const MlirOp *op) {
 const OpRule branch_rules[] = {
     {"fir.if", lift_if, false},
     {"acc.data acc.declare_enter acc.declare_exit", lift_nested_data, false},
-    {"fir.dummy_scope acc.bounds acc.copyout acc.delete llvm.intr.stacksave llvm.intr.stackrestore "
+    {"fir.dummy_scope fir.use_stmt acc.bounds acc.copyout acc.delete llvm.intr.stacksave "
+     "llvm.intr.stackrestore "
      "hlfir.destroy hlfir.end_associate " CLAUSE_OPS,
      lift_no_code, false},
     {0},

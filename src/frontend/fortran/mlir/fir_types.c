@@ -84,11 +84,19 @@ static void read_array(MlirText *text, FirType *type, MlirSpan span, int depth) 
                                          .owns_memory = element->owns_memory};
 }
 
-/* A record that refers to itself does so by its name alone, and has no size there. */
+/* A name stands alone for a record without components, and where a record refers to itself. The
+ * second has no size there. */
+static bool is_empty_record(const MlirText *text, MlirSpan name) {
+    const char *all = text->whole.start;
+    return !strstr(all, arena_format(text->arena, "<%.*s{", SPAN_ARGUMENTS(name))) &&
+           !strstr(all, arena_format(text->arena, "<%.*s<{", SPAN_ARGUMENTS(name)));
+}
+
 static void read_record(MlirText *text, FirType *type, MlirSpan span, int depth) {
     const char *at = memchr(span.start, '{', (size_t)(span.end - span.start));
     bool is_packed = at && at > span.start && at[-1] == '<';
-    *type = (FirType){FIR_RECORD, .bytes = at ? 0 : FIR_UNKNOWN, .alignment = 1};
+    *type = (FirType){FIR_RECORD, .bytes = at || is_empty_record(text, span) ? 0 : FIR_UNKNOWN,
+                      .alignment = 1};
     while (at && at < span.end && *at != '}') {
         MlirSpan member = first_of((MlirSpan){at + 1, span.end});
         const char *colon = memchr(member.start, ':', (size_t)(member.end - member.start));
