@@ -46,7 +46,7 @@ static bool read_source(FortranJob *job) {
     if (!toolchain_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &text))
         return false;
     char *own = arena_string(job->arena, text_string(&text));
-    job->needs_copy = habits_respell_reductions(own) || !is_plain_file(path);
+    job->needs_copy = habits_respell_directives(own) || !is_plain_file(path);
     text_add(&job->text, own + (starts_with(own, "\xEF\xBB\xBF") ? 3 : 0));
     if (strcasestr(own, "$acc") || job->settings.dialects.offloads_openmp)
         scopes_rename(&job->text, is_fixed_form(job), &job->edits);

@@ -4,10 +4,12 @@
  *     p .eq. q        of logicals                   ->    (p .eqv. q)
  *     p .eq. 1        of a logical and an integer   ->    merge(1, 0, p) .eq. 1
  *     call f(x)       of a function of this file    ->    block; external f; call f(x); end block
+ *     real a(n)       after `common /c/ a(n)`       ->    real a
  *     integer acc_get_num_devices   beside `use openacc`:  another name is declared
  */
 #include "driver/fortran_steps.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,18 +19,30 @@ enum { LAST_FIXED_COLUMN = 72 };
 typedef struct {
     Arena *arena;
     SourceEdits *edits;
-    const char *line;
+    const char *source, *line;
     int number, start, end;
 } Complaint;
 
-/* flang lacks `reduction(-:x)`, which adds as `+` does. */
-bool habits_respell_reductions(char *text) {
+/* Whether the words up to `end` are those of `end loop` or of a combined construct's end. */
+static bool ends_loop(const char *at, const char *end) {
+    char words[sizeof "endparallelloop" + 1] = "";
+    for (size_t length = 0; at < end && *at != '!' && length < sizeof words - 1; at++)
+        if (!isspace((unsigned char)*at))
+            words[length++] = (char)tolower((unsigned char)*at);
+    return word_matches(words, "endloop endparallelloop endkernelsloop endserialloop");
+}
+
+/* flang lacks `reduction(-:x)`, which adds as `+` does. After a labelled `do` it refuses an
+ * `end parallel loop`, which says nothing, and so becomes a comment. */
+bool habits_respell_directives(char *text) {
     bool found = false;
     for (char *line = text, *end; *line; line = end + (*end != '\0')) {
         end = line + strcspn(line, "\n");
         char *at = line + strspn(line, " \t");
         if (at + 5 > end || strncasecmp(at + 1, "$acc", 4) != 0)
             continue;
+        if (ends_loop(at + strlen("!$acc"), end))
+            found = (at[1] = ' ');
         for (; (at = memchr(at, '(', (size_t)(end - at))); at++) {
             char *sign = at + 1 + strspn(at + 1, " \t");
             if (*sign == '-' && sign[1 + strspn(sign + 1, " \t")] == ':')
@@ -92,6 +106,20 @@ static void mend_call(const Complaint *at) {
     add_edit(at, close + 1, 0, "; end block");
 }
 
+/* Only where the file has the very same declarator twice. */
+static void mend_dimensions(const Complaint *at) {
+    int close =
+        at->line[at->end] == '(' ? find_outside(at->line, at->end + 1, INT32_MAX, ")", ")") : -1;
+    if (close < 0)
+        return;
+    const char *declarator =
+        arena_substring(at->arena, at->line + at->start, (size_t)(close + 1 - at->start));
+    const char *first = strcasestr(at->source, declarator);
+    if (first && strcasestr(first + 1, declarator))
+        add_edit(at, at->end, close + 1 - at->end,
+                 arena_format(at->arena, "%*s", close + 1 - at->end, ""));
+}
+
 static void mend(const Complaint *at, const char *message) {
     const char *types = strstr(message, "must have comparable types; have ");
     if (strstr(message, "LOGICAL operands must be compared using"))
@@ -100,6 +128,8 @@ static void mend(const Complaint *at, const char *message) {
         mend_comparison(at, strstr(types, "have LOGICAL"), strstr(types, "and LOGICAL"));
     else if (strstr(message, "Cannot call function") && strstr(message, "like a subroutine"))
         mend_call(at);
+    else if (strstr(message, "The dimensions of") && strstr(message, "already been declared"))
+        mend_dimensions(at);
     else if (strncasecmp(at->line + at->start, "acc_", strlen("acc_")) == 0 &&
              (strstr(message, "from module 'openacc' and cannot be re-declared") ||
               strstr(message, "EXTERNAL attribute not allowed on")))
@@ -133,6 +163,7 @@ void habits_find(const Text *source, const Text *messages, SourceEdits *edits) {
             continue;
         Complaint at = {source->arena,
                         edits,
+                        text_string(source),
                         lines.items[number - 1],
                         (int)number,
                         (int)(first - marks) - 2,

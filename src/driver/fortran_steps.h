@@ -22,7 +22,7 @@ typedef struct {
 typedef VECTOR(SourceEdit) SourceEdits;
 
 /* In place. True if there was one. */
-bool habits_respell_reductions(char *text);
+bool habits_respell_directives(char *text);
 
 /* Adds the edits that would mend some of flang's errors. */
 void habits_find(const Text *source, const Text *messages, SourceEdits *edits);
