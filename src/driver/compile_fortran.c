@@ -26,7 +26,7 @@ typedef struct {
     Directives openmp; /* those that are respelled */
     bool needs_copy;
     SourceEdits edits; /* with more of them, it is tried again */
-    bool has_habits, has_jumping_loops;
+    bool has_jumping_loops;
 } FortranJob;
 
 /* ---- The source ---- */
@@ -72,6 +72,11 @@ static bool provide_source(FortranJob *job, Words *flags) {
 /* A guess that is never wrongly false. A module's variable may be in `declare`. */
 static bool may_concern_heddle(const FortranJob *job) {
     const char *text = text_string(&job->text);
+    bool reads_directives = false;
+    vector_each(flag, &job->own.options->host_flags)
+        reads_directives |= strcmp(*flag, "-fopenacc") == 0;
+    if (!reads_directives)
+        return false;
     return (job->settings.dialects.offloads_openmp && strcasestr(text, "omp")) ||
            strcasestr(text, "$acc") || strcasestr(text, "$heddle") || strcasestr(text, "acc_") ||
            strcasestr(text, "include") || strcasestr(text, "use") || strcasestr(text, "module") ||
@@ -179,9 +184,7 @@ static void print_flang_messages(const FortranJob *job, const Text *messages, in
 /* flang's errors are not shown where respelling may mend some of them. */
 static bool fail_or_respell(FortranJob *job, const Text *messages, int status) {
     int known = job->edits.count;
-    if (!job->has_habits)
-        habits_find(&job->text, messages, &job->edits);
-    job->has_habits = true;
+    habits_find(&job->text, messages, &job->edits);
     if (job->edits.count == known)
         print_flang_messages(job, messages, status);
     return false;

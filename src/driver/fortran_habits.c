@@ -151,6 +151,9 @@ static Words lines_of(const Text *text) {
  * line shows whether it is of this file, and not of one that it includes. */
 void habits_find(const Text *source, const Text *messages, SourceEdits *edits) {
     Words lines = lines_of(source), said = lines_of(messages);
+    bool *is_edited = arena_array(source->arena, bool, lines.count + 2); /* each only once */
+    vector_each(edit, edits)
+        is_edited[edit->line] |= edit->column > 0;
     for (int k = 0; k + 2 < said.count; k++) {
         const char *head = said.items[k], *message = strstr(head, ": error: ");
         const char *column = message ? memrchr(head, ':', (size_t)(message - head)) : NULL;
@@ -158,8 +161,8 @@ void habits_find(const Text *source, const Text *messages, SourceEdits *edits) {
         const char *echo = said.items[k + 1], *marks = said.items[k + 2],
                    *first = strchr(marks, '^');
         long number = row ? strtol(row + 1, NULL, 10) : 0;
-        if (number < 1 || number > lines.count || !first || first < marks + 2 ||
-            !starts_with(echo, "  ") || strlen(marks) > strlen(echo))
+        if (number < 1 || number > lines.count || is_edited[number] || !first ||
+            first < marks + 2 || !starts_with(echo, "  ") || strlen(marks) > strlen(echo))
             continue;
         Complaint at = {source->arena,
                         edits,

@@ -251,12 +251,14 @@ static int build(Toolchain *toolchain, Arguments *arguments) {
     vector_each(input, &arguments->list) {
         if (arguments->stage == STAGE_PREPROCESS ||
             (!is_c_beside(arguments, input) &&
-             (arguments->no_openacc || !is_source(arguments, input))))
+             ((arguments->no_openacc && !arguments->language->compiles_all) ||
+              !is_source(arguments, input))))
             continue;
         CompileResult result = compile_input(toolchain, arguments, &options, input);
         failed |= result == COMPILE_FAILED;
         remaining -= result != COMPILE_UNTOUCHED;
-        if (result == COMPILE_DONE && arguments->stage == STAGE_LINK && arguments->is_static)
+        if (result == COMPILE_DONE && arguments->stage == STAGE_LINK && arguments->is_static &&
+            !arguments->no_openacc)
             failed |= !toolchain_error("OpenACC programs load the GPU's driver, so they cannot be "
                                        "linked with -static");
     }

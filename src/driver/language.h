@@ -12,6 +12,7 @@ struct SourceLanguage {
     HostCompiler compiler;
     const char *flags_for_c;     /* if it compiles C files too: the flags that those get */
     const char *takes_next_word; /* besides those of cc and nvc */
+    bool compiles_all;           /* its sources go to `compile` even with OpenACC off */
 
     /* Those that return false have printed an error. The first three may be NULL. */
     VendorResult (*take_flag)(Arguments *arguments, const char *flag, const char *value);

@@ -3,6 +3,7 @@
 #include "base/words.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool has_suffix(const char *file, const char *suffixes) {
@@ -22,6 +23,19 @@ bool is_cxx_file(const char *file) {
 
 const char *directive_sentinel(const char *file) {
     return is_fortran_file(file) ? "!$" : "#pragma ";
+}
+
+const char *spell_place(Arena *arena, const char *place, const char *file) {
+    Text text = {.arena = arena};
+    if (!place || !is_fortran_file(file))
+        return place;
+    for (char *at = (char *)place; *at; at++) {
+        if (*at == '[')
+            text_format(&text, "(element %lld)", strtoll(at + 1, &at, 10) + 1);
+        else if (!starts_with(at, ".%"))
+            text_add_bytes(&text, at, 1);
+    }
+    return text_string(&text);
 }
 
 const char *ir_no_device_code(Arena *arena, const char *function, const char *file) {

@@ -17,6 +17,9 @@ bool is_cxx_file(const char *file);
 /* What a directive starts with there, before `acc` or `heddle`. */
 const char *directive_sentinel(const char *file);
 
+/* A place such as `s[2].%u`. Fortran's subscripts are lost by then, so its elements are counted. */
+const char *spell_place(Arena *arena, const char *place, const char *file);
+
 /* The error for a call, in `file`, of a function that no module exports. */
 const char *ir_no_device_code(Arena *arena, const char *function, const char *file);
 

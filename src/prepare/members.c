@@ -6,6 +6,7 @@
 #include "base/scoped.h"
 #include "ir/build.h"
 #include "ir/shape.h"
+#include "ir/spelling.h"
 #include "ir/walk.h"
 #include "transform/scalar/simplify.h"
 
@@ -35,7 +36,7 @@ const char *member_name(Arena *arena, const PreparedRegion *region, const IrKern
                    : place.text;
         shape = place.pointee && !place.offset ? arena_format(arena, "*%s", place.pointee) : NULL;
     }
-    return name;
+    return spell_place(arena, name, kernel->region->at.file);
 }
 
 /* Its place among the first `count` members, or `count`. */

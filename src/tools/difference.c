@@ -1,5 +1,6 @@
 
 #include "ir/shape.h"
+#include "ir/spelling.h"
 #include "tools/closeness.h"
 #include "tools/reference.h"
 #include "tools/tools.h"
@@ -64,7 +65,8 @@ static const char *name_of(const Shadow *shadow, const Site *site, uintptr_t add
 static const char *place_text(const Shadow *shadow, const Site *site, uintptr_t address) {
     if (site && (site->is_scalar || site->watch))
         return arena_format(shadow->arena, "'%s'", site->name ? site->name : "");
-    const char *name = name_of(shadow, site, address, 0);
+    const char *name =
+        spell_place(shadow->arena, name_of(shadow, site, address, 0), site ? site->at.file : NULL);
     return name ? name
                 : arena_format(shadow->arena, "the value at %p", (void *)address_of(address));
 }

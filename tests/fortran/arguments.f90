@@ -30,6 +30,12 @@ contains
     real, target :: a(:)
     p => a
   end subroutine
+
+  real function total(a, mask)
+    real :: a(:)
+    logical, optional :: mask(:)
+    total = sum(a, mask=mask)
+  end function
 end module
 
 subroutine fill(k)
@@ -63,8 +69,9 @@ program arguments
   !$acc serial
   call aim(p, y)
   r(1) = p(1)
+  r(2) = total(y) + total(y, y > 5)
   !$acc end serial
-  if (r(1) /= 2) stop 2
+  if (r(1) /= 2 .or. r(2) /= 8) stop 2
 
   !$acc parallel loop private(row)
   do i = 1, 4

@@ -109,6 +109,7 @@ int main(int count, char **arguments) {
         {"HEDDLE_HOST_FC", "flang-22", "flang 22 (Debian's package flang-22)"},
         .flags_for_c = "-D* -U* -I* -O* -g* -m* -fPIC -fpic -fPIE -fopenmp -ffast-math -w -pthread",
         .takes_next_word = "-J -module -module-dir -Xflang -mmlir -fintrinsic-modules-path",
+        .compiles_all = true,
         .take_flag = take_flag,
         .add_flags = add_flags,
         .compile = compile_fortran};

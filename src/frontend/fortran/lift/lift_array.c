@@ -96,6 +96,18 @@ static ArrayFold fold_of(Lifter *lifter, const MlirOp *op) {
     return fold;
 }
 
+/* An intrinsic's argument may be an optional one that is absent; then `otherwise` stands for it. */
+static const IrExpr *optional_element(Lifter *lifter, const Lifted *array,
+                                      const IrExpr *const *offsets, int otherwise) {
+    IrScope *scope = lifter->scope;
+    const IrExpr *element = number_of_element(lifter, array, offsets), *presence = array->presence;
+    if (!presence && array->address && array->root && array->root->is_optional)
+        presence = ir_truth(scope, array->address);
+    return presence
+               ? ir_select(scope, presence, element, ir_integer(scope, element->type, otherwise))
+               : element;
+}
+
 /* `others` are the offsets along the axes that remain. */
 static LiftNesting enter_fold(Lifter *lifter, ArrayFold *fold, const IrExpr *const *others,
                               bool is_parallel) {
@@ -108,7 +120,7 @@ static LiftNesting enter_fold(Lifter *lifter, ArrayFold *fold, const IrExpr *con
                                          fold->offsets + (fold->axis >= 0 ? fold->axis : 0));
     if (fold->mask)
         enter_if(lifter,
-                 ir_truth(lifter->scope, number_of_element(lifter, fold->mask, fold->offsets)));
+                 ir_truth(lifter->scope, optional_element(lifter, fold->mask, fold->offsets, 1)));
     return nesting;
 }
 
@@ -336,7 +348,7 @@ static Lifted shifted_element(Lifter *lifter, const MlirOp *op, const IrExpr *co
     }
     IrType type = scalar_type(lifter, array->element);
     const IrVar *result = start_total(lifter, NULL, type,
-                                      boundary ? number_of_element(lifter, boundary, others)
+                                      boundary ? optional_element(lifter, boundary, others, 0)
                                                : ir_integer(scope, type, 0));
     LiftNesting inside =
         enter_if(lifter, ir_binary(scope, IR_LOGICAL_AND,

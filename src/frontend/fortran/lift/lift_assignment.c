@@ -288,6 +288,8 @@ static void assign_array(Lifter *lifter, const Lifted *to, const Lifted *value,
     if (!from.rank && !from.value) /* it may be an element of the left side */
         from = from.element && from.element->kind == FIR_SCALAR
                    ? (Lifted){.value = load_scalar(lifter, &from)}
+               : from.element && from.element->kind == FIR_CHARACTER && from.root == to->root
+                   ? copy_in_memory(lifter, &from, from.element)
                    : from;
     from.value = steady(lifter, from.value);
     LiftTrial trial;
