@@ -4,6 +4,7 @@
  *     for independent i: s += a[i]    ->    for simd reduction(+: s) i: s += a[i]               */
 #include "backend/cpu/cpu_pipeline.h"
 
+#include "analysis/aliasing.h"
 #include "analysis/iteration.h"
 #include "analysis/reductions.h"
 
@@ -62,6 +63,58 @@ bool gains_by_jamming(IrScope *scope, const Nest *nest) {
            has_only_plain_statements(scope->arena, nest->body) && jams_a_loop(scope, nest);
 }
 
+typedef struct {
+    const PassContext *context;
+    Pointers pointers;
+} Marking;
+
+typedef struct {
+    MemoryPlace place;
+    bool writes, is_fixed; /* its address reads no variable that the iteration sets */
+    bool is_strided;       /* it may leave gaps, which other accesses could fill */
+} SimdAccess;
+
+static SimdAccess simd_access(const AccessList *list, const Access *access, const IrStmt *loop) {
+    SimdAccess own = {{polynomial_of(list->arena, access->resolved), access->origin, access->type},
+                      access->writes,
+                      .is_fixed = !expr_reads_any(access->resolved, list->varying)};
+    int64_t slope;
+    own.is_strided = !own.is_fixed ||
+                     !polynomial_slope(&own.place.address, loop->variable, &slope) ||
+                     (slope && ((slope != access->bytes && slope != -access->bytes) ||
+                                !ir_is_constant(loop->operands.items[IR_FOR_STEP], 1)));
+    return own;
+}
+
+static bool may_join(const SimdAccess *a, const SimdAccess *b) {
+    return a->is_strided && b->is_strided && a->writes == b->writes &&
+           (!a->place.base || !b->place.base || a->place.base->id == b->place.base->id);
+}
+
+/* Compilers join the strided accesses to an array: loads at the first, and stores at the last.
+ * Under the pragma they pass whatever lies between, although it belongs to the same iteration. */
+static bool survives_joining(const Marking *state, IrScope *scope, const IrStmt *loop) {
+    AccessList list = list_accesses(scope, scope->arena, &state->pointers, &loop->body);
+    int count = list.accesses.count;
+    SimdAccess *all = arena_array(scope->arena, SimdAccess, count);
+    for (int k = 0; k < count; k++)
+        all[k] = simd_access(&list, &list.accesses.items[k], loop);
+    for (int k = 0; k < count; k++) {
+        const SimdAccess *moved = &all[k];
+        bool is_blocked = false;
+        for (int way = moved->writes ? 1 : -1, at = k + way; at >= 0 && at < count; at += way) {
+            const SimdAccess *other = &all[at];
+            if (is_blocked && may_join(moved, other))
+                return false;
+            is_blocked |=
+                (moved->writes || other->writes) &&
+                (moved->is_fixed && other->is_fixed ? places_may_overlap : bases_may_overlap)(
+                    scope, &moved->place, &other->place, state->context->facts->distinct);
+        }
+    }
+    return true;
+}
+
 /* The host's compiler joins a simd loop's lanes to the starting value by comparing, which would
  * keep a NaN. So they start without it. Gives what must follow the loop. */
 static IrBlock set_starts_aside(const IrBuilder *builder, const IrStmt *loop) {
@@ -79,12 +132,13 @@ static IrBlock set_starts_aside(const IrBuilder *builder, const IrStmt *loop) {
 }
 
 static bool mark_loop(const IrBuilder *builder, IrStmt *loop, void *passed) {
-    const PassContext *context = passed;
+    const Marking *state = passed;
     if (loop->kind != IR_FOR)
         return false;
     /* In a variant, masks have been priced, and have lost. */
     bool is_simd = suits_simd_pragma(builder->scope, loop) &&
-                   !(context->target && ir_contains(&loop->body, IR_IF));
+                   !(state->context->target && ir_contains(&loop->body, IR_IF)) &&
+                   survives_joining(state, builder->scope, loop);
     IrReductions reductions = loop->loop.reductions;
     make_in_order(loop);
     if (!is_simd)
@@ -98,5 +152,7 @@ static bool mark_loop(const IrBuilder *builder, IrStmt *loop, void *passed) {
 }
 
 void mark_simd_loops(PassContext *context) {
-    ir_expand_block(&context->kernel->scope, &context->kernel->body, mark_loop, context);
+    IrKernel *kernel = context->kernel;
+    Marking state = {context, pointers_trace(&kernel->scope, &kernel->body)};
+    ir_expand_block(&kernel->scope, &kernel->body, mark_loop, &state);
 }
