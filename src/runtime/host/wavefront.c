@@ -209,6 +209,21 @@ static void add_span(Wavefront *wave, AddressSpan added) {
     *list_add(&wave->spans) = added;
 }
 
+/* Those of the sweeps before it have been added. */
+static void add_trapezoids(Wavefront *wave, int number) {
+    const WaitingSweep *sweep = &wave->sweeps.items[number];
+    for (int part = 0; part <= wave->parts; part++) {
+        Trips kept = share_of(wave, number, part);
+        for (int k = sweep->first_dependence; k < sweep->end_dependence; k++) {
+            const SweepDependence *dependence = &wave->dependences.items[k];
+            Trips had = *trapezoid(wave, dependence->earlier, part);
+            kept = trips_served(dependence, kept, (Trips){0, had.first});
+            kept = trips_served(dependence, kept, (Trips){had.end, INT64_MAX});
+        }
+        *list_add(&wave->trapezoids) = kept;
+    }
+}
+
 /* Adds the task, whose dependences start at `first_dependence`. */
 static void append_sweep(Wavefront *wave, const HostTask *task, int first_dependence) {
     const Sweep *own = task->sweep;
@@ -229,16 +244,12 @@ static void append_sweep(Wavefront *wave, const HostTask *task, int first_depend
                         (range->slope ? range->trips.end - range->trips.first : 1);
         added->granule = range->slope > SHORT_TRIP_BYTES ? 1 : added->granule;
     }
-    for (int part = 0; part <= wave->parts; part++) {
-        Trips kept = share_of(wave, number, part);
-        for (int k = first_dependence; k < wave->dependences.count; k++) {
-            const SweepDependence *dependence = &wave->dependences.items[k];
-            Trips had = *trapezoid(wave, dependence->earlier, part);
-            kept = trips_served(dependence, kept, (Trips){0, had.first});
-            kept = trips_served(dependence, kept, (Trips){had.end, INT64_MAX});
-        }
-        *list_add(&wave->trapezoids) = kept;
+    if (task->threads > wave->parts) { /* as many as its largest sweep keeps busy */
+        wave->parts = task->threads;
+        wave->trapezoids.count = number = 0;
     }
+    for (; number < wave->sweeps.count; number++)
+        add_trapezoids(wave, number);
 }
 
 /* Whether the rows between the first sweep and the last still fit the cache, and the trapezoids

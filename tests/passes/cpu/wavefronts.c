@@ -1,6 +1,6 @@
 // The sweeps of a time loop run together, and every array ends as it would have.
-// RUN: %build_both && %same_with_variants && %check_log
-// RUN: export OMP_NUM_THREADS=7 && %same_with_variants
+// RUN: %build_both && %same_with_variants
+// RUN: export OMP_NUM_THREADS=7 && %same_with_variants && %check_log
 // RUN: %eager HEDDLE_LOG=unit HEDDLE_DISABLE=fuse %t 2>&1 | not grep 'wavefront of'
 #include "Inputs/arrays.h"
 
@@ -73,6 +73,19 @@ static void steered_by_sum(int n) {
     printf("%ld\n", sum);
 }
 
+// CHECK: wavefront of 12 sweeps, in {{[0-9]+}} steps on each of {{[2-9]}} threads
+static void boundary_first(int m, int n) {
+    for (int step = 0; step < STEPS; step++) {
+#pragma acc parallel loop
+        for (int j = 0; j < m; j++)
+            a[(long)j * n] = a[j * n + 1] + step;
+#pragma acc parallel loop collapse(2)
+        for (int j = 0; j < m; j++)
+            for (int i = 1; i < n; i++)
+                a[j * n + i] = (a[j * n + i] + a[(long)j * n]) / 2;
+    }
+}
+
 // CHECK-NOT: wavefront of
 static void gathered(int n) {
     for (int step = 0; step < STEPS; step++) {
@@ -95,6 +108,7 @@ int main(void) {
     overlapping(M * N - 500, a + 500, a);
     show_all();
     steered_by_sum(M * N);
+    boundary_first(M, N);
     gathered(M * N);
     show_all();
     return 0;
