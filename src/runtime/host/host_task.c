@@ -9,8 +9,10 @@
 
 #include "target/target.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     STACK_BYTES = 16384,
@@ -27,12 +29,11 @@ typedef struct {
 typedef struct {
     HeddleHostGang *gang;
     const HeddleValue *values;
-    int64_t gangs;
-    int parts;
+    int64_t gangs, first;
+    int count, parts, stride;     /* a round has `count` gangs, from `first` on */
     short streams, goes_backward; /* so that it has no padding to compare */
     GangCounter *counters;        /* by part; NULL where none takes another's gangs */
     char *partials;
-    size_t stride;
 } TaskRun;
 
 bool should_stream(const HostTask *task) {
@@ -50,13 +51,13 @@ bool should_stream(const HostTask *task) {
 }
 
 static int64_t first_gang(const TaskRun *run, int part) {
-    int64_t longer = run->gangs % run->parts;
-    return run->gangs / run->parts * part + (part < longer ? part : longer);
+    int64_t longer = run->count % run->parts;
+    return (int64_t)run->count / run->parts * part + (part < longer ? part : longer);
 }
 
 static void run_gang(const TaskRun *run, int64_t gang) {
-    run->gang(run->values, gang, gang + 1, run->gangs,
-                    run->partials + (size_t)gang * run->stride, run->streams);
+    run->gang(run->values, run->first + gang, run->first + gang + 1, run->gangs,
+              run->partials + gang * run->stride, run->streams);
 }
 
 static void run_part(void *context, int part) {
@@ -102,20 +103,27 @@ void run_task(const HostTask *task) {
                                                          : MOST_GANGS_PER_THREAD;
     TaskRun run = {task->gang, task->values, task->gangs > 0 ? task->gangs : each * task->threads,
                    .streams = should_stream(task),
-                   .stride = (kernel->partial_bytes + TEAM_LINE - 1) / TEAM_LINE * TEAM_LINE};
+                   .stride = (int)roundup(kernel->partial_bytes, TEAM_LINE)};
+    /* `num_gangs` may ask for any number, and each holds its copy of a reduced array until
+     * `finish`. */
+    run.count =
+        (int)MIN(run.gangs, kernel->finish ? MOST_GANGS_PER_THREAD * task->threads : INT_MAX);
     run.parts = run.gangs < task->threads ? (int)run.gangs : task->threads;
     _Alignas(TEAM_LINE) char room[STACK_BYTES];
-    bool fits = run.stride <= sizeof room / (size_t)run.gangs;
-    run.partials = fits ? room : allocate_lines((size_t)run.gangs, run.stride);
+    bool fits = run.stride <= STACK_BYTES / run.count;
+    run.partials = fits ? room : allocate_lines((size_t)run.count, (size_t)run.stride);
     if (each > 1 && !balances)
         run.goes_backward = went_backward = !went_backward;
     if (each > 1 && balances)
         run.counters = allocate_lines((size_t)run.parts, sizeof *run.counters);
     for (int part = 0; run.counters && part < run.parts; part++)
         run.counters[part].next = first_gang(&run, part);
-    team_run(run.parts, run_part, run.parts > 1 ? shared_run(run, kernel->value_count) : &run);
-    if (kernel->finish)
-        kernel->finish(task->values, run.gangs, run.partials, (long)run.stride);
+    for (; run.first < run.gangs; run.first += run.count) {
+        run.count = (int)MIN(run.count, run.gangs - run.first);
+        team_run(run.parts, run_part, run.parts > 1 ? shared_run(run, kernel->value_count) : &run);
+        if (kernel->finish)
+            kernel->finish(task->values, run.count, run.partials, run.stride);
+    }
     free(run.counters);
     if (!fits)
         free(run.partials);
