@@ -12,6 +12,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,7 @@ typedef struct {
 /* The team's own first thread only sleeps: the caller stands in for it. */
 typedef struct {
     pthread_t founder;
-    int size;
+    int wanted, size;
     CrewMember members[];
 } Crew;
 
@@ -88,7 +89,7 @@ static void serve(CrewMember *member, int thread) {
 
 static void *found_crew(void *passed) {
     Crew *crew = passed;
-#pragma omp parallel num_threads(crew->size)
+#pragma omp parallel num_threads(crew->wanted)
     {
         int thread = omp_get_thread_num();
         if (thread == 0) {
@@ -100,11 +101,9 @@ static void *found_crew(void *passed) {
     return NULL;
 }
 
-/* At the end of its caller's thread. */
+/* At the latest when its caller's thread ends. */
 static void dismiss(void *passed) {
     Crew *crew = passed;
-    if (team_has_lost_threads())
-        return;
     for (int k = 0; k < crew->size; k++)
         crew->members[k].job = NULL;
     tell(crew->members, crew->size, true);
@@ -112,20 +111,41 @@ static void dismiss(void *passed) {
     free(crew);
 }
 
+/* Gives the mask that it had. A signal to the process is for the program's threads, which may block
+ * it later and wait for it; the crew takes only those that its own work causes. */
+static sigset_t block_others_signals(void) {
+    static const int own[] = {SIGABRT, SIGBUS, SIGFPE,  SIGILL,    SIGPIPE, SIGPROF,
+                              SIGSEGV, SIGSYS, SIGTRAP, SIGVTALRM, SIGXFSZ};
+    sigset_t others, before;
+    sigfillset(&others);
+    for (size_t k = 0; k < sizeof own / sizeof *own; k++)
+        sigdelset(&others, own[k]);
+    pthread_sigmask(SIG_BLOCK, &others, &before);
+    return before;
+}
+
 static Crew *gather(int size) {
     size_t bytes = sizeof(Crew) + (size_t)size * sizeof(CrewMember);
     Crew *crew = memset(allocate_lines(1, bytes), 0, bytes);
-    crew->size = size;
+    crew->wanted = size;
     crew->members[0].is_busy = true;
-    if (pthread_create(&crew->founder, NULL, found_crew, crew) != 0)
+    sigset_t programs = block_others_signals();
+    int failure = pthread_create(&crew->founder, NULL, found_crew, crew);
+    pthread_sigmask(SIG_SETMASK, &programs, NULL);
+    if (failure)
         fail((HeddleSite){0}, "cannot start the host's threads");
     sleep_until(crew->members, false);
     pthread_setspecific(callers_crew, crew);
     return crew;
 }
 
-static int links_openmp(struct dl_phdr_info *object, size_t bytes, void *unused) {
-    (void)bytes, (void)unused;
+static void forget_parents_crew(void) {
+    pthread_setspecific(callers_crew, NULL);
+}
+
+/* ---- Deciding ---- */
+
+static bool links(const struct dl_phdr_info *object, const char *libraries) {
     for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
          part++) {
         const ElfW(Dyn) *first = (void *)offset_by(NULL, (long)(object->dlpi_addr + part->p_vaddr));
@@ -137,18 +157,29 @@ static int links_openmp(struct dl_phdr_info *object, size_t bytes, void *unused)
         names += names < object->dlpi_addr ? object->dlpi_addr : 0; /* the loader may have */
         for (const ElfW(Dyn) *entry = first; entry->d_tag; entry++)
             if (entry->d_tag == DT_NEEDED &&
-                word_matches(offset_by(NULL, (long)(names + entry->d_un.d_val)),
-                             "libgomp* libomp* libiomp* libnvomp*"))
-                return 1;
+                word_matches(offset_by(NULL, (long)(names + entry->d_un.d_val)), libraries))
+                return true;
     }
-    return 0;
+    return false;
+}
+
+/* libgomp ends the threads that a smaller team leaves out, and their `threadprivate` variables with
+ * them. Nothing tells how large the program's last team was. */
+static int look_for_openmp(struct dl_phdr_info *object, size_t bytes, void *can_lend) {
+    (void)bytes;
+    bool has_own_variables = object->dlpi_tls_modid && links(object, "libgomp*");
+    *(bool *)can_lend |= links(object, "libgomp* libomp* libiomp* libnvomp*");
+    *(bool *)can_lend &= !has_own_variables;
+    return has_own_variables;
 }
 
 static void decide(void) {
     const char *policy = getenv("OMP_WAIT_POLICY");
     is_passive = policy && strcasestr(policy, "passive");
-    is_welcome =
-        !dl_iterate_phdr(links_openmp, NULL) && pthread_key_create(&callers_crew, dismiss) == 0;
+    bool can_lend = false;
+    dl_iterate_phdr(look_for_openmp, &can_lend);
+    is_welcome = !can_lend && pthread_key_create(&callers_crew, dismiss) == 0 &&
+                 pthread_atfork(NULL, NULL, forget_parents_crew) == 0;
 }
 
 bool crew_is_welcome(void) {
@@ -160,6 +191,10 @@ bool crew_is_welcome(void) {
 
 void crew_run(int size, int threads, TeamJob *job, void *context) {
     Crew *crew = pthread_getspecific(callers_crew);
+    if (crew && crew->wanted < size) {
+        dismiss(crew);
+        crew = NULL;
+    }
     crew = crew ? crew : gather(size);
     int present = threads < crew->size ? threads : crew->size;
     for (int k = 1; k < present; k++) {

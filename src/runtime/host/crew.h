@@ -6,11 +6,12 @@
 
 #include "runtime/host/host_device.h"
 
-/* False for a program with OpenMP of its own, whose threads would spin for the same cores. */
+/* False for a program that can lend OpenMP threads of its own, which would spin for the same cores.
+ */
 bool crew_is_welcome(void);
 
-/* Runs threads 0 to `threads` - 1 of the job, the first on the caller. The caller's first call
- * gathers its crew, of `size` if OpenMP allows. */
+/* Runs threads 0 to `threads` - 1 of the job, the first on the caller. Each caller has its own
+ * crew, of at least `size` if OpenMP allows. */
 void crew_run(int size, int threads, TeamJob *job, void *context);
 
 #endif

@@ -1,5 +1,5 @@
 /* The host's threads. They are OpenMP's, so that they obey OMP_NUM_THREADS and OMP_PROC_BIND: the
- * program's own if it has some, and else a crew. */
+ * program's own if it can lend them, and else a crew. */
 #include "runtime/host/host_device.h"
 
 #include "base/floating.h"
@@ -76,6 +76,15 @@ void share_with_team(void *shared, const void *fresh, size_t bytes) {
         memcpy(shared, fresh, bytes);
 }
 
+/* ThreadSanitizer, if the program has it, sees into neither this library nor OpenMP's. */
+extern void sanitizer_release(void *) __asm__("__tsan_release") __attribute__((weak));
+extern void sanitizer_acquire(void *) __asm__("__tsan_acquire") __attribute__((weak));
+
+static void tell_sanitizer(void (*event)(void *), void *address) {
+    if (event)
+        event(address);
+}
+
 typedef struct {
     TeamJob *job;
     void *context;
@@ -98,6 +107,7 @@ static void follow_order(void *passed, int part) {
         order->job(order->context, part);
         return;
     }
+    tell_sanitizer(sanitizer_acquire, &team->order);
     for (size_t line = 0; line < 3; line++)
         __builtin_prefetch((char *)order->context + line * TEAM_LINE / 2);
     fenv_t own;
@@ -112,6 +122,7 @@ static void follow_order(void *passed, int part) {
         team->raised |= raised;
     if (differs)
         (void)fesetenv(&own);
+    tell_sanitizer(sanitizer_release, &team->raised);
 }
 
 /* Always the whole team: libgomp ends the threads that a smaller one leaves out. */
@@ -132,10 +143,12 @@ void team_run(int parts, TeamJob *job, void *context) {
         (void)fegetmode(&team.callers);
     share_with_team(&team.order, &order, sizeof order);
     leads_team = true;
+    tell_sanitizer(sanitizer_release, &team.order);
     if (crew_is_welcome())
         crew_run(team_size(), parts, follow_order, &team);
     else
         run_on_programs_threads(parts, &team);
+    tell_sanitizer(sanitizer_acquire, &team.raised);
     leads_team = false;
     if (team.raised)
         (void)fesetexcept(atomic_exchange(&team.raised, 0));
