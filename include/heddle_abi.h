@@ -211,7 +211,6 @@ typedef struct {
     void *state;
     const char *waits; /* by region: 'w' if the host needs it and those before it done, else '-' */
 } HeddleUnit;
-/* One that is all zeros is open, and takes the `async` launches of any module. */
 
 /* Between these two, a thread's launches are those of unit `index` of the IR, lap after lap unless
  * it is open, and may be held back until the end. A pair inside another counts for nothing. */

@@ -40,6 +40,7 @@ typedef struct {
     const IrRegion *ir; /* as the front end left it */
     bool is_aliased;    /* it is, or comes from, a VERSION_ALIASED */
     bool has_totals, has_loadable_scalars;
+    bool keeps_to_arguments; /* its kernels call nothing, and follow no pointer that they find */
     WantedMembers members; /* those of its parameters, in their order */
     const RegionStores *stores;
 } JitSignature;
@@ -108,14 +109,15 @@ DeviceError jit_unit(HeddleModule *embedded, int index, JitUnit **unit);
 /* The unit with these in place of its members, each the same or its VERSION_LOADING. */
 JitUnit *jit_unit_version(JitUnit *unit, JitRegion *const *members);
 
-/* The unit of launches that have come in this order. `known` starts as NULL, and keeps those of one
- * place in the program. NULL if that has too many, and `count` is not 1. */
-JitUnit *jit_traced_unit(void **known, JitRegion *const *regions, int count);
+/* The unit of launches that have come in this order. NULL if too many others have started with the
+ * same region, and `count` is not 1. */
+JitUnit *jit_traced_unit(JitRegion *const *regions, int count);
+bool jit_has_started_trace(const JitRegion *region);
 
 /* Wherever a member's number goes past these, it stands for that member in a later lap. */
 int jit_member_count(const JitUnit *unit);
 JitRegion *jit_member(const JitUnit *unit, int member);
-unsigned jit_disabled(const JitUnit *unit); /* OPTIMIZE_* */
+unsigned jit_disabled(const JitRegion *region); /* OPTIMIZE_* */
 
 /* How many members from `first` on are linked by loops that may fuse; at least 1. */
 int jit_span(const JitUnit *unit, int first);

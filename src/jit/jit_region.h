@@ -27,6 +27,7 @@ struct JitRegion {
     bool has_choices; /* of fusion or fission */
     _Atomic(Staging *) stagings;
     struct RegionVersion *_Atomic versions;
+    JitUnit *_Atomic traces; /* that start with it */
 };
 
 struct JitUnit {
@@ -111,7 +112,7 @@ void report_dropped_options(Arena *arena, const Guard *guard, const Situation *s
 /* ---- pointer_containers.c ---- */
 
 /* Sets `holds_pointers`. A pointer that is only copied or compared does not count: it must keep the
- * host's value. */
-void note_holders(const IrKernel *kernel, Parameter *parameters);
+ * host's value. Gives `keeps_to_arguments`. */
+bool note_holders(const IrKernel *kernel, Parameter *parameters);
 
 #endif

@@ -215,7 +215,7 @@ static JitSignature signature_of(Arena *arena, const IrRegion *region, PreparedR
     static char zeros[IR_LARGEST_SCALAR];
     Parameter *parameters = prepared->parameters.items;
     JitSignature signature = {region->parameters.count, .parameters = parameters, .ir = region,
-                              .stores = &prepared->stores};
+                              .keeps_to_arguments = true, .stores = &prepared->stores};
     const IrScope *scope = &prepared->program.scope;
     vector_each(parameter, &prepared->parameters) {
         ParameterSource *source = &parameter->source;
@@ -232,7 +232,7 @@ static JitSignature signature_of(Arena *arena, const IrRegion *region, PreparedR
         signature.has_totals |= parameter->usage.total_bytes > 0;
     }
     vector_each(kernel, &prepared->kernels)
-        note_holders(kernel, parameters);
+        signature.keeps_to_arguments &= note_holders(kernel, parameters);
     return signature;
 }
 
@@ -281,6 +281,7 @@ static void steer(Arena *arena, JitRegion *region, const Schedule *request, unsi
     region->has_choices = has_choices(arena, prepared, request, disabled);
     region->stagings = NULL;
     region->versions = NULL;
+    region->traces = NULL;
     region->dispatchers = arena_array(arena, Dispatcher *, prepared->kernels.count);
     for (int k = 0; k < prepared->kernels.count; k++) {
         Guard guard = guard_for(arena, prepared, &prepared->kernels.items[k], request, disabled,

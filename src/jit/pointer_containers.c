@@ -36,7 +36,7 @@ static bool may_follow_operands(const HolderSearch *search, const IrStmt *statem
     return base && base->id >= search->own_count;
 }
 
-void note_holders(const IrKernel *kernel, Parameter *parameters) {
+bool note_holders(const IrKernel *kernel, Parameter *parameters) {
     IrScope scope = kernel->scope;
     HolderSearch search = {parameters, kernel->region->parameters.count,
                            pointers_trace(&scope, &kernel->body), .followed = set_new(&scope)};
@@ -54,4 +54,9 @@ void note_holders(const IrKernel *kernel, Parameter *parameters) {
                     follow(&search, statement->operands.items[k]);
         }
     } while (search.grew);
+    bool keeps = !search.pointers.reads_unknown && !search.pointers.writes_unknown &&
+                 !ir_contains(&kernel->body, IR_CALL);
+    for (int k = 0; k < kernel->parameters.count; k++)
+        keeps &= parameters[k].type != IR_POINTER || (parameters[k].source.kind != FROM_MEMBER && !takes_scalar_value(&parameters[k]));
+    return keeps;
 }

@@ -90,9 +90,9 @@ static const IrUnit *traced_program(Arena *arena, JitRegion *const *regions, int
     return ir;
 }
 
-JitUnit *jit_traced_unit(void **known, JitRegion *const *regions, int count) {
+JitUnit *jit_traced_unit(JitRegion *const *regions, int count) {
     size_t bytes = (size_t)count * sizeof(JitRegion *);
-    JitUnit *unit = __atomic_load_n(known, __ATOMIC_ACQUIRE);
+    JitUnit *unit = regions[0]->traces;
     int traces = 0;
     for (; unit; unit = unit->next_trace, traces++)
         if (unit->ir->members.count == count &&
@@ -106,12 +106,13 @@ JitUnit *jit_traced_unit(void **known, JitRegion *const *regions, int count) {
     unit = unit_create(arena, traced_program(arena, regions, count),
                        arena_copy(arena, regions, bytes), &diagnostics);
     report_diagnostics(&diagnostics);
-    void *next = NULL;
-    do
-        unit->next_trace = next;
-    while (
-        !__atomic_compare_exchange_n(known, &next, unit, true, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE));
+    while (!atomic_compare_exchange_weak(&regions[0]->traces, &unit->next_trace, unit))
+        continue;
     return unit;
+}
+
+bool jit_has_started_trace(const JitRegion *region) {
+    return region->traces;
 }
 
 static int within_lap(const JitUnit *unit, int member) {
@@ -126,8 +127,8 @@ JitRegion *jit_member(const JitUnit *unit, int member) {
     return unit->regions[within_lap(unit, member)];
 }
 
-unsigned jit_disabled(const JitUnit *unit) {
-    return unit->regions[0]->disabled;
+unsigned jit_disabled(const JitRegion *region) {
+    return region->disabled;
 }
 
 int jit_span(const JitUnit *unit, int first) {

@@ -5,6 +5,7 @@
 #include "openacc.h"
 #include "runtime/data/mapping.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ typedef struct {
 
 /* What one thread keeps for one GPU. */
 struct Seat {
+    Gpu *gpu;
     unsigned serial; /* of the device that the rest belongs to */
     DeviceQueue *queues[DEVICE_SYNC_STREAM + 1];
     Flight flights[MOST_FLIGHTS]; /* the latest distinct ones not yet waited for, oldest first */
@@ -63,8 +65,10 @@ static void leave_seats(void *unused) {
             for (int i = 0; i < COUNT_OF(seat->queues); i++)
                 if (seat->queues[i])
                     device_queue_close(seat->queues[i]);
-        if (seat)
+        if (seat) {
             free((void *)seat->unwritten.items);
+            seat->gpu->seat_count--;
+        }
         free(seat);
         seats[number] = NULL;
     }
@@ -72,6 +76,13 @@ static void leave_seats(void *unused) {
 
 bool work_goes_on(void) {
     return getpid() == owner;
+}
+
+bool work_ignores_async(void) {
+    static atomic_int setting = -1;
+    if (setting < 0)
+        setting = setting_number("NV_ACC_SYNCHRONOUS", 0) != 0;
+    return setting;
 }
 
 /* Kernels still queued get to run, print, and report their faults. */
@@ -92,21 +103,25 @@ static void finish_at_exit(void) {
 static void set_up(void) {
     owner = getpid();
     is_timed = timing_enabled();
-    all_synchronous = setting_number("NV_ACC_SYNCHRONOUS", 0) != 0;
+    all_synchronous = work_ignores_async();
     pthread_key_create(&thread_exit, leave_seats);
     atexit(finish_at_exit);
 }
 
-static Seat *seat_of(const Gpu *gpu, const Device *device) {
+static Seat *seat_of(Gpu *gpu, const Device *device) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     Seat **seat = &seats[gpu->number];
     if (!*seat) {
         pthread_once(&once, set_up);
         *seat = allocate(sizeof **seat);
+        (*seat)->gpu = gpu;
         pthread_setspecific(thread_exit, *seat);
+        /* What the GPU's first thread holds back may have to come before this one's work. */
+        for (gpu->seat_count++; gpu->has_held_launches && !program_is_stopping();)
+            sched_yield();
     }
     if ((*seat)->serial != device_serial(device))
-        **seat = (Seat){.serial = device_serial(device), .unwritten = (*seat)->unwritten};
+        **seat = (Seat){gpu, device_serial(device), .unwritten = (*seat)->unwritten};
     return *seat;
 }
 

@@ -36,6 +36,9 @@ void set_default_async(HeddleSite site, int async);
 /* False before any device is used, in a forked child, and once the program exits. */
 bool work_goes_on(void);
 
+/* Under NV_ACC_SYNCHRONOUS. */
+bool work_ignores_async(void);
+
 /* Opens the device if need be. */
 Work work_begin(HeddleSite site, Gpu *gpu, int async);
 

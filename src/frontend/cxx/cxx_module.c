@@ -194,7 +194,6 @@ static void define_globals(const CxxProgram *program, const char *tag) {
 bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *host_module) {
     const CxxProgram *program = front->program;
     Glue glue = {front->arena, tag, front->diagnostics, .output = host_module};
-    enclose_launch_runs(program);
     for (int k = 0; k < program->regions.count; k++) {
         const char *name = arena_format(front->arena, "heddle_launch_%s_%d", tag, k);
         write_stub(program, k, name, &glue);

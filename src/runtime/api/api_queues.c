@@ -1,7 +1,7 @@
 /* The library routines for queues. The host device has none: its work is done when it returns. */
 #include "openacc.h"
 
-#include "runtime/work.h"
+#include "runtime/launch/launch.h"
 
 #include <sched.h>
 
@@ -10,6 +10,7 @@ enum { CURRENT = -1, ALL = -1 };
 /* False where nothing can be pending, as on a GPU that has not been used. */
 static bool begin(Work *work, HeddleSite site, int number, int async) {
     Gpu *gpu = gpu_current();
+    queue_flush();
     if (gpu && number != CURRENT)
         gpu = gpu_numbered(site, number);
     if (!gpu || !gpu->device)
@@ -128,12 +129,18 @@ void acc_set_default_async(int queue) {
     set_default_async(CALL_SITE, queue);
 }
 
+static DeviceQueue *give_stream(Work *work) {
+    if (work->stream != DEVICE_SYNC_STREAM)
+        work->gpu->given_streams |= UINT64_C(1) << work->stream;
+    return work_queue(work);
+}
+
 void *acc_get_cuda_stream(int queue) {
     Gpu *gpu = gpu_current();
     if (!gpu)
         return NULL;
     Work work = work_begin(CALL_SITE, gpu, queue);
-    return device_queue_handle(work_queue(&work));
+    return device_queue_handle(give_stream(&work));
 }
 
 int acc_set_cuda_stream(int queue, void *stream) {
@@ -141,6 +148,6 @@ int acc_set_cuda_stream(int queue, void *stream) {
     if (!gpu)
         return 0;
     Work work = work_begin(CALL_SITE, gpu, queue);
-    work_check(&work, NULL, device_queue_adopt(work_queue(&work), stream));
+    work_check(&work, NULL, device_queue_adopt(give_stream(&work), stream));
     return 1;
 }

@@ -14,8 +14,10 @@
 static _Thread_local Scope *open_constructs;
 
 /* Opens a scope and takes the GPU's lock; NULL where there is nothing to do. */
-static Scope *begin(const HeddleDirective *directive, bool is_exit) {
+static Scope *begin(const HeddleDirective *directive, bool is_exit, bool may_keep_holding) {
     Gpu *gpu = gpu_of(directive);
+    if (!may_keep_holding || directive->wait_count || directive->other_gpu)
+        queue_flush();
     if (!gpu) {
         if (!is_exit)
             host_data_enters(directive);
@@ -59,11 +61,28 @@ static void leave(Scope *scope, Lifetime lifetime) {
     data_exit(&scope->work, &scope->needs, has_one_count ? DYNAMIC : lifetime);
 }
 
-void heddle_data_begin(const HeddleDirective *directive) {
-    Scope *scope = begin(directive, false);
+/* Launches stay held across a `data` construct that finds all of its data present. */
+static void flush_unless_idle(Scope *scope) {
+    Work *work = &scope->work;
+    if (!queue_is_holding() || scope_only_counts(scope))
+        return;
+    pthread_mutex_unlock(&work->gpu->lock);
+    work_end(work); /* what it does from here on follows those launches */
+    queue_flush();
+    pthread_mutex_lock(&work->gpu->lock);
+}
+
+static void resume_program(const void *resume) {
+    if (queue_is_holding() && !unit_is_running())
+        queue_resume(resume);
+}
+
+static void begin_construct(const HeddleDirective *directive) {
+    Scope *scope = begin(directive, false, true);
     if (!scope)
         return;
     nvc_bound_needs(&scope->work, &scope->needs, false);
+    flush_unless_idle(scope);
     enter(scope, STRUCTURED);
     pthread_mutex_unlock(&scope->work.gpu->lock);
     work_end(&scope->work);
@@ -71,7 +90,7 @@ void heddle_data_begin(const HeddleDirective *directive) {
     open_constructs = scope;
 }
 
-void heddle_data_end(const HeddleDirective *directive) {
+static void end_construct(const HeddleDirective *directive) {
     unit_before_data_end(directive);
     Scope **link = &open_constructs;
     while (*link && (*link)->directive != directive)
@@ -83,6 +102,7 @@ void heddle_data_end(const HeddleDirective *directive) {
     Gpu *gpu = scope->work.gpu;
     pthread_mutex_lock(&gpu->lock);
     if (gpu->device && device_serial(gpu->device) == scope->serial) {
+        flush_unless_idle(scope);
         leave(scope, STRUCTURED);
     } else {
         data_abandon(directive->site, &scope->needs);
@@ -91,22 +111,35 @@ void heddle_data_end(const HeddleDirective *directive) {
     end(scope);
 }
 
+void heddle_data_begin(const HeddleDirective *directive) {
+    begin_construct(directive);
+    resume_program(__builtin_return_address(0));
+}
+
+void heddle_data_end(const HeddleDirective *directive) {
+    end_construct(directive);
+    resume_program(__builtin_return_address(0));
+}
+
 void *heddle_data_open(const HeddleDirective *directive) {
-    if (!gpu_of(directive)) {
+    HeddleDirective *kept = NULL;
+    if (gpu_of(directive)) {
+        kept = allocate(sizeof *kept + directive_table_bytes(directive));
+        char *room = (char *)(kept + 1);
+        directive_copy(kept, &room, directive);
+        begin_construct(kept);
+    } else {
         host_data_enters(directive);
-        return NULL;
     }
-    HeddleDirective *kept = allocate(sizeof *kept + directive_table_bytes(directive));
-    char *room = (char *)(kept + 1);
-    directive_copy(kept, &room, directive);
-    heddle_data_begin(kept);
+    resume_program(__builtin_return_address(0));
     return kept;
 }
 
 void heddle_data_close(void *construct) {
     if (construct)
-        heddle_data_end(construct);
+        end_construct(construct);
     free(construct);
+    resume_program(__builtin_return_address(0));
 }
 
 void heddle_fail(const HeddleDirective *directive, const char *message) {
@@ -114,7 +147,7 @@ void heddle_fail(const HeddleDirective *directive, const char *message) {
 }
 
 static void change_lifetimes(const HeddleDirective *directive, bool is_exit) {
-    Scope *scope = begin(directive, is_exit);
+    Scope *scope = begin(directive, is_exit, false);
     if (!scope)
         return;
     nvc_bound_needs(&scope->work, &scope->needs, is_exit);
@@ -131,7 +164,7 @@ void heddle_exit_data(const HeddleDirective *directive) {
 }
 
 void heddle_update(const HeddleDirective *directive) {
-    Scope *scope = begin(directive, false);
+    Scope *scope = begin(directive, false, false);
     if (!scope)
         return;
     data_update(&scope->work, &scope->needs);
@@ -139,7 +172,7 @@ void heddle_update(const HeddleDirective *directive) {
 }
 
 void heddle_wait(const HeddleDirective *directive) {
-    Scope *scope = begin(directive, false);
+    Scope *scope = begin(directive, false, false);
     if (scope)
         end(scope);
 }

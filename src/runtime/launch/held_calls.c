@@ -86,9 +86,11 @@ static bool same_data(const HeddleData *a, const HeddleData *b) {
 }
 
 static bool same_argument(const HeddleArgument *a, const HeddleArgument *b) {
+    if (a->flags != b->flags || a->bytes != b->bytes)
+        return false;
     if (a->flags & HEDDLE_FLEETING)
         return memcmp(a->value.pointer, b->value.pointer, a->bytes) == 0;
-    return a->value.integer == b->value.integer && a->section == b->section && a->bytes == b->bytes;
+    return a->value.integer == b->value.integer && a->section == b->section;
 }
 
 bool same_call(const HeddleRegionCall *a, const HeddleRegionCall *b) {

@@ -87,10 +87,13 @@ void heddle_launch(HeddleRegion *region, const HeddleRegionCall *call) {
     if (unit_holds_back(region, call))
         return;
     if (!gpu || !call->directive.enabled) {
+        queue_flush();
         launch_on_host(gpu, region->module, call);
         return;
     }
     JitRegion *prepared = launch_region_of(region, call);
+    if (queue_takes(gpu, prepared, call, __builtin_return_address(0)))
+        return;
     if (log_enabled(LOG_PLAN))
         jit_note_order(NULL, 0, prepared);
     launch_on_gpu(gpu, prepared, call);

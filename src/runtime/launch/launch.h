@@ -9,6 +9,7 @@
 /* Consecutive calls of one unit, on their way to a GPU. */
 typedef struct {
     Gpu *gpu;
+    const HeddleModule *module; /* of the calls that are not enabled */
     JitUnit *unit;
     const HeddleRegionCall *calls; /* by member, for a cycle of one or more laps */
     int count;
@@ -56,10 +57,8 @@ void launch_look_ahead(const UnitLaunch *launch, int first, int end);
 
 /* ---- launch_batch.c ---- */
 
-/* Launches one or more enabled calls from `first` on, short of `end`, and gives how many; none
- * if the first needs another version. A whole cycle is launched `laps` times if it needs no work
- * between them; otherwise `laps` is set to 1. */
-int launch_batch(UnitLaunch *launch, int first, int end, int *laps);
+/* Launches the calls from `first` up to `end`, and gives how often: from 1 to `laps`. */
+int launch_members(UnitLaunch *launch, JitUnit *unit, int first, int end, int laps);
 
 void launch_settle(UnitLaunch *launch);
 
@@ -77,7 +76,43 @@ void copy_call(HeddleRegionCall *copy, CallRoom *room, const HeddleRegionCall *c
 /* Of two calls of one construct. */
 bool same_call(const HeddleRegionCall *a, const HeddleRegionCall *b);
 
+/* ---- lasting_calls.c ---- */
+
+/* Fills `lasting`, with its tables in the last two, so that a copy of it may be launched after any
+ * code of the host's. Gives NULL, or else why the call must be launched before it returns. */
+const char *call_make_lasting(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call,
+                              HeddleRegionCall *lasting, HeddleArgument *arguments, HeddleData *data);
+
+/* Whether a `data` construct that is about to begin or end only counts references. The GPU's lock is
+ * held. */
+bool scope_only_counts(const Scope *scope);
+
+/* ---- trace.c ---- */
+
+/* It may launch earlier calls. The second launches all, and waits for those that are synchronous. */
+void trace_add(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
+void trace_launch(void);
+
+/* ---- launch_queue.c; `resume` is the return address of the program's call of libheddle ---- */
+
+/* Takes a call that no unit holds, if it follows held ones or another may follow it at once. */
+bool queue_takes(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call, const void *resume);
+
+/* The same for a unit's call, which may be held until the unit ends. */
+void queue_add(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
+
+/* `region` is the one that would be held, unless some are already. */
+bool queue_foresees_launch(const Gpu *gpu, const JitRegion *region, HeddleSite site, const void *resume);
+
+/* Before the program goes on outside any unit: launches what cannot stay held. */
+void queue_resume(const void *resume);
+
+bool queue_is_holding(void);
+void queue_flush(void);
+
 /* ---- launch_unit.c ---- */
+
+bool unit_is_running(void);
 
 /* Takes the call, if the thread is between heddle_unit_begin and heddle_unit_end. */
 bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call);

@@ -116,7 +116,7 @@ static bool add_call(Batch *batch) {
 static void close_batch(Batch *batch) {
     UnitLaunch *launch = batch->launch;
     Work *last = &batch->scopes[batch->count - 1]->work;
-    bool waits = jit_disabled(launch->unit) & OPTIMIZE_OVERLAP;
+    bool waits = jit_disabled(jit_member(launch->unit, 0)) & OPTIMIZE_OVERLAP;
     for (const MapPlan *plan = batch->plans; plan < batch->plans + batch->count; plan++) {
         work_note_launch(plan->work);
         for (int k = 0; k < plan->signature->count; k++)
@@ -208,10 +208,13 @@ static int launch_calls(UnitLaunch *launch, int first, int end, int *laps) {
     return batch.count;
 }
 
-int launch_batch(UnitLaunch *launch, int first, int end, int *laps) {
+/* Launches one or more enabled calls from `first` on, short of `end`, and gives how many; none
+ * if the first needs another version. A whole cycle is launched `laps` times if it needs no work
+ * between them; otherwise `laps` is set to 1. */
+static int launch_batch(UnitLaunch *launch, int first, int end, int *laps) {
     int span = jit_span(launch->unit, first);
     if (first > 0 || end < launch->count || observer || timing_enabled() ||
-        jit_disabled(launch->unit) & OPTIMIZE_OVERLAP)
+        jit_disabled(jit_member(launch->unit, 0)) & OPTIMIZE_OVERLAP)
         *laps = 1;
     return launch_calls(launch, first, *laps == 1 && span < end - first ? first + span : end, laps);
 }
@@ -222,4 +225,43 @@ void launch_settle(UnitLaunch *launch) {
     Work work = work_begin(launch->calls->directive.site, launch->gpu, acc_async_sync);
     work_wait(&work, DEVICE_SYNC_STREAM);
     launch->owes_wait = false;
+}
+
+/* ---- Batch after batch ---- */
+
+/* With the versions that the calls from `first` up to `end` need. */
+static JitUnit *unit_version(const UnitLaunch *launch, JitUnit *unit, int first, int end) {
+    int count = jit_member_count(unit);
+    JitRegion *members[count];
+    for (int k = 0; k < count; k++)
+        members[k] = jit_member(unit, k);
+    for (int k = first; k < end; k++)
+        if (launch->calls[k].directive.enabled)
+            members[k % count] =
+                launch_loading_version(launch->gpu, jit_member(unit, k), &launch->calls[k]);
+    return jit_unit_version(unit, members);
+}
+
+int launch_members(UnitLaunch *launch, JitUnit *unit, int first, int end, int laps) {
+    for (launch->unit = NULL; first < end;) {
+        const HeddleRegionCall *call = &launch->calls[first];
+        bool on_gpu = call->directive.enabled;
+        if (on_gpu) {
+            launch->unit = launch->unit ? launch->unit : unit_version(launch, unit, first, end);
+            launch_look_ahead(launch, first, end);
+            int count = launch_batch(launch, first, end, &laps);
+            first += count;
+            if (count)
+                continue;
+        }
+        launch_settle(launch);
+        if (on_gpu)
+            launch_on_gpu(launch->gpu, jit_member(unit, first), call);
+        else
+            launch_on_host(launch->gpu, launch->module, call);
+        launch->unit = on_gpu ? NULL : launch->unit;
+        first++;
+        laps = 1;
+    }
+    return laps;
 }

@@ -1,11 +1,10 @@
 /* Holds back the launches of a unit, so that they can be fused, repeated and waited for together.
  *
  * Host code goes on as written, and each call is copied. Laps that repeat a short cycle, as where
- * pointers are swapped, are only counted. An open unit has no laps: its launches make a trace,
- * which becomes a unit when it is launched. */
+ * pointers are swapped, are only counted. An open unit has no laps: its launches join the thread's
+ * trace (launch_queue.c). */
 #include "runtime/launch/launch.h"
 
-#include "base/log.h"
 #include "openacc.h"
 #include "runtime/host/host_device.h"
 
@@ -14,7 +13,6 @@
 enum {
     LONGEST_CYCLE = 6,      /* in laps: two pointers are swapped, and three others rotate */
     MOST_CYCLE_CALLS = 256, /* a batch has all of them on the stack */
-    LONGEST_TRACE = 32,
     HOST_COPIES = 256,
 };
 
@@ -28,9 +26,8 @@ typedef struct {
     CallRoom *rooms;         /* for what each points to */
     int capacity;
     int period, laps;   /* whole laps: how many are kept, and how many those stand for */
-    int launched, next; /* of the lap after those, or the trace: the calls between are held back */
+    int launched, next; /* of the lap after those: the calls between are held back */
     int host_copies;    /* rooms that waiting kernels of the host may read */
-    JitRegion *trace[LONGEST_TRACE];
     VECTOR(HeddleGlobal) watched; /* on the heap */
 } Holding;
 
@@ -90,67 +87,8 @@ static bool is_open(const Holding *held) {
     return !held->unit->count;
 }
 
-/* Whether it is `async`, and reads none of its caller's variables once the call has been copied. */
-static bool may_outlast_caller(const HeddleRegionCall *call) {
-    const HeddleDirective *directive = &call->directive;
-    bool may = directive->queue != acc_async_sync && !directive->wait_count;
-    for (int k = 0; k < directive->data_count; k++)
-        may &= directive->data[k].action == HEDDLE_PRESENT;
-    for (int k = 0; k < call->argument_count; k++) {
-        const HeddleArgument *argument = &call->arguments[k];
-        may &= argument->kind == HEDDLE_ARGUMENT_VALUE ||
-               argument->kind == HEDDLE_ARGUMENT_DEVICE_POINTER ||
-               (argument->kind == HEDDLE_ARGUMENT_POINTER &&
-                (argument->section || argument->flags & HEDDLE_IF_PRESENT));
-    }
-    return may;
-}
-
 static bool is_awaited(const Holding *held, const HeddleRegionCall *call) {
-    if (!held->unit->waits)
-        return false;
     return held->unit->waits[is_open(held) ? call->region : held->next] == 'w';
-}
-
-/* ---- Launching ---- */
-
-/* With the versions that the calls from `first` up to `end` need. */
-static JitUnit *unit_version(const UnitLaunch *launch, JitUnit *unit, int first, int end) {
-    int count = jit_member_count(unit);
-    JitRegion *members[count];
-    for (int k = 0; k < count; k++)
-        members[k] = jit_member(unit, k);
-    for (int k = first; k < end; k++)
-        if (launch->calls[k].directive.enabled)
-            members[k % count] =
-                launch_loading_version(launch->gpu, jit_member(unit, k), &launch->calls[k]);
-    return jit_unit_version(unit, members);
-}
-
-/* Gives how often it launched them, from 1 to `laps`. */
-static int launch_members(Holding *held, JitUnit *unit, int first, int end, int laps) {
-    UnitLaunch *launch = &held->launch;
-    for (launch->unit = NULL; first < end;) {
-        const HeddleRegionCall *call = &launch->calls[first];
-        bool on_gpu = call->directive.enabled;
-        if (on_gpu) {
-            launch->unit = launch->unit ? launch->unit : unit_version(launch, unit, first, end);
-            launch_look_ahead(launch, first, end);
-            int count = launch_batch(launch, first, end, &laps);
-            first += count;
-            if (count)
-                continue;
-        }
-        launch_settle(launch);
-        if (on_gpu)
-            launch_on_gpu(launch->gpu, jit_member(unit, first), call);
-        else
-            launch_on_host(launch->gpu, held->unit->module, call);
-        launch->unit = on_gpu ? NULL : launch->unit;
-        first++;
-        laps = 1;
-    }
-    return laps;
 }
 
 /* ---- Laps ---- */
@@ -170,10 +108,11 @@ static void launch_laps(Holding *held) {
     if (!held->laps)
         return;
     JitUnit *unit = jit_unit_of(held);
+    queue_flush();
     held->launch.count = coming;
     for (int cycles = held->laps / held->period; cycles;)
-        cycles -= launch_members(held, unit, 0, coming, cycles);
-    launch_members(held, unit, 0, held->laps % held->period * count, 1);
+        cycles -= launch_members(&held->launch, unit, 0, coming, cycles);
+    launch_members(&held->launch, unit, 0, held->laps % held->period * count, 1);
     for (int k = 0; k < held->next; k++) {
         CallRoom spare = held->rooms[k];
         held->calls[k] = held->calls[coming + k];
@@ -204,45 +143,14 @@ static void count_lap(Holding *held) {
         launch_laps(held);
 }
 
-/* ---- Traces ---- */
-
-static void launch_trace(Holding *held) {
-    for (int first = 0, count = held->next; first < held->next;) {
-        JitUnit *unit = jit_traced_unit(&held->unit->state, held->trace + first, count);
-        if (!unit) {
-            count = 1;
-            continue;
-        }
-        if (count > 1 && log_enabled(LOG_UNIT))
-            log_line(LOG_UNIT, "unit %s starts a trace; regions: %d",
-                     site_text(held->calls[first].directive.site).text, count);
-        held->launch.calls = held->calls + first;
-        held->launch.count = count;
-        launch_members(held, unit, 0, count, 1);
-        first += count;
-    }
-    held->next = 0;
-}
-
-/* A long trace is cut where its first region comes again, so that the next is likely the same. */
-static void add_to_trace(Holding *held, JitRegion *region, const HeddleRegionCall *call) {
-    if (held->next == LONGEST_TRACE || (held->next >= LONGEST_TRACE / 2 && region == *held->trace))
-        launch_trace(held);
-    held->trace[held->next] = region;
-    hold_call(held, held->next++, call);
-}
-
 /* ---- Taking calls ---- */
 
 static void launch_all(Holding *held) {
-    if (is_open(held)) {
-        launch_trace(held);
-        return;
-    }
+    queue_flush();
     launch_laps(held);
     held->launch.count = held->unit->count;
     if (held->launched < held->next)
-        launch_members(held, jit_unit_of(held), held->launched, held->next, 1);
+        launch_members(&held->launch, jit_unit_of(held), held->launched, held->next, 1);
     held->launched = held->next;
 }
 
@@ -281,10 +189,6 @@ bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
     Holding *held = &holding;
     if (!held->depth)
         return false;
-    if (!held->unit->waits && (!held->launch.gpu || !may_outlast_caller(call))) {
-        launch_trace(held);
-        return false;
-    }
     if (!held->launch.gpu) {
         launch_without_gpu(held, call);
         return true;
@@ -294,7 +198,7 @@ bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
     if (!is_open(held))
         hold_call(held, held->period * held->unit->count + held->next++, call);
     else if (!stays_on_host)
-        add_to_trace(held, launch_region_of(construct, call), call);
+        queue_add(held->launch.gpu, launch_region_of(construct, call), call);
     bool ends_lap = !is_open(held) && held->next == held->unit->count;
     if (waits || (ends_lap && held->launched))
         launch_all(held);
@@ -315,13 +219,17 @@ void unit_before_data_end(const HeddleDirective *directive) {
                 launch_all(&holding);
 }
 
+bool unit_is_running(void) {
+    return holding.depth;
+}
+
 void heddle_unit_begin(HeddleUnit *unit, int index) {
     Holding *held = &holding;
     if (held->depth++)
         return;
     held->unit = unit;
     held->index = index;
-    held->launch = (UnitLaunch){.gpu = gpu_current()};
+    held->launch = (UnitLaunch){gpu_current(), .module = unit->module};
     held->watched.count = held->host_copies = 0;
 }
 
@@ -331,11 +239,29 @@ void heddle_unit_watch(const void *variable, unsigned long bytes) {
         *list_add(&holding.watched) = (HeddleGlobal){(void *)variable, bytes};
 }
 
+/* One lap of `async` launches may fuse with those of the functions before it and after it. */
+static bool joins_queue(const Holding *held, const void *resume) {
+    bool joins = held->laps == 1 && !held->next && !held->launch.owes_wait;
+    for (int k = 0; joins && k < held->unit->count; k++)
+        joins = held->calls[k].directive.enabled && held->calls[k].directive.queue != acc_async_sync;
+    return joins && (queue_is_holding() ||
+                     queue_foresees_launch(held->launch.gpu, jit_member(jit_unit_of(held), 0),
+                                           held->calls[held->unit->count - 1].directive.site, resume));
+}
+
 void heddle_unit_end(void) {
     Holding *held = &holding;
+    const void *resume = __builtin_return_address(0);
     if (--held->depth)
         return;
-    launch_all(held);
+    if (joins_queue(held, resume)) {
+        for (int k = 0; k < held->unit->count; k++)
+            queue_add(held->launch.gpu, jit_member(jit_unit_of(held), k), &held->calls[k]);
+        held->period = held->laps = 0;
+    }
+    if (held->laps || held->next)
+        launch_all(held);
     launch_settle(&held->launch);
+    queue_resume(resume);
     host_flush();
 }

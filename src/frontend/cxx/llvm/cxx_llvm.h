@@ -129,9 +129,4 @@ void unpack_small_structs(const CxxProgram *program, LLVMValueRef function);
 void demote_phis(const CxxProgram *program, LLVMValueRef function);
 void gather_atomics(const CxxProgram *program, LLVMValueRef function);
 
-/* ---- launch_runs.c ---- */
-
-/* In the host's module, while its regions are still marks. */
-void enclose_launch_runs(const CxxProgram *program);
-
 #endif
