@@ -49,7 +49,7 @@ SIGNS = {
     "fission": r"heddle: unit .* runs cut",
     "overlap": r"heddle: unit .* no wait between",
 }
-# What the kind `units` is for, whichever kernels it concerns.
+# What the kinds `units` and `queue` are for, whichever kernels they concern.
 UNIT_SIGNS = {
     "beside": r"heddle: unit .* runs fused side by side",
     "halo": r"remark: fused .* under a mask",
@@ -308,7 +308,7 @@ def main():
     subprocess.run(support, check=True)
     failed, fired = 0, Counter()
     names = [*SIGNS] if {*options.modes} - {"host", "variants"} else []
-    names += UNIT_SIGNS if names and "units" in options.kinds else []
+    names += UNIT_SIGNS if names and {"units", "queue"} & {*options.kinds} else []
     names += HOST_SIGNS if "variants" in options.modes else []
     names = [name for name in names if name != "sums" or options.optimize == "-Ofast"]
     seeds = range(options.first, options.first + options.programs)

@@ -9,7 +9,7 @@ from program import Program
 from stencils import StencilProgram
 from tables import TableProgram
 from tree import Node
-from units import UnitsProgram
+from units import QueueProgram, UnitsProgram
 
 KINDS = {
     "nests": Program,
@@ -19,6 +19,7 @@ KINDS = {
     "tables": TableProgram,
     "options": OptionsProgram,
     "units": UnitsProgram,
+    "queue": QueueProgram,
 }
 
 

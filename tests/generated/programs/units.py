@@ -4,6 +4,7 @@ and its time loops swap and rotate pointers. Fields come as arguments, from behi
 into large structs that kernels and updates change, or beside a struct that is passed by value.
 """
 
+import re
 from random import Random
 
 from tree import Node
@@ -230,3 +231,24 @@ class UnitsProgram:
         calls = [Node(self.call(*random.choice(sizes))) for _ in range(2)]
         run = Node(OPENING.format(seed=seed), calls, CLOSING.format(seed=seed), needed=True)
         return Node(types, [*self.functions, solve, run], needed=True)
+
+
+class QueueProgram(UnitsProgram):
+    """The same with weak functions, which no reader looks through, so that only the runtime can put
+    their launches together. Most are `async`, and some of the host's code stands between them."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.ways = [self.random.choice([way, "arguments"]) for way in self.ways]
+        self.queued = self.random.choice([0, 0.8, 1, 1, 1])
+
+    def function(self, loops, body, before="", sums=False, fields=None, way=None):
+        call, random = super().function(loops, body, before, sums, fields, way), self.random
+        text = "__attribute__((weak)) " + self.functions.pop().head.removeprefix("static ")
+        if not sums and "probes" not in body and random.random() < self.queued:
+            text = re.sub("#pragma acc .*", r"\g<0> async(1)", text, count=1)
+        if "double *to" in text and random.random() < 0.2:
+            text = text.replace("#pragma", "#pragma acc data present(to[0:1])\n    #pragma", 1)
+        self.functions.append(Node(text))
+        between = ["shape.gain = 0.75 - shape.gain;", "\n#pragma acc wait\n", "flags += sin(flags) > 2;"]
+        return f"{{{call} {random.choice(between)}}}" if random.random() < 0.15 else call

@@ -2,7 +2,8 @@
 // that swaps its arrays still does not wait. What a launch has yet to read is never changed.
 // RUN: %heddlecc -Wall -Wextra -Werror %s -o %t
 // RUN: %host %t
-// RUN: %emulated HEDDLE_LOG=unit %t 2>&1 | FileCheck %s --implicit-check-not=heddle:
+// RUN: %emulated HEDDLE_LOG=unit %t 2>&1 | grep -v "not held back" > %t.log
+// RUN: FileCheck %s --input-file=%t.log --implicit-check-not=heddle:
 #include "../../check.h"
 
 enum { N = 300 };

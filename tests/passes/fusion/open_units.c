@@ -8,11 +8,13 @@
 // RUN: %emulated HEDDLE_LOG=unit,plan %t 2> %t.log | diff - %t.expected
 // RUN: grep "^case\|runs fused" %t.log | FileCheck %s
 // RUN: FileCheck %s --check-prefix=PLAN --input-file=%t.log
-// In a shared library, another definition may take the place of `scale`.
+// In a shared library, another definition may take the place of `scale`, which only the
+// running program can rule out.
 // RUN: %heddlecc -O2 -fPIC %s -o %t.shared
-// RUN: %emulated HEDDLE_LOG=unit %t.shared 2>&1 > %t.out | not grep "runs fused"
+// RUN: %eager HEDDLE_LOG=unit %t.shared 2>&1 > %t.out | not grep "wavefront of"
+// RUN: %emulated HEDDLE_LOG=unit %t.shared 2>&1 > %t.out | grep "runs fused"
 // RUN: %heddlecc -O2 -fPIC -fno-semantic-interposition %s -o %t.bound
-// RUN: %emulated HEDDLE_LOG=unit %t.bound 2>&1 > %t.out | grep "runs fused"
+// RUN: %eager HEDDLE_LOG=unit %t.bound 2>&1 > %t.out | grep "wavefront of"
 #include <stdio.h>
 
 enum { N = 300 };
@@ -98,10 +100,12 @@ int main(void) {
         chain(x, 1, 0);
         fprintf(stderr, "case weak\n");
         // PLAN: not fused with the region at {{.*}}open_units.c:{{[0-9]+}}: {{.*}} no unit holds
+        // CHECK-NEXT: runs fused; loops: 2
+        // HOST: case weak
+        // HOST-NEXT: case blocks
         replaceable(N, x);
         replaceable(N, x);
         // CHECK-NEXT: case blocks
-        // HOST: case blocks
         // HOST: wavefront of 3 sweeps
         blocks((Block){N, 0.25, x}, (Block){N, 3, y});
         Block left = {N, 0, x}, right = {N, 0, y};

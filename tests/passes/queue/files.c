@@ -33,9 +33,9 @@ static double chained(int i, double amount) {
 int main(void) {
     for (int i = 0; i < N; i++)
         a[i] = i;
-    acc_copyin(a, sizeof a);
-    acc_create(b, sizeof b);
-    acc_create(c, sizeof c);
+    enter(N, a);
+    enter(N, b);
+    enter(N, c);
 
     // CHECK: steps
     // CHECK-COUNT-4: heddle: launch
@@ -68,7 +68,7 @@ int main(void) {
     // CHECK-NEXT: heddle: graph of the last 64 launches, new
     // CHECK-COUNT-64: heddle: launch
     // CHECK-NEXT: heddle: graph of the last 64 launches, replayed
-    // CHECK-COUNT-50: heddle: launch
+    // CHECK-COUNT-49: heddle: launch
     fputs("laps\n", stderr);
     smooth(2, N, b, a);
     for (int lap = 0; lap < LAPS; lap++) {

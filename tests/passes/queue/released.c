@@ -168,8 +168,8 @@ static void data(void) {
 }
 
 int main(void) {
-    acc_copyin(a, sizeof a);
-    acc_copyin(b, sizeof b);
+    enter(N, a);
+    enter(N, b);
     host_code();
     calls();
     data();

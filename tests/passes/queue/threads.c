@@ -33,9 +33,9 @@ static int has_been_checked(int round) {
 }
 
 int main(void) {
-    acc_copyin(a, sizeof a);
-    acc_copyin(b, sizeof b);
-    acc_copyin(c, sizeof c);
+    enter(N, a);
+    enter(N, b);
+    enter(N, c);
     for (int round = 1; round <= ROUNDS; round++) {
         pthread_t thread;
         pthread_create(&thread, NULL, check_round, NULL);
