@@ -4,13 +4,14 @@
 // RUN: env HEDDLE_EMULATED_MEMORY=1G %count_calls %t | FileCheck %s --match-full-lines
 #include "../check.h"
 #include <openacc.h>
+#include <string.h>
 
-enum { ROWS = 3000, WIDTH = 64, MIB = 1 << 20 };
+enum { ROWS = 3000, WIDTH = 64, USED = 32, MIB = 1 << 20 };
 
 static void add_to_rows(double **rows) {
-#pragma acc parallel loop copy(rows[0:ROWS][0:WIDTH])
+#pragma acc parallel loop copy(rows[0:ROWS][0:USED])
     for (int y = 0; y < ROWS; y++)
-        for (int x = 0; x < WIDTH; x++)
+        for (int x = 0; x < USED; x++)
             rows[y][x] += y;
 }
 
@@ -18,6 +19,8 @@ static void rows_behind_pointers(void) {
     static double *rows[ROWS];
     for (int y = 0; y < ROWS; y++)
         rows[y * 7 % ROWS] = calloc(WIDTH + y, sizeof **rows);
+    /* Now and then malloc gives such an address, which must not cost a slab. */
+    rows[0] = memset(aligned_alloc(2 * MIB, 2 * MIB), 0, 2 * MIB);
 
     // CHECK: rows: LaunchKernel=2 MemAlloc=1 MemcpyDtoH=6000 MemcpyHtoD=6002 StreamSynchronize=2
     fputs("phase rows\n", stderr);
@@ -31,7 +34,7 @@ static void rows_behind_pointers(void) {
     add_to_rows(rows);
     CHECK(rows[0] == first, 1);
     for (int y = 0; y < ROWS; y++)
-        CHECK_AT(y, rows[y][WIDTH - 1], 3 * y);
+        CHECK_AT(y, rows[y][USED - 1], 3 * y);
 
     // CHECK: rows of all lengths: MemAlloc=10
     fputs("phase rows of all lengths\n", stderr);

@@ -29,9 +29,9 @@ void argument_translate(const Gpu *gpu, Argument *argument, Mapping *mapping) {
 static char *acquire_copy(Work *work, Argument *argument, const void *base) {
     HostRange reach = argument->reach;
     work_queue(work);
-    work_check(work, argument->given.name,
-               device_acquire(work->device, reach.bytes, alignment_like(reach.start, base),
-                              &argument->copy));
+    work_check(
+        work, argument->given.name,
+        device_acquire(work->device, reach.bytes, alignment_like(reach, base), &argument->copy));
     return device_block_address(argument->copy);
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_LISTED = 12, MOST_ALIGNMENT = 2 << 20 };
+enum { MOST_LISTED = 12, MOST_ALIGNMENT = 2 << 20, MOST_SMALL_ALIGNMENT = 64 << 10 };
 
 typedef struct {
     RangeNode range;
@@ -162,9 +162,12 @@ static Mapping *place_mapping(const Work *work, Mapping *mapping, char *device) 
     return mapping;
 }
 
-DeviceAlignment alignment_like(const void *start, const void *base) {
+/* Keeping an alignment takes as much room, and small data has a large one only by chance. */
+DeviceAlignment alignment_like(HostRange range, const void *base) {
+    const void *start = range.start;
+    size_t most = range.bytes > MOST_SMALL_ALIGNMENT ? MOST_ALIGNMENT : MOST_SMALL_ALIGNMENT;
     uintptr_t aligned = (uintptr_t)(base ? base : start), modulus = DEVICE_ALIGNMENT;
-    while (modulus < MOST_ALIGNMENT && aligned % (2 * modulus) == 0)
+    while (modulus < most && aligned % (2 * modulus) == 0)
         modulus *= 2;
     return (DeviceAlignment){modulus, ((uintptr_t)start - aligned) % modulus};
 }
@@ -177,7 +180,7 @@ Mapping *mapping_create(Work *work, const char *name, HostRange range, const voi
     } else {
         mapping_claim(work->gpu, mapping);
         work_check(work, name,
-                   device_acquire(work->device, range.bytes, alignment_like(range.start, base),
+                   device_acquire(work->device, range.bytes, alignment_like(range, base),
                                   &mapping->allocation.block));
         device = device_block_address(mapping->allocation.block);
         mapping_give_back(work->gpu, mapping);

@@ -149,9 +149,9 @@ const Mapping *mapping_once_at(const Gpu *gpu, uintptr_t device);
 void mapping_claim(Gpu *gpu, Mapping *mapping);
 void mapping_give_back(Gpu *gpu, Mapping *mapping);
 
-/* The alignment that a copy of the bytes at `start` needs, for `base` to stay as aligned as it is.
- * NULL stands for `start`. */
-DeviceAlignment alignment_like(const void *start, const void *base);
+/* The alignment that a copy of the range needs, for `base` to stay as aligned as it is.
+ * NULL stands for its start. */
+DeviceAlignment alignment_like(HostRange range, const void *base);
 
 /* Maps a range of which nothing is present, with both counts 0. `device` is the program's own
  * memory, or NULL to allocate as alignment_like says. The lock is dropped meanwhile. */
