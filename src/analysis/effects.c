@@ -34,8 +34,11 @@ bool reads_volatile(const IrExpr *expr) {
 
 bool may_trap(const IrExpr *expr) {
     bool divides = (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) && ir_is_integer(expr->type);
-    return expr->op == IR_LOAD || (divides && (expr->operands[1]->op != IR_CONSTANT ||
-                                               expr->operands[1]->constant.integer <= 0));
+    const IrExpr *least = divides ? expr->operands[1] : NULL;
+    if (least && least->op == IR_MAX)
+        least = least->operands[1];
+    return expr->op == IR_LOAD ||
+           (least && (least->op != IR_CONSTANT || least->constant.integer <= 0));
 }
 
 bool may_raise(const IrExpr *expr) {

@@ -217,7 +217,7 @@ static bool prepare_member(const Explaining *state, const IrUnitMember *in_unit,
         return false;
     if (!state->host) {
         remark_on_unseen_routines(state->modules, region, remarks);
-        explain_lone_start(state->module, in_unit->region, request, remarks);
+        explain_lone_start(state->module, in_unit->region, request, false, remarks);
     }
     if (prepared->kernels.count)
         guard_for(arena, prepared, prepared->kernels.items, request, options->disabled, remarks);
@@ -285,7 +285,11 @@ static void compile_ahead(const Explaining *state, const Partition *partition, i
 static bool explain_on_host(const Explaining *state, int member, ExplainedKernels *kernels) {
     Arena *arena = state->arena;
     const PreparedRegion *prepared = state->members[member].region;
+    LaunchPath path = predict_launches(arena, &prepared->program.body, prepared->kernels.count,
+                                       &state->situations[member].values);
     for (int k = 0; k < prepared->kernels.count; k++) {
+        if (!path.runs[k])
+            continue;
         const IrKernel *kernel = &prepared->kernels.items[k];
         Guard guard = guard_for(arena, prepared, kernel, state->members[member].request,
                                 state->options->disabled, NULL);

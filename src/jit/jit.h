@@ -41,7 +41,7 @@ typedef struct {
     bool is_aliased;    /* it is, or comes from, a VERSION_ALIASED */
     bool has_totals, has_loadable_scalars;
     bool keeps_to_arguments; /* its kernels call nothing, and follow no pointer that they find */
-    WantedMembers members; /* those of its parameters, in their order */
+    WantedMembers members;   /* those of its parameters, in their order */
     const RegionStores *stores;
 } JitSignature;
 

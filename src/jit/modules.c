@@ -320,7 +320,7 @@ static JitRegion *region_at(JitModule *module, int index, Diagnostics *diagnosti
     *region = prepare(module->arena, module->ir->regions.items[index], NULL, diagnostics);
     if (*region)
         (*region)->explained_neighbour =
-            explain_lone_start(module->ir, index, (*region)->request, diagnostics);
+            explain_lone_start(module->ir, index, (*region)->request, true, diagnostics);
     return *region;
 }
 

@@ -57,6 +57,7 @@ bool note_holders(const IrKernel *kernel, Parameter *parameters) {
     bool keeps = !search.pointers.reads_unknown && !search.pointers.writes_unknown &&
                  !ir_contains(&kernel->body, IR_CALL);
     for (int k = 0; k < kernel->parameters.count; k++)
-        keeps &= parameters[k].type != IR_POINTER || (parameters[k].source.kind != FROM_MEMBER && !takes_scalar_value(&parameters[k]));
+        keeps &= parameters[k].type != IR_POINTER ||
+                 (parameters[k].source.kind != FROM_MEMBER && !takes_scalar_value(&parameters[k]));
     return keeps;
 }

@@ -42,6 +42,14 @@ bool is_known_at_launch(const IrExpr *expr, VarSet parameters) {
     return true;
 }
 
+bool is_all_work(const IrKernel *whole, const IrStmt *statement, VarSet outlives) {
+    const IrBlock *body = &whole->body;
+    IrBlock before = ir_slice(body, 0, body->count - 1);
+    return body->items[body->count - 1] == statement && !has_effects(&before, false) &&
+           !ir_contains(&before, IR_FOR) && !ir_contains(&before, IR_GOTO) &&
+           !sets_meet(variables_assigned(&whole->scope, &before), outlives);
+}
+
 IrStmt *add_launch(IrScope *scope, IrBlock *program, const IrBlock *code) {
     IrBuilder builder = {scope, program, code->items[code->count - 1]->at};
     IrStmt *launch = ir_add(&builder, IR_LAUNCH, NULL, NULL, NULL, NULL);

@@ -22,6 +22,9 @@ VarSet parameter_set(const IrScope *scope, const IrVars *parameters);
 /* Whether a launch can compute `expr` from the parameters. */
 bool is_known_at_launch(const IrExpr *expr, VarSet parameters);
 
+/* Whether the statement ends the region, after code that only sets private scalars. */
+bool is_all_work(const IrKernel *whole, const IrStmt *statement, VarSet outlives);
+
 /* Gives the loop a new index: another version of it may have the same, and run on the device. */
 const IrVar *give_own_index(IrScope *scope, IrStmt *loop);
 

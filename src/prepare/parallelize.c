@@ -167,13 +167,7 @@ static void judge_inner(RootLoop *root, const LoopLevel *level) {
 /* Where every gang runs the code around a loop, only the region's one loop can have a grid, and so
  * two versions, without changing how often the rest runs. */
 static bool is_alone(const LoopPlace *place, const IrStmt *loop) {
-    const IrBlock *body = &place->whole->body;
-    if (!place->whole->region->redundant)
-        return true;
-    IrBlock before = ir_slice(body, 0, body->count - 1);
-    return body->items[body->count - 1] == loop && !has_effects(&before, false) &&
-           !ir_contains(&before, IR_FOR) && !ir_contains(&before, IR_GOTO) &&
-           !sets_meet(variables_assigned(place->scope, &before), place->outlives);
+    return !place->whole->region->redundant || is_all_work(place->whole, loop, place->outlives);
 }
 
 static void visit_block(LoopPlace place, IrBlock *block);

@@ -258,6 +258,11 @@ static void remove_inductions(PassContext *context) {
         simplify(&whole->scope, &whole->body, outlives);
 }
 
+static void find_flat_nests(PassContext *context) {
+    IrKernel *whole = context->kernel;
+    recover_nests(whole, outliving_variables(context->preparing), context->diagnostics);
+}
+
 static void cut_into_launches(PassContext *context) {
     Preparing *state = context->preparing;
     IrKernel *whole = &state->whole;
@@ -365,6 +370,7 @@ static const Pass region_passes[] = {
     {"check-promises", check_loop_promises},
     {"close-inductions", remove_inductions},
     {"parallelize", find_parallel_loops},
+    {"recover-nests", find_flat_nests},
     {"cut-into-launches", cut_into_launches},
     {"make-kernels", make_program},
     {"mirror-members", mirror_members},

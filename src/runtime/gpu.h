@@ -30,10 +30,10 @@ typedef struct {
 
 typedef struct {
     int number;
-    pthread_mutex_t opening;  /* held to open, to close, and to bring `declare` data over */
-    _Atomic(Device *) device; /* NULL until first used, and after a shutdown */
-    atomic_int declared;      /* the last `declare` directive that has taken effect here */
-    atomic_int seat_count;    /* of the living threads that have used it */
+    pthread_mutex_t opening;        /* held to open, to close, and to bring `declare` data over */
+    _Atomic(Device *) device;       /* NULL until first used, and after a shutdown */
+    atomic_int declared;            /* the last `declare` directive that has taken effect here */
+    atomic_int seat_count;          /* of the living threads that have used it */
     atomic_bool has_held_launches;  /* of its one thread; see launch_queue.c */
     _Atomic uint64_t given_streams; /* whose handles the program has */
 

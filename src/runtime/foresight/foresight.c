@@ -235,6 +235,7 @@ Foresight foresee_host(const void *resume) {
     StackWalk walk = {resume, paths_after_call(resume)};
     if (goes_on_in_caller(&walk.paths))
         _Unwind_Backtrace(visit_frame, &walk);
-    return goes_on_in_caller(&walk.paths) ? (Foresight){.obstacle = "a function without unwind tables"}
-                                          : walk.paths.ahead;
+    return goes_on_in_caller(&walk.paths)
+               ? (Foresight){.obstacle = "a function without unwind tables"}
+               : walk.paths.ahead;
 }

@@ -3,7 +3,8 @@
  *
  * Its next directive comes *at once* if every path gets there within a few thousand instructions,
  * and with no loop, system call, atomic operation or call through a pointer. Nothing else can learn
- * of work that is held back so long, or wait for it: no MPI, CUDA, timer, `sleep`, `fork` or `exit`.
+ * of work that is held back so long, or wait for it: no MPI, CUDA, timer, `sleep`, `fork` or
+ * `exit`.
  */
 #ifndef HEDDLE_FORESIGHT_H
 #define HEDDLE_FORESIGHT_H

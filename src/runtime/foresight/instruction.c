@@ -98,9 +98,9 @@ static void take_modrm(Decoding *state) {
     state->is_relative = mode == 0 && base == RBP;
     if (state->has_memory && base == RSP)
         base = *state->at++ & 7;
-    state->displacement = take_signed(state, mode == 1                              ? 1
+    state->displacement = take_signed(state, mode == 1                             ? 1
                                              : mode == 2 || (!mode && base == RBP) ? 4
-                                                                                    : 0);
+                                                                                   : 0);
 }
 
 static int immediate_bytes(const Decoding *state, char form) {
@@ -118,8 +118,8 @@ static InstructionKind kind_of(const Decoding *state, char form, int reg, int rm
     int opcode = state->opcode;
     bool is_exchange = (opcode == 0x86 || opcode == 0x87) && state->has_memory;
     bool is_transaction = (opcode == 0xC6 || opcode == 0xC7) && state->reg;
-    bool leaves_stack = (opcode == 0x89 && rm == RSP && reg != RBP) ||
-                        (opcode == 0x8B && reg == RSP && rm != RBP);
+    bool leaves_stack =
+        (opcode == 0x89 && rm == RSP && reg != RBP) || (opcode == 0x8B && reg == RSP && rm != RBP);
     int transfer = opcode == 0xFF ? state->reg : 0;
     if (strchr("xp", form) || is_exchange || is_transaction || leaves_stack || transfer == 3 ||
         transfer == 5)
@@ -150,7 +150,8 @@ MachineInstruction instruction_decode(const uint8_t *code) {
     if (form == 'v' || (opcode >= 0x58 && opcode <= 0x5F))
         found.registers = 1U << (opcode % 8 + high);
     else if (has_modrm && opcode >= 0)
-        found.registers = (opcode == 0x89 || opcode == 0xC7 ? 0 : 1U << reg) | (rm < 0 ? 0 : 1U << rm);
+        found.registers =
+            (opcode == 0x89 || opcode == 0xC7 ? 0 : 1U << reg) | (rm < 0 ? 0 : 1U << rm);
     if ((form == 'v' || opcode == 0xC7) && !state.is_narrow && immediate >= 0)
         found.constant = immediate;
     return found;

@@ -9,7 +9,7 @@ typedef struct {
     const uint8_t *code_end;
     bool is_read_only;
     uintptr_t base;
-    const ElfW(Dyn) *dynamic;
+    const ElfW(Dyn) * dynamic;
 } LoadedPlace;
 
 static const void *at_address(uintptr_t address) {

@@ -8,8 +8,8 @@
 /* The end of the executable segment that holds the address; or NULL. */
 const uint8_t *loaded_code_end(const uint8_t *address);
 
-/* Whether only the loader writes the pointer there. If that binds it at its first use, `name` is set
- * to the function's. */
+/* Whether only the loader writes the pointer there. If that binds it at its first use, `name` is
+ * set to the function's. */
 bool loaded_slot_is_fixed(const uint8_t *slot, const char **name);
 
 /* It changes whenever a library is unloaded, so that other code may take its addresses. */

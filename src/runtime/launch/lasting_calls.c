@@ -34,10 +34,10 @@ static const char *active_need(Gpu *gpu, const Needs *needs) {
         if (!mapping || !mapping_covers(mapping, need->start, need->bytes) || mapping->is_guess ||
             need->flags & HEDDLE_ALWAYS || need->is_table || need->renews_guess)
             return need->name;
-        bool stays = mapping->dynamic > mapping->unbounded || mapping->permanent || !need->mapping ||
-                     mapping->structured > count_in(needs, mapping, NULL);
-        if (!stays ||
-            !is_attached(gpu, need, mapping, need->attached ? count_in(needs, mapping, need->pointer) : 0))
+        bool stays = mapping->dynamic > mapping->unbounded || mapping->permanent ||
+                     !need->mapping || mapping->structured > count_in(needs, mapping, NULL);
+        if (!stays || !is_attached(gpu, need, mapping,
+                                   need->attached ? count_in(needs, mapping, need->pointer) : 0))
             return need->name;
     }
     return NULL;
@@ -105,7 +105,8 @@ static const char *find_obstacle(MapPlan *plan, JitRegion *region, HeddleArgumen
 }
 
 const char *call_make_lasting(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call,
-                              HeddleRegionCall *lasting, HeddleArgument *arguments, HeddleData *data) {
+                              HeddleRegionCall *lasting, HeddleArgument *arguments,
+                              HeddleData *data) {
     *lasting = *call;
     lasting->arguments = arguments;
     lasting->directive.data = data;

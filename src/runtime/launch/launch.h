@@ -81,15 +81,17 @@ bool same_call(const HeddleRegionCall *a, const HeddleRegionCall *b);
 /* Fills `lasting`, with its tables in the last two, so that a copy of it may be launched after any
  * code of the host's. Gives NULL, or else why the call must be launched before it returns. */
 const char *call_make_lasting(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call,
-                              HeddleRegionCall *lasting, HeddleArgument *arguments, HeddleData *data);
+                              HeddleRegionCall *lasting, HeddleArgument *arguments,
+                              HeddleData *data);
 
-/* Whether a `data` construct that is about to begin or end only counts references. The GPU's lock is
- * held. */
+/* Whether a `data` construct that is about to begin or end only counts references. The GPU's lock
+ * is held. */
 bool scope_only_counts(const Scope *scope);
 
 /* ---- trace.c ---- */
 
-/* It may launch earlier calls. The second launches all, and waits for those that are synchronous. */
+/* It may launch earlier calls. The second launches all, and waits for those that are synchronous.
+ */
 void trace_add(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
 void trace_launch(void);
 
@@ -102,7 +104,8 @@ bool queue_takes(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call, cons
 void queue_add(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
 
 /* `region` is the one that would be held, unless some are already. */
-bool queue_foresees_launch(const Gpu *gpu, const JitRegion *region, HeddleSite site, const void *resume);
+bool queue_foresees_launch(const Gpu *gpu, const JitRegion *region, HeddleSite site,
+                           const void *resume);
 
 /* Before the program goes on outside any unit: launches what cannot stay held. */
 void queue_resume(const void *resume);

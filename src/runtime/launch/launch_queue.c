@@ -1,5 +1,6 @@
 /* Units on a queue. No reader sees launches together that lie in separate functions or files, so
- * the thread's trace outlasts the calls of libheddle that add to it, for as long as nothing can tell:
+ * the thread's trace outlasts the calls of libheddle that add to it, for as long as nothing can
+ * tell:
  *   1. The program's next directive comes at once (foresight.h).
  *   2. Each launch needs nothing more of the host (lasting_calls.c).
  *   3. No other thread uses the GPU. The first that does waits for the trace.
@@ -15,12 +16,12 @@
 enum { MOST_PASSED = 16 };
 
 typedef struct {
-    Gpu *gpu;             /* NULL while the trace is empty */
-    HeddleSite site;      /* of its last call */
-    bool is_lasting;      /* all of its calls are */
-    bool has_async;       /* which a synchronous launch waits for, and the host may count on that */
-    bool has_left;        /* it has outlasted a call, so other threads must wait for it */
-    int passed; /* directives, since its last call */
+    Gpu *gpu;        /* NULL while the trace is empty */
+    HeddleSite site; /* of its last call */
+    bool is_lasting; /* all of its calls are */
+    bool has_async;  /* which a synchronous launch waits for, and the host may count on that */
+    bool has_left;   /* it has outlasted a call, so other threads must wait for it */
+    int passed;      /* directives, since its last call */
 } LaunchQueue;
 
 static _Thread_local LaunchQueue launch_queue;
@@ -86,14 +87,16 @@ static bool add_call(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call, 
     HeddleRegionCall lasting;
     bool is_async = call->directive.queue != acc_async_sync;
     bool lasts = may_last && (!queue->gpu || queue->is_lasting) && (is_async || !queue->has_async);
-    const char *obstacle = lasts ? call_make_lasting(gpu, region, call, &lasting, arguments, data) : NULL;
+    const char *obstacle =
+        lasts ? call_make_lasting(gpu, region, call, &lasting, arguments, data) : NULL;
     if (obstacle)
         say_why(call->directive.site, "%s", obstacle);
     lasts &= !obstacle;
     if (only_lasting && !lasts)
         return false;
-    *queue = (LaunchQueue){gpu, call->directive.site, lasts, is_async || queue->has_async,
-queue->has_left, .passed = 0};
+    *queue = (LaunchQueue){
+        gpu,        call->directive.site, lasts, is_async || queue->has_async, queue->has_left,
+        .passed = 0};
     trace_add(gpu, region, lasts ? &lasting : call);
     return true;
 }
@@ -121,7 +124,8 @@ bool queue_takes(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call, cons
 
 void queue_resume(const void *resume) {
     LaunchQueue *queue = &launch_queue;
-    if (queue->gpu && queue->is_lasting && ++queue->passed <= MOST_PASSED && queue_foresees_launch(queue->gpu, NULL, queue->site, resume))
+    if (queue->gpu && queue->is_lasting && ++queue->passed <= MOST_PASSED &&
+        queue_foresees_launch(queue->gpu, NULL, queue->site, resume))
         leave_held(queue);
     else
         queue_flush();

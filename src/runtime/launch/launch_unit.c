@@ -25,9 +25,9 @@ typedef struct {
     HeddleRegionCall *calls; /* the laps of the cycle, and then the one that is coming */
     CallRoom *rooms;         /* for what each points to */
     int capacity;
-    int period, laps;   /* whole laps: how many are kept, and how many those stand for */
-    int launched, next; /* of the lap after those: the calls between are held back */
-    int host_copies;    /* rooms that waiting kernels of the host may read */
+    int period, laps;             /* whole laps: how many are kept, and how many those stand for */
+    int launched, next;           /* of the lap after those: the calls between are held back */
+    int host_copies;              /* rooms that waiting kernels of the host may read */
     VECTOR(HeddleGlobal) watched; /* on the heap */
 } Holding;
 
@@ -243,10 +243,12 @@ void heddle_unit_watch(const void *variable, unsigned long bytes) {
 static bool joins_queue(const Holding *held, const void *resume) {
     bool joins = held->laps == 1 && !held->next && !held->launch.owes_wait;
     for (int k = 0; joins && k < held->unit->count; k++)
-        joins = held->calls[k].directive.enabled && held->calls[k].directive.queue != acc_async_sync;
-    return joins && (queue_is_holding() ||
-                     queue_foresees_launch(held->launch.gpu, jit_member(jit_unit_of(held), 0),
-                                           held->calls[held->unit->count - 1].directive.site, resume));
+        joins =
+            held->calls[k].directive.enabled && held->calls[k].directive.queue != acc_async_sync;
+    return joins &&
+           (queue_is_holding() ||
+            queue_foresees_launch(held->launch.gpu, jit_member(jit_unit_of(held), 0),
+                                  held->calls[held->unit->count - 1].directive.site, resume));
 }
 
 void heddle_unit_end(void) {

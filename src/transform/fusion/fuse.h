@@ -144,9 +144,10 @@ IrStmt *add_horizontal_loop(const IrBuilder *builder, IrRenaming *renaming,
 /* ---- Remarks and forwarding ---- */
 
 /* For a region that no unit has after another: says what keeps it from the one before, as a
- * warning if `request` asks for fusion. Gives the region that it names, or NULL. */
+ * warning if `request` asks for fusion. A running program may yet hold the two on a queue, so there
+ * it says only what is sure. Gives the region that it names, or NULL. */
 const IrRegion *explain_lone_start(const IrModule *module, int region, const Schedule *request,
-                                   Diagnostics *diagnostics);
+                                   bool is_running, Diagnostics *diagnostics);
 
 /* In the body of the kernel's nest, passes stored values on in variables, loads each once, and
  * drops stores that are overwritten. What one parameter writes must be reached through no other. */

@@ -347,7 +347,7 @@ static const char *awaited_scalar(Arena *arena, const IrRegion *earlier, const I
 }
 
 const IrRegion *explain_lone_start(const IrModule *module, int region, const Schedule *request,
-                                   Diagnostics *diagnostics) {
+                                   bool is_running, Diagnostics *diagnostics) {
     const IrRegion *awaited = NULL;
     vector_each(unit, &module->units)
         for (int k = 1; k < unit->members.count; k++) {
@@ -373,11 +373,12 @@ const IrRegion *explain_lone_start(const IrModule *module, int region, const Sch
         diagnose(diagnostics, SEVERITY_REMARK, (*own)->at,
                  "not fused with the region at line %d: the host must wait for that one first",
                  awaited->at.line);
-    else if (region && strcmp(own[-1]->function, (*own)->function) == 0)
-        diagnose(diagnostics, SEVERITY_REMARK, (*own)->at,
-                 "not fused with the region at line %d: a branch, a loop, a call or a directive "
-                 "stands between them",
-                 own[-1]->at.line);
+    else if (!is_running && region && strcmp(own[-1]->function, (*own)->function) == 0)
+        diagnose(
+            diagnostics, SEVERITY_REMARK, (*own)->at,
+            "not fused with the region at line %d: no unit holds both, so only a launch on a GPU "
+            "can find that nothing stands between them",
+            own[-1]->at.line);
     else
         return NULL;
     return awaited && !scalar ? awaited : region ? own[-1] : NULL;

@@ -56,6 +56,7 @@ UNIT_SIGNS = {
     "trace": r"heddle: unit .* starts a trace",
     "graph": r"heddle: graph of",
 }
+FLAT_SIGNS = {"nest": r"remark: .* is taken apart by division"}
 # The same for the host's variants, each of which runs as soon as it is built.
 HOST_SIGNS = {
     "vector": r"remark: .*(?<!not )vectorized",
@@ -109,7 +110,8 @@ def optimizations_in(log):
     """Of one program's log, leaves out the kernels that never ran, and the dropped splits."""
     launched = set(re.findall(r"heddle: launch \S*?:(\d+) ", log))
     unsplit = set(re.findall(r":(\d+):\d+: warning: split\(\w+\) is dropped", log))
-    found, planned = {name for name, sign in UNIT_SIGNS.items() if re.search(sign, log)}, []
+    found = {name for name, sign in (UNIT_SIGNS | FLAT_SIGNS).items() if re.search(sign, log)}
+    planned = []
     for line in log.splitlines():
         places = re.findall(r"\.c:(\d+)", line)[:1]
         planned = places if line.startswith("heddle: plan") else planned
@@ -309,6 +311,7 @@ def main():
     failed, fired = 0, Counter()
     names = [*SIGNS] if {*options.modes} - {"host", "variants"} else []
     names += UNIT_SIGNS if names and {"units", "queue"} & {*options.kinds} else []
+    names += FLAT_SIGNS if names and "flat" in options.kinds else []
     names += HOST_SIGNS if "variants" in options.modes else []
     names = [name for name in names if name != "sums" or options.optimize == "-Ofast"]
     seeds = range(options.first, options.first + options.programs)

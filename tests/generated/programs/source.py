@@ -2,6 +2,7 @@
 only to share the compilers' start-up.
 """
 
+from flat import FlatProgram
 from lanes import LanesProgram
 from matrices import MatrixProgram
 from options import OptionsProgram
@@ -20,6 +21,7 @@ KINDS = {
     "options": OptionsProgram,
     "units": UnitsProgram,
     "queue": QueueProgram,
+    "flat": FlatProgram,
 }
 
 

@@ -250,5 +250,9 @@ class QueueProgram(UnitsProgram):
         if "double *to" in text and random.random() < 0.2:
             text = text.replace("#pragma", "#pragma acc data present(to[0:1])\n    #pragma", 1)
         self.functions.append(Node(text))
-        between = ["shape.gain = 0.75 - shape.gain;", "\n#pragma acc wait\n", "flags += sin(flags) > 2;"]
+        between = [
+            "shape.gain = 0.75 - shape.gain;",
+            "\n#pragma acc wait\n",
+            "flags += sin(flags) > 2;",
+        ]
         return f"{{{call} {random.choice(between)}}}" if random.random() < 0.15 else call

@@ -53,7 +53,7 @@ __attribute__((noinline)) static void unasked(int n, double *a, double *b) {
     for (int i = 0; i < n; i++)
         b[i] = a[n - 1 - i];
     fflush(stdout);
-    // PLAN-DAG: :[[@LINE+1]]:{{.*}}remark: not fused {{.*}} stands between them
+    // PLAN-DAG: :[[@LINE+1]]:{{.*}}remark: not fused {{.*}} no unit holds comes between
 #pragma acc parallel loop present(b[0 : n])
     for (int i = 0; i < n; i++)
         b[i] += 1;

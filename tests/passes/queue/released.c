@@ -115,10 +115,10 @@ static void data(void) {
     for (int i = 0; i < N; i++)
         local[i] = 7;
 
-    /* It joins the launch before it, but does not wait for the next. */
-    // CHECK-LABEL: {{^}}absent
-    // CHECK: is not held back, since it needs the host's 'local'
-    // CHECK-COUNT-2: heddle: launch
+        /* It joins the launch before it, but does not wait for the next. */
+        // CHECK-LABEL: {{^}}absent
+        // CHECK: is not held back, since it needs the host's 'local'
+        // CHECK-COUNT-2: heddle: launch
 #pragma acc parallel loop copyin(local) present(a) async(1)
     for (int i = 0; i < N; i++)
         a[i] += local[i];
