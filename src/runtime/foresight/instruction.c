@@ -148,7 +148,7 @@ MachineInstruction instruction_decode(const uint8_t *code) {
     else if (state.is_relative)
         found.slot = state.at + state.displacement;
     if (form == 'v' || (opcode >= 0x58 && opcode <= 0x5F))
-        found.registers = 1U << (opcode % 8 + high);
+        found.registers = 1U << ((opcode & 7) + high);
     else if (has_modrm && opcode >= 0)
         found.registers =
             (opcode == 0x89 || opcode == 0xC7 ? 0 : 1U << reg) | (rm < 0 ? 0 : 1U << rm);
