@@ -7,12 +7,15 @@
 extern "C" {
 void heddle_mark_region(int site, const HeddleDirective *directive, void *closure, void (*run)(),
                         const long *values) noexcept;
-inline void heddle_mark_nest(int, long) noexcept {}
-inline void heddle_mark_loop(int, int) noexcept {}
+constexpr int heddle_mark_nest(int, long) noexcept {
+    return 0;
+}
+constexpr int heddle_mark_loop(int, int, int) noexcept {
+    return 0;
+}
 inline bool heddle_mark_device() noexcept {
     return false;
 }
-inline void heddle_mark_reduction(int, int, const volatile void *, long, int) noexcept {}
 }
 
 template <class T> T heddle_mark_atomic_begin(const volatile T *place) noexcept {
@@ -33,6 +36,8 @@ namespace heddle_cxx {
 struct return_cannot_leave_a_compute_construct {
     explicit return_cannot_leave_a_compute_construct(void *, void *) {}
 };
+
+template <long number> struct Constant { static const int value = number; };
 
 template <class Body> void run(Body *body) {
     (*body)();
@@ -55,24 +60,19 @@ template <class R, class... A> constexpr unsigned long object_bytes(R (*)(A...))
     return 0;
 }
 
-/* What a reduction combines, as kind * 64 + bytes; see CxxElementKind. */
-template <class T> constexpr int element(const volatile T *, long) {
-    return (__is_same(T, bool)                                 ? 1
-            : __is_floating_point(T)                           ? 4
-            : __is_integral(T)                                 ? 2 + __is_unsigned(T)
-            : __is_class(T) || __is_union(T) || __is_scalar(T) ? 0
-                                                               : 5) *
-               64 +
-           sizeof(T) % 64;
+/* Its parts are not reduced one by one. */
+template <class T>
+constexpr auto is_complex(const T *number, int) -> decltype(number->imag(), true) {
+    return true;
 }
-template <class T> constexpr auto element(const T *complex, int) -> decltype(complex->imag(), 0) {
-    return 5 * 64 + sizeof(T);
+constexpr bool is_complex(const volatile void *, long) {
+    return false;
 }
 template <template <class, unsigned long> class Array, class T, unsigned long count>
-constexpr int element(const Array<T, count> *, int) {
-    return sizeof(Array<T, count>) == count * sizeof(T) ? element((T *)0, 0) : 0;
+constexpr bool is_complex(const Array<T, count> *, int) {
+    return sizeof(Array<T, count>) == count * sizeof(T) && is_complex((T *)0, 0);
 }
-template <class T> struct Reduced { static const int code = element((T *)0, 0); };
+template <class T> struct Reduced { static const bool complex = is_complex((T *)0, 0); };
 
 /* Makes `copy` the private section. A pointer gets `room` for it. */
 template <bool copies, class T>
@@ -88,5 +88,11 @@ void section(T (&copy)[N], char *, long, long, const void *original) {
 }
 
 } // namespace heddle_cxx
+
+template <class T>
+constexpr int heddle_mark_reduction(int, int, const volatile void *, long,
+                                    bool = heddle_cxx::Reduced<T>::complex, T * = 0) noexcept {
+    return 0;
+}
 
 #endif

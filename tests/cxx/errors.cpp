@@ -41,6 +41,14 @@ void regions(double *a, int n, Shape *shape, std::array<double, 4> values) {
 #pragma acc serial default(none) copy(a[0 : 1])
     // CHECK-DAG: errors.cpp:[[@LINE+1]]:{{[0-9]+}}: error: 'n' is in no data clause
     a[0] = n;
+    union {
+        int whole;
+        float real;
+    } either = {};
+    // CHECK-DAG: errors.cpp:[[@LINE+1]]:{{[0-9]+}}: error: {{.*}} does not apply to {{.*}} 'either'
+#pragma acc parallel loop reduction(+ : either)
+    for (int i = 0; i < n; ++i)
+        either.whole += i;
 #ifdef TEXT
     // TEXT: errors.cpp:[[@LINE+1]]:{{[0-9]+}}: error: {{.*}} more loops than are tightly nested
 #pragma acc parallel loop collapse(2)
@@ -49,6 +57,18 @@ void regions(double *a, int n, Shape *shape, std::array<double, 4> values) {
 #pragma acc atomic
         a[0] = a[1] + 1;
     }
+    struct Cell {
+        double t;
+        void set(double *a) {
+            // TEXT: errors.cpp:[[@LINE+1]]:{{[0-9]+}}: error: 't' is private {{.*}} 'this->t'
+#pragma acc parallel loop private(t)
+            for (int i = 0; i < 9; ++i)
+                a[i] = this->t = i;
+        }
+    };
+    // TEXT: errors.cpp:[[@LINE+1]]:{{[0-9]+}}: error: 'bind' {{.*}} not to a lambda
+#pragma acc routine seq bind(elsewhere)
+    auto half = [](double x) { return x / 2; };
 #endif
 #ifdef RETURN
 #pragma acc serial

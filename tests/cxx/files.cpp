@@ -10,10 +10,20 @@
 namespace physics {
 #pragma acc routine seq
 double weight(double mass, bool is_doubled);
+struct Vector {
+    float x, y, z;
+};
+#pragma acc routine seq
+Vector turned(Vector v);
 } // namespace physics
 
 #pragma acc routine seq
 extern "C" int squared(int x);
+struct Halves {
+    int low, high;
+};
+#pragma acc routine seq
+extern "C" Halves halves(unsigned long whole);
 
 int main() {
     double a[64];
@@ -22,4 +32,8 @@ int main() {
     for (int i = 0; i < 64; ++i)
         a[i] = physics::weight(squared(i), i % 2);
     REQUIRE(a[2] == 40 && a[3] == 180);
+#pragma acc parallel loop
+    for (int i = 0; i < 64; ++i)
+        a[i] = physics::turned({1, float(i), 3}).x + physics::turned({7, 0, 0}).z + halves(i).high;
+    REQUIRE(a[10] == 22);
 }

@@ -19,8 +19,9 @@ static const char dropped[] =
     "-fopenacc-fake-async-wait -fopenacc-implicit-worker=*";
 
 static VendorResult take_flag(Arguments *arguments, const char *flag, const char *value) {
-    (void)value;
-    if (word_matches(flag, "--c++11 --c++14 --c++17 --c++20 --c++23"))
+    if (value && strcmp(flag, "-Werror") == 0) /* nvc++'s is followed by `all-warnings` */
+        arguments_add_flag(arguments, flag, NULL);
+    else if (word_matches(flag, "--c++03 --c++11 --c++14 --c++17 --c++20 --c++23"))
         arguments_add_flag(arguments,
                            arena_format(arguments->arena, "-std=gnu++%s", flag + strlen("--c++")),
                            NULL);
@@ -32,10 +33,25 @@ static VendorResult take_flag(Arguments *arguments, const char *flag, const char
     return VENDOR_TAKEN;
 }
 
+/* CMake's FindOpenACC tries no flag for a compiler that it takes for Clang. So CMake's probe is
+ * told that this is nvc++, whose flags it takes; programs still see Clang's macros. */
+static void answer_cmake(Arguments *arguments) {
+    bool is_asked = false;
+    vector_each(input, &arguments->list)
+        is_asked |= input->role == ROLE_INPUT &&
+                    strcmp(base_name(input->text), "CMakeCXXCompilerId.cpp") == 0;
+    static const char *const macros[] = {"-D__NVCOMPILER", "-D__NVCOMPILER_MAJOR__=24",
+                                         "-D__NVCOMPILER_MINOR__=1",
+                                         "-D__NVCOMPILER_PATCHLEVEL__=0"};
+    for (int k = 0; is_asked && k < COUNT_OF(macros); k++)
+        arguments_add_first(arguments, macros[k], NULL);
+}
+
 /* Before the user's flags, which may overrule them. */
 static bool add_flags(Toolchain *toolchain, Arguments *arguments) {
     if (!arguments->input_count)
         return true;
+    answer_cmake(arguments);
     arguments_add_first(arguments, "-isystem", toolchain->include_directory);
     static const char *const as_gcc[] = {"-Qunused-arguments",
                                          "-Wno-unknown-warning-option",

@@ -18,9 +18,8 @@ typedef struct {
     VECTOR(const Directive *) in_force; /* of a construct: itself, then the data clauses around */
     const char *request;                /* of a construct: the clauses of `#pragma heddle` */
     VECTOR(int) fissions;               /* their lines */
-    bool steps_two;                     /* a loop of its nest steps more than its index */
+    uint64_t steps_two;                 /* by level: the loop steps more than its index */
     bool is_orphaned;                   /* a loop outside any construct */
-    int dimension;                      /* of `gang(dim:)` */
 } CxxSite;
 
 typedef struct {
@@ -60,19 +59,14 @@ bool cxx_lift(CxxFront *front, const char *bitcode_path);
 bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *host_module);
 void cxx_close(CxxFront *front);
 
+/* `name` without its scopes. */
+const char *unqualified(const char *name);
+
+#define CXX_BINDS_LAMBDA "'bind' applies to a function, and not to a lambda"
+
 /* ---- What the marks' numbers mean ---- */
 
 /* The `values` of a region are its gang counts, then the start and bytes of each firstprivate. */
 enum { CXX_GANG_COUNTS = 3 };
-
-typedef enum {
-    CXX_OTHER,
-    CXX_BOOL,
-    CXX_SIGNED,
-    CXX_UNSIGNED,
-    CXX_REAL,
-    CXX_COMPLEX
-} CxxElementKind;
-enum { CXX_KIND_UNIT = 64 };
 
 #endif

@@ -99,8 +99,12 @@ static void number_regions(const CxxProgram *program) {
 bool cxx_lift(CxxFront *front, const char *bitcode_path) {
     Arena *arena = front->arena;
     CxxProgram *program = front->program = arena_new(arena, CxxProgram);
-    *program = (CxxProgram){front, arena, LLVMContextCreate(), .functions.arena = arena,
-                            .global_table.arena = arena};
+    *program = (CxxProgram){front,
+                            arena,
+                            LLVMContextCreate(),
+                            .functions.arena = arena,
+                            .global_table.arena = arena,
+                            .host_variables.arena = arena};
     program->builder = LLVMCreateBuilderInContext(program->context);
     LLVMContextSetDiagnosticHandler(program->context, ignore_message, NULL);
     front->module = arena_new(arena, IrModule);
@@ -154,16 +158,9 @@ static void call_stub(const CxxProgram *program, const CxxRegion *region, const 
             vector_push(program->arena, &arguments, LLVMGetOperand(*call, kept[k]));
         vector_each(global, &region->globals)
             vector_push(program->arena, &arguments, host_global(program, *global));
-        LLVMTypeRef *types = arena_array(program->arena, LLVMTypeRef, arguments.count);
-        for (int k = 0; k < arguments.count; k++)
-            types[k] = LLVMTypeOf(arguments.items[k]);
-        LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(program->context), types,
-                                            (unsigned)arguments.count, false);
-        LLVMValueRef stub = LLVMGetNamedFunction(program->host, name);
         LLVMPositionBuilderBefore(program->builder, *call);
-        LLVMValueRef launch = LLVMBuildCall2(
-            program->builder, type, stub ? stub : LLVMAddFunction(program->host, name, type),
-            arguments.items, (unsigned)arguments.count, "");
+        LLVMValueRef launch = llvm_call_new(program, program->host, name,
+                                            LLVMVoidTypeInContext(program->context), &arguments);
         LLVMInstructionSetDebugLoc(launch, LLVMInstructionGetDebugLoc(*call));
         LLVMInstructionEraseFromParent(*call);
     }

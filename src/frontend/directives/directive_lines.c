@@ -26,6 +26,15 @@ const char *literal_end(const char *at) {
     return at;
 }
 
+/* Just past R"delimiter(text)delimiter", whose quote is at `at`; NULL if it is none. */
+static const char *raw_string_end(const char *at) {
+    size_t length = strcspn(at + 1, "() \\\n");
+    for (const char *end = at + 1 + length; at[1 + length] == '(' && (end = strchr(end + 1, ')'));)
+        if (strncmp(end + 1, at + 1, length) == 0 && end[1 + length] == '"')
+            return end + length + 2;
+    return NULL;
+}
+
 const char *token_end(const char *at) {
     if (*at == '"' || *at == '\'')
         return literal_end(at) + 1;
@@ -33,7 +42,11 @@ const char *token_end(const char *at) {
         return strchrnul(at, '\n');
     if (!is_word_byte(*at))
         return at + (at[0] == '-' && (at[1] == '>' || at[1] == '-') ? 2 : 1);
-    return at + word_length(at);
+    const char *end = at + word_length(at);
+    while (isdigit((unsigned char)*at) && *end == '\'' && is_word_byte(end[1]))
+        end += 1 + word_length(end + 1);
+    const char *raw = *end == '"' && end[-1] == 'R' && end - at <= 3 ? raw_string_end(end) : NULL;
+    return raw ? raw : end;
 }
 
 static const char *skip_spaces(const char *at) {
@@ -104,18 +117,33 @@ static bool read_marker(LineReader *reader, const char *at, const char *end) {
     return true;
 }
 
+/* A line goes on to the end of a raw string that it opens, since that is only text. */
+static const char *line_end(LineReader *reader, const char *start) {
+    const char *last = reader->text + reader->length;
+    const char *end = memchr(start, '\n', (size_t)(last - start));
+    end = end ? end : last;
+    const char *quote = memchr(start, '"', (size_t)(end - start));
+    if (!quote || !memmem(start, (size_t)(end - start), "R\"", 2))
+        return end;
+    for (end = start; end < last && *end != '\n';)
+        end = *end == '#' ? end + 1 : token_end(end);
+    end = end < last ? end : last;
+    for (const char *at = start; at < end; at++)
+        reader->inner_lines += *at == '\n';
+    return end;
+}
+
 bool line_next(LineReader *reader) {
     if (reader->next >= reader->length)
         return false;
     const char *start = reader->text + reader->next;
-    const char *end = memchr(start, '\n', reader->length - reader->next);
-    if (!end)
-        end = reader->text + reader->length;
+    if (reader->at.line < INT_MAX - reader->inner_lines)
+        reader->at.line += 1 + reader->inner_lines;
+    reader->inner_lines = 0;
+    const char *end = line_end(reader, start);
     reader->start = reader->next;
     reader->end = (size_t)(end - reader->text);
     reader->next = reader->end + 1;
-    if (reader->at.line < INT_MAX)
-        reader->at.line++;
 
     const char *first = skip_blanks(start, end);
     reader->control = first < end && *first == '#' ? skip_blanks(first + 1, end) : NULL;

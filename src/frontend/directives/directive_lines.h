@@ -16,6 +16,7 @@ typedef struct {
     bool in_system_header;
     const char *control; /* what follows the `#` and its spaces, if the line starts so; or NULL */
     size_t next;
+    int inner_lines; /* newlines within its raw strings */
 } LineReader;
 
 /* Moves to the next line. False at the end. */

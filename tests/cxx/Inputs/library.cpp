@@ -6,4 +6,13 @@ double gravity = 10;
 double weight(double mass, bool is_doubled) {
     return mass * gravity * (is_doubled ? 2 : 1);
 }
+
+struct Vector {
+    float x, y, z;
+};
+
+#pragma acc routine seq
+Vector turned(Vector v) {
+    return {v.y, v.z, v.x};
+}
 } // namespace physics

@@ -98,12 +98,27 @@ static void hold(CxxLifter *lifter, LLVMValueRef value) {
     ir_assign(&lifter->out, temporary, cxx_as(lifter, temporary->type, expr));
 }
 
-static bool reads_mutable(const CxxLifter *lifter, const IrExpr *expr) {
+static bool reads_any(const Table *variables, const IrExpr *expr) {
     for (int k = 0; k < expr->operand_count; k++)
-        if (reads_mutable(lifter, expr->operands[k]))
+        if (reads_any(variables, expr->operands[k]))
             return true;
-    return expr->op == IR_LOAD ||
-           (expr->op == IR_VARIABLE && table_get(&lifter->mutables, expr->variable));
+    return expr->op == IR_VARIABLE && table_get(variables, expr->variable);
+}
+
+static bool reads_mutable(const CxxLifter *lifter, const IrExpr *expr) {
+    return expr->has_load || reads_any(&lifter->mutables, expr) ||
+           reads_any(&lifter->exposed, expr);
+}
+
+/* Whether the write at the current instruction may change it. */
+static bool is_overwritten(const CxxLifter *lifter, const IrExpr *expr, const IrVar *variable) {
+    LLVMValueRef write = lifter->current;
+    bool is_shared = variable                  ? table_get(&lifter->exposed, variable) != NULL
+                     : LLVMIsAStoreInst(write) ? !llvm_local_behind(LLVMGetOperand(write, 1))
+                                               : !starts_with(llvm_callee(write), "llvm.lifetime");
+    return (variable && ir_mentions(expr, variable)) ||
+           (expr->has_load && (is_shared || !variable)) ||
+           (is_shared && reads_any(&lifter->exposed, expr));
 }
 
 void cxx_define(CxxLifter *lifter, LLVMValueRef value, const IrExpr *expr) {
@@ -125,7 +140,7 @@ void cxx_before_write(CxxLifter *lifter, const IrVar *variable) {
         const CxxValue *record = cxx_record(lifter, *value);
         if (!record->is_absorbed && last_use(lifter, *value) <= position)
             continue;
-        if (variable ? ir_mentions(record->expr, variable) : record->expr->has_load)
+        if (is_overwritten(lifter, record->expr, variable))
             hold(lifter, *value);
         else
             lifter->pending.items[kept++] = *value;
@@ -221,15 +236,9 @@ static void read_blocks(CxxLifter *lifter) {
     for (int k = 0; k < count; k++) {
         llvm_each_in_block(instruction, lifter->blocks[k]) {
             *cxx_record(lifter, instruction) = (CxxValue){.block = k, .position = ++position};
-            for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record;
-                 record = LLVMGetNextDbgRecord(record))
-                if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare &&
-                    !LLVMGetMDNodeNumOperands(LLVMMetadataAsValue(
-                        lifter->program->context, LLVMDbgVariableRecordGetExpression(record))))
-                    table_set(&lifter->declarations, LLVMDbgVariableRecordGetValue(record, 0),
-                              LLVMDbgVariableRecordGetVariable(record));
         }
     }
+    debug_find_variables(lifter->program, lifter->function, &lifter->declarations);
     for (int k = 0; k < count; k++) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(lifter->blocks[k]);
         unsigned ways = LLVMGetNumSuccessors(end),
@@ -270,9 +279,15 @@ static void place_declarations(CxxLifter *lifter) {
 
 CxxLifter cxx_new_lifter(CxxProgram *program, LLVMValueRef function, IrScope *scope) {
     Table empty = {.arena = program->arena};
-    return (CxxLifter){
-        program,          program->arena,        function,         scope, .values = empty,
-        .objects = empty, .declarations = empty, .mutables = empty};
+    return (CxxLifter){program,
+                       program->arena,
+                       function,
+                       scope,
+                       .values = empty,
+                       .objects = empty,
+                       .declarations = empty,
+                       .mutables = empty,
+                       .exposed = empty};
 }
 
 void cxx_lift_body(CxxLifter *lifter, IrBlock *body, Location at) {

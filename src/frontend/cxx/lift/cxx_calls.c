@@ -203,18 +203,21 @@ const IrExpr *cxx_pure_call(CxxLifter *lifter, LLVMValueRef call) {
 
 /* ---- Routines ---- */
 
-static const Directive *routine_directive(const CxxProgram *program, LLVMValueRef function) {
-    const char *name = debug_source_name(program, function);
-    return table_find(&program->front->routines, name, strlen(name));
-}
-
 static IrType passed_type(CxxLifter *lifter, LLVMValueRef function, unsigned index,
                           LLVMTypeRef type) {
     if (LLVMGetTypeKind(type) == LLVMVoidTypeKind)
         return IR_VOID;
     if (type == LLVMInt1TypeInContext(lifter->program->context))
         return IR_U8;
-    return cxx_type(lifter, type) + (llvm_attribute(function, index, "zeroext") != NULL);
+    /* C's routines know their signs. A struct that is returned has become the first parameter. */
+    const CxxProgram *program = lifter->program;
+    bool has_room = debug_type(program, debug_signature(program, function, 0)).kind == DEBUG_RECORD;
+    IrType own = cxx_type(lifter, type);
+    IrType declared =
+        debug_type(program, debug_signature(program, function, index - has_room)).scalar;
+    return own +
+           (llvm_attribute(function, index, "zeroext") ||
+            (!starts_with(llvm_name(function), "_Z") && ir_is_integer(own) && declared == own + 1));
 }
 
 static IrFunction *routine_of(CxxLifter *lifter, LLVMValueRef function) {

@@ -49,8 +49,30 @@ static const DebugMember *field_of(const CxxLifter *lifter, LLVMValueRef argumen
     return NULL;
 }
 
+/* The declaration of the host's local object that the closure refers to; or NULL. */
+static LLVMMetadataRef host_declaration(const CxxLifter *lifter, const DebugMember *field) {
+    CxxProgram *program = lifter->program;
+    LLVMValueRef call = lifter->capturing->region->calls.items[0];
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+    if (!table_get(&program->host_variables, function))
+        debug_find_variables(program, function, &program->host_variables);
+    table_set(&program->host_variables, function, function);
+    llvm_each_use(use, LLVMGetOperand(call, 2)) {
+        LLVMValueRef place = LLVMGetUser(use);
+        int64_t offset;
+        llvm_base(program, place, &offset);
+        LLVMUseRef store = LLVMIsAGetElementPtrInst(place) ? LLVMGetFirstUse(place) : NULL;
+        if (store && offset == field->offset)
+            return table_get(&program->host_variables, LLVMGetOperand(LLVMGetUser(store), 0));
+    }
+    return NULL;
+}
+
 void cxx_name_capture(CxxLifter *lifter, CxxObject *object) {
     const DebugMember *field = field_of(lifter, object->value);
+    LLVMMetadataRef declaration = field ? host_declaration(lifter, field) : NULL;
+    if (declaration)
+        object->at = debug_variable_location(lifter->program, declaration);
     DebugType type = debug_type(lifter->program, field ? field->type : NULL);
     object->name = field ? field->name : "an array's length";
     object->type = type.kind == DEBUG_REFERENCE ? type.inner : type.node;
@@ -111,10 +133,6 @@ typedef struct {
     int position;  /* among the construct's items of its kind */
 } CxxMention;
 
-static const char *last_name(const char *name) {
-    return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-}
-
 static CxxMention mention_in(const Directive *directive, const char *name, ClauseKind first,
                              ClauseKind last) {
     CxxMention found = {0};
@@ -123,7 +141,7 @@ static CxxMention mention_in(const Directive *directive, const char *name, Claus
         for (int k = 0; clause->kind >= first && clause->kind <= last && k < clause->items.count;
              k++, position++) {
             const ClauseItem *item = &clause->items.items[k];
-            if (!found.is_whole && strcmp(last_name(item->root), name) == 0)
+            if (!found.is_whole && strcmp(unqualified(item->root), name) == 0)
                 found =
                     (CxxMention){item, clause->kind, strcmp(item->base, item->root) == 0, position};
         }
@@ -136,11 +154,23 @@ static CxxMention own_mention(const CxxLifter *lifter, const char *name, ClauseK
     return found.is_whole ? found : (CxxMention){0};
 }
 
+/* A variable that is declared after a directive only shares a name with the one that it means. */
+static CxxMention data_mention_in(const CxxLifter *lifter, const Directive *directive,
+                                  const CxxObject *object) {
+    Location at = object->at, construct = lifter->capturing->region->site->directive->at;
+    bool is_hidden =
+        (directive->at_file_scope && LLVMIsAArgument(object->value)) ||
+        (!directive->at_file_scope && at.file && strcmp(at.file, directive->at.file) == 0 &&
+         at.line > directive->at.line && at.line <= construct.line);
+    return is_hidden ? (CxxMention){0}
+                     : mention_in(directive, object->name, CLAUSE_COPY, CLAUSE_LINK);
+}
+
 /* The innermost data clause that names the variable itself, or else a part of it. */
-static CxxMention data_mention(const CxxLifter *lifter, const char *name) {
+static CxxMention data_mention(const CxxLifter *lifter, const CxxObject *object) {
     CxxMention found = {0};
     vector_each(directive, &lifter->capturing->region->site->in_force) {
-        CxxMention own = mention_in(*directive, name, CLAUSE_COPY, CLAUSE_LINK);
+        CxxMention own = data_mention_in(lifter, *directive, object);
         if (!found.item || (own.is_whole && !found.is_whole))
             found = own;
     }
@@ -209,7 +239,7 @@ static bool reaches_one_struct(const CxxLifter *lifter, const CxxObject *pointer
 }
 
 static Capture pointer_capture(CxxLifter *lifter, const CxxObject *object, const char *value) {
-    CxxMention mention = data_mention(lifter, object->name),
+    CxxMention mention = data_mention(lifter, object),
                copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE);
     DebugType own = type_of(lifter, object), target = debug_type(lifter->program, own.inner);
     if (copied.item && copied.item->sections.count)
@@ -243,7 +273,7 @@ static Capture pointer_capture(CxxLifter *lifter, const CxxObject *object, const
 
 static Capture object_capture(CxxLifter *lifter, const CxxObject *object) {
     DebugType type = type_of(lifter, object);
-    CxxMention mention = data_mention(lifter, object->name);
+    CxxMention mention = data_mention(lifter, object);
     const char *address = address_text(lifter, object);
     if (!type.bytes || (mention.is_whole && mention.kind == CLAUSE_NO_CREATE))
         return (Capture){object->name, HEDDLE_ARGUMENT_POINTER, type.bytes ? HEDDLE_IF_PRESENT : 0,
@@ -311,19 +341,20 @@ static bool is_result_pointer(const CxxLifter *lifter, const CxxObject *object,
 }
 
 /* In OpenMP, a `target data` around the region does not put a scalar in the device's memory. */
-static bool is_mapped_scalar(const CxxLifter *lifter, const char *name) {
+static bool is_mapped_scalar(const CxxLifter *lifter, const CxxObject *object) {
+    const char *name = object->name;
     const CxxSite *site = lifter->capturing->region->site;
     bool is_mapped = own_mention(lifter, name, CLAUSE_REDUCTION).item ||
                      own_mention(lifter, name, CLAUSE_LASTPRIVATE).item ||
                      directive_clause(site->directive, CLAUSE_MAP_SCALARS);
     vector_each(around, &site->in_force)
-        is_mapped |= mention_in(*around, name, CLAUSE_COPY, CLAUSE_LINK).item &&
+        is_mapped |= data_mention_in(lifter, *around, object).item &&
                      (!site->directive->is_openmp || (*around)->kind != DIRECTIVE_DATA);
     return is_mapped;
 }
 
 static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type) {
-    CxxMention mention = data_mention(lifter, object->name);
+    CxxMention mention = data_mention(lifter, object);
     vector_push(lifter->arena, &lifter->capturing->scalars,
                 (CxxScalar){cxx_region(lifter)->parameters.count, object, type.scalar});
     IrParameter *parameter = add_parameter(lifter, object->is_variable ? type.scalar : IR_POINTER,
@@ -332,8 +363,7 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
                   (!object->type && LLVMIsAArgument(object->value)) ||
                   (type.scalar == IR_POINTER && is_named_in_construct(lifter, object) &&
                    !is_result_pointer(lifter, object, mention));
-    if (!is_own &&
-        (is_mapped_scalar(lifter, object->name) || !is_named_in_construct(lifter, object)))
+    if (!is_own && (is_mapped_scalar(lifter, object) || !is_named_in_construct(lifter, object)))
         parameter->sharing = IR_SHARED;
     else
         parameter->is_implicit = !is_own && !type.is_const;
@@ -345,6 +375,9 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
                                : debug_shape(lifter->program, object->type);
     if (object->is_variable) {
         object->variable = parameter->variable;
+        if (parameter->sharing == IR_SHARED ||
+            (parameter->is_implicit && lifter->construct == IR_KERNELS))
+            table_set(&lifter->exposed, object->variable, object);
     } else {
         parameter->addressed = type.scalar;
         object->address = ir_use(lifter->scope, parameter->variable);
@@ -352,7 +385,7 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
 }
 
 bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object) {
-    CxxMention mention = data_mention(lifter, object->name);
+    CxxMention mention = data_mention(lifter, object);
     return !is_reduced(lifter, object->name) && type_of(lifter, object).scalar != IR_POINTER &&
            ((mention.item && mention.kind == CLAUSE_NO_CREATE) ||
             (lifter->capturing->has_calls && LLVMIsAGlobalVariable(object->value) && mention.item));
@@ -361,7 +394,7 @@ bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object) {
 void cxx_capture(CxxLifter *lifter, CxxObject *object) {
     DebugType type = type_of(lifter, object);
     bool is_copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item;
-    if (has_default(lifter, "none") && !is_copied && !data_mention(lifter, object->name).item &&
+    if (has_default(lifter, "none") && !is_copied && !data_mention(lifter, object).item &&
         !is_reduced(lifter, object->name) && object->type && strcmp(object->name, "this") != 0 &&
         is_named_in_construct(lifter, object))
         cxx_refuse(lifter, "'%s' is in no data clause, and default(none) is in force",

@@ -14,6 +14,7 @@ typedef struct {
     LLVMValueRef value;
     const char *name;
     LLVMMetadataRef type;
+    Location at;              /* of its declaration, where that is known */
     LlvmValues loads, stores; /* of the whole of it */
     bool is_variable;         /* those are its only uses */
     bool may_change;          /* by a store, or through an address that gets away */
@@ -63,6 +64,7 @@ typedef struct {
     CxxLoop *loops;                /* by header */
     LlvmValues *late_declarations; /* by block: objects whose start nothing marks */
     Table values, objects, declarations, mutables;
+    Table exposed; /* the variables in shared memory, to which a pointer may lead */
     LLVMValueRef current;
     LlvmValues pending;      /* values of this block that read what may change */
     LLVMValueRef atomic;     /* the mark that began one */

@@ -35,13 +35,6 @@ static CxxObject *variable_at(CxxLifter *lifter, LLVMValueRef address) {
     return object && object->is_variable ? object : NULL;
 }
 
-/* The private object that the address leads into, or NULL. */
-static LLVMValueRef local_behind(LLVMValueRef address) {
-    while (LLVMIsAGetElementPtrInst(address))
-        address = LLVMGetOperand(address, 0);
-    return LLVMIsAAllocaInst(address);
-}
-
 static bool may_overwrite_load(const CxxMatch *match, LLVMValueRef effect, LLVMValueRef load) {
     CxxLifter *lifter = match->lifter;
     if (!LLVMIsAStoreInst(effect))
@@ -50,8 +43,8 @@ static bool may_overwrite_load(const CxxMatch *match, LLVMValueRef effect, LLVMV
                !llvm_is_mark(effect, "reduction") &&
                !(ir_library_find(llvm_callee(effect)) &&
                  ir_library_find(llvm_callee(effect))->is_pure);
-    LLVMValueRef written = local_behind(LLVMGetOperand(effect, 1)),
-                 read = local_behind(LLVMGetOperand(load, 0));
+    LLVMValueRef written = llvm_local_behind(LLVMGetOperand(effect, 1)),
+                 read = llvm_local_behind(LLVMGetOperand(load, 0));
     if (variable_at(lifter, LLVMGetOperand(effect, 1)) || (written && read && written != read))
         return false;
     return may_alias(lifter->scope, cxx_type(lifter, LLVMTypeOf(load)),

@@ -78,7 +78,7 @@ bool cxx_loop_has_exit(const CxxLifter *lifter, int header) {
 }
 
 static const char *parallel_obstacle(const CxxLifter *lifter, int header) {
-    if (lifter->loops[header].site->steps_two)
+    if (lifter->loops[header].site->steps_two >> lifter->loops[header].level % 64 & 1)
         return "it steps more than its index";
     return cxx_loop_has_exit(lifter, header) ? "a jump leaves it, or its condition branches" : NULL;
 }
@@ -148,7 +148,7 @@ void cxx_find_loops(CxxLifter *lifter) {
         const FlowBlock *block = &blocks[cxx_record(lifter, *mark)->block];
         CxxLoop loop = {site_of(lifter, *mark), .level = number_in(*mark, 1)};
         record_loop_directive(loop.site->directive, &loop.loop);
-        loop.loop.dimension = loop.site->dimension;
+        loop.loop.dimension = number_in(*mark, 2);
         LLVMMetadataRef place = LLVMInstructionGetDebugLoc(*mark);
         loop.function =
             debug_function_name(lifter->program, place ? LLVMDILocationGetScope(place) : NULL);
@@ -185,21 +185,31 @@ void cxx_take_clauses(CxxLifter *lifter, CxxLoop *loop) {
 
 /* ---- Reductions ---- */
 
-static IrType element_type(int code) {
-    int bytes = code % CXX_KIND_UNIT;
-    switch ((CxxElementKind)(code / CXX_KIND_UNIT)) {
-    case CXX_BOOL:
-    case CXX_SIGNED:
-    case CXX_UNSIGNED:
-        return bytes > 8 ? IR_VOID : ir_unsigned_type(bytes) - (code / CXX_KIND_UNIT == CXX_SIGNED);
-    case CXX_REAL:
-        return bytes == 4 ? IR_F32 : bytes == 8 ? IR_F64 : bytes == 16 ? IR_F80 : IR_VOID;
-    case CXX_COMPLEX:
-        return bytes == 8 ? IR_C32 : bytes == 16 ? IR_C64 : IR_C80;
-    case CXX_OTHER:
-        break;
-    }
-    return IR_VOID;
+/* Debug information has the type of its elements, on the host's function. */
+static LLVMMetadataRef element_type(const CxxProgram *program, LLVMValueRef mark) {
+    const char *name = llvm_callee(mark);
+    LLVMValueRef function = LLVMGetNamedFunctionWithLength(program->host, name, strcspn(name, "."));
+    return debug_type(program, debug_signature(program, function, LLVMCountParams(function))).inner;
+}
+
+/* A struct's members are reduced one by one. Gives no runs if they are not a few of numbers. */
+static DebugRuns runs_of(const CxxLifter *lifter, LLVMValueRef mark, bool *is_uniform) {
+    const CxxProgram *program = lifter->program;
+    LLVMMetadataRef element = element_type(program, mark);
+    LLVMValueRef all = LLVMGetOperand(mark, 3);
+    int64_t bytes = debug_type(program, element).bytes;
+    DebugRuns runs = {0};
+    if (!debug_add_runs(program, element, 0, bytes, &runs))
+        return (DebugRuns){0};
+    *is_uniform = runs.count == 1 && runs.items[0].bytes == bytes;
+    if (*is_uniform && number_in(mark, 4) && ir_is_real(runs.items[0].type))
+        runs.items[0].type += IR_C32 - IR_F32;
+    if (*is_uniform)
+        return runs;
+    runs.count = 0;
+    bool fits = LLVMIsAConstantInt(all) &&
+                debug_add_runs(program, element, 0, LLVMConstIntGetSExtValue(all), &runs);
+    return fits ? runs : (DebugRuns){0};
 }
 
 static bool reads_temporary(const IrExpr *expr) {
@@ -213,7 +223,7 @@ static void place_reduction(CxxLifter *lifter, LLVMValueRef mark, const ClauseIt
                             IrReduction *reduction) {
     CxxObject *object = cxx_object(lifter, LLVMGetOperand(mark, 2));
     if (object && object->is_variable) {
-        *reduction = (IrReduction){cxx_variable(lifter, object), .op = reduction->op};
+        reduction->variable = cxx_variable(lifter, object);
         return;
     }
     const IrExpr *address = cxx_operand(lifter, mark, 2);
@@ -239,7 +249,7 @@ static void place_reduction(CxxLifter *lifter, LLVMValueRef mark, const ClauseIt
 
 static void lift_reduction(CxxLifter *lifter, LLVMValueRef mark) {
     const Directive *directive = site_of(lifter, mark)->directive;
-    int position = number_in(mark, 1), code = number_in(mark, 4);
+    int position = number_in(mark, 1);
     const Clause *clause = directive->clauses.items;
     for (; clause->kind != CLAUSE_REDUCTION || position >= clause->items.count; clause++)
         position -= clause->kind == CLAUSE_REDUCTION ? clause->items.count : 0;
@@ -248,16 +258,27 @@ static void lift_reduction(CxxLifter *lifter, LLVMValueRef mark) {
     if (object && !LLVMIsAGlobalVariable(object->value) &&
         !LLVMGetNextUse(LLVMGetFirstUse(object->value)))
         return; /* nothing uses it */
-    IrReduction reduction = {.op = reducer_spelled(clause->word, code / CXX_KIND_UNIT == CXX_BOOL),
-                             .element = element_type(code)};
-    if (!reduction.element || !ir_reducer_applies(reduction.op, reduction.element))
-        cxx_refuse(lifter, "the reduction '%s' does not apply to the type of '%s'", clause->word,
-                   item->base);
-    place_reduction(lifter, mark, item, &reduction);
-    bool is_on_loop = directive->has_loop || directive->kind == DIRECTIVE_LOOP;
-    if (!lifter->failed)
+    IrReduction whole = {0};
+    place_reduction(lifter, mark, item, &whole);
+    bool is_on_loop = directive->has_loop || directive->kind == DIRECTIVE_LOOP, is_uniform = false;
+    DebugRuns runs = runs_of(lifter, mark, &is_uniform);
+    bool applies = runs.count > 0;
+    for (int k = 0; k < runs.count && !lifter->failed; k++) {
+        const DebugRun *run = &runs.items[k];
+        IrReduction reduction = whole;
+        reduction.op = reducer_spelled(clause->word, run->is_bool);
+        reduction.element = whole.bytes ? run->type : IR_VOID;
+        applies &= ir_reducer_applies(reduction.op, run->type);
+        if (whole.bytes && !is_uniform) {
+            reduction.offset = ir_binary_with(lifter->scope, IR_ADD, whole.offset, run->offset);
+            reduction.bytes = ir_integer(lifter->scope, IR_I64, run->bytes);
+        }
         vector_push(lifter->arena,
                     is_on_loop ? &lifter->reductions : &cxx_region(lifter)->reductions, reduction);
+    }
+    if (!applies)
+        cxx_refuse(lifter, "the reduction '%s' does not apply to the type of '%s'", clause->word,
+                   item->base);
 }
 
 void cxx_lift_mark(CxxLifter *lifter, LLVMValueRef mark) {

@@ -103,6 +103,8 @@ CxxObject *cxx_object(CxxLifter *lifter, LLVMValueRef value) {
         is_global ? debug_global(lifter->program, value) : table_get(&lifter->declarations, value);
     *object = (CxxObject){value, debug_variable_name(lifter->program, declaration),
                           .type = debug_variable_type(lifter->program, declaration)};
+    if (is_global && declaration)
+        object->at = debug_variable_location(lifter->program, declaration);
     if (is_global && !object->name)
         object->name = debug_source_name(lifter->program, value);
     if (!is_global && !is_local)
@@ -327,7 +329,6 @@ void cxx_store(CxxLifter *lifter, LLVMValueRef store) {
 /* Unions, and structs that are copied as numbers, break the rule that the IR would rely on. */
 bool cxx_types_tell_memory_apart(CxxLifter *lifter) {
     const CxxProgram *program = lifter->program;
-    unsigned kind = LLVMGetMDKindIDInContext(program->context, "tbaa", strlen("tbaa"));
     LlvmValues all = llvm_instructions(lifter->arena, lifter->function);
     vector_each(access, &all) {
         bool stores = LLVMIsAStoreInst(*access);
@@ -338,14 +339,11 @@ bool cxx_types_tell_memory_apart(CxxLifter *lifter) {
         if ((object && (object->is_variable || !object->may_change)) ||
             llvm_bytes(program, LLVMTypeOf(stores ? LLVMGetOperand(*access, 0) : *access)) == 1)
             continue;
-        LLVMValueRef tag = LLVMGetMetadata(*access, kind);
-        LLVMMetadataRef name =
-            tag ? debug_operand(program, debug_operand(program, LLVMValueAsMetadata(tag), 1), 0)
-                : NULL;
-        const char *text =
-            name ? LLVMGetMDString(LLVMMetadataAsValue(program->context, name), &(unsigned){0})
-                 : NULL;
-        if (!text || starts_with(text, "omnipotent"))
+        const char *name = debug_accessed_type(program, llvm_metadata(program, *access, "tbaa"));
+        LLVMTypeKind kind = llvm_kind(stores ? LLVMGetOperand(*access, 0) : *access);
+        bool is_real = kind != LLVMIntegerTypeKind && kind != LLVMPointerTypeKind;
+        if (!*name || starts_with(name, "omnipotent") ||
+            is_real != (word_matches(name, "float double") || strcmp(name, "long double") == 0))
             return false;
     }
     return program->front->strict_aliasing;

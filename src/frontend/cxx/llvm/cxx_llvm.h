@@ -32,6 +32,7 @@ typedef struct CxxProgram {
     LlvmValues exports; /* routines that other files may call */
     LlvmValues globals; /* those of the IR's module */
     Table functions, global_table;
+    Table host_variables; /* the declaration of each local one; and each function that it covers */
     LlvmValues unlifted;
 } CxxProgram;
 
@@ -52,9 +53,16 @@ int64_t llvm_bytes(const CxxProgram *program, LLVMTypeRef type);
 /* The name of the function that `value` calls directly; otherwise "". */
 const char *llvm_callee(LLVMValueRef value);
 bool llvm_is_mark(LLVMValueRef value, const char *mark);
+bool llvm_is_mark_function(LLVMValueRef function);
 bool llvm_has_effects(LLVMValueRef instruction);
 bool llvm_is_plain_access(LLVMValueRef access); /* neither volatile nor atomic */
 LLVMAttributeRef llvm_attribute(LLVMValueRef function_or_call, unsigned index, const char *name);
+LLVMMetadataRef llvm_metadata(const CxxProgram *program, LLVMValueRef instruction,
+                              const char *kind); /* or NULL */
+LLVMAttributeRef llvm_new_attribute(const CxxProgram *program, const char *name, uint64_t value);
+/* At the builder, calls the function of that name, which it declares if need be. */
+LLVMValueRef llvm_call_new(const CxxProgram *program, LLVMModuleRef module, const char *name,
+                           LLVMTypeRef result, const LlvmValues *arguments);
 
 /* An address computation adds each index times its stride, and the offset that this returns. */
 typedef struct {
@@ -66,11 +74,19 @@ int64_t llvm_subscripts(const CxxProgram *program, LLVMValueRef address,
                         LlvmSubscripts *subscripts);
 /* What `address` lies a constant `*offset` from. */
 LLVMValueRef llvm_base(const CxxProgram *program, LLVMValueRef address, int64_t *offset);
+/* The private object that the address leads into, or NULL. */
+LLVMValueRef llvm_local_behind(LLVMValueRef address);
 
 /* ---- debug_info.c: any node may be NULL ---- */
 
 LLVMMetadataRef debug_operand(const CxxProgram *program, LLVMMetadataRef node, unsigned number);
-LLVMMetadataRef debug_parameter_type(const CxxProgram *program, LLVMValueRef function);
+/* The type's name in a tag of `tbaa`; "" without one. */
+const char *debug_accessed_type(const CxxProgram *program, LLVMMetadataRef tag);
+/* The type of its result for 0, and then of each parameter. */
+LLVMMetadataRef debug_signature(const CxxProgram *program, LLVMValueRef function, unsigned number);
+/* Sets the declaration of each variable that it has in one piece. */
+void debug_find_variables(const CxxProgram *program, LLVMValueRef function, Table *declarations);
+Location debug_variable_location(const CxxProgram *program, LLVMMetadataRef variable);
 LLVMMetadataRef debug_global(const CxxProgram *program, LLVMValueRef global);
 const char *debug_variable_name(const CxxProgram *program, LLVMMetadataRef variable);
 LLVMMetadataRef debug_variable_type(const CxxProgram *program, LLVMMetadataRef variable);
@@ -100,7 +116,7 @@ typedef struct {
     LLVMMetadataRef inner; /* the element, or what it leads to */
     IrType scalar;         /* of those and of pointers */
     int64_t bytes;         /* 0 if unknown */
-    bool is_const, is_restrict, is_volatile, is_closure;
+    bool is_const, is_restrict, is_volatile, is_closure, is_bool;
 } DebugType;
 
 typedef struct {
@@ -116,6 +132,18 @@ DebugMembers debug_members(const CxxProgram *program, LLVMMetadataRef record); /
 /* The innermost member or element at that offset into the object `name`. */
 DebugMember debug_member_at(const CxxProgram *program, LLVMMetadataRef type, const char *name,
                             int64_t offset);
+
+/* Adjacent numbers of one type. */
+typedef struct {
+    IrType type;
+    bool is_bool;
+    int64_t offset, bytes;
+} DebugRun;
+typedef VECTOR(DebugRun) DebugRuns;
+
+/* Adds those of `bytes` of such objects at `offset`. False unless that is all, and they are few. */
+bool debug_add_runs(const CxxProgram *program, LLVMMetadataRef type, int64_t offset, int64_t bytes,
+                    DebugRuns *runs);
 const char *debug_shape(const CxxProgram *program, LLVMMetadataRef type); /* ir/shape.h; or NULL */
 
 /* ---- device_module.c and llvm_peepholes.c ---- */
@@ -123,10 +151,18 @@ const char *debug_shape(const CxxProgram *program, LLVMMetadataRef type); /* ir/
 /* Finds the regions, and makes `device`, in which each is one function of scalars and memory. */
 bool make_device_module(CxxProgram *program);
 bool llvm_run_passes(const CxxProgram *program, LLVMModuleRef module, const char *passes);
+void make_inlined(const CxxProgram *program, LLVMValueRef function);
 
+void weaken_alignments(const CxxProgram *program, LLVMValueRef function);
 void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function);
 void unpack_small_structs(const CxxProgram *program, LLVMValueRef function);
 void demote_phis(const CxxProgram *program, LLVMValueRef function);
 void gather_atomics(const CxxProgram *program, LLVMValueRef function);
+
+/* ---- device_routines.c ---- */
+
+const Directive *routine_directive(const CxxProgram *program, LLVMValueRef function); /* or NULL */
+void bind_routines(const CxxProgram *program);
+void make_types_plain(CxxProgram *program);
 
 #endif

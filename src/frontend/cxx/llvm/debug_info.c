@@ -28,7 +28,7 @@ enum {
     TAG_ATOMIC = 0x47,
 };
 
-enum { LONG_SHAPE = 4096 };
+enum { LONG_SHAPE = 4096, MOST_RUNS = 64 };
 
 static LlvmValues operands_of(const CxxProgram *program, LLVMMetadataRef node) {
     LLVMValueRef value = node ? LLVMMetadataAsValue(program->context, node) : NULL;
@@ -55,11 +55,28 @@ static const char *string_operand(const CxxProgram *program, LLVMMetadataRef nod
     return length ? arena_substring(program->arena, text, length) : NULL;
 }
 
+const char *debug_accessed_type(const CxxProgram *program, LLVMMetadataRef tag) {
+    const char *name = string_operand(program, debug_operand(program, tag, 1), 0);
+    return name ? name : "";
+}
+
 /* ---- Variables and functions ---- */
 
-LLVMMetadataRef debug_parameter_type(const CxxProgram *program, LLVMValueRef function) {
+LLVMMetadataRef debug_signature(const CxxProgram *program, LLVMValueRef function, unsigned number) {
     LLVMMetadataRef type = debug_operand(program, LLVMGetSubprogram(function), FUNCTION_TYPE);
-    return debug_operand(program, debug_operand(program, type, TYPE_BASE), 1);
+    return debug_operand(program, debug_operand(program, type, TYPE_BASE), number);
+}
+
+void debug_find_variables(const CxxProgram *program, LLVMValueRef function, Table *declarations) {
+    LlvmValues all = llvm_instructions(program->arena, function);
+    vector_each(instruction, &all)
+        for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(*instruction); record;
+             record = LLVMGetNextDbgRecord(record))
+            if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare &&
+                !LLVMGetMDNodeNumOperands(LLVMMetadataAsValue(
+                    program->context, LLVMDbgVariableRecordGetExpression(record))))
+                table_set(declarations, LLVMDbgVariableRecordGetValue(record, 0),
+                          LLVMDbgVariableRecordGetVariable(record));
 }
 
 LLVMMetadataRef debug_global(const CxxProgram *program, LLVMValueRef global) {
@@ -177,6 +194,11 @@ Location debug_function_location(const CxxProgram *program, LLVMValueRef functio
                       1};
 }
 
+Location debug_variable_location(const CxxProgram *program, LLVMMetadataRef variable) {
+    return (Location){file_of(program, LLVMDIVariableGetFile(variable)).name,
+                      (int)LLVMDIVariableGetLine(variable), 1};
+}
+
 Location debug_type_location(const CxxProgram *program, LLVMMetadataRef type) {
     return (Location){file_of(program, type).name, (int)LLVMDITypeGetLine(type), 1};
 }
@@ -232,6 +254,7 @@ DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type) {
         result.bytes = ir_type_bytes(IR_POINTER);
     } else if (tag == TAG_BASE || tag == TAG_ENUMERATION) {
         result.scalar = basic_type(tag == TAG_BASE && name ? name : "int", result.bytes);
+        result.is_bool = name && strcmp(name, "bool") == 0;
         result.kind = result.scalar ? DEBUG_SCALAR : DEBUG_OTHER;
     } else if (tag == TAG_ARRAY) {
         result.kind = DEBUG_ARRAY;
@@ -271,6 +294,52 @@ DebugMembers debug_members(const CxxProgram *program, LLVMMetadataRef record) {
     if (type.kind == DEBUG_RECORD)
         add_members(program, type, 0, &members);
     return members;
+}
+
+static bool add_member_runs(const CxxProgram *program, DebugType record, int64_t start,
+                            DebugRuns *runs) {
+    LlvmValues elements = operands_of(program, debug_operand(program, record.node, TYPE_ELEMENTS));
+    vector_each(element, &elements) {
+        LLVMMetadataRef node = LLVMValueAsMetadata(*element);
+        int tag = LLVMGetDINodeTag(node);
+        if ((tag != TAG_MEMBER && tag != TAG_INHERITANCE) ||
+            LLVMDITypeGetFlags(node) & LLVMDIFlagStaticMember)
+            continue;
+        LLVMMetadataRef type = debug_operand(program, node, TYPE_BASE);
+        if (LLVMDITypeGetFlags(node) & (LLVMDIFlagBitField | LLVMDIFlagVirtual) ||
+            !debug_add_runs(program, type, start + (int64_t)LLVMDITypeGetOffsetInBits(node) / 8,
+                            debug_type(program, type).bytes, runs))
+            return false;
+    }
+    return LLVMGetDINodeTag(record.node) != TAG_UNION;
+}
+
+bool debug_add_runs(const CxxProgram *program, LLVMMetadataRef type, int64_t offset, int64_t bytes,
+                    DebugRuns *runs) {
+    DebugType own = debug_type(program, type);
+    if (own.kind == DEBUG_ARRAY)
+        return debug_add_runs(program, own.inner, offset, bytes, runs);
+    DebugRuns each = {0};
+    if (own.kind == DEBUG_SCALAR)
+        vector_push(program->arena, &each, (DebugRun){own.scalar, own.is_bool, 0, own.bytes});
+    else if (own.kind != DEBUG_RECORD || !add_member_runs(program, own, 0, &each))
+        return false;
+    if (each.count == 1 && each.items[0].bytes == own.bytes)
+        each.items[0].bytes = own.bytes = bytes;
+    for (int64_t at = 0; at < bytes && each.count && runs->count <= MOST_RUNS; at += own.bytes) {
+        vector_each(run, &each) {
+            DebugRun *last = runs->count ? &runs->items[runs->count - 1] : NULL, next = *run;
+            next.offset += offset + at;
+            if (next.offset % ir_type_alignment(next.type))
+                return false;
+            if (last && last->type == next.type && last->is_bool == next.is_bool &&
+                last->offset + last->bytes == next.offset)
+                last->bytes += next.bytes;
+            else
+                vector_push(program->arena, runs, next);
+        }
+    }
+    return runs->count <= MOST_RUNS;
 }
 
 /* What a lambda captures goes by its own name. */

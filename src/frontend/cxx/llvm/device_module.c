@@ -25,11 +25,6 @@ bool llvm_run_passes(const CxxProgram *program, LLVMModuleRef module, const char
     return false;
 }
 
-static LLVMAttributeRef new_attribute(const CxxProgram *program, const char *name, uint64_t value) {
-    return LLVMCreateEnumAttribute(program->context,
-                                   LLVMGetEnumAttributeKindForName(name, strlen(name)), value);
-}
-
 /* ---- Regions ---- */
 
 static void find_regions(CxxProgram *program) {
@@ -44,7 +39,7 @@ static void find_regions(CxxProgram *program) {
         if (!*number) {
             CxxSite *site =
                 &program->front->sites[LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))];
-            LLVMMetadataRef closure = debug_type(program, debug_parameter_type(program, run)).inner;
+            LLVMMetadataRef closure = debug_type(program, debug_signature(program, run, 1)).inner;
             vector_push(program->arena, &program->regions,
                         (CxxRegion){site, run, .closure = closure});
             *number = program->regions.count;
@@ -79,8 +74,8 @@ static LLVMValueRef wrap_region(const CxxProgram *program, const CxxRegion *regi
         int64_t bytes =
             type.kind == DEBUG_REFERENCE ? debug_type(program, type.inner).bytes : WORD_BYTES;
         if (bytes)
-            LLVMAddAttributeAtIndex(function, k + 1,
-                                    new_attribute(program, "dereferenceable", (uint64_t)bytes));
+            LLVMAddAttributeAtIndex(
+                function, k + 1, llvm_new_attribute(program, "dereferenceable", (uint64_t)bytes));
         if (type.kind != DEBUG_REFERENCE)
             value = LLVMBuildLoad2(builder, type.kind == DEBUG_POINTER ? pointer : word, value, "");
         LLVMBuildStore(builder, value, LLVMBuildGEP2(builder, pointer, closure, &index, 1, ""));
@@ -99,6 +94,17 @@ static void make_internal(LLVMValueRef global) {
     LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
+void make_inlined(const CxxProgram *program, LLVMValueRef function) {
+    static const char *const hindrances[] = {"noinline", "optnone"};
+    for (int k = 0; k < COUNT_OF(hindrances); k++)
+        LLVMRemoveEnumAttributeAtIndex(
+            function, LLVMAttributeFunctionIndex,
+            LLVMGetEnumAttributeKindForName(hindrances[k], strlen(hindrances[k])));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            llvm_new_attribute(program, "alwaysinline", 0));
+    make_internal(function);
+}
+
 /* A mark loses its body. It may be neither merged with another nor copied to suit a branch. */
 static void keep_mark(const CxxProgram *program, LLVMValueRef mark) {
     const char *name = arena_format(program->arena, "%s.kept", llvm_name(mark));
@@ -106,7 +112,7 @@ static void keep_mark(const CxxProgram *program, LLVMValueRef mark) {
     static const char *const attributes[] = {"nomerge", "convergent", "nounwind", "willreturn"};
     for (int k = 0; k < COUNT_OF(attributes); k++)
         LLVMAddAttributeAtIndex(declaration, LLVMAttributeFunctionIndex,
-                                new_attribute(program, attributes[k], 0));
+                                llvm_new_attribute(program, attributes[k], 0));
     LLVMReplaceAllUsesWith(mark, declaration);
 }
 
@@ -148,21 +154,14 @@ static void choose_roots(CxxProgram *program) {
          function = LLVMGetNextFunction(function)) {
         if (LLVMIsDeclaration(function))
             continue;
-        if (strstr(llvm_name(function), "heddle_mark_"))
+        if (llvm_is_mark_function(function))
             keep_mark(program, function);
-        if (is_exported(program, function)) {
+        bool is_kept = is_exported(program, function);
+        make_inlined(program, function);
+        if (is_kept) {
             vector_push(program->arena, &program->exports, function);
             LLVMSetLinkage(function, LLVMExternalLinkage);
-        } else {
-            make_internal(function);
         }
-        static const char *const hindrances[] = {"noinline", "optnone"};
-        for (int k = 0; k < COUNT_OF(hindrances); k++)
-            LLVMRemoveEnumAttributeAtIndex(
-                function, LLVMAttributeFunctionIndex,
-                LLVMGetEnumAttributeKindForName(hindrances[k], strlen(hindrances[k])));
-        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                new_attribute(program, "alwaysinline", 0));
     }
 }
 
@@ -228,6 +227,11 @@ static void pin_variables(const CxxProgram *program, LLVMValueRef function) {
             LLVMInstructionEraseFromParent(*instruction);
 }
 
+static void prepare(const CxxProgram *program, LLVMValueRef function) {
+    weaken_alignments(program, function);
+    pin_variables(program, function);
+}
+
 static void tidy(const CxxProgram *program, LLVMValueRef function) {
     push_loads_through_choices(program, function);
     unpack_small_structs(program, function);
@@ -255,7 +259,7 @@ bool make_device_module(CxxProgram *program) {
         {"globaldce,function(lower-invoke,lower-expect,simplifycfg<no-speculate-blocks>),globaldce,"
          "always-"
          "inline,globaldce",
-         pin_variables},
+         prepare},
         {SPLIT ",always-inline,globaldce,function(sroa,lower-constant-intrinsics,scalarizer<load-"
                "store>,instsimplify,simplifycfg)",
          tidy},
@@ -265,6 +269,7 @@ bool make_device_module(CxxProgram *program) {
     find_regions(program);
     program->device = LLVMCloneModule(program->host);
     choose_device_versions(program);
+    bind_routines(program);
     choose_roots(program);
     vector_each(region, &program->regions)
         region->function = wrap_region(program, region);
@@ -275,6 +280,8 @@ bool make_device_module(CxxProgram *program) {
              function = LLVMGetNextFunction(function))
             if (!LLVMIsDeclaration(function))
                 steps[k].then(program, function);
+        if (!k)
+            make_types_plain(program);
     }
     return true;
 }

@@ -14,6 +14,55 @@ static LLVMValueRef load_before(const CxxProgram *program, LLVMValueRef model, L
     return load;
 }
 
+/* ---- A section starts a block on a device, so only the alignment of its numbers holds ---- */
+
+/* That of the type by which the address was computed; 0 if there is none. */
+static unsigned alignment_by_type(const CxxProgram *program, LLVMValueRef address) {
+    LLVMTypeRef type = LLVMIsAAllocaInst(address)       ? LLVMGetAllocatedType(address)
+                       : LLVMIsAGlobalVariable(address) ? LLVMGlobalGetValueType(address)
+                                                        : NULL;
+    if (llvm_opcode(address) == LLVMGetElementPtr) {
+        type = LLVMGetGEPSourceElementType(address);
+        for (int k = 2; k < LLVMGetNumOperands(address); k++)
+            type = LLVMGetTypeKind(type) == LLVMStructTypeKind
+                       ? LLVMStructGetTypeAtIndex(type, (unsigned)LLVMConstIntGetZExtValue(
+                                                            LLVMGetOperand(address, (unsigned)k)))
+                       : LLVMGetElementType(type);
+    }
+    return type ? LLVMABIAlignmentOfType(program->layout, type) : 0;
+}
+
+/* That of the widest number among the members that Clang lists for a copy; 0 without a list. */
+static unsigned alignment_by_members(const CxxProgram *program, LLVMValueRef copy) {
+    LLVMMetadataRef list = llvm_metadata(program, copy, "tbaa.struct"), tag;
+    unsigned widest = 0;
+    for (unsigned k = 0; (tag = debug_operand(program, list, k + 2)); k += 3) {
+        unsigned bytes = (unsigned)LLVMConstIntGetZExtValue(
+            LLVMGetOperand(LLVMMetadataAsValue(program->context, list), k + 1));
+        if (!starts_with(debug_accessed_type(program, tag), "omnipotent") && bytes > widest)
+            widest = bytes;
+    }
+    return widest & -widest;
+}
+
+void weaken_alignments(const CxxProgram *program, LLVMValueRef function) {
+    LlvmValues all = llvm_instructions(program->arena, function);
+    vector_each(copy, &all) {
+        if (!starts_with(llvm_callee(*copy), "llvm.memcpy"))
+            continue;
+        for (unsigned side = 0; side < 2; side++) {
+            LLVMValueRef address = LLVMGetOperand(*copy, side);
+            LLVMAttributeRef given = llvm_attribute(*copy, side + 1, "align");
+            unsigned kept = alignment_by_members(program, *copy);
+            kept = kept ? kept : alignment_by_type(program, address);
+            kept = kept ? kept : alignment_by_type(program, LLVMGetOperand(*copy, !side));
+            kept += !kept;
+            if (given && !LLVMIsAAllocaInst(address) && LLVMGetEnumAttributeValue(given) > kept)
+                LLVMSetInstrParamAlignment(*copy, side + 1, kept);
+        }
+    }
+}
+
 /* ---- std::max gives an address:  load(c ? p : q)  ->  c ? load(p) : load(q) ---- */
 
 /* What `load` would read at `address`, if that is safe to read; or NULL. */
@@ -67,9 +116,7 @@ void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function
 
 static LLVMValueRef narrowed_load(const CxxProgram *program, LLVMValueRef load, unsigned shift,
                                   LLVMTypeRef type) {
-    bool is_typed =
-        LLVMGetMetadata(load, LLVMGetMDKindIDInContext(program->context, "tbaa", strlen("tbaa")));
-    if (is_typed || !llvm_is_plain_access(load) || shift % 8 ||
+    if (llvm_metadata(program, load, "tbaa") || !llvm_is_plain_access(load) || shift % 8 ||
         LLVMSizeOfTypeInBits(program->layout, type) % 8)
         return NULL;
     LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(program->context), shift / 8, false);

@@ -38,6 +38,10 @@ bool llvm_is_mark(LLVMValueRef value, const char *mark) {
     return found && starts_with(found + strlen("heddle_mark_"), mark);
 }
 
+bool llvm_is_mark_function(LLVMValueRef function) {
+    return strstr(llvm_name(function), "heddle_mark_") != NULL;
+}
+
 bool llvm_is_plain_access(LLVMValueRef access) {
     return !LLVMGetVolatile(access) && LLVMGetOrdering(access) == LLVMAtomicOrderingNotAtomic;
 }
@@ -58,6 +62,31 @@ LLVMAttributeRef llvm_attribute(LLVMValueRef function_or_call, unsigned index, c
     return LLVMIsAFunction(function_or_call)
                ? LLVMGetEnumAttributeAtIndex(function_or_call, index, kind)
                : LLVMGetCallSiteEnumAttribute(function_or_call, index, kind);
+}
+
+LLVMMetadataRef llvm_metadata(const CxxProgram *program, LLVMValueRef instruction,
+                              const char *kind) {
+    LLVMValueRef node = LLVMGetMetadata(
+        instruction, LLVMGetMDKindIDInContext(program->context, kind, (unsigned)strlen(kind)));
+    return node ? LLVMValueAsMetadata(node) : NULL;
+}
+
+LLVMAttributeRef llvm_new_attribute(const CxxProgram *program, const char *name, uint64_t value) {
+    return LLVMCreateEnumAttribute(program->context,
+                                   LLVMGetEnumAttributeKindForName(name, strlen(name)), value);
+}
+
+LLVMValueRef llvm_call_new(const CxxProgram *program, LLVMModuleRef module, const char *name,
+                           LLVMTypeRef result, const LlvmValues *arguments) {
+    unsigned count = (unsigned)arguments->count;
+    LLVMTypeRef *types = arena_array(program->arena, LLVMTypeRef, count + 1);
+    for (unsigned k = 0; k < count; k++)
+        types[k] = LLVMTypeOf(arguments->items[k]);
+    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    return LLVMBuildCall2(program->builder, type,
+                          function ? function : LLVMAddFunction(module, name, type),
+                          arguments->items, count, "");
 }
 
 int64_t llvm_subscripts(const CxxProgram *program, LLVMValueRef address,
@@ -92,4 +121,10 @@ LLVMValueRef llvm_base(const CxxProgram *program, LLVMValueRef address, int64_t 
         *offset += step;
     }
     return address;
+}
+
+LLVMValueRef llvm_local_behind(LLVMValueRef address) {
+    while (LLVMIsAGetElementPtrInst(address))
+        address = LLVMGetOperand(address, 0);
+    return LLVMIsAAllocaInst(address);
 }

@@ -68,8 +68,10 @@ static void describe_item(Glue *glue, ClauseKind kind, ClauseItem *item) {
         glue_line(glue, "static_assert(%s, \"only a pointer can be attached or detached\");",
                   is_pointer);
     } else if (item->sections.count) {
-        item->flags = arena_format(arena, "(%s && %s) * %d", type_test(arena, "array", base),
-                                   type_test(arena, "const", base), HEDDLE_CONSTANT);
+        item->flags = arena_format(
+            arena, "%s * (%s * %d | (__alignof__(%s) > __alignof__(long double)) * %d)",
+            type_test(arena, "array", base), type_test(arena, "const", base), HEDDLE_CONSTANT,
+            is_this ? "char" : base, HEDDLE_ALIGNED);
         describe_sections(glue, item);
     } else if (is_this || glue->directive->at_file_scope || glue->directive->is_openmp) {
         item->start = is_this ? "(void *)this" : address_of(arena, base);
@@ -144,7 +146,7 @@ static const char *section_start(Arena *arena, const ClauseItem *item) {
         arena, arena_format(arena, "(%s)[%s]", item->base, first_of(arena, item->sections.items)));
 }
 
-void cxx_prepare_captures(Glue *glue) {
+void cxx_prepare_captures(Glue *glue, CxxSpan statement) {
     Arena *arena = glue->arena;
     const Clause *gangs = directive_clause(glue->directive, CLAUSE_NUM_GANGS);
     Text values = {.arena = arena}, names = values;
@@ -161,6 +163,7 @@ void cxx_prepare_captures(Glue *glue) {
                 text_add(&values, "0, 0, ");
             if ((clause->kind != CLAUSE_FIRSTPRIVATE && clause->kind != CLAUSE_REDUCTION) ||
                 !is_variable(item) || strchr(item->root, ':') ||
+                cxx_has_other_spelling(arena, statement, item->root) ||
                 !words_add_once(arena, &renamed, item->root))
                 continue;
             glue_line(glue, "__typeof__(%s) &heddle_outer_%s = %s;", item->root, item->root,
@@ -198,12 +201,9 @@ void cxx_declare_privates(Glue *glue, ClauseKind kind, const char *steps) {
         vector_each(item, &clause->items) {
             if (clause->kind != kind || strcmp(item->base, "this") == 0)
                 continue;
-            if (!is_variable(item) || strchr(item->root, ':'))
-                diagnose(glue->diagnostics, SEVERITY_ERROR, glue->directive->at,
-                         "in C++ only a plain name can be private, and '%s' is none", item->base);
-            else if (kind == CLAUSE_FIRSTPRIVATE
-                         ? item->sections.count
-                         : !cxx_mentions((CxxSpan){steps, steps + strlen(steps)}, item->root))
+            if (kind == CLAUSE_FIRSTPRIVATE
+                    ? item->sections.count
+                    : !cxx_mentions((CxxSpan){steps, steps + strlen(steps)}, item->root))
                 declare_private(glue, item, kind == CLAUSE_FIRSTPRIVATE);
         }
     }
@@ -239,9 +239,9 @@ void cxx_mark_reductions(Glue *glue, int site) {
                                     ? section_bytes(glue, item)
                                     : arena_format(arena, "sizeof(%s)", item->base);
             glue_line(glue,
-                      "::heddle_mark_reduction(%d, %d, %s, %s, "
-                      "::heddle_cxx::Reduced<__remove_all_extents(__typeof__((%s)%s))>::code);",
-                      site, position++, section_start(arena, item), bytes, item->base, element);
+                      "::heddle_mark_reduction<__remove_all_extents(__typeof__((%s)%s))>(%d, %d, "
+                      "%s, %s);",
+                      item->base, element, site, position++, section_start(arena, item), bytes);
         }
     }
 }

@@ -61,15 +61,6 @@ static void copy_from(CxxWalk *walk, const char *start, const char *end) {
 
 /* ---- Loops ---- */
 
-static int nest_depth(const Glue *glue) {
-    const Clause *collapse = directive_clause(glue->directive, CLAUSE_COLLAPSE);
-    const Clause *tile = directive_clause(glue->directive, CLAUSE_TILE);
-    int depth = collapse ? cxx_literal_count(collapse->expressions.items[0]) : 1;
-    if (!depth)
-        refuse_directive(glue, "needs a positive literal number in 'collapse'");
-    return tile && tile->expressions.count > depth ? tile->expressions.count : depth;
-}
-
 /* The `for` that is all of the statement, within any braces; or NULL. */
 static const char *sole_loop(const char *at) {
     if (*at != '{')
@@ -102,7 +93,7 @@ static void write_unroll(CxxWalk *walk) {
 }
 
 /* A private copy lasts as long as one thread runs the loop. */
-static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
+static void write_nest(CxxWalk *walk, Glue *glue, CxxSpan statement, int depth) {
     const Directive *directive = glue->directive;
     CxxSite *site = &walk->front->sites[glue->number];
     const Clause *collapse = directive_clause(directive, CLAUSE_COLLAPSE);
@@ -111,24 +102,26 @@ static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
                        (walk->construct && walk->construct->directive->kind == DIRECTIVE_SERIAL);
     Words loops = {0};
     Text steps = {.arena = glue->arena};
-    int depth = nest_depth(glue);
+    const Clause *tile = directive_clause(directive, CLAUSE_TILE);
+    depth = tile && tile->expressions.count > depth ? tile->expressions.count : depth;
     site->is_orphaned = !walk->construct;
     for (const char *loop = sole_loop(cxx_skip_blank(statement.start)); loop && loops.count < depth;
          loop = sole_loop(body_of(loop))) {
         CxxSpan step = step_of(loop);
+        site->steps_two |= (uint64_t)(cxx_find(step, ",") != NULL) << loops.count % 64;
         words_add(glue->arena, &loops, loop);
         text_format(&steps, "%.*s ", (int)(step.end - step.start), step.start);
-        site->steps_two |= cxx_find(step, ",") != NULL;
     }
     if (!loops.count && !is_in_order)
         refuse_directive(glue, "must stand before a 'for' loop");
     else if (loops.count && loops.count < depth && !(collapse && collapse->word))
         refuse_directive(glue, "covers more loops than are tightly nested here");
-    site->dimension = gang && gang->word ? cxx_literal_count(gang->word) : 0;
-    if (gang && gang->word && (site->dimension < 1 || site->dimension > CXX_GANG_COUNTS))
-        refuse_directive(glue, "needs the literal 1, 2 or 3 after 'dim:'");
+    const char *dimension = gang && gang->word ? gang->word : "0";
     glue_line(glue, "{ ::heddle_mark_nest(%d, (long)(%s));", glue->number,
               gang && clause_chunk(gang) ? clause_chunk(gang) : "0");
+    if (gang && gang->word)
+        glue_line(glue, "static_assert((%s) >= 1 && (%s) <= %d, \"'dim:' must be 1, 2 or 3\");",
+                  dimension, dimension, CXX_GANG_COUNTS);
     cxx_mark_reductions(glue, glue->number);
     if (is_in_order)
         cxx_declare_privates(glue, CLAUSE_PRIVATE, text_string(&steps));
@@ -138,7 +131,9 @@ static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
         copy_from(walk, at, loop);
         write_unroll(walk);
         copy_from(walk, loop, at = cxx_group_end(cxx_next(loop)));
-        text_format(walk->output, " { ::heddle_mark_loop(%d, %d);", glue->number, level);
+        text_format(walk->output,
+                    " { ::heddle_mark_loop(%d, %d, ::heddle_cxx::Constant<(%s)>::value);",
+                    glue->number, level, dimension);
     }
     cxx_declare_loop_copies(glue, text_string(&steps));
     if (!is_in_order)
@@ -153,6 +148,32 @@ static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     text_add(walk->output, "}");
 }
 
+/* Only Clang can evaluate a constant, so it gets the nest for each depth, and keeps one. */
+static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
+    const Clause *collapse = directive_clause(glue->directive, CLAUSE_COLLAPSE);
+    const char *count = collapse ? collapse->expressions.items[0] : "1";
+    int literal = cxx_literal_count(count), deepest = 0;
+    for (const char *loop = sole_loop(cxx_skip_blank(statement.start)); loop && !literal;
+         loop = sole_loop(body_of(loop)))
+        deepest++;
+    if (!deepest) {
+        write_nest(walk, glue, statement, literal + !literal);
+        return;
+    }
+    glue_line(glue,
+              "{ static_assert((%s) >= 1 && (%d || (%s) <= %d), \"'collapse' must be positive, and "
+              "cover no more loops than are tightly nested\");",
+              count, collapse->word != NULL, count, deepest);
+    const CxxWalk start = *walk;
+    for (int depth = 1; depth <= deepest; depth++) {
+        *walk = start;
+        if (depth < deepest)
+            glue_line(glue, "if ((%s) == %d)", count, depth);
+        write_nest(walk, glue, statement, depth);
+        text_add(walk->output, depth < deepest ? " else" : "}");
+    }
+}
+
 /* ---- Constructs ---- */
 
 static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
@@ -160,13 +181,14 @@ static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     int number = glue->number;
     CxxSite *site = walk->construct = &walk->front->sites[number];
     site->request = walk->request;
+    site->in_force.count = 0;
     walk->request = NULL;
     vector_push(glue->arena, &site->in_force, site->directive);
     for (int k = walk->data.count - 1; k >= 0; k--)
         if (walk->data.items[k].end > statement.start)
             vector_push(glue->arena, &site->in_force, walk->data.items[k].directive);
     glue_open(glue, "");
-    cxx_prepare_captures(glue);
+    cxx_prepare_captures(glue, statement);
     glue_line(glue, "auto heddle_body_%d = [&]() -> %s {", number, result);
     cxx_declare_privates(glue, CLAUSE_FIRSTPRIVATE, "");
     if (site->directive->has_loop) {
@@ -183,6 +205,15 @@ static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
               "(void (*)())::heddle_cxx::run<decltype(heddle_body_%d)>, heddle_values_%d); }}",
               result, number, number, number, number, number);
     walk->construct = NULL;
+}
+
+static void write_with_aliases(CxxWalk *walk, Glue *glue, Directive *directive, CxxSpan statement) {
+    CxxAliases aliases = cxx_declare_aliases(glue, directive, statement);
+    Text inside = {.arena = glue->arena}, *output = walk->output;
+    walk->output = glue->output = &inside;
+    (directive->kind == DIRECTIVE_LOOP ? write_loop : write_compute)(walk, glue, statement);
+    walk->output = glue->output = output;
+    text_format(output, "\n%s", cxx_use_aliases(glue->arena, &aliases, text_string(&inside)));
 }
 
 static const char ends_data[] = "__attribute__((__cleanup__(heddle_data_end)))";
@@ -285,9 +316,15 @@ static void note_routine(CxxWalk *walk, Glue *glue, Directive *directive) {
     const char *name = directive->argument;
     if (!name)
         name = declared_function(glue->arena, cxx_skip_blank(walk->text + directive->end));
-    name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-    if (directive_clause(directive, CLAUSE_BIND))
-        refuse_directive(glue, "cannot have 'bind' in C++");
+    name = unqualified(name);
+    const Clause *bind = directive_clause(directive, CLAUSE_BIND);
+    const char *next = cxx_skip_blank(walk->text + directive->end);
+    if (bind && !directive->argument && cxx_is(next, "auto") &&
+        cxx_is(cxx_next(cxx_next(next)), "="))
+        diagnose(glue->diagnostics, SEVERITY_ERROR, directive->at, "%s", CXX_BINDS_LAMBDA);
+    const char *bound = bind ? unqualified(bind->word) : NULL;
+    if (bound && !table_find(&walk->front->routines, bound, strlen(bound)))
+        *table_place(&walk->front->routines, bound, strlen(bound)) = directive;
     /* A mere declaration has no more of an operator's name than this. */
     if (starts_with(name, "operator"))
         *table_place(&walk->front->routines, "operator", strlen("operator")) = directive;
@@ -345,10 +382,8 @@ static const char *write_directive(CxxWalk *walk) {
     case DIRECTIVE_PARALLEL:
     case DIRECTIVE_SERIAL:
     case DIRECTIVE_KERNELS:
-        write_compute(walk, &glue, statement);
-        break;
     case DIRECTIVE_LOOP:
-        write_loop(walk, &glue, statement);
+        write_with_aliases(walk, &glue, directive, statement);
         break;
     case DIRECTIVE_ATOMIC:
         return write_atomic(walk, &glue, statement);

@@ -23,6 +23,7 @@ const char *cxx_statement_end(const char *at);
 /* The first such token outside brackets; or NULL. */
 const char *cxx_find(CxxSpan span, const char *token);
 bool cxx_mentions(CxxSpan span, const char *name);
+bool cxx_has_phrase(CxxSpan span, const char *phrase); /* but not after `.`, `->` or `::` */
 
 /* The span, with `replacement` wherever it has the tokens of `phrase`. */
 const char *cxx_replace(Arena *arena, CxxSpan span, const char *phrase, const char *replacement);
@@ -37,7 +38,7 @@ void cxx_describe_items(Glue *glue, Directive *directive);
 
 /* Before a construct's lambda. Declares heddle_values_N, and makes what the construct reduces or
  * has firstprivate a local name, so that the lambda captures it. */
-void cxx_prepare_captures(Glue *glue);
+void cxx_prepare_captures(Glue *glue, CxxSpan statement);
 
 /* Declares private copies under the same names, except for those in `steps`. */
 void cxx_declare_privates(Glue *glue, ClauseKind kind, const char *steps);
@@ -47,6 +48,21 @@ void cxx_mark_reductions(Glue *glue, int site);
 
 /* After glue_open. Gives `statement` as it must then be. */
 const char *cxx_use_device(Glue *glue, const char *statement);
+
+/* ---- cxx_aliases.c ---- */
+
+typedef struct {
+    const char *phrase, *name;
+} CxxAlias;
+typedef VECTOR(CxxAlias) CxxAliases;
+
+/* Before a construct or a loop, whose private items it renames. */
+CxxAliases cxx_declare_aliases(Glue *glue, Directive *directive, CxxSpan statement);
+/* Gives all that was written for it, as it must then be. */
+const char *cxx_use_aliases(Arena *arena, const CxxAliases *aliases, const char *text);
+
+/* Whether the statement has `this->x` for `x`, or `x` for `this->x` or `space::x`. */
+bool cxx_has_other_spelling(Arena *arena, CxxSpan statement, const char *base);
 
 /* ---- cxx_declare_target.c ---- */
 

@@ -11,29 +11,15 @@ const char *cxx_skip_blank(const char *at) {
     return at;
 }
 
-/* `at` is the quote of R"delimiter(text)delimiter". */
-static const char *raw_string_end(const char *at) {
-    size_t length = strcspn(at + 1, "(");
-    for (const char *end = at; (end = strchr(end + 1, ')'));)
-        if (strncmp(end + 1, at + 1, length) == 0 && end[1 + length] == '"')
-            return end + length + 2;
-    return at + strlen(at);
-}
-
 const char *cxx_token_end(const char *at) {
     static const char *const symbols[] = {"<<=", ">>=", "<=>", "::", "++", "+=", "-=", "*=", "/=",
                                           "%=",  "&=",  "|=",  "^=", "==", "!=", "<=", ">="};
     if (!*at)
         return at;
-    const char *end = token_end(at);
-    while (isdigit((unsigned char)*at) && *end == '\'' && is_word_byte(end[1]))
-        end = token_end(end + 1);
-    if (is_word_byte(*at))
-        return *end == '"' && end[-1] == 'R' && end - at <= 3 ? raw_string_end(end) : end;
     for (int k = 0; ispunct((unsigned char)*at) && k < COUNT_OF(symbols); k++)
         if (*at == *symbols[k] && starts_with(at, symbols[k]))
             return at + strlen(symbols[k]);
-    return end;
+    return token_end(at);
 }
 
 bool cxx_is(const char *at, const char *token) {
@@ -98,21 +84,36 @@ bool cxx_mentions(CxxSpan span, const char *name) {
     return false;
 }
 
+/* The first place from `*at` on where the phrase stands, but not as a member's name: moves `*at`
+ * there and gives its end; or NULL. */
+static const char *find_phrase(const char **at, const char *end, const char *phrase) {
+    for (const char *previous = ";"; (*at = cxx_skip_blank(*at)) < end;
+         previous = *at, *at = cxx_token_end(*at)) {
+        const char *found = **at == *phrase ? match_tokens(*at, phrase) : NULL;
+        if (found && !cxx_is(previous, ".") && !cxx_is(previous, "->") && !cxx_is(previous, "::"))
+            return found;
+    }
+    return NULL;
+}
+
+bool cxx_has_phrase(CxxSpan span, const char *phrase) {
+    return find_phrase(&span.start, span.end, phrase) != NULL;
+}
+
 const char *cxx_replace(Arena *arena, CxxSpan span, const char *phrase, const char *replacement) {
     Text result = {.arena = arena};
-    for (const char *at = span.start, *previous = ";", *end; at < span.end; at = end) {
-        bool is_token = cxx_skip_blank(at) == at;
-        bool is_member = cxx_is(previous, ".") || cxx_is(previous, "->") || cxx_is(previous, "::");
-        end = is_token && !is_member ? match_tokens(at, phrase) : NULL;
-        if (end) {
-            text_add(&result, replacement);
-        } else {
-            end = cxx_token_end(at);
-            text_add_bytes(&result, at, (size_t)(end - at));
-        }
-        previous = is_token ? at : previous;
+    for (const char *at = span.start, *end; (end = find_phrase(&at, span.end, phrase));
+         at = span.start = end) {
+        text_add_bytes(&result, span.start, (size_t)(at - span.start));
+        text_add(&result, replacement);
     }
+    if (span.start < span.end)
+        text_add_bytes(&result, span.start, (size_t)(span.end - span.start));
     return text_string(&result);
+}
+
+const char *unqualified(const char *name) {
+    return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
 }
 
 int cxx_literal_count(const char *text) {
