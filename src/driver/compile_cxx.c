@@ -51,6 +51,8 @@ static bool emit_bitcode(const CxxJob *job) {
     Words command = clang_command(job);
     if (!word_matches(last_flag(job, "-O*"), "-O2 -O3 -O4 -Os -Oz -Ofast"))
         words_add(arena, &command, "-O2");
+    if (job->front.chooses_versions) /* each of which may end in a `return` */
+        words_add(arena, &command, "-Wno-return-type");
     words_add(arena, &command, "-Xclang", "-disable-llvm-passes", "-g", "-fstandalone-debug",
               "-fno-discard-value-names", "-fno-lto", "-fno-sanitize=undefined",
               "-Wno-gnu-line-marker", "-Wno-unused-lambda-capture", "-Wno-misleading-indentation",

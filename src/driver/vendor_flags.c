@@ -154,9 +154,7 @@ void vendor_answer_cmake(Arguments *arguments) {
 }
 
 bool vendor_takes_word(const char *flag, const char *word) {
-    return (strcmp(flag, "-acc") == 0 &&
-            word_matches(word, "strict verystrict autopar noautopar")) ||
-           (strcmp(flag, "-Werror") == 0 && strcmp(word, "all-warnings") == 0);
+    return strcmp(flag, "-acc") == 0 && word_matches(word, "strict verystrict autopar noautopar");
 }
 
 VendorResult vendor_take_flag(Arguments *arguments, const char *flag, const char *value) {

@@ -19,9 +19,8 @@ static const char dropped[] =
     "-fopenacc-fake-async-wait -fopenacc-implicit-worker=*";
 
 static VendorResult take_flag(Arguments *arguments, const char *flag, const char *value) {
-    if (value && strcmp(flag, "-Werror") == 0) /* nvc++'s is followed by `all-warnings` */
-        arguments_add_flag(arguments, flag, NULL);
-    else if (word_matches(flag, "--c++03 --c++11 --c++14 --c++17 --c++20 --c++23"))
+    (void)value;
+    if (word_matches(flag, "--c++03 --c++11 --c++14 --c++17 --c++20 --c++23"))
         arguments_add_flag(arguments,
                            arena_format(arguments->arena, "-std=gnu++%s", flag + strlen("--c++")),
                            NULL);
@@ -33,18 +32,17 @@ static VendorResult take_flag(Arguments *arguments, const char *flag, const char
     return VENDOR_TAKEN;
 }
 
-/* CMake's FindOpenACC tries no flag for a compiler that it takes for Clang. So CMake's probe is
- * told that this is nvc++, whose flags it takes; programs still see Clang's macros. */
+/* CMake's FindOpenACC tries no flag for a compiler that it takes for Clang. So CMake's probe finds
+ * GCC, as it does in heddlecc, and one too old for it to scan for modules. */
 static void answer_cmake(Arguments *arguments) {
     bool is_asked = false;
     vector_each(input, &arguments->list)
         is_asked |= input->role == ROLE_INPUT &&
                     strcmp(base_name(input->text), "CMakeCXXCompilerId.cpp") == 0;
-    static const char *const macros[] = {"-D__NVCOMPILER", "-D__NVCOMPILER_MAJOR__=24",
-                                         "-D__NVCOMPILER_MINOR__=1",
-                                         "-D__NVCOMPILER_PATCHLEVEL__=0"};
-    for (int k = 0; is_asked && k < COUNT_OF(macros); k++)
-        arguments_add_first(arguments, macros[k], NULL);
+    if (!is_asked)
+        return;
+    arguments_add_first(arguments, "-U__clang__", NULL);
+    arguments_add_first(arguments, "-fgnuc-version=12.2.0", NULL);
 }
 
 /* Before the user's flags, which may overrule them. */
@@ -58,6 +56,9 @@ static bool add_flags(Toolchain *toolchain, Arguments *arguments) {
                                          "-Wno-ignored-optimization-argument",
                                          "-Wno-vla-cxx-extension",
                                          "-Wno-error=c++11-narrowing",
+                                         "-Wno-error=register",
+                                         "-Wno-error=reserved-user-defined-literal",
+                                         "-Wno-error=missing-template-arg-list-after-template-kw",
                                          "-Wno-deprecated-ofast"};
     for (int k = 0; k < COUNT_OF(as_gcc); k++)
         arguments_add_first(arguments, as_gcc[k], NULL);

@@ -37,6 +37,7 @@ typedef struct {
     Dialects dialects;
 
     /* From cxx_rewrite: */
+    bool chooses_versions; /* by `if constexpr (acc_on_device(...))` */
     Directives directives;
     CxxSite *sites; /* by directive */
     Table files;    /* a CxxFile by name */

@@ -98,6 +98,30 @@ static void routines() {
     REQUIRE(a[0][3] == -on_host(3) && a[1][10] == 55 && a[2][2] == 2 && a[2][7] == -8);
 }
 
+#pragma acc routine gang
+static long sum_below(int last) {
+    long sum = 0;
+#pragma acc loop gang reduction(+ : sum)
+    for (int i = 0; i < last; i++)
+        sum += i;
+    return sum;
+}
+
+static double *filled(double *row) {
+    double *end = row;
+#pragma acc kernels copy(row[0 : n])
+    while (end < row + n)
+        *end++ = 1;
+    return end;
+}
+
+static void loops() {
+    long sum = 0;
+#pragma acc parallel copy(sum)
+    sum = sum_below(50000);
+    REQUIRE(sum == 1249975000 && filled(a[0]) == a[1]);
+}
+
 struct alignas(16) Quad {
     float x, y, z, w;
 };
@@ -122,6 +146,7 @@ int main() {
     nest<1>();
     nest<2>();
     routines();
+    loops();
     over_aligned<Quad>();
     over_aligned<Lanes>();
 }

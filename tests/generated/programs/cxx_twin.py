@@ -1,4 +1,4 @@
-"""A generated program as C++, with each plain assignment to an element behind a lambda.
+"""A generated program as C++, with each plain assignment to an element behind a lambda and a view.
 
 C++ cannot pass arrays of variable length, so the kind `stencils` has no twin.
 """
@@ -12,6 +12,12 @@ struct Any {
     Any(void *address) : address(address) {}
     template <class T> operator T *() const { return (T *)address; }
 };
+template <class T> struct View {
+    T *data;
+    template <class I> T &operator[](I index) const { return data[index]; }
+    operator T *() const { return data; }
+};
+template <class T> View<T> view(T *data) { return {data}; }
 template <class F> void behind_lambda(F body) { body(); }
 #define restrict __restrict
 #define _Bool bool
@@ -26,7 +32,8 @@ def as_cxx(text):
     text = re.sub(r"&\((\w[\w ]*)\)\{(\w+)\}", r"&(const \1 &)(\1)\2", text)
     lines = text.replace('#include "support.h"\n', "").splitlines()
     for k, line in enumerate(lines):
-        assignment = re.fullmatch(r"( +)(\w+\[[^;]*\] \S?= [^;]*;)", line)
+        assignment = re.fullmatch(r"( +)((\w+)\[[^;]*\] \S?= [^;]*;)", line)
         if assignment and not any("atomic" in before for before in lines[k - 3 : k]):
-            lines[k] = f"{assignment[1]}behind_lambda([&] {{ {assignment[2]} }});"
+            indent, statement, array = assignment.groups()
+            lines[k] = f"{indent}behind_lambda([&, {array} = view({array})] {{ {statement} }});"
     return PRELUDE + "\n".join(lines) + "\n"

@@ -248,6 +248,8 @@ const char *cxx_match_loop(CxxLifter *lifter, int header, bool is_promised) {
     if (problem)
         return problem;
     choose_privacy(&match, &loop, step);
+    if (!loop.step && !loop.is_private && !is_promised && !LLVMIsAAllocaInst(loop.index->value))
+        return "another pointer may lead to its index";
     int *ways = blocks[header].successors.items, first = ways[0];
     if (!flow_is_in_loop(blocks, first, header))
         ways[0] = ways[1], ways[1] = first;
@@ -270,6 +272,7 @@ static IrStmt *count_steps(CxxLifter *lifter, const CxxLoop *loop, const IrExpr 
                            const IrExpr *bound, const IrExpr **index) {
     IrScope *scope = lifter->scope;
     int64_t from, to, size = llabs(loop->constant_step);
+    first = loop->start ? first : ir_hold(&lifter->out, first); /* the body changes the variable */
     const IrExpr *start = cxx_as(lifter, IR_I64, without_offset(first, &from)),
                  *end = cxx_as(lifter, IR_I64, without_offset(bound, &to));
     const IrExpr *bytes = ir_expr_equal(start, end) ? ir_integer(scope, IR_I64, 0)

@@ -3,6 +3,7 @@
 
 #include "analysis/reductions.h"
 #include "frontend/arithmetic.h"
+#include "ir/library.h"
 #include "region/dialect.h"
 
 #include <string.h>
@@ -83,11 +84,36 @@ static const char *parallel_obstacle(const CxxLifter *lifter, int header) {
     return cxx_loop_has_exit(lifter, header) ? "a jump leaves it, or its condition branches" : NULL;
 }
 
-/* Inlined, a routine's loop would be dealt to the gangs. Below the gang level each must run it all.
- */
-static bool runs_whole_in_each_gang(const CxxLifter *lifter, int header) {
+static bool reduces_local(const CxxLifter *lifter, const CxxSite *site) {
+    LlvmValues all = llvm_instructions(lifter->arena, lifter->function);
+    vector_each(mark, &all)
+        if (llvm_is_mark(*mark, "reduction") && site_of(lifter, *mark) == site &&
+            llvm_local_behind(LLVMGetOperand(*mark, 2)))
+            return true;
+    return false;
+}
+
+static bool changes_shared_memory(CxxLifter *lifter, int header) {
+    LlvmValues all = llvm_instructions(lifter->arena, lifter->function);
+    vector_each(effect, &all) {
+        const char *callee = llvm_callee(*effect);
+        const IrLibraryFunction *library = ir_library_find(callee);
+        bool is_store = LLVMIsAStoreInst(*effect);
+        bool is_local = (is_store || word_matches(callee, "llvm.mem* llvm.lifetime*")) &&
+                        llvm_local_behind(LLVMGetOperand(*effect, is_store));
+        if (llvm_has_effects(*effect) && !is_local && !(library && library->is_pure) &&
+            (!llvm_is_mark(*effect, "") || llvm_is_mark(*effect, "atomic")) &&
+            flow_is_in_loop(lifter->graph.blocks, cxx_record(lifter, *effect)->block, header))
+            return true;
+    }
+    return false;
+}
+
+/* Inlined, a routine's loop would be dealt to the gangs. Each must run it all if it is below their
+ * level, or if the routine needs its total. */
+static bool runs_whole_in_each_gang(CxxLifter *lifter, int header) {
     const CxxLoop *loop = &lifter->loops[header];
-    if (!loop->site || !loop->site->is_orphaned || lifter->routine || loop->loop.levels & IR_GANG)
+    if (!loop->site || !loop->site->is_orphaned || lifter->routine)
         return false;
     for (int outer = lifter->graph.blocks[header].outer_loop; outer >= 0;
          outer = lifter->graph.blocks[outer].outer_loop)
@@ -95,7 +121,15 @@ static bool runs_whole_in_each_gang(const CxxLifter *lifter, int header) {
             return false;
     const Directive *routine =
         table_find(&lifter->program->front->routines, loop->function, strlen(loop->function));
-    return loop->loop.levels || (routine && !routine->is_openmp && !(levels_of(routine) & IR_GANG));
+    bool has_level = loop->loop.levels || (routine && !routine->is_openmp);
+    if (!has_level || !((loop->loop.levels ? loop->loop.levels : levels_of(routine)) & IR_GANG))
+        return has_level;
+    if (loop->site->directive->is_openmp || !reduces_local(lifter, loop->site))
+        return false;
+    if (loop->loop.levels && changes_shared_memory(lifter, header))
+        cxx_refuse(lifter,
+                   "a gang loop in a routine cannot have both a reduction and other effects");
+    return true;
 }
 
 /* An iterator of several fields would have each gang start from the first value of the others. */

@@ -86,6 +86,29 @@ static CxxSpan step_of(const char *loop) {
     return step;
 }
 
+/* The bound in `i < (c ? m : n)`, whose branches would hide that the loop can be counted. It is
+ * empty if it names what the nest's first clauses do. */
+static CxxSpan branching_bound(Arena *arena, const Words *loops, int level) {
+    const char *open = cxx_next(loops->items[level]);
+    CxxSpan head = {open + 1, cxx_group_end(open) - 1}, none = {0};
+    const char *first = cxx_find(head, ";");
+    if (!first)
+        return none;
+    const char *index = cxx_next(first), *comparison = cxx_next(index);
+    CxxSpan bound = {cxx_next(comparison), cxx_find((CxxSpan){index, head.end}, ";")};
+    if (!is_word_byte(*index) || !strchr("<>", *comparison) || strchr("<>", comparison[1]) ||
+        !bound.end || *bound.start != '(' || !cxx_mentions(bound, "?") || cxx_find(bound, "&") ||
+        cxx_find(bound, "|") || cxx_find(bound, "?"))
+        return none;
+    for (int k = 0; k <= level; k++)
+        for (const char *at = cxx_skip_blank(cxx_next(loops->items[k]) + 1); *at && *at != ';';
+             at = cxx_next(at))
+            if (strchr("={(", *cxx_next(at)) &&
+                cxx_mentions(bound, arena_substring(arena, at, (size_t)(cxx_token_end(at) - at))))
+                return none;
+    return bound;
+}
+
 static void write_unroll(CxxWalk *walk) {
     if (walk->unroll)
         text_format(walk->output, "\n#pragma unroll %s\n", walk->unroll);
@@ -125,12 +148,28 @@ static void write_nest(CxxWalk *walk, Glue *glue, CxxSpan statement, int depth) 
     cxx_mark_reductions(glue, glue->number);
     if (is_in_order)
         cxx_declare_privates(glue, CLAUSE_PRIVATE, text_string(&steps));
+    bool is_promised =
+        !is_in_order && !directive_clause(directive, CLAUSE_AUTO) &&
+        (!walk->construct || walk->construct->directive->kind == DIRECTIVE_PARALLEL ||
+         directive_clause(directive, CLAUSE_INDEPENDENT));
+    CxxSpan *bounds = arena_array(glue->arena, CxxSpan, loops.count + 1);
+    for (int level = 0; level < loops.count && is_promised; level++) {
+        CxxSpan bound = bounds[level] = branching_bound(glue->arena, &loops, level);
+        if (bound.start)
+            glue_line(glue, "const auto heddle_bound_%d_%d = %.*s;", glue->number, level,
+                      (int)(bound.end - bound.start), bound.start);
+    }
     const char *at = statement.start;
     for (int level = 0; level < loops.count; level++) {
         const char *loop = loops.items[level];
         copy_from(walk, at, loop);
         write_unroll(walk);
-        copy_from(walk, loop, at = cxx_group_end(cxx_next(loop)));
+        at = cxx_group_end(cxx_next(loop));
+        copy_from(walk, loop, bounds[level].start ? bounds[level].start : at);
+        if (bounds[level].start) {
+            text_format(walk->output, "heddle_bound_%d_%d", glue->number, level);
+            copy_from(walk, bounds[level].end, at);
+        }
         text_format(walk->output,
                     " { ::heddle_mark_loop(%d, %d, ::heddle_cxx::Constant<(%s)>::value);",
                     glue->number, level, dimension);
@@ -500,6 +539,7 @@ static void choose_versions(Text *source) {
 }
 
 bool cxx_rewrite(CxxFront *front, Text *output) {
+    front->chooses_versions = cxx_asks_for_device(&front->source);
     choose_versions(&front->source);
     const char *text = text_string(&front->source), *end = text + front->source.length;
     front->files = front->routines = (Table){.arena = front->arena};
