@@ -120,6 +120,14 @@ static void loops() {
 #pragma acc parallel copy(sum)
     sum = sum_below(50000);
     REQUIRE(sum == 1249975000 && filled(a[0]) == a[1]);
+#pragma acc parallel loop
+    for (long i = 0; i < n; ++i) {
+        double *room = new double[i + 1];
+        room[i] = i;
+        a[0][i] = room[i] + (int(i) > 0 ? int(i) - 1 : 0);
+        delete[] room;
+    }
+    REQUIRE(a[0][9] == 17);
 }
 
 struct alignas(16) Quad {

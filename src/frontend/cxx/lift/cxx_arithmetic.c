@@ -209,6 +209,20 @@ static const IrExpr *compute_address(CxxLifter *lifter, LLVMValueRef address) {
     return lifter->failed ? result : ir_offset(lifter->scope, result, offset);
 }
 
+/* `new T[n]` asks whether its size wraps. */
+static const IrExpr *checked_part(CxxLifter *lifter, LLVMValueRef call, unsigned number) {
+    IrScope *scope = lifter->scope;
+    bool adds = starts_with(llvm_callee(call), "llvm.uadd");
+    const IrExpr *left = cxx_with_sign(lifter, cxx_operand(lifter, call, 0), false);
+    const IrExpr *right = cxx_as(lifter, left->type, cxx_operand(lifter, call, 1));
+    if (!number || lifter->failed)
+        return ir_binary(scope, adds ? IR_ADD : IR_MULTIPLY, left, right);
+    const IrExpr *most = ir_integer(scope, left->type, -1);
+    return ir_binary(scope, IR_LOGICAL_AND, ir_truth(scope, right),
+                     ir_binary(scope, IR_GREATER, left,
+                               ir_binary(scope, adds ? IR_SUBTRACT : IR_DIVIDE, most, right)));
+}
+
 const IrExpr *cxx_part(CxxLifter *lifter, LLVMValueRef whole, unsigned number) {
     if (LLVMIsAConstant(whole))
         return cxx_constant(lifter, LLVMGetAggregateElement(whole, number));
@@ -220,6 +234,8 @@ const IrExpr *cxx_part(CxxLifter *lifter, LLVMValueRef whole, unsigned number) {
         return LLVMConstIntGetZExtValue(LLVMGetOperand(whole, 2)) == number
                    ? cxx_operand(lifter, whole, 1)
                    : cxx_part(lifter, LLVMGetOperand(whole, 0), number);
+    if (llvm_checks_overflow(whole))
+        return checked_part(lifter, whole, number);
     const IrExpr *value = cxx_value(lifter, whole);
     if (LLVMIsAAtomicCmpXchgInst(whole) && !lifter->failed)
         return number ? ir_binary(lifter->scope, IR_EQUAL, value,

@@ -43,7 +43,7 @@ static bool is_computed_late(CxxLifter *lifter, LLVMValueRef value) {
 
 static bool builds_aggregate(LLVMValueRef value) {
     return LLVMIsAInsertValueInst(value) || LLVMIsAInsertElementInst(value) ||
-           LLVMIsAShuffleVectorInst(value);
+           LLVMIsAShuffleVectorInst(value) || llvm_checks_overflow(value);
 }
 
 const IrExpr *cxx_value(CxxLifter *lifter, LLVMValueRef value) {
@@ -151,6 +151,8 @@ void cxx_before_write(CxxLifter *lifter, const IrVar *variable) {
 /* ---- Blocks ---- */
 
 static void lift_instruction(CxxLifter *lifter, LLVMValueRef instruction) {
+    if (builds_aggregate(instruction))
+        return;
     LLVMOpcode opcode = llvm_opcode(instruction);
     const IrExpr *pure = opcode == LLVMCall ? cxx_pure_call(lifter, instruction) : NULL;
     if (pure)
@@ -167,8 +169,8 @@ static void lift_instruction(CxxLifter *lifter, LLVMValueRef instruction) {
         cxx_declare(lifter, instruction);
     else if (opcode == LLVMAlloca && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
         cxx_declare(lifter, instruction);
-    else if (opcode != LLVMAlloca && !builds_aggregate(instruction) &&
-             !is_computed_late(lifter, instruction) && LLVMGetFirstUse(instruction))
+    else if (opcode != LLVMAlloca && !is_computed_late(lifter, instruction) &&
+             LLVMGetFirstUse(instruction))
         cxx_define(lifter, instruction, cxx_compute(lifter, instruction));
     else if (opcode == LLVMFence)
         cxx_refuse(lifter, "device code cannot have a memory fence");

@@ -54,6 +54,7 @@ int64_t llvm_bytes(const CxxProgram *program, LLVMTypeRef type);
 const char *llvm_callee(LLVMValueRef value);
 bool llvm_is_mark(LLVMValueRef value, const char *mark);
 bool llvm_is_mark_function(LLVMValueRef function);
+bool llvm_checks_overflow(LLVMValueRef value); /* of an unsigned sum or product */
 bool llvm_has_effects(LLVMValueRef instruction);
 bool llvm_is_plain_access(LLVMValueRef access); /* neither volatile nor atomic */
 LLVMAttributeRef llvm_attribute(LLVMValueRef function_or_call, unsigned index, const char *name);
@@ -147,6 +148,9 @@ bool debug_add_runs(const CxxProgram *program, LLVMMetadataRef type, int64_t off
 const char *debug_shape(const CxxProgram *program, LLVMMetadataRef type); /* ir/shape.h; or NULL */
 
 /* ---- device_module.c and llvm_peepholes.c ---- */
+
+/* In the name of a region's argument that is the address of one. */
+#define CAPTURED_SCALAR "heddle.scalar"
 
 /* Finds the regions, and makes `device`, in which each is one function of scalars and memory. */
 bool make_device_module(CxxProgram *program);

@@ -73,6 +73,8 @@ static LLVMValueRef wrap_region(const CxxProgram *program, const CxxRegion *regi
         LLVMValueRef value = LLVMGetParam(function, k), index = LLVMConstInt(word, k, false);
         int64_t bytes =
             type.kind == DEBUG_REFERENCE ? debug_type(program, type.inner).bytes : WORD_BYTES;
+        if (type.kind != DEBUG_REFERENCE || debug_type(program, type.inner).scalar)
+            LLVMSetValueName2(value, CAPTURED_SCALAR, strlen(CAPTURED_SCALAR));
         if (bytes)
             LLVMAddAttributeAtIndex(
                 function, k + 1, llvm_new_attribute(program, "dereferenceable", (uint64_t)bytes));

@@ -14,13 +14,18 @@ static LLVMValueRef load_before(const CxxProgram *program, LLVMValueRef model, L
     return load;
 }
 
+/* Of a local or global variable; otherwise NULL. */
+static LLVMTypeRef type_of_object(LLVMValueRef address) {
+    return LLVMIsAAllocaInst(address)       ? LLVMGetAllocatedType(address)
+           : LLVMIsAGlobalVariable(address) ? LLVMGlobalGetValueType(address)
+                                            : NULL;
+}
+
 /* ---- A section starts a block on a device, so only the alignment of its numbers holds ---- */
 
 /* That of the type by which the address was computed; 0 if there is none. */
 static unsigned alignment_by_type(const CxxProgram *program, LLVMValueRef address) {
-    LLVMTypeRef type = LLVMIsAAllocaInst(address)       ? LLVMGetAllocatedType(address)
-                       : LLVMIsAGlobalVariable(address) ? LLVMGlobalGetValueType(address)
-                                                        : NULL;
+    LLVMTypeRef type = type_of_object(address);
     if (llvm_opcode(address) == LLVMGetElementPtr) {
         type = LLVMGetGEPSourceElementType(address);
         for (int k = 2; k < LLVMGetNumOperands(address); k++)
@@ -114,10 +119,18 @@ void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function
 
 /* ---- Small structs travel in integers:  trunc((zext(j) << 32 | zext(i)) >> 32)  ->  j ---- */
 
+/* Whether the address is that of a variable which is no struct. */
+static bool is_scalar_object(LLVMValueRef address) {
+    LLVMTypeRef type = type_of_object(address);
+    return type ? LLVMGetTypeKind(type) != LLVMStructTypeKind &&
+                      LLVMGetTypeKind(type) != LLVMArrayTypeKind
+                : LLVMIsAArgument(address) && strstr(llvm_name(address), CAPTURED_SCALAR);
+}
+
 static LLVMValueRef narrowed_load(const CxxProgram *program, LLVMValueRef load, unsigned shift,
                                   LLVMTypeRef type) {
-    if (llvm_metadata(program, load, "tbaa") || !llvm_is_plain_access(load) || shift % 8 ||
-        LLVMSizeOfTypeInBits(program->layout, type) % 8)
+    if (llvm_metadata(program, load, "tbaa") || is_scalar_object(LLVMGetOperand(load, 0)) ||
+        !llvm_is_plain_access(load) || shift % 8 || LLVMSizeOfTypeInBits(program->layout, type) % 8)
         return NULL;
     LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(program->context), shift / 8, false);
     LLVMPositionBuilderBefore(program->builder, load);

@@ -42,6 +42,10 @@ bool llvm_is_mark_function(LLVMValueRef function) {
     return strstr(llvm_name(function), "heddle_mark_") != NULL;
 }
 
+bool llvm_checks_overflow(LLVMValueRef value) {
+    return word_matches(llvm_callee(value), "llvm.umul.with.overflow* llvm.uadd.with.overflow*");
+}
+
 bool llvm_is_plain_access(LLVMValueRef access) {
     return !LLVMGetVolatile(access) && LLVMGetOrdering(access) == LLVMAtomicOrderingNotAtomic;
 }
