@@ -28,7 +28,7 @@ IrType cxx_type(CxxLifter *lifter, LLVMTypeRef type) {
 /* 1 if the instruction takes its operands as unsigned, -1 if as signed, else 0. */
 static int sign_wanted(LLVMValueRef user) {
     LLVMOpcode opcode = llvm_opcode(user);
-    if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul)
+    if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl)
         return LLVMGetNSW(user) ? -1 : 1;
     if (opcode == LLVMICmp)
         return LLVMGetICmpPredicate(user) >= LLVMIntSGT ? -1
