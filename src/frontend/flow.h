@@ -30,9 +30,9 @@ typedef struct {
     int count;
     FlowBlock *blocks; /* the first is the entry */
     void *context;
-    /* Adds a block's code. Gives an I32 for each successor but the last; the first that holds is
-     * taken. */
-    IrExprs (*lift)(void *context, int block, const IrBuilder *out);
+    /* Adds a block's code, and may set where its branch stands. Gives an I32 for each successor but
+     * the last; the first that holds is taken. */
+    IrExprs (*lift)(void *context, int block, IrBuilder *out);
     /* If a header only counts trips, adds the IR_FOR in its place; else gives NULL. Its first
      * successor is then the body, and its second what follows the last trip. */
     IrStmt *(*open_loop)(void *context, int header, const IrBuilder *out);

@@ -2,7 +2,7 @@
 // RUN: %heddlecc -c "%S/Inputs/library.c" -o "%t.c.o"
 // RUN: %heddlecxx -g -MD -MF "%t.d" -c "%S/Inputs/library.cpp" -o "%t.o"
 // RUN: grep library.cpp "%t.d"
-// RUN: %build/libexec/heddle/nvc/nvc++ -acc -Minfo=accel --c++17 -Wall -Werror "%s" "%t.o" "%t.c.o" -o "%t" 2>&1 | FileCheck "%s"
+// RUN: %build/libexec/heddle/nvc/nvc++ -acc -Minfo=accel --c++17 --restrict -Wall -Werror "%s" "%t.o" "%t.c.o" -o "%t" 2>&1 | FileCheck "%s"
 // RUN: %host "%t"
 // RUN: %emulated "%t"
 #include "Inputs/loops.hpp"
@@ -24,6 +24,8 @@ struct Halves {
 };
 #pragma acc routine seq
 extern "C" Halves halves(unsigned long whole);
+
+void under_nvcs_flag(double *restrict values);
 
 int main() {
     double a[64];

@@ -27,13 +27,16 @@ static VendorResult take_flag(Arguments *arguments, const char *flag, const char
     else if (word_matches(flag, "--no_exceptions --no_rtti"))
         arguments_add_flag(arguments,
                            arena_format(arguments->arena, "-fno-%s", flag + strlen("--no_")), NULL);
+    else if (strcmp(flag, "--restrict") == 0)
+        arguments_add_flag(arguments, "-Drestrict=__restrict", NULL);
     else if (!word_matches(flag, dropped))
         return VENDOR_NOT_ONE;
     return VENDOR_TAKEN;
 }
 
-/* CMake's FindOpenACC tries no flag for a compiler that it takes for Clang. So CMake's probe finds
- * GCC, as it does in heddlecc, and one too old for it to scan for modules. */
+/* CMake's FindOpenACC tries no flag for a compiler that it takes for Clang. So its probe finds a
+ * GCC too old to scan for modules. Not nvc++: AMReX, for one, then demands that compiler's macros.
+ */
 static void answer_cmake(Arguments *arguments) {
     bool is_asked = false;
     vector_each(input, &arguments->list)

@@ -198,7 +198,7 @@ void cxx_lift_instructions(CxxLifter *lifter, int block) {
     lifter->pending.count = 0;
 }
 
-static IrExprs lift_block(void *context, int block, const IrBuilder *out) {
+static IrExprs lift_block(void *context, int block, IrBuilder *out) {
     CxxLifter *lifter = context;
     lifter->out = *out;
     cxx_lift_instructions(lifter, block);
@@ -222,6 +222,7 @@ static IrExprs lift_block(void *context, int block, const IrBuilder *out) {
                 cxx_as(lifter, tested->type, cxx_constant(lifter, LLVMGetSwitchCaseValue(end, k))));
         vector_push(lifter->arena, &conditions, condition);
     }
+    out->at = lifter->out.at;
     return conditions;
 }
 

@@ -107,7 +107,7 @@ static void give_result(Lifter *lifter, const Lifted *value) {
     copy_elements(lifter, &place, value);
 }
 
-static IrExprs lift_flow_block(void *context, int number, const IrBuilder *out) {
+static IrExprs lift_flow_block(void *context, int number, IrBuilder *out) {
     const BlockWalk *walk = context;
     Lifter *lifter = walk->lifter;
     const MlirBlock *block = walk->blocks->items[number];
