@@ -138,19 +138,23 @@ void vendor_add_cuda(Arguments *arguments) {
     arguments_add_flag(arguments, "-Wl,--push-state,--as-needed,-lcudart,--pop-state", NULL);
 }
 
-/* CMake's FindOpenACC tries no flag for a compiler that it takes for Clang or flang. So CMake's
- * probe is told that this is NVIDIA's, whose flags it takes; programs still see the true macros. */
+/* CMake's FindOpenACC tries no flag for Clang or flang, so its probes find another compiler, while
+ * programs see the true macros. In C++ that is a GCC too old to scan for modules, and not nvc++,
+ * whose macros AMReX would then demand. */
 void vendor_answer_cmake(Arguments *arguments) {
-    static const char *const macros[] = {"-D__NVCOMPILER", "-D__NVCOMPILER_MAJOR__=24",
-                                         "-D__NVCOMPILER_MINOR__=1",
-                                         "-D__NVCOMPILER_PATCHLEVEL__=0"};
-    bool is_asked = false;
+    static const char *const answers[][2] = {
+        {"CMakeCXXCompilerId.cpp", "-U__clang__"},
+        {"CMakeCXXCompilerId.cpp", "-fgnuc-version=12.2.0"},
+        {"CMakeFortranCompilerId.F", "-D__NVCOMPILER"},
+        {"CMakeFortranCompilerId.F", "-D__NVCOMPILER_MAJOR__=24"},
+        {"CMakeFortranCompilerId.F", "-D__NVCOMPILER_MINOR__=1"},
+        {"CMakeFortranCompilerId.F", "-D__NVCOMPILER_PATCHLEVEL__=0"}};
+    const char *source = "";
     vector_each(input, &arguments->list)
-        is_asked |=
-            input->role == ROLE_INPUT &&
-            word_matches(base_name(input->text), "CMakeCXXCompilerId.cpp CMakeFortranCompilerId.F");
-    for (int k = 0; is_asked && k < COUNT_OF(macros); k++)
-        arguments_add_first(arguments, macros[k], NULL);
+        source = input->role == ROLE_INPUT ? base_name(input->text) : source;
+    for (int k = 0; k < COUNT_OF(answers); k++)
+        if (strcmp(source, answers[k][0]) == 0)
+            arguments_add_first(arguments, answers[k][1], NULL);
 }
 
 bool vendor_takes_word(const char *flag, const char *word) {

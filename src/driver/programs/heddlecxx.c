@@ -34,25 +34,11 @@ static VendorResult take_flag(Arguments *arguments, const char *flag, const char
     return VENDOR_TAKEN;
 }
 
-/* CMake's FindOpenACC tries no flag for a compiler that it takes for Clang. So its probe finds a
- * GCC too old to scan for modules. Not nvc++: AMReX, for one, then demands that compiler's macros.
- */
-static void answer_cmake(Arguments *arguments) {
-    bool is_asked = false;
-    vector_each(input, &arguments->list)
-        is_asked |= input->role == ROLE_INPUT &&
-                    strcmp(base_name(input->text), "CMakeCXXCompilerId.cpp") == 0;
-    if (!is_asked)
-        return;
-    arguments_add_first(arguments, "-U__clang__", NULL);
-    arguments_add_first(arguments, "-fgnuc-version=12.2.0", NULL);
-}
-
 /* Before the user's flags, which may overrule them. */
 static bool add_flags(Toolchain *toolchain, Arguments *arguments) {
     if (!arguments->input_count)
         return true;
-    answer_cmake(arguments);
+    vendor_answer_cmake(arguments);
     arguments_add_first(arguments, "-isystem", toolchain->include_directory);
     static const char *const as_gcc[] = {"-Qunused-arguments",
                                          "-Wno-unknown-warning-option",
