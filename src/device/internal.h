@@ -81,15 +81,15 @@ struct DeviceKernel {
 enum { LIMIT_KINDS = CU_LIMIT_MALLOC_HEAP_SIZE + 1 };
 
 enum {
-
     LARGEST_SMALL_BLOCK = 1 << 20,
     POOL_BINS = LARGEST_SMALL_BLOCK / DEVICE_ALIGNMENT,
 };
+_Static_assert(POOL_BINS <= 64 * 64, "filled_words is one word");
 
 typedef struct {
     DeviceBlock *idle;            /* whole slabs, the one used last first */
     DeviceBlock *bins[POOL_BINS]; /* free parts of slabs by size; the last has larger ones too */
-    uint64_t filled_bins[POOL_BINS / 64];
+    uint64_t filled_bins[POOL_BINS / 64], filled_words; /* a bit for each bin, and each word */
     DeviceBlock *spare_records;
     size_t idle_bytes, free_bytes; /* the second includes the first */
     size_t shared_bytes;           /* of all slabs for small blocks */

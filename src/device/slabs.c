@@ -33,6 +33,7 @@ static void add_free(Pool *pool, DeviceBlock *block) {
     size_t bin = bin_of(block->bytes);
     link_into(&pool->bins[bin], block);
     pool->filled_bins[bin / 64] |= UINT64_C(1) << bin % 64;
+    pool->filled_words |= UINT64_C(1) << bin / 64;
 }
 
 static DeviceBlock *take_free(Pool *pool, DeviceBlock *block) {
@@ -46,12 +47,16 @@ static DeviceBlock *take_free(Pool *pool, DeviceBlock *block) {
         pool->idle_bytes -= block->bytes;
     else if (!pool->bins[bin])
         pool->filled_bins[bin / 64] &= ~(UINT64_C(1) << bin % 64);
+    if (!pool->filled_bins[bin / 64])
+        pool->filled_words &= ~(UINT64_C(1) << bin / 64);
     return block;
 }
 
 static DeviceBlock *best_fit(const Pool *pool, size_t bytes) {
     size_t least = bin_of(bytes);
-    for (size_t word = least / 64; word < POOL_BINS / 64; word++) {
+    for (uint64_t words = pool->filled_words & UINT64_MAX << least / 64; words;
+         words &= words - 1) {
+        size_t word = (size_t)__builtin_ctzll(words);
         uint64_t filled = pool->filled_bins[word];
         if (word == least / 64)
             filled &= UINT64_MAX << least % 64;

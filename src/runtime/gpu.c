@@ -20,6 +20,7 @@ typedef struct {
 static const HeddleSite nowhere;
 
 static Gpu gpus[MOST_GPUS];
+static _Atomic uint64_t ever_opened; /* a bit for each */
 static Wanted wanted;
 static int default_number;
 static Gpu *default_gpu;
@@ -40,6 +41,14 @@ static const char *trimmed_setting(Arena *arena, const char *name) {
     while (length && isspace((unsigned char)text[length - 1]))
         length--;
     return arena_substring(arena, text, length);
+}
+
+/* Asked once, since a program with several GPUs selects one before each region. */
+static bool is_main_thread(void) {
+    static _Thread_local bool is_known, is_main;
+    is_main = is_known ? is_main : syscall(SYS_gettid) == getpid();
+    is_known = true;
+    return is_main;
 }
 
 static Wanted read_type(const char *type) {
@@ -205,7 +214,7 @@ void gpu_select(Gpu *gpu, int number) {
     if (gpu)
         number = gpu->number;
     choice = (Choice){true, gpu, number < 0 ? gpu_current_number() : number};
-    if (syscall(SYS_gettid) != getpid())
+    if (!is_main_thread())
         return;
     HOLD(&inherited_lock);
     inherited = choice;
@@ -229,10 +238,18 @@ Device *gpu_open(HeddleSite site, Gpu *gpu) {
     HOLD(&gpu->opening);
     Device *device = gpu->device;
     fail_on(site, device ? NULL : device_open(gpu_kind(), gpu->number, &device));
+    ever_opened |= UINT64_C(1) << gpu->number;
     gpu->device = device;
     return device;
 }
 
 Gpu *gpu_if_open(int number) {
     return gpus[number].device && !program_is_stopping() ? &gpus[number] : NULL;
+}
+
+Gpu *gpu_next_open(const Gpu *previous) {
+    uint64_t rest = ever_opened & (previous ? ~UINT64_C(1) << previous->number : UINT64_MAX);
+    while (rest && !gpus[__builtin_ctzll(rest)].device)
+        rest &= rest - 1;
+    return rest && !program_is_stopping() ? &gpus[__builtin_ctzll(rest)] : NULL;
 }

@@ -46,6 +46,7 @@ typedef struct {
     RangeTree promises;      /* see nvc_promise */
     Mapping *spare_mappings; /* never freed, and their ranges are empty */
     uint64_t changes;        /* to the present table, so far */
+    size_t farthest_base;    /* the most that any mapping's base has lain below it */
     MirrorClock mirrors;
     Lookup lookups[1 << LOOKUP_BITS];
 } Gpu;
@@ -91,7 +92,10 @@ int gpu_current_number(void);
 
 Device *gpu_open(HeddleSite site, Gpu *gpu);
 
-/* For visiting all open devices: NULL unless this one is. It starts nothing. */
+/* NULL unless it is open. It starts nothing. */
 Gpu *gpu_if_open(int number);
+
+/* The open ones, in order: the first after NULL, and NULL after the last. */
+Gpu *gpu_next_open(const Gpu *previous);
 
 #endif

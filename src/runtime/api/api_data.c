@@ -5,37 +5,39 @@
 
 typedef void Directive(const HeddleDirective *directive);
 
-static void run(HeddleSite site, Directive *directive, HeddleData data, int queue) {
-    data.name = "the data";
-    directive(&(HeddleDirective){site, 1, queue, .data_count = 1, .data = &data});
+static void run(HeddleSite site, Directive *directive, const HeddleData *data, int queue) {
+    directive(&(HeddleDirective){site, 1, queue, .data_count = 1, .data = data});
 }
 
 /* ON_RANGE and ON_POINTER define NAME, and NAME_async with a queue. */
 #define ON_RANGE(name, directive, ...)                                                             \
     void name(void *host, size_t bytes) {                                                          \
-        run(CALL_SITE, directive, (HeddleData){__VA_ARGS__, .start = host, .bytes = bytes},        \
+        run(CALL_SITE, directive,                                                                  \
+            &(HeddleData){"the data", __VA_ARGS__, .start = host, .bytes = bytes},                 \
             acc_async_sync);                                                                       \
     }                                                                                              \
     QUEUED_ON_RANGE(name, directive, __VA_ARGS__)
 #define QUEUED_ON_RANGE(name, directive, ...)                                                      \
     void name##_async(void *host, size_t bytes, int queue) {                                       \
-        run(CALL_SITE, directive, (HeddleData){__VA_ARGS__, .start = host, .bytes = bytes},        \
-            queue);                                                                                \
+        run(CALL_SITE, directive,                                                                  \
+            &(HeddleData){"the data", __VA_ARGS__, .start = host, .bytes = bytes}, queue);         \
     }
 #define ON_POINTER(name, directive, ...)                                                           \
     void name(void **pointer) {                                                                    \
-        run(CALL_SITE, directive, (HeddleData){__VA_ARGS__, .pointer = (void *)pointer},           \
-            acc_async_sync);                                                                       \
+        run(CALL_SITE, directive,                                                                  \
+            &(HeddleData){"the data", __VA_ARGS__, .pointer = (void *)pointer}, acc_async_sync);   \
     }                                                                                              \
     void name##_async(void **pointer, int queue) {                                                 \
-        run(CALL_SITE, directive, (HeddleData){__VA_ARGS__, .pointer = (void *)pointer}, queue);   \
+        run(CALL_SITE, directive,                                                                  \
+            &(HeddleData){"the data", __VA_ARGS__, .pointer = (void *)pointer}, queue);            \
     }
 
 /* These give the device address. */
 #define ENTERING(name, kind)                                                                       \
     void *name(void *host, size_t bytes) {                                                         \
         run(CALL_SITE, heddle_enter_data,                                                          \
-            (HeddleData){.action = (kind), .start = host, .bytes = bytes}, acc_async_sync);        \
+            &(HeddleData){"the data", .action = (kind), .start = host, .bytes = bytes},            \
+            acc_async_sync);                                                                       \
         return acc_deviceptr(host);                                                                \
     }
 

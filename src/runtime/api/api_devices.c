@@ -86,8 +86,11 @@ static int queried_number(acc_device_t type, int number) {
 }
 
 static size_t host_property(acc_device_property_t property) {
+    static atomic_size_t memory;
+    if (property == acc_property_memory && !memory)
+        memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     if (property == acc_property_memory)
-        return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+        return memory;
     /* Free memory is left unknown: acc_malloc is malloc here, which takes none until touched. */
     return property == acc_property_shared_memory_support;
 }
@@ -178,8 +181,8 @@ static void shut_down(HeddleSite site, Gpu *gpu) {
 
 void acc_shutdown(acc_device_t type) {
     if (resolve(type) == acc_device_nvidia)
-        for (int number = 0; number < MOST_GPUS; number++)
-            shut_down(CALL_SITE, gpu_if_open(number));
+        for (Gpu *gpu = gpu_next_open(NULL); gpu; gpu = gpu_next_open(gpu))
+            shut_down(CALL_SITE, gpu);
 }
 
 void acc_shutdown_device(int number, acc_device_t type) {

@@ -68,8 +68,8 @@ static bool free_on(HeddleSite site, Gpu *gpu, const void *device) {
 void acc_free(void *device) {
     if (!device)
         return;
-    for (int number = 0; number < MOST_GPUS; number++)
-        if (gpu_if_open(number) && free_on(CALL_SITE, gpu_if_open(number), device))
+    for (Gpu *gpu = gpu_next_open(NULL); gpu; gpu = gpu_next_open(gpu))
+        if (free_on(CALL_SITE, gpu, device))
             return;
     if (gpu_current() || !host_release(device))
         fail(CALL_SITE, "%p did not come from acc_malloc, or has been freed already", device);

@@ -46,10 +46,8 @@ static void apply_declaration(Gpu *gpu, const HeddleDirective *directive) {
     free(needs.items);
 }
 
-Work work_begin_declared(HeddleSite site, Gpu *gpu, int async) {
-    Work work = work_begin(site, gpu, async);
-    if (gpu->declared == last_serial)
-        return work;
+static void apply_declarations(HeddleSite site, Gpu *gpu) {
+    gpu_open(site, gpu);
     HOLD(&gpu->opening);
     pthread_mutex_lock(&lock);
     for (const Declaration *each = declarations; each; each = each->next)
@@ -57,7 +55,12 @@ Work work_begin_declared(HeddleSite site, Gpu *gpu, int async) {
             apply_declaration(gpu, each->directive);
     gpu->declared = last_serial;
     pthread_mutex_unlock(&lock);
-    return work;
+}
+
+Work work_begin_declared(HeddleSite site, Gpu *gpu, int async) {
+    if (gpu->declared != last_serial)
+        apply_declarations(site, gpu);
+    return work_begin(site, gpu, async);
 }
 
 /* ---- dlclose ---- */
@@ -111,9 +114,8 @@ static void close_library(const void *address) {
         }
     }
     pthread_mutex_unlock(&lock);
-    for (int number = 0; number < MOST_GPUS && work_goes_on(); number++)
-        if (gpu_if_open(number))
-            unmap_library(gpu_if_open(number), library);
+    for (Gpu *gpu = gpu_next_open(NULL); gpu && work_goes_on(); gpu = gpu_next_open(gpu))
+        unmap_library(gpu, library);
 }
 
 /* ---- Modules ---- */

@@ -105,8 +105,7 @@ static void enter_group(Work *work, Need *first, const Need *end, size_t bytes, 
         mapping->structured += lifetime != DYNAMIC;
         mapping->dynamic += lifetime == DYNAMIC;
         mapping->unbounded += lifetime == DYNAMIC && need->flags & HEDDLE_UNBOUNDED;
-        if ((uintptr_t)need->base < mapping->range.start)
-            mapping->base = need->base;
+        mapping_set_base(work->gpu, mapping, need->base);
         mapping->pointer = mapping->pointer ? mapping->pointer : need->pointer;
         need->mapping = mapping;
     }

@@ -51,9 +51,19 @@ static Mapping *locate(Gpu *gpu, const void *pointer) {
     if (ending || allocation_find(gpu, pointer) || empty_section_exists(gpu, pointer))
         return ending;
     /* Only a base far outside its own array has other mappings between it and its section. */
-    while (above && above->base != pointer)
-        above = mapping_next(gpu, above);
-    return above;
+    for (; above && above->range.start - address <= gpu->farthest_base;
+         above = mapping_next(gpu, above))
+        if (above->base == pointer)
+            return above;
+    return NULL;
+}
+
+void mapping_set_base(Gpu *gpu, Mapping *mapping, const void *base) {
+    if ((uintptr_t)base >= mapping->range.start)
+        return;
+    mapping->base = base;
+    if (base && mapping->range.start - (uintptr_t)base > gpu->farthest_base)
+        gpu->farthest_base = mapping->range.start - (uintptr_t)base;
 }
 
 Mapping *mapping_locate(Gpu *gpu, const void *pointer) {

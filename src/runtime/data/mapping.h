@@ -126,6 +126,9 @@ Mapping *mapping_led_into(Gpu *gpu, const void *pointer);
  * the next mapping. */
 const Mapping *mapping_near(const Gpu *gpu, const void *pointer);
 
+/* Lets `base`, a section's element 0, stand for the mapping if it lies below it. */
+void mapping_set_base(Gpu *gpu, Mapping *mapping, const void *base);
+
 /* Under -gpu=managed the program's heap is managed memory, which the host and all GPUs can reach.
  * The live allocation of it that holds or ends at `address`, or NULL. It has no block. In other
  * programs this costs one load. */

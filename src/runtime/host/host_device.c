@@ -72,6 +72,7 @@ void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, 
                          .gang = kernel->generic,
                          .sweep = &sweep};
     launch.threads = team_threads_for(launch.work);
+    host_pages_note_work(launch.work);
     launch.wants_sweep = launch.work / launch.threads >= LEAST_SWEPT_WORK ||
                          wavefront_is_waiting() || host_variant_policy() == VARIANTS_EAGER;
     if (off != OPTIMIZE_ALL && !(observer && observer->choose_on_host))

@@ -16,6 +16,9 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool 
 /* For a directive that would give its data a device copy. */
 void host_data_enters(const HeddleDirective *directive);
 
+/* For each kernel, with its operations. */
+void host_pages_note_work(int64_t work);
+
 /* acc_malloc, and acc_free; false if the block is known to have been freed already. */
 void *host_allocate(size_t bytes);
 bool host_release(void *block);

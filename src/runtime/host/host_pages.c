@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -14,6 +15,8 @@ enum {
     HUGE_PAGE = 2 << 20,
     SMALLEST_KEPT = 1 << 20,
     MOST_KEPT = 16,
+    ADVICE_SLOTS = 1 << 15,
+    WORK_BETWEEN_ADVICE = 1 << 20, /* operations; hundreds of times the cost of a system call */
 };
 
 static void advise_huge_pages(const char *start, size_t bytes) {
@@ -25,6 +28,31 @@ static void advise_huge_pages(const char *start, size_t bytes) {
     errno = programs_errno;
 }
 
+/* Only a hint, so threads may lose each other's updates. */
+static _Atomic uint64_t work_done;
+
+void host_pages_note_work(int64_t work) {
+    uint64_t before = atomic_load_explicit(&work_done, memory_order_relaxed);
+    work = work < WORK_BETWEEN_ADVICE ? work : WORK_BETWEEN_ADVICE;
+    atomic_store_explicit(&work_done, before + (uint64_t)work, memory_order_relaxed);
+}
+
+/* Inner constructs name the same arrays again and again. An array may have been freed and mapped
+ * anew in between, so it is advised again, but only once kernels have done enough to pay for that.
+ */
+static void advise_array(const char *start, size_t bytes) {
+    static _Atomic uint32_t advised[ADVICE_SLOTS]; /* by its first huge page: when, and how much */
+    if (bytes < HUGE_PAGE)
+        return;
+    uint64_t period = atomic_load_explicit(&work_done, memory_order_relaxed) / WORK_BETWEEN_ADVICE;
+    uint32_t mark = (uint32_t)(period << 16 | bytes / HUGE_PAGE);
+    _Atomic uint32_t *slot = &advised[(uintptr_t)start / HUGE_PAGE % ADVICE_SLOTS];
+    if (atomic_load_explicit(slot, memory_order_relaxed) == mark)
+        return;
+    atomic_store_explicit(slot, mark, memory_order_relaxed);
+    advise_huge_pages(start, bytes);
+}
+
 void host_data_enters(const HeddleDirective *directive) {
     for (int k = 0; directive->enabled && k < directive->data_count; k++) {
         const HeddleData *data = &directive->data[k];
@@ -32,10 +60,10 @@ void host_data_enters(const HeddleDirective *directive) {
         if (data->action > HEDDLE_CREATE)
             continue;
         if (!rows)
-            advise_huge_pages(data->start, data->bytes);
+            advise_array(data->start, data->bytes);
         else if (rows->length > 0)
-            advise_huge_pages(offset_by(data->start, (long)((size_t)rows->first * rows->stride)),
-                              (size_t)rows->length * rows->stride);
+            advise_array(offset_by(data->start, (long)((size_t)rows->first * rows->stride)),
+                         (size_t)rows->length * rows->stride);
     }
 }
 
