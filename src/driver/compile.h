@@ -73,7 +73,8 @@ void compilation_print(const Text *messages);
 /* Adds the flags with which a compiler makes the product that was asked for, as `name`. */
 void compilation_add_product(const Compilation *job, Words *command, const char *name);
 
-/* Compiles the folder's module.c while `compile_host` makes its host.out, and joins the two. */
+/* Compiles the parts of the folder's module.c while `compile_host` makes its host.out, and joins
+ * the two. */
 typedef bool HostHalf(void *context);
 bool compile_with_module(const Compilation *job, HostHalf *compile_host, void *context);
 
@@ -118,6 +119,10 @@ Words warnings_to_silence(Toolchain *toolchain, const Words *flags, const char *
                           const Text *messages);
 
 /* ---- host_module.c and missing_routines.c ---- */
+
+/* How a host module's text starts, before the number of its parts. With -DHD_PART=1, 2 and so on it
+ * gives each of those, and without that the whole. */
+#define MODULE_PARTS "#define HD_PARTS "
 
 /* The text includes <heddle_abi.h>, and defines the weak, hidden `HeddleModule heddle_module_TAG`.
  * If the module has globals, it expects `const HeddleGlobal heddle_globals_TAG[]` of the host code.

@@ -20,9 +20,10 @@ static void write_kernels(Text *text, const HostModule *host) {
     vector_each(kernel, &host->kernels) {
         const GenericVersion *generic = &kernel->generic;
         text_format(text,
+                    "#if HD_IN_PART(%d)\n"
                     "static HeddleHostKernel %s = {&%s, (HeddleHostGang *)f_%s, (HeddleHostFinish "
-                    "*)%s%s, %lld, %u, %d, %d, %d, \"%s\", %lluUL, %d};\n",
-                    kernel->symbol, host->module_symbol, generic->gang->name,
+                    "*)%s%s, %lld, %u, %d, %d, %d, \"%s\", %lluUL, %d};\n#endif\n",
+                    generic->gang->part, kernel->symbol, host->module_symbol, generic->gang->name,
                     generic->finish ? "f_" : "", generic->finish ? generic->finish->name : "0",
                     (long long)generic->partial_bytes, kernel->flags, kernel->value_count,
                     kernel->region, kernel->number, kernel->aliasing,
@@ -30,11 +31,25 @@ static void write_kernels(Text *text, const HostModule *host) {
     }
 }
 
+/* Gives the name by which the first part reaches a region's function. */
+static const char *write_region_symbol(Text *text, const IrFunction *region, const char *tag) {
+    if (region->part == 1)
+        return arena_format(text->arena, "(HeddleHostRegion *)f_%s", region->name);
+    const char *symbol = arena_format(text->arena, "%s_%s", region->name, tag);
+    text_format(text,
+                "__attribute__((visibility(\"hidden\"))) void %s(hd_ptr)\n#if HD_IN_PART(%d)\n"
+                "__attribute__((weak, alias(\"f_%s\")))\n#endif\n;\n",
+                symbol, region->part, region->name);
+    return arena_format(text->arena, "(HeddleHostRegion *)%s", symbol);
+}
+
 static void write_module(Text *text, const HostModule *host, const char *tag) {
     const IrModule *module = host->ir;
-    text_add(text, "static HeddleHostRegion *const heddle_regions[] = {");
+    Text regions = {.arena = text->arena};
     for (int k = 0; k < module->regions.count; k++)
-        text_format(text, "(HeddleHostRegion *)f_%s, ", host->regions[k].function->name);
+        text_format(&regions, "%s, ", write_region_symbol(text, host->regions[k].function, tag));
+    text_format(text, "#if HD_IN_PART(1)\nstatic HeddleHostRegion *const heddle_regions[] = {%s",
+                text_string(&regions));
     text_add(text, "0};\nstatic const char *const heddle_routines[] = {");
     vector_each(function, &module->functions)
         if ((*function)->is_exported && (*function)->is_defined)
@@ -55,6 +70,8 @@ static void write_module(Text *text, const HostModule *host, const char *tag) {
                 "__attribute__((destructor(101))) static void heddle_unload(void) {\n"
                 "    heddle_unregister(&heddle_module_%s);\n}\n",
                 tag, tag);
+    missing_routines_mark(text, module);
+    text_add(text, "#endif\n");
 }
 
 static const HostArgument *arguments_of(Arena *arena, const Captures *captures) {
@@ -83,14 +100,14 @@ bool host_module_write(Text *text, const IrModule *module, const Captures *by_re
     if (!lower_module_for_host(&host))
         return false;
     text_format(text,
-                "#include <heddle_abi.h>\nextern HeddleModule %s;\n"
-                "extern __attribute__((visibility(\"hidden\"))) HeddleGlobal %s[];\n",
-                host.module_symbol, host.globals_symbol);
+                MODULE_PARTS "%d\n#define HD_IN_PART(part) (!HD_PART || HD_PART == part)\n"
+                             "#include <heddle_abi.h>\nextern HeddleModule %s;\n"
+                             "extern __attribute__((visibility(\"hidden\"))) HeddleGlobal %s[];\n",
+                host.part_count, host.module_symbol, host.globals_symbol);
     vector_each(kernel, &host.kernels)
         text_format(text, "static HeddleHostKernel %s;\n", kernel->symbol);
     emit_host_functions(text, &host.functions);
     write_kernels(text, &host);
     write_module(text, &host, tag);
-    missing_routines_mark(text, module);
     return true;
 }

@@ -2,9 +2,11 @@
  * code, and the two become one product. */
 #include "driver/compile.h"
 
+#include "backend/cpu/cpu_program.h"
 #include "frontend/directives/directive_lines.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *compilation_file(const Compilation *job, const char *name) {
@@ -33,7 +35,23 @@ void compilation_add_product(const Compilation *job, Words *command, const char 
                   "-Wno-unknown-warning-option");
 }
 
-static Words module_command(const Compilation *job) {
+static const char *part_name(const Compilation *job, int part) {
+    return arena_format(job->toolchain->arena, "module%d.out", part);
+}
+
+/* Assembly is made whole, as one file's local symbols would clash with another's. 0 after an error.
+ */
+static int count_parts(const Compilation *job) {
+    Text module = {.arena = job->toolchain->arena};
+    if (job->options->product == PRODUCT_ASSEMBLY)
+        return 1;
+    if (!toolchain_read(compilation_file(job, "module.c"), &module))
+        return 0;
+    long count = strtol(text_string(&module) + strlen(MODULE_PARTS), NULL, 10);
+    return count > 1 ? (int)count : 1;
+}
+
+static Words module_command(const Compilation *job, int part, int part_count) {
     Toolchain *toolchain = job->toolchain;
     Arena *arena = toolchain->arena;
     Words command = toolchain_host_command(toolchain, &job->options->module_flags);
@@ -51,7 +69,9 @@ static Words module_command(const Compilation *job) {
     /* One assembly file has room for one unit of debugging information. */
     if (job->options->product == PRODUCT_ASSEMBLY)
         words_add(arena, &command, "-g0");
-    compilation_add_product(job, &command, "module.out");
+    if (part_count > 1)
+        words_add(arena, &command, arena_format(arena, "-DHD_PART=%d", part + 1));
+    compilation_add_product(job, &command, part_name(job, part));
     words_add(arena, &command, compilation_file(job, "module.c"));
     return command;
 }
@@ -60,7 +80,7 @@ static Words module_command(const Compilation *job) {
 static bool join_assembly(const Compilation *job) {
     Text joined = {.arena = job->toolchain->arena}, host_module = joined;
     if (!toolchain_read(compilation_file(job, "host.out"), &joined) ||
-        !toolchain_read(compilation_file(job, "module.out"), &host_module))
+        !toolchain_read(compilation_file(job, part_name(job, 0)), &host_module))
         return false;
     for (const char *at = text_string(&host_module), *end; *at; at = end) {
         end = *at == '"' ? literal_end(at) + 1 : at + (starts_with(at, ".L") ? 2 : 1);
@@ -86,14 +106,15 @@ static bool keep_large_commons_apart(const Compilation *job, Words *command) {
            toolchain_run(job->toolchain, command, NULL, NULL) == 0;
 }
 
-static bool join_objects(const Compilation *job) {
+static bool join_objects(const Compilation *job, int part_count) {
     Words command = toolchain_host_command(job->toolchain, &(Words){0});
     vector_each(flag, &job->options->module_flags)
         if (word_matches(*flag, "--target=* --sysroot=*"))
             words_add(job->toolchain->arena, &command, *flag);
     words_add(job->toolchain->arena, &command, "-r", "-nostdlib", "-fno-lto", "-o",
-              compilation_file(job, "joined.o"), compilation_file(job, "host.out"),
-              compilation_file(job, "module.out"));
+              compilation_file(job, "joined.o"), compilation_file(job, "host.out"));
+    for (int part = 0; part < part_count; part++)
+        words_add(job->toolchain->arena, &command, compilation_file(job, part_name(job, part)));
     return toolchain_run(job->toolchain, &command, NULL, NULL) == 0 &&
            keep_large_commons_apart(job, &command) &&
            compilation_publish(job, "joined.o", job->source->output);
@@ -102,12 +123,18 @@ static bool join_objects(const Compilation *job) {
 bool compile_with_module(const Compilation *job, HostHalf *compile_host, void *context) {
     if (job->options->product == PRODUCT_NOTHING)
         return compile_host(context);
-    Words command = module_command(job);
     Text messages = {.arena = job->toolchain->arena};
-    Process host_module;
-    toolchain_start(job->toolchain, &host_module, &command, NULL, &messages);
-    bool has_host = compile_host(context);
-    bool has_module = toolchain_finish(job->toolchain, &host_module) == 0;
+    Process parts[MOST_MODULE_PARTS];
+    int part_count = count_parts(job);
+    if (!part_count)
+        return false;
+    for (int part = 0; part < part_count; part++) {
+        Words command = module_command(job, part, part_count);
+        toolchain_start(job->toolchain, &parts[part], &command, NULL, &messages);
+    }
+    bool has_host = compile_host(context), has_module = true;
+    for (int part = 0; part < part_count; part++)
+        has_module &= toolchain_finish(job->toolchain, &parts[part]) == 0;
     if (has_host && !has_module && !job->toolchain->signal_number) {
         compilation_print(&messages);
         toolchain_error("the host compiler failed on the code generated for '%s'",
@@ -115,5 +142,6 @@ bool compile_with_module(const Compilation *job, HostHalf *compile_host, void *c
     }
     if (!has_host || !has_module)
         return false;
-    return job->options->product == PRODUCT_ASSEMBLY ? join_assembly(job) : join_objects(job);
+    return job->options->product == PRODUCT_ASSEMBLY ? join_assembly(job)
+                                                     : join_objects(job, part_count);
 }

@@ -158,6 +158,16 @@ static bool fit_command(Toolchain *toolchain, Words *command) {
     return true;
 }
 
+/* 0 stands for a free place. */
+static void replace_running(Toolchain *toolchain, pid_t old, pid_t new) {
+    for (int i = 0; i < MOST_RUNNING; i++) {
+        if (toolchain->running[i] == old) {
+            toolchain->running[i] = new;
+            return;
+        }
+    }
+}
+
 void toolchain_start(Toolchain *toolchain, Process *process, const Words *command, Text *output,
                      Text *errors) {
     *process = (Process){0};
@@ -177,14 +187,14 @@ void toolchain_start(Toolchain *toolchain, Process *process, const Words *comman
         process->id = 0;
         return;
     }
-    toolchain->running[toolchain->running[0] ? 1 : 0] = process->id;
+    replace_running(toolchain, 0, process->id);
 }
 
 int toolchain_finish(Toolchain *toolchain, Process *process) {
     if (!process->id)
         return toolchain->dry_run ? EXIT_SUCCESS : EXIT_FAILURE;
     int status = process_wait(process);
-    toolchain->running[toolchain->running[0] == process->id ? 0 : 1] = 0;
+    replace_running(toolchain, process->id, 0);
     return status == PROCESS_FAILED ? EXIT_FAILURE : status;
 }
 

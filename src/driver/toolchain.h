@@ -7,7 +7,7 @@
 
 #include <signal.h>
 
-enum { MOST_RUNNING = 2 };
+enum { MOST_RUNNING = 8 };
 
 /* The environment variable that names it, its default, and for messages what it may be. */
 typedef struct {

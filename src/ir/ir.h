@@ -324,6 +324,7 @@ struct IrFunction {
     IrDialect dialect;
     bool is_cold;     /* lowered: it seldom runs */
     bool is_glue;     /* lowered: it only starts kernels */
+    int part;         /* lowered: the one part of its host module that holds it, from 1; or 0 */
     bool keeps_traps; /* lowered: it has arithmetic that must not run where its condition fails */
     IrType result;
     IrVars parameters;

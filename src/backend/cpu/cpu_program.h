@@ -10,6 +10,9 @@
 #include "backend/cpu/cpu_lowering.h"
 #include "ir/build.h"
 
+/* A module is cut into parts, between regions, which compilers take at the same time. */
+enum { MOST_MODULE_PARTS = 4 };
+
 /* What the host's code knows of an argument. */
 typedef struct {
     bool is_pointer; /* that may lead anywhere */
@@ -46,6 +49,8 @@ typedef struct {
     bool calls_out;        /* to functions of other files */
     IrFunctions functions; /* all that it has become */
     VECTOR(HostKernelRecord) kernels;
+    int part, part_count;                  /* the one that is being filled, from 0 */
+    int64_t part_nodes[MOST_MODULE_PARTS]; /* of their kernels */
 } HostModule;
 
 /* False after an error. */

@@ -30,7 +30,8 @@ KernelTraits emit_cuda(Text *text, const CudaKernel *kernel);
 
 /* C for the host compiler: support code, then `functions` and all that they call, each once.
  * An exported or undefined function has the symbol heddle_routine_NAME; any other is static, and
- * has the symbol f_NAME. Defined functions have distinct names. */
+ * has the symbol f_NAME. Defined functions have distinct names. One with a `part` is defined only
+ * where HD_IN_PART of that is true. */
 void emit_host_functions(Text *text, const IrFunctions *functions);
 
 #endif

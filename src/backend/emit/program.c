@@ -144,7 +144,7 @@ static void put_function(Emitter *printer, const IrFunction *function, const Cud
     printer->at = function->at;
     printer->implied = (Location){0};
     printer->depth = 0;
-    put(printer, "\n");
+    put(printer, function->part ? "\n#if HD_IN_PART(%d)\n" : "\n", function->part);
     put_line(printer, "%s {", text_string(&signature));
     printer->depth = 1;
     if (function->keeps_traps)
@@ -154,7 +154,7 @@ static void put_function(Emitter *printer, const IrFunction *function, const Cud
     for (int id = 0; id < printer->variables.count; id++)
         if (printer->variables.items[id])
             put_declaration(printer, printer->variables.items[id]);
-    put(printer, "%s}\n", text_string(&body));
+    put(printer, "%s}\n%s", text_string(&body), function->part ? "#endif\n" : "");
 }
 
 /* Takes away functions that nothing calls until none or only cycles are left. Calls are in the
