@@ -15,7 +15,7 @@ for group in "$@"; do
         wanted="$wanted libclang-22-dev llvm-22-dev libjansson-dev libxxhash-dev"
         ;;
     test)
-        wanted="$wanted libcmocka-dev llvm-22-tools python3 pkgconf dpkg-dev file tcc git"
+        wanted="$wanted libcmocka-dev llvm-22-tools python3 pkgconf dpkg-dev file tcc"
         wanted="$wanted clang clang-22 g++ flang-22 libomp-22-dev libopenmpi-dev openmpi-bin"
         ;;
     bench) wanted="$wanted python3 clang-22 flang-22 libomp-22-dev libgomp-plugin-nvptx1" ;;
