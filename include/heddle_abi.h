@@ -115,8 +115,9 @@ void heddle_fail(const HeddleDirective *directive, const char *message);
 
 /* ---- OpenMP ---- */
 
-/* From a constructor of each file. With `has_tasks`, it has host constructs that wait for tasks. */
-void heddle_openmp(int has_tasks);
+/* From a constructor of each file. With `has_tasks`, it has host constructs that wait for tasks;
+ * with `is_unified`, it requires unified shared memory. */
+void heddle_openmp(int has_tasks, int is_unified);
 
 /* `taskwait`, for code that is compiled without OpenMP. */
 void heddle_await_host_tasks(void);

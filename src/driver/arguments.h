@@ -82,7 +82,8 @@ CompileOptions arguments_compile_options(const Arguments *arguments);
 
 /* ---- openmp_build.c ---- */
 
-/* Those of omp.h that libheddle has, with heddle_ before each; then NULL. */
+/* Those of omp.h that name a device, which the host's library would get wrong; then NULL. libheddle
+ * has them with heddle_ before each, and a call of one that it lacks does not link. */
 extern const char *const openmp_device_routines[];
 
 /* Defines a macro for each. */

@@ -275,7 +275,10 @@ static bool rename_device_routines(Text *hlfir) {
     Text renamed = {.arena = hlfir->arena};
     const char *rest = text_string(hlfir);
     for (const char *at = rest; (at = strstr(at + 1, "omp_"));) {
-        bool is_symbol = at[-1] == '@' || (at - rest > 8 && starts_with(at - 8, "name = \""));
+        /* One that the program declares `external` has flang's prefix. */
+        const char *start = at - rest > 3 && starts_with(at - 3, "_QP") ? at - 3 : at;
+        bool is_symbol =
+            start[-1] == '@' || (start - rest > 8 && starts_with(start - 8, "name = \""));
         for (const char *const *name = openmp_device_routines; is_symbol && *name; name++)
             if (starts_with(at, *name) && word_length(at) == strlen(*name)) {
                 text_format(&renamed, "%.*sheddle_", (int)(at - rest), rest);

@@ -19,6 +19,11 @@ const char *const openmp_device_routines[] = {
     "omp_target_disassociate_ptr",
     "omp_target_memcpy",
     "omp_target_memcpy_rect",
+    "omp_target_memcpy_async",
+    "omp_target_memcpy_rect_async",
+    "omp_target_is_accessible",
+    "omp_target_memset",
+    "omp_target_memset_async",
     NULL,
 };
 

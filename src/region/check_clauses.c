@@ -41,7 +41,12 @@ void check_clauses(PassContext *context) {
     vector_each(parameter, &context->region->parameters) {
         LostValue lost = find_lost_value(kernel, parameter);
         const char *name = parameter->variable->name;
-        if (lost.loop && lost.op != IR_NO_REDUCER)
+        if (lost.loop && !dialect->reduction_copies &&
+            reduction_of(&lost.loop->loop.reductions, parameter->variable))
+            diagnose(context->diagnostics, SEVERITY_WARNING, lost.loop->at,
+                     "the result of this reduction is lost; add %s(%s) to the construct",
+                     dialect->copy, name);
+        else if (lost.loop && lost.op != IR_NO_REDUCER)
             diagnose(context->diagnostics, SEVERITY_WARNING, lost.loop->at,
                      "each %s accumulates into its own copy of '%s', and the result is lost; add "
                      "reduction(%s:%s)",

@@ -62,8 +62,10 @@ static void check_nest(const PromiseCheck *state, const AccessList *list) {
         const IrStmt *loop = (*level)->loop;
         const char *found = ir_is_parallel_loop(loop) ? certain_dependence(list, *level) : NULL;
         bool has_one_gang = region->gang_count && ir_is_constant(region->gang_count, 1);
+        /* A gang that knows its number may keep a sum of its own in memory. */
+        bool has_own_trips = has_one_gang || (region->gang_count && loop->loop.chunk);
         bool may_be_meant =
-            loop->loop.is_presumed || (has_one_gang && loop->loop.levels == IR_GANG);
+            loop->loop.is_presumed || (has_own_trips && loop->loop.levels == IR_GANG);
         if (found && !may_be_meant)
             diagnose(state->diagnostics, SEVERITY_WARNING, loop->at,
                      "the iterations of this loop are not independent: %s", found);

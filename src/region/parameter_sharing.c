@@ -9,8 +9,40 @@
 #include "region/region_passes.h"
 #include "region/scalar_roles.h"
 
+/* Nothing can read the total of a scalar that is not shared, so each gang just has its part.
+ *
+ *     parameter s implicit; gangs reduce=add s    ->    parameter s value; s = 0
+ */
+static void drop_unshared_totals(PassContext *context) {
+    IrRegion *region = context->region;
+    IrScope *scope = &context->kernel->scope;
+    IrReductions written = region->reductions;
+    IrBlock body = {0};
+    IrBuilder start = {scope, &body, region->at};
+    region->reductions = (IrReductions){0};
+    vector_each(reduction, &written) {
+        IrParameter *own = NULL;
+        vector_each(parameter, &region->parameters)
+            if (parameter->variable == reduction->variable && parameter->sharing == IR_BY_VALUE &&
+                (!reduction->bytes || parameter->addressed))
+                own = parameter;
+        if (!own) {
+            vector_push(scope->arena, &region->reductions, *reduction);
+        } else if (own->addressed) {
+            own->is_implicit = false;
+            ir_store(&start, ir_use(scope, own->variable), reduction_identity(scope, *reduction));
+        } else {
+            ir_assign(&start, own->variable, reduction_identity(scope, *reduction));
+        }
+    }
+    ir_append_all(scope->arena, &body, &context->kernel->body);
+    context->kernel->body = body;
+}
+
 void share_parameters(PassContext *context) {
     IrRegion *region = context->region;
+    if (!dialect_of(region)->reduction_copies)
+        drop_unshared_totals(context);
     VarSet totals = totals_of(context->kernel, false);
     vector_each(parameter, &region->parameters) {
         const IrReduction *clause = reduction_of(&region->reductions, parameter->variable);

@@ -48,9 +48,6 @@ void count_gangs(PassContext *context);
 
 /* ---- Shared ---- */
 
-/* Where gangs must be counted, and no clause says how many. */
-enum { DEFAULT_GANGS = 256 };
-
 /* The parallel loops of `block` that no other is around. */
 IrBlock outermost_parallel_loops(Arena *arena, const IrBlock *block);
 

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -188,8 +189,33 @@ Gpu *gpu_default(void) {
     return default_gpu;
 }
 
-/* Takes over the main thread's choice, if this thread has made none. */
+/* OpenMP's default device belongs to a task, and is handed down from it. So the host's library
+ * keeps it: as TASK_ON_HOST, or that and 1 more than a GPU's number. Less is no choice of ours. */
+enum { TASK_ON_HOST = 1 << 16 };
+static atomic_bool tasks_choose;
+static _Thread_local int followed; /* what the thread's latest task had */
+
+static void follow_task(void) {
+    int kept = omp_get_default_device();
+    kept = kept < TASK_ON_HOST ? 0 : kept;
+    if (kept == followed)
+        return;
+    followed = kept;
+    Gpu *gpu = kept > TASK_ON_HOST ? &gpus[kept - TASK_ON_HOST - 1] : NULL;
+    choice = (Choice){kept != 0, gpu, gpu ? gpu->number : default_number};
+}
+
+void gpu_select_for_task(Gpu *gpu) {
+    omp_set_default_device(TASK_ON_HOST + (gpu ? gpu->number + 1 : 0));
+    tasks_choose = true;
+    followed = 0;
+    follow_task();
+}
+
+/* Takes over the main thread's choice, if neither this thread nor its task has made one. */
 static bool has_choice(void) {
+    if (tasks_choose)
+        follow_task();
     if (!choice.made) {
         HOLD(&inherited_lock);
         choice = inherited;
@@ -211,9 +237,8 @@ Gpu *gpu_current(void) {
 }
 
 void gpu_select(Gpu *gpu, int number) {
-    if (gpu)
-        number = gpu->number;
-    choice = (Choice){true, gpu, number < 0 ? gpu_current_number() : number};
+    int current = gpu_current_number();
+    choice = (Choice){true, gpu, gpu ? gpu->number : number < 0 ? current : number};
     if (!is_main_thread())
         return;
     HOLD(&inherited_lock);

@@ -64,6 +64,9 @@ Gpu *gpu_current(void);
 /* For the host, a `number` that is not negative says which GPU the thread will use next. */
 void gpu_select(Gpu *gpu, int number);
 
+/* The same for the calling OpenMP task, and for the tasks and threads that it then starts. */
+void gpu_select_for_task(Gpu *gpu);
+
 /* The same for a moment, and for this thread alone. Gives the device that it had. */
 Gpu *gpu_exchange(Gpu *gpu);
 

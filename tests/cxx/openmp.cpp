@@ -1,32 +1,47 @@
-// OpenMP's target constructs take lambdas too.
-// RUN: %heddlecxx -O2 -mp=gpu "%s" -o "%t"
-// RUN: %host "%t"
-// RUN: %emulated HEDDLE_LOG=launch "%t" 2>&1 | grep "^heddle: launch"
-#include "Inputs/loops.hpp"
-
-#include <vector>
+// OpenMP: the declarations that `declare target` may hold, and `firstprivate` of a last value.
+// RUN: %heddlecxx -mp=gpu -DOTHER -c %s -o %t.o && %heddlecxx -mp=gpu %s %t.o -o %t
+// RUN: %host %t && %emulated %t
+#include "../check.h"
 
 #pragma omp declare target
-double halved(double x) {
-    return x / 2;
+#include <iostream>
+extern int elsewhere;
+#ifdef OTHER
+int elsewhere = 1;
+#else
+int braced{1}, enclosed(1);
+struct Base {};
+struct Other {};
+namespace outer {
+struct Pair : Base, Other {
+    static int shared;
+};
+int Pair::shared = 1;
+namespace {
+int hidden = 1;
 }
+} // namespace outer
+extern "C" {
+int plain = 1;
+}
+#endif
 #pragma omp end declare target
 
-template <class F> void forall(int count, F body) {
-#pragma omp target teams distribute parallel for
-    for (int i = 0; i < count; ++i)
-        body(i);
-}
-
+#ifndef OTHER
 int main() {
-    std::vector<double> values(100);
-    double *a = values.data(), sum = 0;
-#pragma omp target data map(from : a[0 : 100])
-    {
-        forall(100, [=](int i) { a[i] = halved(i); });
-#pragma omp target teams distribute parallel for reduction(+ : sum)
-        for (int i = 0; i < 100; ++i)
-            sum += a[i];
+    int total = 0;
+    for (int round = 0; round < 2; round++) {
+#pragma omp target map(from : total)
+        total =
+            ++elsewhere + ++braced + ++enclosed + ++outer::Pair::shared + ++outer::hidden + ++plain;
     }
-    REQUIRE(values[9] == 4.5 && sum == 2475);
+    CHECK(total, 6 * 3);
+#pragma omp target update from(elsewhere, outer::hidden)
+    CHECK(elsewhere + outer::hidden, 6);
+#pragma omp target teams distribute parallel for firstprivate(total) lastprivate(total)
+    for (int i = 0; i < 9; i++)
+        if (i == 8)
+            total += i;
+    CHECK(total, 26);
 }
+#endif

@@ -1,5 +1,5 @@
 // What is not loop-shaped is an error that names the construct; on the host it is left alone.
-// RUN: %heddlecc -mp=gpu -c %s -o %t.o
+// RUN: %heddlecc -mp=gpu -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LOST
 // RUN: not %heddlecc -mp=gpu -DSYNTAX -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=SYNTAX
 // RUN: not %heddlecc -mp=gpu -DCALLS -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CALLS
 #include <omp.h>
@@ -40,14 +40,34 @@ void run(int *a, int j) {
 #pragma omp atomic capture
         a[i] = j++;
     }
+    // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'j' cannot be both mapped here and 'firstprivate'
+#pragma omp target map(j)
+#pragma omp teams firstprivate(j)
+    {
+        // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'atomic release' is not supported inside
+#pragma omp atomic write release
+        a[0] = j;
+    }
+    // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'dist_schedule' needs a chunk size
+#pragma omp target teams distribute dist_schedule(static)
+    for (int i = 0; i < 9; i++)
+        a[i] = omp_get_team_num();
+        // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'declare variant' with 'kind' is not
+#pragma omp declare variant(guarded) match(device = {kind(nohost)})
+    void plain(int *a);
 #endif
 #ifdef CALLS
 #pragma omp target teams loop map(a [0:9])
     for (int i = 0; i < 9; i++) {
-        // CALLS: refused.c:[[#@LINE+1]]:{{.*}} error: device code cannot call 'omp_get_team_num': h
-        a[i] = omp_get_team_num();
+        // CALLS: refused.c:[[#@LINE+1]]:{{.*}} error: device code cannot call 'omp_get_thread_num'
+        a[i] = omp_get_thread_num();
         // CALLS: refused.c:8:{{.*}} error: 'omp critical' is not supported in a function that
         guarded(a);
     }
 #endif
+    // LOST: refused.c:[[#@LINE+3]]:{{.*}} warning: the result of this reduction is lost; add map(j)
+#pragma omp target
+#pragma omp teams distribute reduction(+ : j)
+    for (int i = 0; i < 9; i++)
+        j += i;
 }

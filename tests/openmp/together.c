@@ -48,6 +48,12 @@ int main(void) {
     for (int i = 0; i < N; i++)
         table[0][i] = i;
     CHECK(table[0][N - 1], N - 1);
+    int *own = omp_target_alloc(sizeof *own, omp_get_default_device());
+    *own = 3;
+#pragma omp target is_device_ptr(own)
+    ++*own;
+    CHECK(*own, 4);
+    omp_target_free(own, omp_get_default_device());
     free(*table);
     free((void *)table);
 #endif

@@ -1,6 +1,7 @@
 /* Finds the pragmas that are heddle's in preprocessed C, and reads which directive each is. */
 #include "frontend/directives/directive.h"
 
+#include "base/words.h"
 #include "frontend/directives/openmp.h"
 
 #include <string.h>
@@ -44,6 +45,29 @@ const Clause *directive_clause(const Directive *directive, ClauseKind kind) {
         if (clause->kind == kind)
             return clause;
     return NULL;
+}
+
+const Clause *clause_naming(const Directive *directive, ClauseKind first, ClauseKind last,
+                            const char *name) {
+    vector_each(clause, &directive->clauses)
+        vector_each(item, &clause->items)
+            if (name && clause->kind >= first && clause->kind <= last && !item->sections.count &&
+                strcmp(item->base, name) == 0)
+                return clause;
+    return NULL;
+}
+
+bool directive_leaves_unmapped(const Directive *directive, const char *name) {
+    const Clause *clause = clause_naming(directive, CLAUSE_REDUCTION, CLAUSE_LASTPRIVATE, name);
+    return clause && clause->is_inner &&
+           !clause_naming(directive, CLAUSE_COPY, CLAUSE_PRESENT, name);
+}
+
+bool directive_keeps_index(const Directive *directive, const char *name) {
+    return clause_naming(directive, CLAUSE_LASTPRIVATE, CLAUSE_LASTPRIVATE, name) ||
+           (directive->keeps_indices &&
+            !clause_naming(directive, CLAUSE_PRIVATE, CLAUSE_PRIVATE, name) &&
+            (!directive->has_loop || clause_naming(directive, CLAUSE_COPY, CLAUSE_PRESENT, name)));
 }
 
 const char *clause_chunk(const Clause *clause) {
@@ -126,8 +150,8 @@ static bool parse_unroll(DirectiveParser *parser) {
     return true;
 }
 
-/* Its other clauses order memory or give hints. With `compare`, the statement is refused. */
-static bool parse_openmp_atomic(DirectiveParser *parser) {
+/* With `compare`, the statement is refused. A device's atomics order no other memory. */
+static bool parse_openmp_atomic(DirectiveParser *parser, OpenmpScan *scan) {
     static const char *const forms[] = {"read", "write", "update", "capture"};
     if (!directive_take(parser, "atomic"))
         return false;
@@ -136,6 +160,9 @@ static bool parse_openmp_atomic(DirectiveParser *parser) {
     while (!directive_at_end(parser)) {
         const char *word = directive_take_name(parser);
         parser->at += !word;
+        if (word && word_matches(word, "seq_cst acq_rel acquire release") &&
+            openmp_is_in_target(scan, parser->directive))
+            directive_error(parser, word, "'atomic %s' is not supported inside 'target'", word);
         for (int k = 0; word && k < COUNT_OF(forms); k++)
             if (strcmp(word, forms[k]) == 0)
                 vector_push(parser->arena, &parser->directive->clauses,
@@ -149,7 +176,7 @@ static bool parse_pragma(DirectiveParser *parser, OpenmpScan *scan) {
     if (directive_take(parser, "acc"))
         return !scan->dialects->ignores_openacc && parse_openacc(parser);
     if (directive_take(parser, "omp"))
-        return parse_openmp_atomic(parser) ||
+        return parse_openmp_atomic(parser, scan) ||
                (scan->dialects->offloads_openmp && openmp_parse(parser, scan));
     if (!directive_take(parser, "heddle")) {
         directive_take(parser, "GCC");
@@ -195,6 +222,7 @@ bool directives_scan(Arena *arena, const char *text, size_t length, Dialects *di
         Directive directive = {.at = line.at, .start = line.start, .end = line.end};
         DirectiveParser parser = {arena,      diagnostics, &source,
                                   &directive, pragma,      .is_fortran = dialects->is_fortran};
+        scan.in_system_header = line.in_system_header;
         if (!parse_pragma(&parser, &scan))
             continue;
         /* Where a statement is atomic in both languages, OpenACC's directive counts. */

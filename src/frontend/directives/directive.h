@@ -81,6 +81,7 @@ typedef enum {
     /* Only OpenMP has these. */
     CLAUSE_LASTPRIVATE,
     CLAUSE_MAP_SCALARS, /* `defaultmap(tofrom: scalar)` */
+    CLAUSE_OWN_SCALARS, /* `defaultmap(firstprivate: scalar)` */
     CLAUSE_DEVICE,
     CLAUSE_NOWAIT,
     CLAUSE_DEPEND, /* `word` is all of its argument; NULL for a plain `taskwait`, "" in a stub */
@@ -122,8 +123,12 @@ typedef struct {
     const char *chunk;
     VECTOR(const char *) expressions;
     ClauseItems items;
-    int flags; /* OpenMP's modifiers, as a HeddleData has them */
+    int flags;     /* OpenMP's modifiers, as a HeddleData has them */
+    bool is_inner; /* it was written on a construct inside the `target`, so it maps nothing */
 } Clause;
+
+/* What the code of a `target` may learn of its teams; see team_numbers.h. */
+typedef enum { TEAMS_UNNUMBERED, TEAMS_ONE, TEAMS_NUMBERED } TeamNumbering;
 
 typedef struct {
     DirectiveKind kind;
@@ -136,8 +141,9 @@ typedef struct {
     const char *argument;
     VECTOR(Clause) clauses;
     const char *name;   /* of an OpenMP directive, as written; or NULL */
-    bool keeps_indices; /* after its loop, they have the values that C would give them */
-    int nesting;        /* 1 where a `declare target` opens, -1 where it ends */
+    bool keeps_indices; /* `simd` and `loop` do; see directive_keeps_index */
+    TeamNumbering teams;
+    int nesting; /* 1 where a `declare target` opens, -1 where it ends */
 
     /* Once the C around it is read. */
     size_t statement_end; /* of a construct in host code: just past its statement, `;` included */
@@ -164,6 +170,16 @@ bool directive_is_compute(const Directive *directive);
 
 /* The first clause of that kind, or NULL. */
 const Clause *directive_clause(const Directive *directive, ClauseKind kind);
+
+/* The first clause from kind `first` to `last` that names the whole variable, or NULL. */
+const Clause *clause_naming(const Directive *directive, ClauseKind first, ClauseKind last,
+                            const char *name);
+
+/* Whether only a construct inside the `target` names the scalar, so that it stays firstprivate. */
+bool directive_leaves_unmapped(const Directive *directive, const char *name);
+
+/* Whether the index of its loop has afterwards the value that a plain loop would give it. */
+bool directive_keeps_index(const Directive *directive, const char *name);
 
 /* The expression of `gang(static:)`; NULL without one, and for `*`. */
 const char *clause_chunk(const Clause *clause);

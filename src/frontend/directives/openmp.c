@@ -34,10 +34,11 @@ static unsigned take_leaves(DirectiveParser *parser) {
 
 /* These, and the end of their constructs, may wait for a `nowait` without a `taskwait`. */
 static bool awaits_tasks(DirectiveParser parser) {
-    static const char *const words[] = {"task",      "taskloop", "taskgroup", "barrier", "single",
-                                        "workshare", "for",      "sections",  "scope"};
+    static const char *const words[] = {
+        "task",     "taskloop", "taskgroup", "barrier", "single",          "workshare",      "for",
+        "sections", "scope",    "loop",      "teams",   "master taskloop", "masked taskloop"};
     for (int k = 0; k < COUNT_OF(words); k++)
-        if (directive_take(&parser, words[k]))
+        if (take_words(&parser, words[k]))
             return true;
     return false;
 }
@@ -131,7 +132,31 @@ static unsigned sole_inner(const DirectiveParser *parser, const OpenmpScan *scan
     return take_leaves(inner);
 }
 
-/* `target` and then `teams`, or `parallel` and then `for`, are read as one. */
+bool openmp_asks_for_teams(const char *text, size_t length) {
+    static const char *const names[] = {"omp_get_team_num", "omp_get_num_teams"};
+    for (int k = 0; k < COUNT_OF(names); k++)
+        if (memmem(text, length, names[k], strlen(names[k])))
+            return true;
+    return false;
+}
+
+/* A copy that is made inside the `target` starts from the device's value, which only an object in
+ * no other clause can give. */
+static bool check_inner_copies(DirectiveParser *parser) {
+    const Directive *directive = parser->directive;
+    vector_each(clause, &directive->clauses)
+        vector_each(item, &clause->items)
+            if (clause->is_inner && clause->kind == CLAUSE_FIRSTPRIVATE &&
+                clause_naming(directive, CLAUSE_COPY, CLAUSE_PRESENT, item->base))
+                return directive_error(parser, item->base,
+                                       "'%s' cannot be both mapped here and 'firstprivate' on the "
+                                       "construct inside; drop the 'map'",
+                                       item->base);
+    return true;
+}
+
+/* `target` and then `teams`, or `parallel` and then `for`, are read as one. So are `target` and any
+ * construct with `teams`, if those are to be numbered. */
 static bool join_inner(DirectiveParser *parser, OpenmpScan *scan, OpenmpConstruct *construct) {
     bool is_bare = construct->leaves & LEAF_PARALLEL && !(construct->leaves & LEAVES_OF_LOOPS);
     if (!is_bare && construct->leaves != LEAF_TARGET)
@@ -140,7 +165,8 @@ static bool join_inner(DirectiveParser *parser, OpenmpScan *scan, OpenmpConstruc
     size_t line = 0;
     unsigned leaves = sole_inner(parser, scan, construct->end, &inner, &line);
     if (is_bare ? (leaves & ~(unsigned)LEAF_SIMD) != LEAF_FOR && leaves != LEAF_LOOP
-                : leaves != LEAF_TEAMS)
+                : leaves != LEAF_TEAMS && !(construct->asks_for_teams && leaves & LEAF_TEAMS &&
+                                            leaves & LEAVES_OF_LOOPS && !(leaves & LEAF_TARGET)))
         return !is_bare ||
                directive_error(parser, "parallel",
                                "'parallel' is not supported on a device, unless it holds just one "
@@ -148,17 +174,33 @@ static bool join_inner(DirectiveParser *parser, OpenmpScan *scan, OpenmpConstruc
     scan->joined = line;
     unsigned outer = construct->leaves;
     construct->leaves = leaves;
+    Directive *directive = parser->directive;
+    int own = directive->clauses.count;
     bool is_read = openmp_parse_clauses(&inner, construct);
     construct->leaves |= outer;
-    return is_read;
+    for (int k = own; outer & LEAF_TARGET && k < directive->clauses.count; k++)
+        directive->clauses.items[k].is_inner = true;
+    return is_read && check_inner_copies(parser);
+}
+
+/* A loop that works on the variable itself starts from its value anyway. */
+static void drop_first_of_last(Directive *directive) {
+    vector_each(clause, &directive->clauses) {
+        int kept = 0;
+        vector_each(item, &clause->items)
+            if (clause->kind != CLAUSE_FIRSTPRIVATE ||
+                !clause_naming(directive, CLAUSE_LASTPRIVATE, CLAUSE_LASTPRIVATE, item->base))
+                clause->items.items[kept++] = *item;
+        clause->items.count = kept;
+    }
 }
 
 static void add_word(DirectiveParser *parser, ClauseKind kind) {
     vector_push(parser->arena, &parser->directive->clauses, (Clause){.kind = kind});
 }
 
-/* Levels are left open, but where each team runs the code around the loop. `around` is NULL for a
- * `target`. */
+/* Levels are left open, but where each team runs the code around the loop, or has a number.
+ * `around` is NULL for a `target`. */
 static bool describe_loop(DirectiveParser *parser, OpenmpConstruct *construct,
                           const OpenmpConstruct *around, const Dialects *dialects) {
     unsigned leaves = construct->leaves, all = leaves | (around ? around->leaves : 0);
@@ -176,14 +218,23 @@ static bool describe_loop(DirectiveParser *parser, OpenmpConstruct *construct,
                                    "'lastprivate' needs '%s' to be combined with its 'teams'",
                                    parser->directive->name);
         is_promised = false;
+        drop_first_of_last(parser->directive);
     }
     construct->is_parallel |= is_promised;
     parser->directive->keeps_indices = leaves & (LEAF_SIMD | LEAF_LOOP);
     add_word(parser, is_promised ? CLAUSE_INDEPENDENT : CLAUSE_AUTO);
-    if (over_teams && is_promised && (is_repeated || !over_threads))
+    bool is_numbered = construct->asks_for_teams && over_teams && !construct->has_one_team;
+    if (is_numbered && construct->chunk && strcmp(construct->chunk, "*") == 0)
+        return directive_error(parser, "dist_schedule",
+                               "'dist_schedule' needs a chunk size where code asks about its team");
+    /* A team then runs its trips in turn, as only a loop that is dealt out does. */
+    if (is_numbered && !over_threads && !construct->chunk)
+        construct->chunk = "1";
+    bool shows_teams = is_repeated || (is_numbered && is_promised);
+    if (over_teams && is_promised && (shows_teams || !over_threads))
         vector_push(parser->arena, &parser->directive->clauses,
-                    (Clause){.kind = CLAUSE_GANG, .chunk = is_repeated ? construct->chunk : NULL});
-    if (is_repeated && (over_threads || !over_teams))
+                    (Clause){.kind = CLAUSE_GANG, .chunk = shows_teams ? construct->chunk : NULL});
+    if (shows_teams && (over_threads || !over_teams))
         add_word(parser, CLAUSE_VECTOR);
     return true;
 }
@@ -192,7 +243,8 @@ static bool describe_construct(DirectiveParser *parser, OpenmpConstruct *constru
                                const OpenmpConstruct *around, const Dialects *dialects) {
     Directive *directive = parser->directive;
     bool has_loop = construct->leaves & LEAVES_OF_LOOPS;
-    if (around && (!has_loop || (construct->leaves & LEAF_TEAMS && around->leaves != LEAF_TARGET)))
+    if (around && (!has_loop || (construct->leaves & LEAF_TEAMS &&
+                                 (around->leaves != LEAF_TARGET || around->asks_for_teams))))
         return directive_error(parser, NULL, "'%s' must be all that its 'target' holds",
                                directive->name);
     if (has_loop && !describe_loop(parser, construct, around, dialects))
@@ -200,9 +252,15 @@ static bool describe_construct(DirectiveParser *parser, OpenmpConstruct *constru
     bool has_gangs = has_loop ? construct->is_parallel : construct->leaves & LEAF_TEAMS;
     directive->kind = around ? DIRECTIVE_LOOP : has_gangs ? DIRECTIVE_PARALLEL : DIRECTIVE_KERNELS;
     directive->has_loop = has_loop && !around;
+    if (!around && construct->asks_for_teams) {
+        bool is_one = !(construct->leaves & LEAF_TEAMS) || construct->has_one_team ||
+                      (!has_gangs && !construct->teams);
+        directive->teams = is_one ? TEAMS_ONE : has_gangs ? TEAMS_NUMBERED : TEAMS_UNNUMBERED;
+    }
     /* Each team repeats the code outside loops, so their number may show. */
     if (construct->teams) {
-        Clause count = {.kind = has_loop ? CLAUSE_HINT : CLAUSE_NUM_GANGS};
+        bool binds = !has_loop || directive->teams == TEAMS_NUMBERED;
+        Clause count = {.kind = binds ? CLAUSE_NUM_GANGS : CLAUSE_HINT};
         vector_push(parser->arena, &count.expressions, construct->teams);
         vector_push(parser->arena, &directive->clauses, count);
     }
@@ -259,6 +317,9 @@ static bool parse_construct(DirectiveParser *parser, OpenmpScan *scan) {
         arena_substring(parser->arena, start, (size_t)(parser->at - start));
     directive->statement_end = construct.end =
         (size_t)(text_past_statement(parser->arena, scan->text + directive->end) - scan->text);
+    construct.asks_for_teams =
+        around ? around->asks_for_teams
+               : openmp_asks_for_teams(scan->text + directive->end, construct.end - directive->end);
     if (around) {
         construct.has_one_team = around->has_one_team;
         construct.has_one_thread = around->has_one_thread;
@@ -273,16 +334,36 @@ static bool parse_construct(DirectiveParser *parser, OpenmpScan *scan) {
     return is_valid;
 }
 
+bool openmp_is_in_target(OpenmpScan *scan, const Directive *directive) {
+    while (scan->open.count && scan->open.items[scan->open.count - 1].end <= directive->start)
+        scan->open.count--;
+    return scan->open.count;
+}
+
+/* The host compiler would choose among these for the host alone. */
+static bool check_choice(DirectiveParser parser) {
+    static const char *const names[] = {"metadirective", "declare variant"};
+    static const char *const traits[] = {"target", "teams", "kind", "arch"};
+    take_words(&parser, "begin");
+    for (int k = 0; k < COUNT_OF(names); k++) {
+        const char *selectors = take_words(&parser, names[k]) ? parser.at : "";
+        selectors = strstr(selectors, "match") ? strstr(selectors, "match") : selectors;
+        for (int trait = 0; trait < COUNT_OF(traits); trait++)
+            if (strstr(selectors, traits[trait]))
+                return directive_error(&parser, NULL, "'%s' with '%s' is not supported", names[k],
+                                       traits[trait]);
+    }
+    return true;
+}
+
 bool openmp_parse(DirectiveParser *parser, OpenmpScan *scan) {
     Directive *directive = parser->directive;
     directive->is_openmp = true;
-    while (scan->open.count && scan->open.items[scan->open.count - 1].end <= directive->start)
-        scan->open.count--;
     if (scan->joined && directive->start <= scan->joined && scan->joined < directive->end) {
         directive->kind = DIRECTIVE_CACHE;
         return true;
     }
-    if (scan->open.count)
+    if (openmp_is_in_target(scan, directive))
         return parse_construct(parser, scan);
     for (int row = 0; row < COUNT_OF(simple); row++)
         if (take_words(parser, simple[row].name))
@@ -291,9 +372,8 @@ bool openmp_parse(DirectiveParser *parser, OpenmpScan *scan) {
         return parse_requires(parser, scan->dialects);
     if (take_words(parser, "declare mapper"))
         return directive_error(parser, "mapper", "'declare mapper' is not supported");
-    if (strstr(parser->at, "target") &&
-        (take_words(parser, "metadirective") || take_words(parser, "begin metadirective")))
-        return directive_error(parser, NULL, "'metadirective' with 'target' is not supported");
+    if (!scan->in_system_header && !check_choice(*parser))
+        return false;
     scan->dialects->has_tasks |= awaits_tasks(*parser);
     return parse_construct(parser, scan);
 }

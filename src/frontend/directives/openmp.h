@@ -32,7 +32,8 @@ enum {
 /* What a construct says beyond the clauses that it gives its Directive. */
 typedef struct {
     unsigned leaves;
-    bool has_one_team, has_one_thread; /* or may have, by an `if` */
+    bool has_one_team, has_one_thread; /* the latter: or it may have, by an `if` */
+    bool asks_for_teams;               /* the code of its `target` does */
     bool binds_within_team;            /* a `loop` */
     const char *teams, *chunk;         /* of `num_teams` and `dist_schedule`, or NULL */
     size_t end;                        /* of its statement */
@@ -45,11 +46,13 @@ typedef struct {
     Dialects *dialects;
     VECTOR(OpenmpConstruct) open; /* from a `target` inwards */
     size_t joined;                /* the line of a pragma that was read with the one before it */
+    bool in_system_header;
 } OpenmpScan;
 
-/* The routines that would show teams and threads, and why device code may not call them. */
-#define OPENMP_NUMBERINGS "omp_get_team* omp_get_thread* omp_get_num_t* omp_get_max_t*"
-#define OPENMP_UNNUMBERED "heddle chooses the teams and threads itself, and does not number them"
+bool openmp_is_in_target(OpenmpScan *scan, const Directive *directive);
+
+/* Whether the text names omp_get_team_num or omp_get_num_teams. */
+bool openmp_asks_for_teams(const char *text, size_t length);
 
 /* After `omp`. False if the pragma is the host compiler's, or after an error. */
 bool openmp_parse(DirectiveParser *parser, OpenmpScan *scan);

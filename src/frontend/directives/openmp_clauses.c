@@ -133,9 +133,14 @@ static bool read_defaultmap(ClauseReading *reading) {
     if (!category || !word_matches(category, "scalar aggregate pointer all"))
         return refuse_word(parser, category);
     bool has_aggregates = word_matches(category, "aggregate all");
-    if (!way || !(word_matches(way, "tofrom present default none") ||
-                  (!has_aggregates && strcmp(way, "firstprivate") == 0)))
+    bool copies = way && strcmp(way, "firstprivate") == 0 &&
+                  word_matches(category, parser->is_fortran ? "scalar" : "scalar pointer");
+    if (!way || !(copies || word_matches(way, "tofrom present default none")))
         return refuse_word(parser, way);
+    if (copies) {
+        reading->clause.kind = CLAUSE_OWN_SCALARS;
+        return keep(reading);
+    }
     if (word_matches(way, "tofrom present") && word_matches(category, "scalar all"))
         keep(reading);
     reading->clause = (Clause){.kind = CLAUSE_DEFAULT, .word = "present"};
@@ -169,9 +174,8 @@ static bool read_if(ClauseReading *reading) {
         parser->at = label.at;
     else
         leaf = "";
-    if (*leaf && !word_matches(leaf, "target* teams parallel simd"))
+    if (*leaf && !word_matches(leaf, "target* parallel simd"))
         return refuse_word(parser, leaf);
-    construct->has_one_team |= strcmp(leaf, "teams") == 0;
     construct->has_one_thread |=
         construct->leaves & LEAF_PARALLEL && (!*leaf || strcmp(leaf, "parallel") == 0);
     if (*leaf ? starts_with(leaf, "target") : construct->leaves & (QUEUED | LEAF_DATA))
@@ -254,7 +258,7 @@ static const struct {
     {"enter", LEAF_DECLARE, CLAUSE_COPYIN, read_variables},
     {"link", LEAF_DECLARE, CLAUSE_LINK, read_variables},
     {"device_type", LEAF_DECLARE, CLAUSE_HINT, read_harmless},
-    {"if", QUEUED | LEAF_DATA | TEAMS_OR_THREADS | LEAF_SIMD, CLAUSE_IF, read_if},
+    {"if", QUEUED | LEAF_DATA | LEAF_PARALLEL | LEAF_SIMD, CLAUSE_IF, read_if},
     {"device", QUEUED | LEAF_DATA, CLAUSE_DEVICE, read_device},
     {"nowait", QUEUED, CLAUSE_NOWAIT, NULL},
     {"nowait", LEAF_FOR | LEAF_TASKWAIT, CLAUSE_HINT, NULL},

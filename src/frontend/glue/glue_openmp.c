@@ -6,8 +6,8 @@ void glue_announce_openmp(Glue *glue, const Dialects *dialects) {
         return;
     glue_line(glue,
               "static __attribute__((__constructor__(101))) void heddle_announce_openmp(void) "
-              "{ heddle_openmp(%d); }",
-              dialects->has_tasks);
+              "{ heddle_openmp(%d, %d); }",
+              dialects->has_tasks, dialects->is_unified);
     if (dialects->is_unified)
         glue_line(glue, "extern const char " MANAGED_HEAP_SYMBOL "; "
                         "static const char *const heddle_requires __attribute__((__used__)) = "

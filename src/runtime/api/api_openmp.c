@@ -48,7 +48,18 @@ int heddle_omp_get_default_device(void) {
 }
 
 void heddle_omp_set_default_device(int number) {
-    gpu_select(device_numbered((HeddleSite){"omp_set_default_device", 0}, number), -1);
+    gpu_select_for_task(device_numbered((HeddleSite){"omp_set_default_device", 0}, number));
+}
+
+/* For Fortran that declares them `external`. */
+#define EXTERNAL(name) int heddle_##name##_(void) __attribute__((alias("heddle_" #name)))
+EXTERNAL(omp_get_num_devices);
+EXTERNAL(omp_get_initial_device);
+EXTERNAL(omp_get_device_num);
+EXTERNAL(omp_get_default_device);
+
+void heddle_omp_set_default_device_(const int *number) {
+    heddle_omp_set_default_device(*number);
 }
 
 void heddle_choose_device(HeddleDirective *directive, int number) {
@@ -59,13 +70,15 @@ void heddle_choose_device(HeddleDirective *directive, int number) {
 
 /* ---- Tasks ---- */
 
-static atomic_bool has_host_tasks;
+static atomic_bool has_host_tasks, has_unified_memory;
 static _Thread_local Gpu *deferred_on;
 
-void heddle_openmp(int has_tasks) {
+void heddle_openmp(int has_tasks, int is_unified) {
     gpu_obey_openmp();
     if (has_tasks)
         has_host_tasks = true;
+    if (is_unified)
+        has_unified_memory = true;
 }
 
 void heddle_await_host_tasks(void) {
@@ -107,12 +120,13 @@ void *heddle_omp_target_alloc(size_t bytes, int device) {
     if (!is_device(device))
         return NULL;
     ON_DEVICE(device);
-    return acc_malloc(bytes);
+    /* Under unified memory the host may use it too. */
+    return has_unified_memory && bytes ? heddle_managed_malloc(bytes) : acc_malloc(bytes);
 }
 
 void heddle_omp_target_free(void *memory, int device) {
     ON_DEVICE(device);
-    acc_free(memory);
+    (has_unified_memory ? heddle_managed_free : acc_free)(memory);
 }
 
 int heddle_omp_target_is_present(const void *host, int device) {

@@ -5,12 +5,19 @@
 #include "frontend/c/lower/loop_form.h"
 
 #include "analysis/iteration.h"
+#include "frontend/c/lower/region_parts.h"
 
 static bool is_index(const LoopNest *nest, const Symbol *symbol) {
     vector_each(form, &nest->forms)
         if (form->index == symbol)
             return true;
     return false;
+}
+
+static bool is_read_later(Body *body, const LoopForm *form) {
+    return !mere_index(body, form->loop) ||
+           (body->capturing && clause_naming(body->capturing->site.directive, CLAUSE_COPY,
+                                             CLAUSE_PRESENT, form->index->name));
 }
 
 /* Before the indices are hidden. OpenMP leaves those of `simd` and `loop` as C would. */
@@ -31,19 +38,20 @@ void find_last_values(Body *body, LoopNest *nest) {
                         (LastValue){item->root, variable_place(body, item->root, marker->start)});
     }
     vector_each(form, &nest->forms)
-        if (marker->directive->keeps_indices && !marker->directive->has_loop &&
-            !form->declares_index && !mere_index(body, form->loop) &&
-            !own_item(marker, form->index, CLAUSE_PRIVATE) &&
-            !own_item(marker, form->index, CLAUSE_LASTPRIVATE))
+        if (directive_keeps_index(marker->directive, form->index->name) && !form->declares_index &&
+            is_read_later(body, form) && !own_item(marker, form->index, CLAUSE_LASTPRIVATE))
             vector_push(body->arena, &nest->last_values,
                         (LastValue){form->index, variable_place(body, form->index, marker->start)});
 }
 
-/* Those of a compute construct's own `firstprivate` are its gangs'. */
-void declare_loop_copies(Body *body, LoopNest *nest) {
+void declare_last_copies(Body *body, LoopNest *nest) {
     vector_each(last, &nest->last_values)
         if (!is_index(nest, last->symbol))
             bind_inside(body, nest, last->symbol, declare_variable(body, last->symbol));
+}
+
+/* Those of a compute construct's own `firstprivate` are its gangs'. */
+void declare_first_copies(Body *body, LoopNest *nest) {
     vector_each(item, &nest->marker->items) {
         Symbol *symbol = item->root;
         if (item->clause->kind != CLAUSE_FIRSTPRIVATE || nest->marker->directive->has_loop ||

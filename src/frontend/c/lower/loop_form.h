@@ -96,9 +96,10 @@ void add_reductions(Body *body, LoopNest *nest);
 
 /* ---- loop_copies.c ---- */
 
-/* Before the nest, with its private variables, and at the end of an iteration. */
+/* Before the nest, two with its private variables, and at the end of an iteration. */
 void find_last_values(Body *body, LoopNest *nest);
-void declare_loop_copies(Body *body, LoopNest *nest);
+void declare_first_copies(Body *body, LoopNest *nest);
+void declare_last_copies(Body *body, LoopNest *nest);
 void copy_last_values(Body *body, const LoopNest *nest);
 
 #endif

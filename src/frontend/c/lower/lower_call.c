@@ -1,7 +1,8 @@
 /* Calls: of the user's functions, of the devices' library, and of builtins. */
-#include "frontend/c/lower/lower.h"
+#include "frontend/c/lower/region_parts.h"
 
 #include "frontend/c/lower/builtin.h"
+#include "frontend/team_numbers.h"
 #include "ir/library.h"
 #include "openacc.h"
 
@@ -145,7 +146,10 @@ const IrExpr *lower_call(Body *body, const Expr *call, bool is_used) {
     bound.symbol = bound_function(body->front, call->symbol);
     call = &bound;
     Builtin builtin = find_builtin(call->symbol);
-    const IrExpr *value;
+    const Directive *construct = body->capturing ? body->capturing->site.directive : NULL;
+    const IrExpr *value = team_query(body->scope, construct, call->symbol->name);
+    if (value)
+        return is_used ? convert(body, call->type, value) : NULL;
     if (builtin.kind == BUILTIN_NONE) {
         value = call_function(body, call, is_used);
     } else if (builtin.kind == BUILTIN_HINT) {

@@ -20,7 +20,9 @@ static bool is_index_of(const LoopNest *nest, const Symbol *symbol) {
 }
 
 static void declare_privates(Body *body, LoopNest *nest) {
-    declare_loop_copies(body, nest);
+    declare_last_copies(body, nest);
+    if (nest->order == IR_INDEPENDENT)
+        declare_first_copies(body, nest);
     vector_each(item, &nest->marker->items) {
         if (item->clause->kind != CLAUSE_PRIVATE || !mentions(&nest->uses, item->root))
             continue;
@@ -335,7 +337,10 @@ static void lower_nest(Body *body, LoopNest *nest, const Stmt *loop) {
     }
     bool is_wrapped = !depth && (nest->order == IR_INDEPENDENT ||
                                  (nest->loop.reductions.count && !find_entry(loop)));
-    /* A copy lasts as long as one thread runs the loop. */
+    /* A copy lasts as long as one thread runs the loop, which may be all of one without a promise.
+     */
+    if (nest->marker && nest->order != IR_INDEPENDENT)
+        declare_first_copies(body, nest);
     if (nest->marker && (nest->order == IR_IN_ORDER || (!depth && !is_wrapped)))
         declare_privates(body, nest);
     if (depth) {

@@ -3,6 +3,7 @@
 #include "frontend/c/lower/region_parts.h"
 
 #include "frontend/c/host/host_reads.h"
+#include "frontend/team_numbers.h"
 #include "heddle_abi.h"
 #include "region/rules.h"
 
@@ -44,8 +45,9 @@ static bool is_openmp(const Body *body) {
 static bool is_mapped_scalar(const Body *body, const Symbol *symbol, Mention mention) {
     const Stmt *construct = body->capturing->construct;
     const Marker *marker = construct->marker;
-    if (own_item(marker, symbol, CLAUSE_REDUCTION) ||
-        own_item(marker, symbol, CLAUSE_LASTPRIVATE) ||
+    bool is_result =
+        own_item(marker, symbol, CLAUSE_REDUCTION) || own_item(marker, symbol, CLAUSE_LASTPRIVATE);
+    if ((is_result && !directive_leaves_unmapped(marker->directive, symbol->name)) ||
         directive_clause(marker->directive, CLAUSE_MAP_SCALARS))
         return true;
     bool is_declared = false;
@@ -274,7 +276,10 @@ static Binding capture_by_clauses(Body *body, Symbol *symbol, unsigned at) {
         return declare_private(body, item, NULL);
     item = own_item(marker, symbol, CLAUSE_FIRSTPRIVATE);
     if (item && (!type_is_scalar(type) || item->length))
-        return declare_private(body, item, capture_original(body, item));
+        return declare_private(body, item,
+                               item->clause->is_inner
+                                   ? capture_aggregate(body, symbol, (Mention){0}).address
+                                   : capture_original(body, item));
     Mention mention = find_mention(capturing, symbol);
     if (item)
         return capture_scalar(body, symbol, mention, (IrParameter){0});
@@ -453,6 +458,7 @@ void translate_region(Front *front, const Stmt *construct, const Surroundings *s
 
     region->body = capturing.prologue;
     ir_append_all(arena, &region->body, &block);
+    answer_team_queries(region);
     finish_arithmetic(&region->scope, &region->body, front->input->fast_math);
     if (front->source->diagnostics->error_count == errors)
         capture_scalars(&body);

@@ -2,6 +2,7 @@
 #include "frontend/c/lower/lower.h"
 
 #include "frontend/directives/openmp.h"
+#include "frontend/team_numbers.h"
 
 #include <string.h>
 

@@ -17,6 +17,8 @@ IrType cxx_type(CxxLifter *lifter, LLVMTypeRef type) {
         return bits == 1 ? IR_I32 : ir_unsigned_type((int)bits / 8) - 1;
     if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind || kind == LLVMX86_FP80TypeKind)
         return kind == LLVMFloatTypeKind ? IR_F32 : kind == LLVMDoubleTypeKind ? IR_F64 : IR_F80;
+    if (kind == LLVMHalfTypeKind) /* see half_floats.c */
+        return IR_I16;
     if (kind == LLVMPointerTypeKind)
         return IR_POINTER;
     char *text = LLVMPrintTypeToString(type);
@@ -86,6 +88,9 @@ const IrExpr *cxx_constant(CxxLifter *lifter, LLVMValueRef constant) {
     if (LLVMIsAConstantInt(constant))
         return ir_integer(lifter->scope, type,
                           is_bit(constant) ? 1 : LLVMConstIntGetSExtValue(constant));
+    if (LLVMIsAConstantFP(constant) && ir_is_integer(type))
+        return cxx_constant(
+            lifter, LLVMConstBitCast(constant, LLVMInt16TypeInContext(lifter->program->context)));
     if (LLVMIsAConstantFP(constant))
         return real_constant(lifter, constant, type);
     if (LLVMIsAConstantExpr(constant))
@@ -183,6 +188,8 @@ static const IrExpr *convert(CxxLifter *lifter, LLVMValueRef cast, LLVMOpcode op
         return type == IR_F80 || value->type == IR_F80
                    ? cxx_refuse(lifter, "device code cannot take a long double apart")
                    : ir_reinterpret(scope, type, value);
+    if (llvm_kind(cast) == LLVMHalfTypeKind)
+        return cxx_refuse(lifter, "device code cannot convert this type to _Float16");
     bool extends_sign = opcode == LLVMSExt || opcode == LLVMSIToFP;
     if (is_bit(source))
         value = extends_sign ? ir_unary(scope, IR_NEGATE, value) : value;

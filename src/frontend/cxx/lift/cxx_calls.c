@@ -3,7 +3,7 @@
 #include "frontend/cxx/lift/cxx_lifter.h"
 
 #include "frontend/arithmetic.h"
-#include "frontend/directives/openmp.h"
+#include "frontend/team_numbers.h"
 #include "ir/library.h"
 #include "openacc.h"
 
@@ -182,8 +182,12 @@ const IrExpr *cxx_pure_call(CxxLifter *lifter, LLVMValueRef call) {
         return pure_intrinsic(lifter, call,
                               arena_substring(lifter->arena, name + strlen("llvm."),
                                               word_length(name + strlen("llvm."))));
-    if (word_matches(name, OPENMP_NUMBERINGS))
-        return cxx_refuse(lifter, "device code cannot call '%s': " OPENMP_UNNUMBERED, name);
+    if (word_matches(name, OPENMP_NUMBERINGS)) {
+        const IrExpr *answer = team_query(lifter->scope, cxx_construct(lifter), name);
+        return answer
+                   ? answer
+                   : cxx_refuse(lifter, "device code cannot call '%s': " OPENMP_UNNUMBERED, name);
+    }
     if (starts_with(name, "__kmpc_"))
         return cxx_refuse(
             lifter, "this OpenMP construct is not supported in a function that device code calls");

@@ -4,6 +4,7 @@
 
 #include "frontend/cxx/text/cxx_text.h"
 #include "frontend/glue/stubs.h"
+#include "frontend/team_numbers.h"
 #include "heddle_abi.h"
 #include "ir/library.h"
 #include "region/rules.h"
@@ -30,6 +31,10 @@ struct CxxCapturing {
 
 IrRegion *cxx_region(const CxxLifter *lifter) {
     return lifter->capturing->lifted;
+}
+
+const Directive *cxx_construct(const CxxLifter *lifter) {
+    return lifter->capturing ? lifter->capturing->region->site->directive : NULL;
 }
 
 /* ---- The host's side ---- */
@@ -131,6 +136,7 @@ typedef struct {
     ClauseKind kind;
     bool is_whole; /* it names the variable itself */
     int position;  /* among the construct's items of its kind */
+    bool is_inner; /* as its clause is */
 } CxxMention;
 
 static CxxMention mention_in(const Directive *directive, const char *name, ClauseKind first,
@@ -142,8 +148,8 @@ static CxxMention mention_in(const Directive *directive, const char *name, Claus
              k++, position++) {
             const ClauseItem *item = &clause->items.items[k];
             if (!found.is_whole && strcmp(unqualified(item->root), name) == 0)
-                found =
-                    (CxxMention){item, clause->kind, strcmp(item->base, item->root) == 0, position};
+                found = (CxxMention){item, clause->kind, strcmp(item->base, item->root) == 0,
+                                     position, clause->is_inner};
         }
     }
     return found;
@@ -344,8 +350,9 @@ static bool is_result_pointer(const CxxLifter *lifter, const CxxObject *object,
 static bool is_mapped_scalar(const CxxLifter *lifter, const CxxObject *object) {
     const char *name = object->name;
     const CxxSite *site = lifter->capturing->region->site;
-    bool is_mapped = own_mention(lifter, name, CLAUSE_REDUCTION).item ||
-                     own_mention(lifter, name, CLAUSE_LASTPRIVATE).item ||
+    bool is_result = own_mention(lifter, name, CLAUSE_REDUCTION).item ||
+                     own_mention(lifter, name, CLAUSE_LASTPRIVATE).item;
+    bool is_mapped = (is_result && !directive_leaves_unmapped(site->directive, name)) ||
                      directive_clause(site->directive, CLAUSE_MAP_SCALARS);
     vector_each(around, &site->in_force)
         is_mapped |= data_mention_in(lifter, *around, object).item &&
@@ -391,6 +398,12 @@ bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object) {
             (lifter->capturing->has_calls && LLVMIsAGlobalVariable(object->value) && mention.item));
 }
 
+/* Whether the host's own object is what a `firstprivate` copies. */
+static bool is_copied_from_host(const CxxLifter *lifter, const CxxObject *object) {
+    CxxMention copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE);
+    return copied.item && !copied.is_inner;
+}
+
 void cxx_capture(CxxLifter *lifter, CxxObject *object) {
     DebugType type = type_of(lifter, object);
     bool is_copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item;
@@ -405,7 +418,8 @@ void cxx_capture(CxxLifter *lifter, CxxObject *object) {
     }
     IrParameter *parameter =
         add_parameter(lifter, IR_POINTER,
-                      is_copied ? copy_capture(lifter, object) : object_capture(lifter, object));
+                      is_copied_from_host(lifter, object) ? copy_capture(lifter, object)
+                                                          : object_capture(lifter, object));
     parameter->shape = debug_shape(lifter->program, object->type);
     parameter->is_exclusive = LLVMIsAGlobalVariable(object->value); /* two references may be one */
     object->address = ir_use(lifter->scope, parameter->variable);
@@ -447,7 +461,7 @@ const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t 
         return known;
     DebugMember member = debug_member_at(lifter->program, object->type, object->name, offset);
     DebugType declared = debug_type(lifter->program, member.type);
-    if (!member.is_in_closure && !own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item)
+    if (!member.is_in_closure && !is_copied_from_host(lifter, object))
         return NULL;
     if (ir_is_integer(type) && ir_is_integer(declared.scalar) &&
         declared.bytes == ir_type_bytes(type))
@@ -501,6 +515,8 @@ void cxx_lift_region(CxxProgram *program, CxxRegion *region, IrRegion *lifted, C
     lifter.construct = lifted->construct;
     cxx_lift_body(&lifter, &lifted->body, lifted->at);
     record_gang_counts(&lifter, region->site->directive);
-    if (!lifter.failed)
-        pass_scalars(&lifter);
+    if (lifter.failed)
+        return;
+    answer_team_queries(lifted);
+    pass_scalars(&lifter);
 }

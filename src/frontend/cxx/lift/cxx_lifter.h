@@ -160,6 +160,7 @@ void cxx_capture(CxxLifter *lifter, CxxObject *object);
 const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t offset,
                                   IrType type);
 IrRegion *cxx_region(const CxxLifter *lifter);
+const Directive *cxx_construct(const CxxLifter *lifter); /* NULL in a routine */
 /* Whether a scalar must stay in memory, though it is only loaded and stored. */
 bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object);
 

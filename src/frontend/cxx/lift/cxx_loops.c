@@ -204,11 +204,10 @@ static void choose_privacy(const CxxMatch *match, CxxLoop *loop, LLVMValueRef st
             start = instruction, is_read_first = false;
     }
     bool is_alone = is_local && start && count_inside(match, &index->loads) == index->loads.count;
-    loop->is_private =
-        is_alone || (loop->site &&
-                     (!is_local || (loop->loop.directive != IR_LOOP_SEQ &&
-                                    !cxx_loop_has_exit(lifter, match->header))) &&
-                     (!loop->site->directive->keeps_indices || loop->site->directive->has_loop));
+    loop->is_private = is_alone || (loop->site &&
+                                    (!is_local || (loop->loop.directive != IR_LOOP_SEQ &&
+                                                   !cxx_loop_has_exit(lifter, match->header))) &&
+                                    !directive_keeps_index(loop->site->directive, index->name));
     vector_each(load, &index->loads)
         loop->is_private &= !is_inside(match, *load) || !is_used_after(match, *load);
     llvm_each_in_block(instruction, lifter->blocks[match->header]) loop->is_private &=

@@ -147,7 +147,7 @@ bool debug_add_runs(const CxxProgram *program, LLVMMetadataRef type, int64_t off
                     DebugRuns *runs);
 const char *debug_shape(const CxxProgram *program, LLVMMetadataRef type); /* ir/shape.h; or NULL */
 
-/* ---- device_module.c and llvm_peepholes.c ---- */
+/* ---- device_module.c, llvm_peepholes.c and half_floats.c ---- */
 
 /* In the name of a region's argument that is the address of one. */
 #define CAPTURED_SCALAR "heddle.scalar"
@@ -160,6 +160,7 @@ void make_inlined(const CxxProgram *program, LLVMValueRef function);
 void weaken_alignments(const CxxProgram *program, LLVMValueRef function);
 void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function);
 void unpack_small_structs(const CxxProgram *program, LLVMValueRef function);
+void widen_halves(const CxxProgram *program, LLVMValueRef function);
 void demote_phis(const CxxProgram *program, LLVMValueRef function);
 void gather_atomics(const CxxProgram *program, LLVMValueRef function);
 

@@ -223,6 +223,8 @@ static IrType basic_type(const char *name, int64_t bytes) {
         return bytes == 8 ? IR_C32 : bytes == 16 ? IR_C64 : IR_C80;
     if (word_matches(name, "float double") || strcmp(name, "long double") == 0)
         return bytes == 4 ? IR_F32 : bytes == 8 ? IR_F64 : IR_F80;
+    if (strcmp(name, "_Float16") == 0) /* see half_floats.c */
+        return IR_I16;
     if (bytes > 8 || *name == '_')
         return IR_VOID;
     bool is_unsigned = word_matches(name, "unsigned* bool char8_t char16_t char32_t");

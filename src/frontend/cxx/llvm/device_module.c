@@ -246,6 +246,7 @@ static void finish(const CxxProgram *program, LLVMValueRef function) {
             (starts_with(llvm_callee(*instruction), "llvm.memset") &&
              LLVMIsUndef(LLVMGetOperand(*instruction, 1))))
             LLVMInstructionEraseFromParent(*instruction);
+    widen_halves(program, function);
     demote_phis(program, function);
     gather_atomics(program, function);
 }

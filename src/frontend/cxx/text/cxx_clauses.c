@@ -214,9 +214,6 @@ void cxx_declare_loop_copies(Glue *glue, const char *steps) {
         vector_each(item, &clause->items) {
             const char *name = item->base;
             bool is_index = cxx_mentions((CxxSpan){steps, steps + strlen(steps)}, item->root);
-            if (clause->kind == CLAUSE_LASTPRIVATE && is_index)
-                diagnose(glue->diagnostics, SEVERITY_ERROR, glue->directive->at,
-                         "'lastprivate' of the index '%s' is not supported", name);
             if (clause->kind == CLAUSE_FIRSTPRIVATE && !glue->directive->has_loop && !is_index)
                 glue_line(
                     glue,

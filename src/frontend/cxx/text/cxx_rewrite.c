@@ -159,6 +159,9 @@ static void write_nest(CxxWalk *walk, Glue *glue, CxxSpan statement, int depth) 
             glue_line(glue, "const auto heddle_bound_%d_%d = %.*s;", glue->number, level,
                       (int)(bound.end - bound.start), bound.start);
     }
+    bool has_one_copy = directive_clause(directive, CLAUSE_AUTO); /* one thread may run it all */
+    if (has_one_copy)
+        cxx_declare_loop_copies(glue, text_string(&steps));
     const char *at = statement.start;
     for (int level = 0; level < loops.count; level++) {
         const char *loop = loops.items[level];
@@ -174,7 +177,8 @@ static void write_nest(CxxWalk *walk, Glue *glue, CxxSpan statement, int depth) 
                     " { ::heddle_mark_loop(%d, %d, ::heddle_cxx::Constant<(%s)>::value);",
                     glue->number, level, dimension);
     }
-    cxx_declare_loop_copies(glue, text_string(&steps));
+    if (!has_one_copy)
+        cxx_declare_loop_copies(glue, text_string(&steps));
     if (!is_in_order)
         cxx_declare_privates(glue, CLAUSE_PRIVATE, text_string(&steps));
     for (int level = loops.count - 1; level >= 0; level--) {

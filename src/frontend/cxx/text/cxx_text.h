@@ -42,7 +42,7 @@ void cxx_prepare_captures(Glue *glue, CxxSpan statement);
 
 /* Declares private copies under the same names, except for those in `steps`. */
 void cxx_declare_privates(Glue *glue, ClauseKind kind, const char *steps);
-/* For `firstprivate` on a loop; it refuses `lastprivate` of a variable in `steps`. */
+/* The same for `firstprivate` on a loop. */
 void cxx_declare_loop_copies(Glue *glue, const char *steps);
 void cxx_mark_reductions(Glue *glue, int site);
 

@@ -98,6 +98,9 @@ static void use_device(Lifter *lifter, const MlirOp *item, const Directive *dire
     Lifted place = *lifted_of(lifter, named);
     if (place.element && place.element->kind == FIR_BOX)
         place = load_descriptor(lifter, &place, false);
+    if (directive->is_openmp && is_c_pointer(&place))
+        lift_refuse(lifter,
+                    "'use_device_ptr' of a c_ptr is not supported; call omp_get_mapped_ptr");
     place = bounded_part(lifter, item, &place);
     const char *host = stub_value(&lifter->stub, address_of_place(lifter, &place));
     const char *is_there = place.guard ? stub_value(&lifter->stub, place.guard) : "1";

@@ -258,6 +258,10 @@ Lifted capture_declared(Lifter *lifter, FortranVariable *variable);
 bool is_firstprivate_name(const Lifter *lifter, const MlirOp *op);
 Lifted capture_name(Lifter *lifter, const MlirOp *declare);
 /* Makes a place's address, a host value, stand for all of it. */
+/* The directive's data clause, or else its other one, that names the variable; or NULL. */
+const MlirOp *item_naming(const MlirOp *directive, const FortranVariable *variable, bool in_part,
+                          bool is_data);
+bool is_c_pointer(const Lifted *place);
 void describe_object(Lifter *lifter, HostValue *start, const Lifted *place);
 /* Room like that of the array which holds `place`, shared by all gangs; NULL if there is none. */
 const IrExpr *host_scratch(Lifter *lifter, const Lifted *place);

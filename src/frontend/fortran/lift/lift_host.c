@@ -72,8 +72,8 @@ const IrExpr *host_load(Lifter *lifter, IrType type, const IrExpr *address, cons
 
 /* ---- Clauses in force ---- */
 
-static const MlirOp *item_naming(const MlirOp *directive, const FortranVariable *variable,
-                                 bool in_part, bool is_data) {
+const MlirOp *item_naming(const MlirOp *directive, const FortranVariable *variable, bool in_part,
+                          bool is_data) {
     vector_each(operand, &directive->operands) {
         const MlirOp *item = mlir_made_by(*operand, CLAUSE_OPS);
         const FortranVariable *named = (in_part ? variable_under : variable_of)(*operand);
@@ -105,6 +105,12 @@ static bool has_default_present(const Lifter *lifter) {
 
 /* ---- Objects ---- */
 
+bool is_c_pointer(const Lifted *place) {
+    const FirType *type = place->element;
+    return !place->rank && type && type->fields.count == 1 &&
+           strcmp(type->fields.items[0].name, "__address") == 0;
+}
+
 void describe_object(Lifter *lifter, HostValue *start, const Lifted *place) {
     const FortranVariable *root = place->root;
     const char *clause = root ? clause_in_force(lifter, root, true) : NULL;
@@ -115,6 +121,10 @@ void describe_object(Lifter *lifter, HostValue *start, const Lifted *place) {
     start->flags = place->is_pointed || !root || root->is_dummy ? HEDDLE_INDIRECT : 0;
     if (root && root->is_constant) {
         start->flags |= HEDDLE_CONSTANT;
+    } else if (clause && word_matches(clause, "acc_deviceptr") && is_c_pointer(place) &&
+               openmp_origin(lifter->front, lifter->root)) {
+        start->kind = HEDDLE_ARGUMENT_FIRSTPRIVATE; /* its value is the device's address */
+        start->flags = 0;
     } else if (clause && word_matches(clause, "acc_deviceptr") && (is_whole || place->is_pointed)) {
         start->kind = HEDDLE_ARGUMENT_DEVICE_POINTER;
     } else if (clause && word_matches(clause, "acc.nocreate")) {
@@ -181,12 +191,16 @@ static HostValue *value_at_launch(Lifter *lifter, FortranVariable *variable, IrT
     return value;
 }
 
-/* In OpenMP, a `target data` around the region does not count. */
+/* In OpenMP, a `target data` around the region does not count, and a TARGET is mapped. */
 static const char *scalar_clause(Lifter *lifter, const FortranVariable *variable, unsigned kinds) {
     const Directive *origin = openmp_origin(lifter->front, lifter->root);
-    if (!origin || item_naming(lifter->root, variable, false, true))
+    bool may_map = origin && !directive_leaves_unmapped(origin, variable->name);
+    if (!origin || (may_map && item_naming(lifter->root, variable, false, true)))
         return clause_in_force(lifter, variable, false);
-    return directive_clause(origin, CLAUSE_MAP_SCALARS) && !(kinds & USE_INDEX)
+    bool is_implied = directive_clause(origin, CLAUSE_MAP_SCALARS) ||
+                      (variable->is_target && !directive_clause(origin, CLAUSE_OWN_SCALARS));
+    bool is_reduced = mlir_is(item_naming(lifter->root, variable, false, false), "acc.reduction");
+    return (may_map && is_reduced) || (is_implied && !(kinds & USE_INDEX))
                ? "acc.copyin"
                : declared_clause(lifter->front, variable);
 }

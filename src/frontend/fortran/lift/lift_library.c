@@ -2,7 +2,7 @@
 #include "frontend/fortran/lift/lift.h"
 
 #include "analysis/reductions.h"
-#include "frontend/directives/openmp.h"
+#include "frontend/team_numbers.h"
 #include "ir/library.h"
 #include "openacc.h"
 
@@ -332,9 +332,11 @@ bool lift_library_call(Lifter *lifter, const MlirOp *call, const char *name, Lif
         is_pure &= fir_type(mlir_operand(call, k))->kind == FIR_SCALAR;
         arguments[k] = is_pure || is_quotient ? scalar_operand(lifter, call, k) : NULL;
     }
-    if (word_matches(name, OPENMP_NUMBERINGS))
-        lift_refuse(lifter, "device code cannot call '%s': " OPENMP_UNNUMBERED, name);
-    if (strcmp(name, "omp_is_initial_device") == 0) {
+    if (word_matches(name, OPENMP_NUMBERINGS)) {
+        result->value = team_query(scope, openmp_origin(lifter->front, lifter->root), name);
+        if (!result->value)
+            lift_refuse(lifter, "device code cannot call '%s': " OPENMP_UNNUMBERED, name);
+    } else if (strcmp(name, "omp_is_initial_device") == 0) {
         arguments[0] = ir_integer(scope, IR_I32, acc_device_host);
         result->value = ir_cast(scope, fir_type(mlir_result(call, 0))->ir,
                                 ir_math(scope, ir_library_find("acc_on_device"), arguments));

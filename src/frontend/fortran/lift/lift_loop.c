@@ -134,9 +134,9 @@ DoLoop open_do(Lifter *lifter, const MlirValue *variable, const MlirValue *const
         loop.unroll = steering_unroll(lifter->front, lifter->out.at);
     DoLoop opened = {.place = lifted_of(lifter, variable), .last = range[1]};
     Lifted index = *opened.place;
-    /* OpenMP's `simd` and `loop` leave their index as a plain `do` does. */
+    /* OpenMP may leave its index as a plain `do` does. */
     const Directive *origin = directive ? openmp_origin(lifter->front, directive->op) : NULL;
-    bool keeps_index = origin && origin->keeps_indices && !origin->has_loop;
+    bool keeps_index = origin && directive_keeps_index(origin, index.name);
     if (keeps_index && directive->count > 1) {
         keep_collapsed_index(lifter, opened.place, range);
         opened.place = NULL;
@@ -364,7 +364,7 @@ static void lift_own_body(Lifter *lifter, const MlirOp *op) {
 static Lifted lift_directive_loop(Lifter *lifter, const MlirOp *op) {
     PendingDirective directive = read_loop_directive(lifter, op), *outer = lifter->directive;
     int hidden = lifter->hidden.count, reducing = lifter->reducing.count;
-    bool is_in_order = order_as_written(lifter->construct, &directive.loop) == IR_IN_ORDER;
+    IrOrder order = order_as_written(lifter->construct, &directive.loop);
     MlirOps items = clause_items(op);
     IrBlock privates = {0}, *block = lifter->out.block;
     StandIns stand_ins = {0};
@@ -372,8 +372,10 @@ static Lifted lift_directive_loop(Lifter *lifter, const MlirOp *op) {
         if (mlir_is(*item, "acc.reduction"))
             add_reduction_item(lifter, *item, &directive.loop.reductions, &stand_ins);
     /* A copy lasts as long as one thread runs the loop. Indices are seen to by their loops. */
-    lifter->out.block = is_in_order ? block : &privates;
     vector_each(item, &items) {
+        bool has_one_copy =
+            order == IR_IN_ORDER || (order == IR_AUTO && mlir_is(*item, "acc.firstprivate"));
+        lifter->out.block = has_one_copy ? block : &privates;
         const MlirValue *variable = mlir_operand(*item, 0);
         const FortranVariable *whole = variable_of(variable);
         bool is_index =

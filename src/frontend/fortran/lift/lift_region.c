@@ -2,6 +2,7 @@
 #include "frontend/fortran/lift/lift.h"
 
 #include "analysis/liveness.h"
+#include "frontend/team_numbers.h"
 #include "heddle_abi.h"
 #include "ir/verify.h"
 #include "ir/walk.h"
@@ -260,6 +261,7 @@ void lift_construct(Lifter *lifter, IrRegion *region) {
     lifter->out.at = region->at;
     region->body = lifter->prologue;
     ir_append_all(lifter->arena, &region->body, &body);
+    answer_team_queries(region);
     if (!ir_verify_body(lifter->scope, &region->body, "lifting", NULL))
         lift_refuse(lifter, "internal error: this construct does not lift to valid IR");
     finish_arithmetic(lifter->scope, &region->body, front->input->fast_math);

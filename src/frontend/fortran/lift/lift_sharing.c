@@ -36,8 +36,15 @@ Lifted bounded_part(Lifter *lifter, const MlirOp *item, const Lifted *array) {
 
 /* ---- Private copies ---- */
 
-/* The launch takes the host's values, whatever the device holds. */
+/* For the construct's own clause, the launch takes the host's values, whatever the device holds. */
 static Lifted original_of(Lifter *lifter, Lifted place) {
+    const Directive *origin = openmp_origin(lifter->front, lifter->root);
+    const Clause *own =
+        origin ? clause_naming(origin, CLAUSE_FIRSTPRIVATE, CLAUSE_FIRSTPRIVATE, place.name) : NULL;
+    if (origin &&
+        (own ? own->is_inner
+             : !mlir_is(item_naming(lifter->root, place.root, true, false), "acc.firstprivate")))
+        return place;
     const IrVar *base = address_root(address_of_place(lifter, &place));
     HostValue *object = base ? host_of(lifter, base) : NULL;
     if (object && object->bytes && !place.is_open && place.element->kind != FIR_BOX) {

@@ -7,7 +7,7 @@
 #include "frontend/fortran/openmp/openmp_source.h"
 
 #include "base/words.h"
-#include "frontend/directives/directive_lines.h"
+#include "frontend/directives/openmp.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -15,6 +15,16 @@
 #include <strings.h>
 
 /* ---- Lines ---- */
+
+static const char *lower_case(Arena *arena, const char *at) {
+    Text text = {.arena = arena};
+    for (char quote = 0; *at; at++) {
+        if (*at == quote || (!quote && strchr("'\"", *at)))
+            quote = quote ? '\0' : *at;
+        text_add_bytes(&text, &(char){(char)(quote ? *at : tolower((unsigned char)*at))}, 1);
+    }
+    return text_string(&text);
+}
 
 /* Blanks between these are optional. */
 static const char *as_in_c(Arena *arena, const char *at) {
@@ -24,17 +34,14 @@ static const char *as_in_c(Arena *arena, const char *at) {
     Text text = {.arena = arena};
     for (int k = 0; k < COUNT_OF(words); k++) {
         at += strspn(at, " \t");
-        if (strncasecmp(at, words[k], strlen(words[k])) != 0)
+        if (strncasecmp(at, words[k], strlen(words[k])) != 0 ||
+            strncasecmp(at, "simdlen", strlen("simdlen")) == 0)
             continue;
         text_format(&text, "%s ", strcmp(words[k], "do") == 0 ? "for" : words[k]);
         at += strlen(words[k]);
         k = -1;
     }
-    for (char quote = 0; *at; at++) {
-        if (*at == quote || (!quote && strchr("'\"", *at)))
-            quote = quote ? '\0' : *at;
-        text_format(&text, "%c", quote ? *at : tolower((unsigned char)*at));
-    }
+    text_add(&text, lower_case(arena, at));
     return text_string(&text);
 }
 
@@ -157,8 +164,11 @@ Text source_outline(Arena *arena, const SourceLines *lines) {
             text_format(&outline.text, "#pragma omp %s\n%s", openmp,
                         opens_block(openmp) ? "{" : "");
         at += starts_with(at, "!$ ") ? strlen("!$ ") : 0;
+        const char *code = *at == '!' ? "" : lower_case(arena, at);
         while (*at && *at != '!')
             outline_statement(&outline, next_statement(arena, &at));
+        if (openmp_asks_for_teams(code, strlen(code)))
+            text_add(&outline.text, "omp_get_team_num;");
     }
     return outline.text;
 }

@@ -11,7 +11,7 @@ typedef struct {
     Text output;
     Diagnostics *diagnostics;
     const Dialects *dialects;
-    const SourceLine *line, *last;
+    const SourceLine *line;
     Location next;     /* where flang takes the next line to be */
     size_t target_end; /* in the outline: of the latest compute construct */
     Words closers;     /* for each open block: what ends it, "" for nothing, NULL for its own */
@@ -60,7 +60,8 @@ static const char *clause_word(const Directive *directive, const Clause *clause)
         return "private";
     if (clause->kind == CLAUSE_PRESENT && directive->kind == DIRECTIVE_ENTER_DATA)
         return "create";
-
+    if (clause->kind == CLAUSE_LASTPRIVATE && directive->has_loop)
+        return "copy";
     return words[clause->kind];
 }
 
@@ -80,35 +81,6 @@ static void add_clause_text(Text *text, const char *word, const Clause *clause) 
         text_format(text, "(%s)", *expression);
     if (clause->chunk)
         text_format(text, "(static: %s)", clause->chunk);
-}
-
-/* Whether a `do` statement in the construct counts with the variable. */
-static bool is_counted_with(const Respelling *respelling, const Directive *directive,
-                            const char *name) {
-    size_t length = strlen(name);
-    for (const SourceLine *line = respelling->line;
-         line <= respelling->last && line->offset < directive->statement_end; line++) {
-        const char *loop = strcasestr(line->text, "do "), *end = loop ? strchr(loop, '=') : NULL;
-        while (end && end[-1] == ' ')
-            end--;
-        if (end && (size_t)(end - loop) > length && strncasecmp(end - length, name, length) == 0 &&
-            !is_word_byte(*(end - length - 1)))
-            return true;
-    }
-    return false;
-}
-
-static void add_last_values(Respelling *respelling, Text *text, const Directive *directive) {
-    vector_each(clause, &directive->clauses) {
-        if (clause->kind != CLAUSE_LASTPRIVATE)
-            continue;
-        vector_each(item, &clause->items)
-            if (is_counted_with(respelling, directive, item->base))
-                diagnose(respelling->diagnostics, SEVERITY_ERROR, directive->at,
-                         "'lastprivate' of the index '%s' is not supported", item->base);
-        if (directive->has_loop)
-            add_clause_text(text, "copy", clause);
-    }
 }
 
 /* ---- Directives ---- */
@@ -140,12 +112,12 @@ static const char *write_directive(Respelling *respelling, const Directive *dire
     text_format(&text, "!$acc %s%s", words[directive->kind], directive->has_loop ? " loop" : "");
     bool maps = false, uses_device = directive_clause(directive, CLAUSE_USE_DEVICE);
     vector_each(clause, &directive->clauses) {
-        const char *word = clause_word(directive, clause);
+        bool is_emptied = clause->kind == CLAUSE_FIRSTPRIVATE && !clause->items.count;
+        const char *word = is_emptied ? NULL : clause_word(directive, clause);
         maps |= word && clause->items.count;
         if (word)
             add_clause_text(&text, word, clause);
     }
-    add_last_values(respelling, &text, directive);
     if (maps || !uses_device)
         write_line(respelling, text_string(&text));
     if (uses_device) {
@@ -201,7 +173,6 @@ bool openmp_respell(Text *text, Dialects *dialects, Directives *directives,
     Respelling respelling = {{.arena = arena}, diagnostics, .dialects = dialects};
     vector_each(line, &lines) {
         respelling.line = line;
-        respelling.last = lines.items + lines.count - 1;
         bool has_directive = line->openmp && next < directives->count &&
                              directives->items[next].start == line->offset &&
                              !word_matches(line->openmp, "end* declare*");

@@ -34,7 +34,9 @@ void openmp_restore(Lifter *lifter, const MlirOp *op, Directive *directive) {
     directive->name = origin->name;
     VECTOR(const Clause *) written = {0};
     vector_each(clause, &origin->clauses)
-        for (int k = 0; moves_data(clause->kind) && k < clause->items.count; k++) {
+        for (int k = 0; (moves_data(clause->kind) || clause->kind == CLAUSE_LASTPRIVATE) &&
+                        k < clause->items.count;
+             k++) {
             if (*clause->items.items[k].base == '/')
                 lift_refuse(lifter, "a common block cannot be mapped as a whole; name its members");
             vector_push(lifter->arena, &written, clause);

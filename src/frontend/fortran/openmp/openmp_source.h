@@ -24,7 +24,7 @@ typedef VECTOR(SourceLine) SourceLines;
 
 SourceLines source_lines(Arena *arena, const char *preprocessed);
 
-/* C with the same directives, loops and blocks, and no other content. */
+/* C with the same directives, loops and blocks, and no other content but queries of teams. */
 Text source_outline(Arena *arena, const SourceLines *lines);
 
 /* Whether an `end` directive must follow. */
