@@ -247,6 +247,7 @@ typedef struct {
     int unroll;                /* a count, or one of IR_UNROLL_* */
     bool is_presumed;          /* by the rules: independent only as it names a level in `kernels` */
     bool names_extremum;       /* by the rules: a `min` or `max` clause was written on it */
+    bool names_reduction;      /* by the rules: any `reduction` clause was */
     bool is_marked;            /* by the rules: a directive makes it independent */
     bool is_in_routine;        /* by the rules */
     bool is_seq;               /* by the rules: a directive keeps it in order */

@@ -101,6 +101,14 @@ static bool add_scalar(IrKernel *kernel, const LoopScalar *scalar, const ScalarP
     return false;
 }
 
+static bool must_round_in_order(const IrKernel *kernel, const IrStmt *loop,
+                                const LoopScalar *scalar, const ScalarPlan *around) {
+    return scalar->role == SCALAR_REDUCTION && !ir_is_integer(scalar->variable->type) &&
+           (scalar->op == IR_REDUCE_ADD || scalar->op == IR_REDUCE_MULTIPLY) &&
+           !dialect_of(kernel->region)->reorders_sums && !loop->loop.names_reduction &&
+           !(around && reduction_of(&around->reductions, scalar->variable));
+}
+
 static const char *other_obstacle(IrScope *scope, IrStmt *loop, const SharedScalars *shared) {
     Arena *arena = scope->arena;
     IrBlock whole = ir_block_of(&loop);
@@ -128,9 +136,13 @@ ScalarPlan plan_scalars(IrKernel *kernel, IrStmt *loop, const LoopLiveness *live
         return plan;
     ScalarRoles scalars = classify_scalars(scope, loop, live_after_loop(liveness, loop));
     vector_each(scalar, &scalars) {
+        const char *name = ir_name_of(scalar->variable);
+        if (must_round_in_order(kernel, loop, scalar, around)) {
+            plan.reason = arena_format(scope->arena, "'%s' is in no reduction clause", name);
+            break;
+        }
         if (add_scalar(kernel, scalar, around, &plan))
             continue;
-        const char *name = ir_name_of(scalar->variable);
         plan.reason =
             scalar->is_live_in && block_reads(&loop->body, scalar->variable)
                 ? arena_format(scope->arena, "'%s' may carry a value out of an iteration", name)

@@ -3,6 +3,7 @@
 static const Dialect dialects[] = {
     [IR_OPENACC] = {.scalars = {[IR_KERNELS] = IR_SHARED_BY_DEFAULT},
                     .implies_gang = true,
+                    .reorders_sums = true,
                     .reduction_copies = true,
                     .habits =
                         HABIT_COPIED_TOTALS | HABIT_INFERRED_REDUCTIONS | HABIT_COPIED_ATOMICS,

@@ -14,6 +14,7 @@ enum { DEFAULT_GANGS = 256 };
 typedef struct {
     IrSharing scalars[IR_CONSTRUCT_COUNT]; /* of one that is in no clause */
     bool implies_gang;                     /* on an outermost `worker` or `vector` loop */
+    bool reorders_sums;                    /* of reals, in an `auto` loop without a clause */
     bool reduction_copies;                 /* that of a construct shares its scalar with the host */
     bool has_one_copy; /* of a scalar in no clause, for all gangs, where its address shows that */
     unsigned habits;

@@ -17,6 +17,7 @@ static void drop_directives(PassContext *context) {
         IrReductions written = loop->reductions;
         loop->directive = IR_NO_DIRECTIVE;
         loop->reductions = (IrReductions){0};
+        loop->names_reduction = written.count;
         /* One of the loop's own slots was there for the loops inside to inherit. */
         vector_each(reduction, &written) {
             loop->names_extremum |=

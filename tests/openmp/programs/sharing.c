@@ -106,7 +106,20 @@ static void teams(int is_parallel) {
     CHECK(chain[N - 2], N - 2);
 }
 
+/* Without a clause, a sum of reals is rounded as C rounds it. */
+static void sums(void) {
+    static float terms[N * N];
+    float wanted = 0, got = 0;
+    for (int i = 0; i < N * N; i++)
+        wanted += terms[i] = 1.0f / (float)pattern(i);
+#pragma omp target map(got)
+    for (int i = 0; i < N * N; i++)
+        got += terms[i];
+    CHECK(got, wanted);
+}
+
 int main(void) {
+    sums();
     scalars();
     copies();
     teams(0);
