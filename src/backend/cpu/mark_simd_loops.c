@@ -66,7 +66,7 @@ bool gains_by_jamming(IrScope *scope, const Nest *nest) {
 typedef struct {
     const PassContext *context;
     Pointers pointers;
-} Marking;
+} SimdMarking;
 
 typedef struct {
     MemoryPlace place;
@@ -93,7 +93,7 @@ static bool may_join(const SimdAccess *a, const SimdAccess *b) {
 
 /* Compilers join the strided accesses to an array: loads at the first, and stores at the last.
  * Under the pragma they pass whatever lies between, although it belongs to the same iteration. */
-static bool survives_joining(const Marking *state, IrScope *scope, const IrStmt *loop) {
+static bool survives_joining(const SimdMarking *state, IrScope *scope, const IrStmt *loop) {
     AccessList list = list_accesses(scope, scope->arena, &state->pointers, &loop->body);
     int count = list.accesses.count;
     SimdAccess *all = arena_array(scope->arena, SimdAccess, count);
@@ -132,7 +132,7 @@ static IrBlock set_starts_aside(const IrBuilder *builder, const IrStmt *loop) {
 }
 
 static bool mark_loop(const IrBuilder *builder, IrStmt *loop, void *passed) {
-    const Marking *state = passed;
+    const SimdMarking *state = passed;
     if (loop->kind != IR_FOR)
         return false;
     /* In a variant, masks have been priced, and have lost. */
@@ -153,6 +153,6 @@ static bool mark_loop(const IrBuilder *builder, IrStmt *loop, void *passed) {
 
 void mark_simd_loops(PassContext *context) {
     IrKernel *kernel = context->kernel;
-    Marking state = {context, pointers_trace(&kernel->scope, &kernel->body)};
+    SimdMarking state = {context, pointers_trace(&kernel->scope, &kernel->body)};
     ir_expand_block(&kernel->scope, &kernel->body, mark_loop, &state);
 }

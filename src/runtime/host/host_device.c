@@ -13,8 +13,9 @@
 #include <unistd.h>
 
 enum {
-    LEAST_SWEPT_WORK = 1 << 21
-}; /* for each thread; measuring a sweep takes a microsecond or two */
+    LEAST_SWEPT_WORK = 1 << 21, /* for each thread; measuring a sweep takes a microsecond or two */
+    LEAST_CHOSEN_WORK = 1024,   /* choosing a version takes a tenth of one */
+};
 
 static pthread_once_t settings_once = PTHREAD_ONCE_INIT;
 static unsigned disabled;
@@ -60,6 +61,11 @@ static bool read_memory(void *unused, IrValue address, IrType type, IrValue *val
 
 void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, double work,
                      double sure_work) {
+    if (whole_work(work) < LEAST_CHOSEN_WORK && gangs <= 1 && !observer &&
+        !wavefront_is_waiting() && host_variant_policy() != VARIANTS_EAGER) {
+        run_tiny_task(kernel, values);
+        return;
+    }
     /* A thread that is gone may hold the planner's locks. */
     unsigned off = team_has_lost_threads() ? OPTIMIZE_ALL : disabled | disabled_by_tool;
     Sweep sweep;

@@ -58,6 +58,9 @@ typedef struct {
 
 void run_task(const HostTask *task);
 
+/* The generic version, as one gang on the calling thread. */
+void run_tiny_task(const HeddleHostKernel *kernel, const HeddleValue *values);
+
 /* Stores bypass the cache where they alone would flush it, and nothing reads them first. */
 bool should_stream(const HostTask *task);
 

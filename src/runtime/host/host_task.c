@@ -128,3 +128,10 @@ void run_task(const HostTask *task) {
     if (!fits)
         free(run.partials);
 }
+
+void run_tiny_task(const HeddleHostKernel *kernel, const HeddleValue *values) {
+    _Alignas(IR_LARGEST_SCALAR) char partial[kernel->partial_bytes + 1];
+    kernel->generic(values, 0, 1, 1, partial, false);
+    if (kernel->finish)
+        kernel->finish(values, 1, partial, (long)kernel->partial_bytes);
+}
