@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "heddle_abi.h"
 #include "openacc.h"
+#include "runtime/data/host_range.h"
 #include "runtime/foresight/instruction.h"
 #include "runtime/foresight/loaded_code.h"
 
@@ -19,6 +20,8 @@ enum {
     LONGEST_COPY = 8192, /* in elements */
     MOST_READ = 1 << 17, /* instructions for one answer */
     DEEPEST_FORK = 512,
+    MOST_CALLERS = 12,  /* in a refusal that is remembered */
+    MOST_REFUSALS = 32, /* for one place in the code and on the stack */
 };
 
 /* Of all paths from an address. */
@@ -72,6 +75,7 @@ static const struct {
 /* A thread's own, so that it needs no lock. */
 typedef struct {
     Table paths; /* by address */
+    Table refusals;
     uint64_t epoch;
     int allowance, depth;
 } CodeMap;
@@ -83,7 +87,7 @@ static void forget_code(void *unused) {
     (void)unused;
     if (code_map.paths.arena)
         arena_destroy(code_map.paths.arena);
-    code_map.paths = (Table){0};
+    code_map.paths = code_map.refusals = (Table){0};
 }
 
 static void watch_thread_exits(void) {
@@ -95,7 +99,7 @@ static void renew_map(CodeMap *map) {
     pthread_once(&once, watch_thread_exits);
     pthread_setspecific(thread_exit, map);
     forget_code(NULL);
-    map->paths.arena = arena_create();
+    map->paths.arena = map->refusals.arena = arena_create();
 }
 
 /* ---- Within a function ---- */
@@ -197,19 +201,28 @@ static HostPaths paths_from(CodeMap *map, const uint8_t *start) {
 
 /* ---- Up the stack ---- */
 
+static bool is_current(const HostPaths *paths) {
+    return !paths->slot || read_slot(paths->slot) == paths->slot_target;
+}
+
 static HostPaths paths_after_call(const uint8_t *resume) {
     CodeMap *map = &code_map;
     for (;; renew_map(map)) {
         map->allowance = MOST_READ;
         HostPaths paths = paths_from(map, resume);
-        if (!paths.slot || read_slot(paths.slot) == paths.slot_target)
+        if (is_current(&paths))
             return paths.copies && !paths.ahead.obstacle ? in_loop : paths;
     }
 }
 
-typedef struct {
+typedef struct StackWalk {
     const void *resume; /* NULL once the frames of libheddle, and that one, have been passed */
     HostPaths paths;
+    int count;
+    struct {
+        const void *const *place, *resume;
+    } callers[MOST_CALLERS];
+    const struct StackWalk *next;
 } StackWalk;
 
 static bool goes_on_in_caller(const HostPaths *paths) {
@@ -218,13 +231,48 @@ static bool goes_on_in_caller(const HostPaths *paths) {
 
 static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *context) {
     StackWalk *walk = context;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder's addresses are integers */
-    const uint8_t *resume = (const uint8_t *)_Unwind_GetIP(frame);
-    if (!walk->resume)
-        walk->paths = joined(walk->paths, paths_after_call(resume));
-    else if (resume == walk->resume)
-        walk->resume = NULL;
+    const void *resume = offset_by(NULL, (long)_Unwind_GetIP(frame));
+    if (walk->resume) {
+        walk->resume = resume == walk->resume ? NULL : walk->resume;
+        return _URC_NO_REASON;
+    }
+    walk->paths = joined(walk->paths, paths_after_call(resume));
+    if (walk->count++ < MOST_CALLERS) {
+        walk->callers[walk->count - 1].place =
+            (const void *const *)offset_by(NULL, (long)_Unwind_GetCFA(frame)) - 1;
+        walk->callers[walk->count - 1].resume = resume;
+    }
     return goes_on_in_caller(&walk->paths) ? _URC_NO_REASON : _URC_NORMAL_STOP;
+}
+
+/* Stale words may deceive this, which costs only a fusion. */
+__attribute__((no_sanitize_address)) static bool seems_same_stack(const StackWalk *walk) {
+    for (int k = 0; k < walk->count; k++)
+        if (*walk->callers[k].place != walk->callers[k].resume)
+            return false;
+    return is_current(&walk->paths);
+}
+
+/* Unwinding takes longer than the rest of a launch, so a stack that has led to none is remembered.
+ */
+static HostPaths paths_through_callers(const void *resume, HostPaths own) {
+    const void *key[] = {resume, __builtin_frame_address(0)};
+    int count = 0;
+    for (const StackWalk *known = table_find(&code_map.refusals, key, sizeof key); known;
+         known = known->next, count++)
+        if (seems_same_stack(known))
+            return known->paths;
+    StackWalk walk = {resume, .paths = own};
+    _Unwind_Backtrace(visit_frame, &walk);
+    if (goes_on_in_caller(&walk.paths))
+        walk.paths = (HostPaths){.ahead.obstacle = "a function without unwind tables"};
+    bool refuses = walk.paths.ahead.obstacle || !walk.paths.ahead.may_launch;
+    if (refuses && walk.count <= MOST_CALLERS && count < MOST_REFUSALS) {
+        void **latest = table_place(&code_map.refusals, key, sizeof key);
+        walk.next = *latest;
+        *latest = arena_copy(code_map.refusals.arena, &walk, sizeof walk);
+    }
+    return walk.paths;
 }
 
 Foresight foresee_host(const void *resume) {
@@ -232,10 +280,6 @@ Foresight foresee_host(const void *resume) {
     if (!code_map.paths.arena || epoch != code_map.epoch)
         renew_map(&code_map);
     code_map.epoch = epoch;
-    StackWalk walk = {resume, paths_after_call(resume)};
-    if (goes_on_in_caller(&walk.paths))
-        _Unwind_Backtrace(visit_frame, &walk);
-    return goes_on_in_caller(&walk.paths)
-               ? (Foresight){.obstacle = "a function without unwind tables"}
-               : walk.paths.ahead;
+    HostPaths own = paths_after_call(resume);
+    return (goes_on_in_caller(&own) ? paths_through_callers(resume, own) : own).ahead;
 }
