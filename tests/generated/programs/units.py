@@ -85,6 +85,8 @@ OVERLAPPING = [
 
 
 class UnitsProgram:
+    GRAPH_STEPS = 64
+
     def __init__(self, seed):
         self.random = random = Random(seed)
         self.seed, self.functions = seed, []
@@ -195,7 +197,7 @@ class UnitsProgram:
         random, seed = self.random, self.seed
         parameters = PARAMETERS.format(seed=seed)
         if random.random() < 0.3:
-            steps = random.choice([random.randint(64, 71)] * 3 + [5])
+            steps = random.choice([self.GRAPH_STEPS + random.randint(0, 7)] * 3 + [5])
             swap = random.choice(["u = v, v = old", "u = v, v = w, w = old"])
             body = [*self.step(0, False, steps < 9), Node(f"double *old = u;\n{swap};")]
             head = f"for (int step = 0; step < {steps}; step++) {{"
@@ -236,6 +238,8 @@ class UnitsProgram:
 class QueueProgram(UnitsProgram):
     """The same with weak functions, which no reader looks through, so that only the runtime can put
     their launches together. Most are `async`, and some of the host's code stands between them."""
+
+    GRAPH_STEPS = 200  # a lap has a step for each pointer that rotates
 
     def __init__(self, seed):
         super().__init__(seed)
