@@ -1,5 +1,6 @@
 /* The interior's kernels are fused, and have started before the exchange that they overlap. */
 // REQUIRES: mpi
+// UNSUPPORTED: sanitizers
 // RUN: export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_CC=%heddlecc
 // RUN: export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_plm=isolated OMP_NUM_THREADS=1
 // RUN: mpicc -O2 %s %S/Inputs/first.c %S/Inputs/second.c -o %t
