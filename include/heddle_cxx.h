@@ -74,6 +74,11 @@ constexpr bool is_complex(const Array<T, count> *, int) {
 }
 template <class T> struct Reduced { static const bool complex = is_complex((T *)0, 0); };
 
+template <class T, class U> T either(bool is_first, U first, T second) {
+    T chosen = first;
+    return is_first ? +chosen : +second;
+}
+
 /* Makes `copy` the private section. A pointer gets `room` for it. */
 template <bool copies, class T>
 void section(T *&copy, char *room, long first, long bytes, const void *original) {

@@ -37,8 +37,9 @@ const Stmt *find_entry(const Stmt *statement);
 
 typedef struct {
     const Expr *location;
-    const Expr *change;  /* the assignment or update of `location`; NULL for a read */
-    const Expr *capture; /* the lvalue that gets its value; or NULL */
+    const Expr *change;             /* the assignment or update of `location`; NULL for a read */
+    const Expr *capture;            /* the lvalue that gets its value; or NULL */
+    const Expr *condition, *chosen; /* under `compare`: it gets `chosen` if `condition` holds */
     bool captures_old;
 } AtomicForm;
 

@@ -150,7 +150,7 @@ static bool parse_unroll(DirectiveParser *parser) {
     return true;
 }
 
-/* With `compare`, the statement is refused. A device's atomics order no other memory. */
+/* A device's atomics order no other memory. */
 static bool parse_openmp_atomic(DirectiveParser *parser, OpenmpScan *scan) {
     static const char *const forms[] = {"read", "write", "update", "capture"};
     if (!directive_take(parser, "atomic"))
@@ -163,6 +163,9 @@ static bool parse_openmp_atomic(DirectiveParser *parser, OpenmpScan *scan) {
         if (word && word_matches(word, "seq_cst acq_rel acquire release") &&
             openmp_is_in_target(scan, parser->directive))
             directive_error(parser, word, "'atomic %s' is not supported inside 'target'", word);
+        if (word && strcmp(word, "compare") == 0)
+            vector_push(parser->arena, &parser->directive->clauses,
+                        (Clause){.kind = CLAUSE_COMPARE});
         for (int k = 0; word && k < COUNT_OF(forms); k++)
             if (strcmp(word, forms[k]) == 0)
                 vector_push(parser->arena, &parser->directive->clauses,

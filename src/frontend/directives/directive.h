@@ -82,6 +82,7 @@ typedef enum {
     CLAUSE_LASTPRIVATE,
     CLAUSE_MAP_SCALARS, /* `defaultmap(tofrom: scalar)` */
     CLAUSE_OWN_SCALARS, /* `defaultmap(firstprivate: scalar)` */
+    CLAUSE_COMPARE,
     CLAUSE_DEVICE,
     CLAUSE_NOWAIT,
     CLAUSE_DEPEND, /* `word` is all of its argument; NULL for a plain `taskwait`, "" in a stub */

@@ -4,7 +4,7 @@
  * Devices are the GPUs, and then the host. The default one is OpenACC's current device. */
 #include "heddle_abi.h"
 #include "openacc.h"
-#include "runtime/work.h"
+#include "runtime/launch/launch.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -93,6 +93,7 @@ void heddle_order_task(HeddleDirective *directive, int may_defer) {
     Gpu *gpu = gpu_of(directive);
     bool defers = may_defer && gpu && !has_host_tasks && omp_get_level() == 0;
     if (deferred_on && deferred_on->device && deferred_on != gpu) {
+        queue_flush();
         Work work = work_begin(directive->site, deferred_on, acc_async_sync);
         work_after(&work, 1, &(int){TASK_QUEUE});
     }

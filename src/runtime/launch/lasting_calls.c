@@ -25,7 +25,7 @@ static int count_in(const Needs *needs, const Mapping *mapping, const void *poin
 }
 
 /* The name of a need that does more than count a reference, as it is entered or left; or NULL. */
-static const char *active_need(Gpu *gpu, const Needs *needs) {
+static const char *active_need(Gpu *gpu, const Needs *needs, bool has_one_count) {
     for (const Need *need = needs->items; need < needs->items + needs->count; need++) {
         if (need->action == HEDDLE_ATTACH && !gpu->promises.root &&
             !mapping_find(gpu, need->pointer, sizeof(void *)))
@@ -34,8 +34,10 @@ static const char *active_need(Gpu *gpu, const Needs *needs) {
         if (!mapping || !mapping_covers(mapping, need->start, need->bytes) || mapping->is_guess ||
             need->flags & HEDDLE_ALWAYS || need->is_table || need->renews_guess)
             return need->name;
-        bool stays = mapping->dynamic > mapping->unbounded || mapping->permanent ||
-                     !need->mapping || mapping->structured > count_in(needs, mapping, NULL);
+        /* OpenMP's construct holds one dynamic reference, in place of structured ones. */
+        bool stays = mapping->dynamic > mapping->unbounded + has_one_count || mapping->permanent ||
+                     !need->mapping ||
+                     mapping->structured > (has_one_count ? 0 : count_in(needs, mapping, NULL));
         if (!stays || !is_attached(gpu, need, mapping,
                                    need->attached ? count_in(needs, mapping, need->pointer) : 0))
             return need->name;
@@ -45,7 +47,7 @@ static const char *active_need(Gpu *gpu, const Needs *needs) {
 
 bool scope_only_counts(const Scope *scope) {
     return !scope->reads_managed && !scope->work.queue &&
-           !active_need(scope->work.gpu, &scope->needs);
+           !active_need(scope->work.gpu, &scope->needs, scope->directive->has_one_count);
 }
 
 /* Small variables that the launch only reads. Gives false if it needs more of the host's memory. */
@@ -84,7 +86,8 @@ static const char *find_obstacle(MapPlan *plan, JitRegion *region, HeddleArgumen
     const Work *work = plan->work;
     const JitSignature *signature = jit_signature(region);
     plan_launch(plan, signature);
-    const char *needed = plan->alone_for ? plan->alone_for : active_need(work->gpu, plan->needs);
+    const char *needed =
+        plan->alone_for ? plan->alone_for : active_need(work->gpu, plan->needs, false);
     for (int k = 0; !needed && k < signature->count; k++)
         if (!keep_argument(plan, k, k < signature->own_count ? &arguments[k] : NULL))
             needed = plan->arguments[k].given.name;

@@ -43,12 +43,42 @@ static bool match_pair(const Stmt *block, AtomicForm *form) {
            (match_change(first->value, false, form) && match_capture(second->value, form));
 }
 
+/* OpenMP's `if (x < e) x = e;` and `x = x < e ? e : x`. */
+static bool match_comparison(const Stmt *statement, AtomicForm *form) {
+    bool is_branch = statement->kind == STMT_IF && !statement->otherwise && statement->body;
+    const Stmt *change = is_branch ? without_braces(statement->body) : statement;
+    if (change->kind != STMT_EXPRESSION || change->value->kind != EXPR_ASSIGN)
+        return false;
+    match_change(change->value, true, form);
+    const Expr *value = operand(change->value, 1), *choice = without_casts(value);
+    if (!is_branch && (choice->kind != EXPR_CONDITIONAL || choice->operands.count != 3 ||
+                       !same_expression(without_casts(operand(choice, 2)), form->location)))
+        return false;
+    form->condition = is_branch ? statement->value : operand(choice, 0);
+    form->chosen = is_branch ? value : operand(choice, 1);
+    return occurs_in(form->location, form->condition) && !occurs_in(form->location, form->chosen);
+}
+
+static bool match_compared_pair(const Stmt *block, AtomicForm *form) {
+    for (int k = 0; block->kind == STMT_BLOCK && block->children.count == 2 && k < 2; k++) {
+        const Stmt *capture = block->children.items[k];
+        form->captures_old = k == 0;
+        if (capture->kind == STMT_EXPRESSION &&
+            match_comparison(block->children.items[1 - k], form) &&
+            match_capture(capture->value, form))
+            return true;
+    }
+    return false;
+}
+
 bool atomic_form(const Stmt *construct, AtomicForm *form) {
     const Directive *directive = construct->marker->directive;
     const Stmt *statement = without_braces(construct->body);
     bool captures = directive_clause(directive, CLAUSE_CAPTURE);
     bool reads = directive_clause(directive, CLAUSE_READ);
     *form = (AtomicForm){0};
+    if (directive_clause(directive, CLAUSE_COMPARE))
+        return (captures ? match_compared_pair : match_comparison)(statement, form);
     if (statement->kind != STMT_EXPRESSION)
         return captures && match_pair(statement, form);
     const Expr *expr = statement->value;

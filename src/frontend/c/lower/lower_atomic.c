@@ -19,7 +19,14 @@ static const IrExpr *new_value(Body *body, const AtomicForm *form, const IrVar *
     const Expr *change = form->change;
     bool outer = body->in_atomic;
     const IrExpr *value;
-    if (change->kind == EXPR_UPDATE) {
+    if (form->condition) {
+        const IrExpr *chosen = convert(body, change->type, lower_value(body, form->chosen));
+        body->in_atomic = true;
+        vector_push(body->arena, &body->aliases, (Alias){form->location, .variable = old});
+        value = ir_select(body->scope, ir_truth(body->scope, lower_value(body, form->condition)),
+                          chosen, ir_use(body->scope, old));
+        body->aliases.count--;
+    } else if (change->kind == EXPR_UPDATE) {
         value = lower_value(body, operand(change, 1));
         body->in_atomic = true;
         value = updated_value(body, change, ir_use(body->scope, old), value);
@@ -38,7 +45,8 @@ void lower_atomic(Body *body, const Stmt *construct) {
     unsigned at = construct->body->start;
     if (!atomic_form(construct, &form) ||
         (form.change && form.change->kind == EXPR_ASSIGN &&
-         hides_location(operand(form.change, 1), form.location))) {
+         hides_location(form.condition ? form.condition : operand(form.change, 1),
+                        form.location))) {
         refuse(body, at, "this statement has none of the forms that this 'atomic' allows");
         return;
     }

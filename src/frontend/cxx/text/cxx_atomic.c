@@ -92,7 +92,50 @@ static const char *location_of(Arena *arena, const Directive *directive, CxxSpan
     return updated_by(arena, captures ? source_of(first) : first);
 }
 
+/* The statement, with `either(test, chosen, other)` in place of `part`. `head` comes before it. */
+static CxxSpan with_choice(Arena *arena, CxxSpan statement, CxxSpan part, const char *head,
+                           const CxxSpan operands[3]) {
+    Text text = {.arena = arena};
+    text_format(&text, "%.*s%s ::heddle_cxx::either(", (int)(part.start - statement.start),
+                statement.start, head);
+    for (int k = 0; k < 3; k++)
+        text_format(&text, "%.*s%s", (int)(operands[k].end - operands[k].start), operands[k].start,
+                    k < 2 ? ", " : ");");
+    text_add_bytes(&text, part.end, (size_t)(statement.end - part.end));
+    return (CxxSpan){text_string(&text), text_string(&text) + text.length};
+}
+
+/* OpenMP's `if (c) x = d;` and `x = c ? d : x;` become an update that does not branch. */
+static CxxSpan without_branch(Arena *arena, CxxSpan statement) {
+    bool is_block = *statement.start == '{';
+    CxxSpan inside = {statement.start + is_block, statement.end - is_block};
+    for (const char *at = cxx_skip_blank(inside.start), *end; at < inside.end;
+         at = cxx_skip_blank(end)) {
+        end = cxx_statement_end(at);
+        bool is_branch = cxx_is(at, "if");
+        const char *body = is_branch ? cxx_next(cxx_next(at)) : at;
+        CxxSpan whole = {body + (*body == '{'), end - (*body == '{')};
+        CxxSpan change = {whole.start, cxx_find(whole, ";")};
+        if (!change.end || cxx_skip_blank(change.end + 1) < whole.end)
+            break;
+        CxxSpan target = target_of(change), value = source_of(change);
+        const char *head = text_of(arena, target), *mark = cxx_find(value, "?");
+        const char *colon = mark ? cxx_find((CxxSpan){mark, value.end}, ":") : NULL;
+        if (!head || value.start == value.end || (!is_branch && !colon))
+            continue;
+        const CxxSpan of_branch[] = {{cxx_next(at), body}, value, target};
+        return with_choice(arena, statement, (CxxSpan){at, end}, arena_format(arena, "%s =", head),
+                           is_branch ? of_branch
+                                     : (const CxxSpan[]){{value.start, mark},
+                                                         {mark + 1, colon},
+                                                         {colon + 1, value.end}});
+    }
+    return statement;
+}
+
 const char *cxx_atomic_text(Arena *arena, const Directive *directive, CxxSpan statement) {
+    if (directive_clause(directive, CLAUSE_COMPARE))
+        statement = without_branch(arena, statement);
     const char *location = location_of(arena, directive, statement);
     if (!location)
         return NULL;
