@@ -152,8 +152,11 @@ static Gpu *usable_gpu(HeddleSite site, const char *asker, int number) {
     return &gpus[number];
 }
 
+/* Numbers go round, as under NVIDIA's compilers: programs pass their rank, or count from 1. */
 Gpu *gpu_numbered(HeddleSite site, int number) {
-    return usable_gpu(site, "the program", number < 0 ? gpu_current_number() : number);
+    int count = installed_count(NULL);
+    number = number < 0 ? gpu_current_number() : number;
+    return usable_gpu(site, "the program", count ? number % count : number);
 }
 
 static void find_default(void) {

@@ -57,6 +57,11 @@ int main(void) {
     CHECK(values[N - 1], 10);
     add(100);
     CHECK(values[0], 111);
+    acc_set_device_num(5, acc_device_nvidia); /* numbers go round */
+    CHECK(acc_get_device_num(acc_device_nvidia), 1);
+    acc_set_device_num(2, acc_device_nvidia);
+    CHECK(acc_get_device_num(acc_device_nvidia), 0);
+    acc_set_device_type(acc_device_host);
     without_type();
     return 0;
 }
