@@ -130,6 +130,38 @@ static void loops() {
     REQUIRE(a[0][9] == 17);
 }
 
+static void bounds(unsigned long count, double limit) {
+    int hits[n] = {};
+#pragma acc parallel loop
+    for (unsigned long i = 0; i + 1 < count; ++i)
+        hits[i] += 1;
+#pragma acc kernels
+    for (int i = n - 1; int(count) <= i - 2; --i)
+        hits[i] += 10;
+#pragma acc parallel loop
+    for (int i = 0; i < limit; ++i)
+        hits[i] += 100;
+#pragma acc parallel loop
+    for (unsigned i = n - 1; i > limit; --i)
+        hits[i] += 1000;
+    for (int i = 0; i < n; ++i)
+        REQUIRE(hits[i] == (i + 1U < count) + 10 * (int(count) <= i - 2) + 100 * (i < limit) + 1000 * (i > limit));
+}
+
+static void reduced_sections() {
+    long room[4] = {1, 0, 3, 4}, *values = room;
+#pragma acc parallel loop reduction(+ : values[0 : 1]) copyin(values[2 : 2])
+    for (int i = 0; i < n; i++)
+        values[0] += values[2 + i % 2];
+    long *device = to_device(room, 4);
+#pragma acc data deviceptr(device)
+#pragma acc parallel loop reduction(+ : device[1 : 1])
+    for (int i = 0; i < n; i++)
+        device[1] += 2;
+    from_device(room, 4);
+    REQUIRE(room[0] == 1 + n / 2 * 7 && room[1] == 2 * n);
+}
+
 struct alignas(16) Quad {
     float x, y, z, w;
 };
@@ -155,6 +187,9 @@ int main() {
     nest<2>();
     routines();
     loops();
+    bounds(0, 7);
+    bounds(9, 7.5);
+    reduced_sections();
     over_aligned<Quad>();
     over_aligned<Lanes>();
 }

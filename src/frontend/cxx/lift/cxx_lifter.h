@@ -43,6 +43,7 @@ typedef struct {
     IrOp comparison;
     bool is_unsigned, subtracts, is_private;
     int64_t constant_step; /* or 0 */
+    int64_t shift;         /* what its test adds to the index */
     int latch;
 } CxxLoop;
 

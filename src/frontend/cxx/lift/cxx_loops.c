@@ -97,6 +97,31 @@ static CxxObject *stepped_variable(const CxxMatch *match, LLVMValueRef value) {
     return object && count_inside(match, &object->stores) ? object : NULL;
 }
 
+/* The index, perhaps widened, in one side of a test: `i`, `i + 1` or `double(i)`; or NULL. A sum
+ * that may wrap, and a real, need a directive's word for it. */
+static CxxObject *compared_index(const CxxMatch *match, LLVMValueRef side, CxxLoop *loop) {
+    LLVMOpcode opcode = llvm_opcode(side);
+    loop->shift = 0;
+    loop->extension = opcode == LLVMSIToFP ? LLVMSExt : opcode == LLVMUIToFP ? LLVMZExt : opcode;
+    if (opcode == LLVMSIToFP || opcode == LLVMUIToFP)
+        return match->is_promised ? stepped_variable(match, LLVMGetOperand(side, 0)) : NULL;
+    LLVMValueRef sum = opcode == LLVMSExt || opcode == LLVMZExt ? LLVMGetOperand(side, 0) : side;
+    if ((!LLVMIsABinaryOperator(sum) ||
+         (llvm_opcode(sum) != LLVMAdd && llvm_opcode(sum) != LLVMSub)))
+        return stepped_variable(match, side);
+    bool subtracts = llvm_opcode(sum) == LLVMSub, is_exact = LLVMGetNSW(sum) && !loop->is_unsigned;
+    LLVMValueRef index = LLVMGetOperand(sum, 0), shift = LLVMGetOperand(sum, 1);
+    if (!LLVMIsAConstantInt(shift) || !LLVMIsALoadInst(index) || loop->comparison == IR_NOT_EQUAL ||
+        (!is_exact && (subtracts || !match->is_promised)))
+        return NULL;
+    loop->shift = (int32_t)LLVMConstIntGetSExtValue(shift);
+    if (loop->shift != LLVMConstIntGetSExtValue(shift) || (!is_exact && loop->shift < 0))
+        return NULL;
+    loop->shift = subtracts ? -loop->shift : loop->shift;
+    loop->extension = sum == side ? LLVMLoad : opcode;
+    return stepped_variable(match, index);
+}
+
 static bool match_test(const CxxMatch *match, CxxLoop *loop) {
     static const IrOp comparisons[] = {IR_EQUAL,         IR_NOT_EQUAL, IR_GREATER,
                                        IR_GREATER_EQUAL, IR_LESS,      IR_LESS_EQUAL};
@@ -115,18 +140,23 @@ static bool match_test(const CxxMatch *match, CxxLoop *loop) {
     for (; llvm_opcode(test) == LLVMXor && LLVMIsAConstantInt(LLVMGetOperand(test, 1));
          test = LLVMGetOperand(test, 0))
         stays = !stays;
-    if (!LLVMIsAICmpInst(test))
+    IrOp op;
+    if (LLVMIsAICmpInst(test)) {
+        LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+        op = comparisons[predicate - LLVMIntEQ - (predicate >= LLVMIntSGT ? 4 : 0)];
+        loop->is_unsigned = predicate >= LLVMIntUGT && predicate <= LLVMIntULE;
+    } else if (LLVMIsAFCmpInst(test) && LLVMGetFCmpPredicate(test) >= LLVMRealOGT &&
+               LLVMGetFCmpPredicate(test) <= LLVMRealOLE) {
+        op = comparisons[2 + LLVMGetFCmpPredicate(test) - LLVMRealOGT];
+    } else {
         return false;
-    unsigned side = !stepped_variable(match, LLVMGetOperand(test, 0));
-    LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-    IrOp op = comparisons[predicate - LLVMIntEQ - (predicate >= LLVMIntSGT ? 4 : 0)];
-    if (side && op >= IR_LESS)
-        op = op >= IR_GREATER ? op - 2 : op + 2;
-    loop->comparison = stays ? op : opposite[op];
-    loop->is_unsigned = predicate >= LLVMIntUGT && predicate <= LLVMIntULE;
-    loop->index = stepped_variable(match, LLVMGetOperand(test, side));
-    loop->extension = llvm_opcode(LLVMGetOperand(test, side));
-    loop->bound = LLVMGetOperand(test, !side);
+    }
+    for (unsigned side = 0; side < 2 && !loop->index; side++) {
+        IrOp seen = !side || op < IR_LESS ? op : op >= IR_GREATER ? op - 2 : op + 2;
+        loop->comparison = stays ? seen : opposite[seen];
+        loop->index = compared_index(match, LLVMGetOperand(test, side), loop);
+        loop->bound = LLVMGetOperand(test, !side);
+    }
     return loop->index && loop->comparison != IR_EQUAL;
 }
 
@@ -300,9 +330,16 @@ static IrStmt *count_integers(CxxLifter *lifter, const CxxLoop *loop, const IrEx
     first = cxx_with_sign(lifter, first, is_signed);
     IrType own = first->type, counted = own < IR_I32 ? IR_I32 : own;
     first = ir_cast(scope, counted, first);
-    const IrExpr *end = counted_end(
-        scope, first, cxx_with_sign(lifter, bound, is_inexact ? is_signed : !loop->is_unsigned),
-        loop->comparison);
+    bound = cxx_with_sign(lifter, bound, is_inexact ? is_signed : !loop->is_unsigned);
+    if (ir_is_real(bound->type)) {
+        bool rounds_up = loop->comparison == IR_LESS || loop->comparison == IR_GREATER_EQUAL;
+        bound = ir_cast(scope, IR_F64, bound);
+        bound = ir_cast(scope, IR_I64,
+                        ir_math(scope, ir_library_find(rounds_up ? "ceil" : "floor"), &bound));
+    } else if (loop->shift) {
+        bound = ir_binary_with(scope, IR_SUBTRACT, ir_cast(scope, IR_I64, bound), loop->shift);
+    }
+    const IrExpr *end = counted_end(scope, first, bound, loop->comparison);
     const IrExpr *step = ir_integer(scope, counted, llabs(loop->constant_step));
     if (!loop->constant_step) {
         step = cxx_as(lifter, counted, cxx_tree(lifter, loop->step, loop->latch));

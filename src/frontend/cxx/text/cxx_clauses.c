@@ -93,32 +93,39 @@ static void describe_item(Glue *glue, ClauseKind kind, ClauseItem *item) {
     }
 }
 
-static bool is_placed(const Directive *directive, const char *root) {
+/* Whether a clause says where the item is. Another section of its variable does not. */
+static bool is_placed(const Directive *directive, const ClauseItem *reduced, bool is_own) {
     vector_each(clause, &directive->clauses)
         vector_each(item, &clause->items)
-            if (clause->kind <= CLAUSE_DEVICEPTR && strcmp(item->root, root) == 0)
+            if (strcmp(item->root, reduced->root) == 0 &&
+                (clause->kind == CLAUSE_DEVICEPTR ||
+                 (is_own && clause->kind < CLAUSE_DEVICEPTR &&
+                  (clause->kind != CLAUSE_COPYIN || !item->sections.count))))
                 return true;
     return false;
 }
 
 /* A reduction implies `copy`, which the runtime infers only for objects. */
-static void copy_reduced_sections(Arena *arena, Directive *directive) {
+void cxx_copy_reduced_sections(Arena *arena, const CxxSite *site) {
+    Directive *directive = site->directive;
     Clause copy = {.kind = CLAUSE_COPY};
     vector_each(clause, &directive->clauses)
-        vector_each(item, &clause->items)
-            if (clause->kind == CLAUSE_REDUCTION && item->sections.count &&
-                !is_placed(directive, item->root)) {
+        vector_each(item, &clause->items) {
+            bool needs_copy = clause->kind == CLAUSE_REDUCTION && item->sections.count;
+            vector_each(around, &site->in_force)
+                needs_copy &= !is_placed(*around, item, *around == directive);
+            if (needs_copy) {
                 ClauseItem twin = *item;
                 twin.sections.items = arena_copy(arena, item->sections.items,
                                                  sizeof(Section) * (size_t)item->sections.count);
                 vector_push(arena, &copy.items, twin);
             }
+        }
     if (copy.items.count)
         vector_push(arena, &directive->clauses, copy);
 }
 
 void cxx_describe_items(Glue *glue, Directive *directive) {
-    copy_reduced_sections(glue->arena, directive);
     vector_each(clause, &directive->clauses)
         vector_each(item, &clause->items)
             if (clause->kind < CLAUSE_PRIVATE && clause->kind != CLAUSE_USE_DEVICE &&

@@ -219,17 +219,21 @@ static void write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
 
 /* ---- Constructs ---- */
 
+static void find_clauses_in_force(CxxWalk *walk, CxxSite *site, CxxSpan statement) {
+    Arena *arena = walk->front->arena;
+    site->in_force.count = 0;
+    vector_push(arena, &site->in_force, site->directive);
+    for (int k = walk->data.count - 1; k >= 0; k--)
+        if (walk->data.items[k].end > statement.start)
+            vector_push(arena, &site->in_force, walk->data.items[k].directive);
+    cxx_copy_reduced_sections(arena, site);
+}
+
 static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     static const char result[] = "::heddle_cxx::return_cannot_leave_a_compute_construct";
     int number = glue->number;
     CxxSite *site = walk->construct = &walk->front->sites[number];
     site->request = walk->request;
-    site->in_force.count = 0;
-    walk->request = NULL;
-    vector_push(glue->arena, &site->in_force, site->directive);
-    for (int k = walk->data.count - 1; k >= 0; k--)
-        if (walk->data.items[k].end > statement.start)
-            vector_push(glue->arena, &site->in_force, walk->data.items[k].directive);
     glue_open(glue, "");
     cxx_prepare_captures(glue, statement);
     glue_line(glue, "auto heddle_body_%d = [&]() -> %s {", number, result);
@@ -419,6 +423,8 @@ static const char *write_directive(CxxWalk *walk) {
 
     if (directive_is_compute(directive) || (kind >= DIRECTIVE_DATA && kind <= DIRECTIVE_UPDATE)) {
         glue_line(&glue, "{");
+        if (directive_is_compute(directive))
+            find_clauses_in_force(walk, &front->sites[glue.number], statement);
         cxx_describe_items(&glue, directive);
     }
     switch (kind) {

@@ -33,6 +33,9 @@ int cxx_literal_count(const char *text);
 
 /* ---- cxx_clauses.c: these write at the directive of `glue` ---- */
 
+/* First of all, for a construct whose `in_force` is known. */
+void cxx_copy_reduced_sections(Arena *arena, const CxxSite *site);
+
 /* Before glue_open: says how host code finds each variable of a data clause. */
 void cxx_describe_items(Glue *glue, Directive *directive);
 
