@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fortran_twins import BENCH, plan, run
 
+ROUNDS = 3
 LOOP = r"\s*for \(int (\w+) = ([^;]+); \w+ < ([^;]+); \w+\+\+\)"
 DIRECTIVE = r"#pragma acc parallel loop present\([^()]*\)(?: collapse\((\d)\))?\n"
 
@@ -45,11 +46,13 @@ def compare(original: Path, twin: Path, options: argparse.Namespace) -> bool:
     captured = re.findall(r'name "(\w+)"', run(options.bin / "heddlec++", "--heddle-emit-ir", twin))
     own = bounds + [size for size in sizes if size.partition("=")[0] in captured]
     plans = [plan(options.bin, original, sizes), plan(options.bin, twin, own)]
-    lines = []
-    for compiler, source in (("heddlecc", original), ("heddlec++", twin)):
-        run(options.bin / compiler, "-O2", source, "-lm", "-o", twin.with_suffix(""))
-        lines.append(run(twin.with_suffix(""), *["full"] * options.time).split())
-    ratio = f", {float(lines[1][1]) / float(lines[0][1]):.2f} of C's time" if options.time else ""
+    programs = [twin.with_name("c"), twin.with_name("cxx")]
+    for compiler, source, program in zip(("heddlecc", "heddlec++"), (original, twin), programs):
+        run(options.bin / compiler, "-O2", source, "-lm", "-o", program)
+    turns = programs * (ROUNDS if options.time else 1)
+    lines = [run(program, *["full"] * options.time).split() for program in turns]
+    best = [min(float(line[1]) for line in lines[side::2]) for side in (0, 1)]
+    ratio = f", {best[1] / best[0]:.2f} of C's time" if options.time else ""
     agrees = lines[0][2] == lines[1][2]
     verdict = f"{' but '.join(dict.fromkeys(plans))}{ratio}{'' if agrees else ', WRONG'}"
     print(f"{original.stem}: {verdict}", flush=True)
