@@ -88,7 +88,21 @@ static std::complex<float> power(std::complex<float> z, int k) {
     return k ? power(z, k - 1) * z : 1;
 }
 
+#pragma acc routine vector
+static void number(double *row) {
+#pragma acc data present(row[0 : n])
+#pragma acc loop vector
+    for (int k = 0; k < n; k++)
+        row[k] = k;
+}
+
 static void routines() {
+#pragma acc parallel loop gang
+    for (int i = 0; i < n; ++i) {
+#pragma acc declare present(a)
+        number(a[i]);
+    }
+    REQUIRE(a[3][4] == 4);
 #pragma acc parallel loop
     for (int i = 0; i < 12; ++i) {
         a[0][i] = on_host(i);

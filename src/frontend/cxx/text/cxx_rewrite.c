@@ -263,7 +263,24 @@ static void write_with_aliases(CxxWalk *walk, Glue *glue, Directive *directive, 
     text_format(output, "\n%s", cxx_use_aliases(glue->arena, &aliases, text_string(&inside)));
 }
 
-static const char ends_data[] = "__attribute__((__cleanup__(heddle_data_end)))";
+/* A `data` or `declare` that says only what holds in device code anyway may stand there. */
+static bool only_assures(const Directive *directive) {
+    vector_each(clause, &directive->clauses)
+        if (clause->kind != CLAUSE_PRESENT && clause->kind != CLAUSE_DEVICEPTR &&
+            clause->kind != CLAUSE_NO_CREATE && clause->kind != CLAUSE_IF)
+            return false;
+    return !directive->is_openmp &&
+           (directive->kind == DIRECTIVE_DATA || directive->kind == DIRECTIVE_DECLARE);
+}
+
+/* It ends with the block. */
+static void begin_data(Glue *glue) {
+    const char *prefix = only_assures(glue->directive) ? "heddle_host" : "heddle";
+    glue_declare_directive(
+        glue, "", arena_format(glue->arena, "__attribute__((__cleanup__(%s_data_end)))", prefix));
+    glue_evaluate_directive(glue);
+    glue_line(glue, "%s_data_begin(&heddle_directive_%d);", prefix, glue->number);
+}
 
 /* `data`, `host_data`, or OpenMP's that is both. An exception ends it too. */
 static void write_data(CxxWalk *walk, Glue *glue, CxxSpan statement) {
@@ -275,9 +292,12 @@ static void write_data(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     walk->output = &inside;
     copy_from(walk, statement.start, statement.end);
     walk->output = output;
-    glue_open(glue, maps ? ends_data : "");
-    if (maps)
-        glue_line(glue, "heddle_data_begin(&heddle_directive_%d);", glue->number);
+    if (maps) {
+        glue_line(glue, "{");
+        begin_data(glue);
+    } else {
+        glue_open(glue, "");
+    }
     const char *changed = cxx_use_device(glue, text_string(&inside));
     text_format(output, "{\n%s}}}", changed);
 }
@@ -336,9 +356,7 @@ static void write_declare(CxxWalk *walk, Glue *glue, Directive *directive) {
         glue_declare(glue);
         return;
     }
-    glue_declare_directive(glue, "", ends_data);
-    glue_evaluate_directive(glue);
-    glue_line(glue, "heddle_data_begin(&heddle_directive_%d);", glue->number);
+    begin_data(glue);
 }
 
 /* The name before the parameters of the declaration at `at`. */
@@ -415,8 +433,9 @@ static const char *write_directive(CxxWalk *walk) {
     if (kind <= DIRECTIVE_HOST_DATA && kind != DIRECTIVE_CACHE)
         statement.end = cxx_statement_end(cxx_skip_blank(statement.start));
     directive->statement_end = (size_t)(statement.end - walk->text);
-    if (walk->construct && (directive_is_compute(directive) || kind == DIRECTIVE_DECLARE ||
-                            (kind >= DIRECTIVE_DATA && kind <= DIRECTIVE_SET))) {
+    if (walk->construct && !only_assures(directive) &&
+        (directive_is_compute(directive) || kind == DIRECTIVE_DECLARE ||
+         (kind >= DIRECTIVE_DATA && kind <= DIRECTIVE_SET))) {
         refuse_directive(&glue, "cannot stand inside a compute construct");
         return statement.start;
     }
