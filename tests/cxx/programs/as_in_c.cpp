@@ -146,6 +146,7 @@ static void loops() {
 
 static void bounds(unsigned long count, double limit) {
     int hits[n] = {};
+#pragma heddle nofuse
 #pragma acc parallel loop
     for (unsigned long i = 0; i + 1 < count; ++i)
         hits[i] += 1;
@@ -155,6 +156,7 @@ static void bounds(unsigned long count, double limit) {
 #pragma acc parallel loop
     for (int i = 0; i < limit; ++i)
         hits[i] += 100;
+#pragma heddle fuse
 #pragma acc parallel loop
     for (unsigned i = n - 1; i > limit; --i)
         hits[i] += 1000;

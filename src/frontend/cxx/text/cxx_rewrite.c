@@ -234,6 +234,7 @@ static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     int number = glue->number;
     CxxSite *site = walk->construct = &walk->front->sites[number];
     site->request = walk->request;
+    walk->request = NULL;
     glue_open(glue, "");
     cxx_prepare_captures(glue, statement);
     glue_line(glue, "auto heddle_body_%d = [&]() -> %s {", number, result);
