@@ -312,7 +312,7 @@ static bool write_halves(const FortranJob *job, FortranInput input, const char *
     if (!loaded || !host_module_write(&module, loaded, translation->captures.items,
                                       translation->tag, diagnostics))
         return false;
-    text_add(&module, text_string(&translation->stubs));
+    text_format(&module, "#if HD_IN_PART(1)\n%s\n#endif\n", text_string(&translation->stubs));
     input.for_explain = true;
     const char *planned =
         job->settings.remarks
