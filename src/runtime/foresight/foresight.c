@@ -276,6 +276,9 @@ static HostPaths paths_through_callers(const void *resume, HostPaths own) {
 }
 
 Foresight foresee_host(const void *resume) {
+#ifndef __x86_64__
+    return (Foresight){.obstacle = "machine code other than x86-64's"};
+#endif
     uint64_t epoch = loaded_code_epoch();
     if (!code_map.paths.arena || epoch != code_map.epoch)
         renew_map(&code_map);
