@@ -50,6 +50,14 @@ bool scope_only_counts(const Scope *scope) {
            !active_need(scope->work.gpu, &scope->needs, scope->directive->has_one_count);
 }
 
+/* Such a clause would move along to the variable's copy, which is not present. */
+static bool starts_clause(const HeddleDirective *directive, HostRange variable) {
+    for (int k = 0; k < directive->data_count; k++)
+        if (range_holds_address(variable, directive->data[k].start))
+            return true;
+    return false;
+}
+
 /* Small variables that the launch only reads. Gives false if it needs more of the host's memory. */
 static bool keep_argument(const MapPlan *plan, int index, HeddleArgument *kept) {
     const Parameter *parameter = &plan->signature->parameters[index];
@@ -62,6 +70,7 @@ static bool keep_argument(const MapPlan *plan, int index, HeddleArgument *kept) 
         return !(given->flags & HEDDLE_RESULT && parameter->usage.written);
     if (!kept || !given->value.pointer || given->bytes > LARGEST_COPY ||
         (given->section && given->section != given->value.pointer) ||
+        starts_clause(&plan->call->directive, (HostRange){given->value.pointer, given->bytes}) ||
         device_streams_writing(plan->work->device, given->value.pointer, given->bytes))
         return false;
     kept->flags |= HEDDLE_FLEETING;
