@@ -160,7 +160,8 @@ static const IrExpr *span_of_loop(IrScope *scope, const IrStmt *loop) {
     const IrExpr *first = loop->operands.items[IR_FOR_FIRST],
                  *end = loop->operands.items[IR_FOR_END];
     /* As `do n = 1, count` ends at `count + 1`. */
-    if (end->op == IR_ADD && look_alike(scope, end->operands[1], first) && ir_is_signed(end->type))
+    if (end->op == IR_ADD && ir_is_signed(end->type) &&
+        polynomials_equal(residue_of(scope, end->operands[1]), residue_of(scope, first)))
         return wide(scope, end->operands[0]);
     return ir_binary(scope, IR_SUBTRACT, wide(scope, end), wide(scope, first));
 }
