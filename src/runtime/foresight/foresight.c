@@ -7,7 +7,7 @@
 #include "openacc.h"
 #include "runtime/data/host_range.h"
 #include "runtime/foresight/instruction.h"
-#include "runtime/foresight/loaded_code.h"
+#include "runtime/loaded_code.h"
 
 #undef NDEBUG /* for the declaration of __assert_fail */
 #include <assert.h>

@@ -1,13 +1,11 @@
 #include "runtime/host/crew.h"
 
 #include "base/clock.h"
-#include "base/words.h"
-#include "runtime/data/host_range.h"
 #include "runtime/error.h"
+#include "runtime/loaded_code.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <linux/futex.h>
 #include <omp.h>
 #include <pthread.h>
@@ -145,30 +143,12 @@ static void forget_parents_crew(void) {
 
 /* ---- Deciding ---- */
 
-static bool links(const struct dl_phdr_info *object, const char *libraries) {
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
-         part++) {
-        const ElfW(Dyn) *first = (void *)offset_by(NULL, (long)(object->dlpi_addr + part->p_vaddr));
-        if (part->p_type != PT_DYNAMIC || first == _DYNAMIC)
-            continue;
-        ElfW(Addr) names = 0;
-        for (const ElfW(Dyn) *entry = first; entry->d_tag; entry++)
-            names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
-        names += names < object->dlpi_addr ? object->dlpi_addr : 0; /* the loader may have */
-        for (const ElfW(Dyn) *entry = first; entry->d_tag; entry++)
-            if (entry->d_tag == DT_NEEDED &&
-                word_matches(offset_by(NULL, (long)(names + entry->d_un.d_val)), libraries))
-                return true;
-    }
-    return false;
-}
-
 /* libgomp ends the threads that a smaller team leaves out, and their `threadprivate` variables with
  * them. Nothing tells how large the program's last team was. */
 static int look_for_openmp(struct dl_phdr_info *object, size_t bytes, void *can_lend) {
     (void)bytes;
-    bool has_own_variables = object->dlpi_tls_modid && links(object, "libgomp*");
-    *(bool *)can_lend |= links(object, "libgomp* libomp* libiomp* libnvomp*");
+    bool has_own_variables = object->dlpi_tls_modid && loaded_object_links(object, "libgomp*");
+    *(bool *)can_lend |= loaded_object_links(object, "libgomp* libomp* libiomp* libnvomp*");
     *(bool *)can_lend &= !has_own_variables;
     return has_own_variables;
 }

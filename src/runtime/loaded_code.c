@@ -1,8 +1,7 @@
-#include "runtime/foresight/loaded_code.h"
+#include "runtime/loaded_code.h"
 
+#include "base/words.h"
 #include "runtime/data/host_range.h"
-
-#include <link.h>
 
 typedef struct {
     uintptr_t address;
@@ -16,15 +15,21 @@ static const void *at_address(uintptr_t address) {
     return offset_by(NULL, (long)address);
 }
 
+static LoadedPlace place_in(const struct dl_phdr_info *object, uintptr_t address) {
+    LoadedPlace place = {address, .base = object->dlpi_addr};
+    for (int k = 0; k < object->dlpi_phnum; k++)
+        if (object->dlpi_phdr[k].p_type == PT_DYNAMIC)
+            place.dynamic = at_address(place.base + object->dlpi_phdr[k].p_vaddr);
+    return place;
+}
+
 static int find_place(struct dl_phdr_info *object, size_t bytes, void *context) {
     (void)bytes;
-    LoadedPlace *wanted = context, found = {wanted->address, .base = object->dlpi_addr};
+    LoadedPlace *wanted = context, found = place_in(object, wanted->address);
     bool holds = false;
     for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
          part++) {
         uintptr_t start = found.base + part->p_vaddr;
-        if (part->p_type == PT_DYNAMIC)
-            found.dynamic = at_address(start);
         if (found.address - start >= part->p_memsz)
             continue;
         holds |= part->p_type == PT_LOAD;
@@ -71,6 +76,17 @@ bool loaded_slot_is_fixed(const uint8_t *slot, const char **name) {
             return true;
         }
     return place.is_read_only;
+}
+
+bool loaded_object_links(const struct dl_phdr_info *object, const char *libraries) {
+    LoadedPlace place = place_in(object, 0);
+    if (!place.dynamic || place.dynamic == _DYNAMIC)
+        return false;
+    const char *names = dynamic_table(&place, DT_STRTAB);
+    for (const ElfW(Dyn) *entry = place.dynamic; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && word_matches(names + entry->d_un.d_val, libraries))
+            return true;
+    return false;
 }
 
 static int read_epoch(struct dl_phdr_info *object, size_t bytes, void *epoch) {
