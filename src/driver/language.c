@@ -193,7 +193,9 @@ static void add_trailing_libraries(const Toolchain *toolchain, const Arguments *
                   arena_format(arena, "%s/heddle/lib%s.a", folder,
                                arguments->managed_memory ? "managed" : "pinned"));
     if (arguments->static_runtime) {
-        words_add(arena, command, "-pthread", "-ldl");
+        /* The runtime unwinds stacks, and not every host compiler links an unwinder. */
+        words_add(arena, command, "-pthread", "-ldl",
+                  "-Wl,--push-state,--as-needed,-l:libgcc_s.so.1,--pop-state");
     } else {
         if (arguments->no_openacc)
             words_add(arena, command, "-Wl,--push-state,--as-needed", "-lheddle",
