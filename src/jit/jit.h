@@ -130,6 +130,9 @@ void jit_stays_apart(const JitUnit *unit, int member, const char *moved, const c
  * the one before, where nothing else would. `unit` may be NULL. */
 void jit_note_order(const JitUnit *unit, int member, const JitRegion *region);
 
+/* No held launch comes before this one. Warns once, if it has asked to fuse with such a launch. */
+void jit_note_first(const JitRegion *region);
+
 /* Up to `count` of those as one region, whose arguments are theirs, one after another. Sets `count`
  * to how many it took. */
 JitRegion *jit_run(JitUnit *unit, int first, int *count);

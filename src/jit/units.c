@@ -151,6 +151,12 @@ void jit_note_order(const JitUnit *unit, int member, const JitRegion *region) {
                           : "a wait, the end of a step, or code that no unit holds comes between");
 }
 
+void jit_note_first(const JitRegion *region) {
+    if (region->explained_neighbour == region->signature.ir && !(region->disabled & OPTIMIZE_FUSE))
+        report_refusal(true, region->signature.ir->at,
+                       "'fuse' is dropped: at this launch, no region is held before this one");
+}
+
 void jit_stays_apart(const JitUnit *unit, int member, const char *moved, const char *otherwise) {
     member = within_lap(unit, member);
     if (!member || jit_span(unit, member - 1) == 1)

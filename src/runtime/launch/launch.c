@@ -94,6 +94,7 @@ void heddle_launch(HeddleRegion *region, const HeddleRegionCall *call) {
     JitRegion *prepared = launch_region_of(region, call);
     if (queue_takes(gpu, prepared, call, __builtin_return_address(0)))
         return;
+    jit_note_first(prepared);
     if (log_enabled(LOG_PLAN))
         jit_note_order(NULL, 0, prepared);
     launch_on_gpu(gpu, prepared, call);

@@ -166,6 +166,8 @@ static int launch_runs(const Batch *batch, int laps) {
     BoundRegion parts[batch->count], runs[batch->count];
     int lengths[batch->count], count = list_runs(batch, parts, runs, lengths);
     JitUnit *unit = batch->launch->unit;
+    if (!batch->first)
+        jit_note_first(parts->region);
     for (int k = 0; log_enabled(LOG_PLAN) && k < batch->count; k++)
         jit_note_order(unit, batch->first + k, parts[k].region);
     Work *work = &batch->scopes[0]->work;

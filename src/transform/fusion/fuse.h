@@ -145,7 +145,8 @@ IrStmt *add_horizontal_loop(const IrBuilder *builder, IrRenaming *renaming,
 
 /* For a region that no unit has after another: says what keeps it from the one before, as a
  * warning if `request` asks for fusion. A running program may yet hold the two on a queue, so there
- * it says only what is sure. Gives the region that it names, or NULL. */
+ * it says only what is sure. Gives the region that it names, or NULL; or the region itself, if
+ * only a launch can tell whether its request is met. */
 const IrRegion *explain_lone_start(const IrModule *module, int region, const Schedule *request,
                                    bool is_running, Diagnostics *diagnostics);
 

@@ -360,6 +360,12 @@ const IrRegion *explain_lone_start(const IrModule *module, int region, const Sch
     const IrRegion *const *own = &module->regions.items[region];
     const char *scalar = region ? awaited_scalar(diagnostics->arena, own[-1], *own) : NULL;
     bool was_asked = request->fusion == FUSION_ASKED;
+    if (was_asked && !scalar && !awaited) {
+        if (!is_running)
+            diagnose(diagnostics, SEVERITY_REMARK, (*own)->at,
+                     "'fuse' is left to the launch: no unit has a region directly before this one");
+        return *own;
+    }
     if (scalar)
         diagnose(diagnostics, was_asked ? SEVERITY_WARNING : SEVERITY_REMARK, (*own)->at,
                  "%snot fused with the region at line %d: that one writes '%s', and this one needs "
@@ -367,8 +373,8 @@ const IrRegion *explain_lone_start(const IrModule *module, int region, const Sch
                  was_asked ? "'fuse' is dropped; " : "", own[-1]->at.line, scalar);
     else if (was_asked)
         diagnose(diagnostics, SEVERITY_WARNING, (*own)->at,
-                 "'fuse' is dropped: no region stands directly before this one, or the host must "
-                 "wait for it before it can start this one");
+                 "'fuse' is dropped: the host must wait for the region at line %d first",
+                 awaited->at.line);
     else if (awaited)
         diagnose(diagnostics, SEVERITY_REMARK, (*own)->at,
                  "not fused with the region at line %d: the host must wait for that one first",
