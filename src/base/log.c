@@ -9,13 +9,13 @@
 #include <string.h>
 
 static pthread_once_t topics_once = PTHREAD_ONCE_INIT;
-static unsigned topics;
+_Atomic unsigned log_possible_topics = ~0U;
 
 static void read_topics(void) {
     static const char *const names[] = {"plan", "launch", "data", "jit", "unit", "driver"};
     /* nvc's bits: 1 is launches, 2 is copies and 16 is allocations. */
     int64_t notify = setting_number("NV_ACC_NOTIFY", 0);
-    topics = (notify & 1 ? LOG_LAUNCH : 0) | (notify & 18 ? LOG_DATA : 0);
+    unsigned topics = (notify & 1 ? LOG_LAUNCH : 0) | (notify & 18 ? LOG_DATA : 0);
     const char *list = getenv("HEDDLE_LOG");
     while (list && *(list += strspn(list, ", "))) {
         size_t length = strcspn(list, ", ");
@@ -32,11 +32,12 @@ static void read_topics(void) {
                     (int)length, list);
         list += length;
     }
+    log_possible_topics = topics;
 }
 
-bool log_enabled(LogTopic topic) {
+bool log_has_topic(LogTopic topic) {
     pthread_once(&topics_once, read_topics);
-    return topics & topic;
+    return log_possible_topics & topic;
 }
 
 void log_line(LogTopic topic, const char *format, ...) {

@@ -13,8 +13,13 @@ typedef enum {
     LOG_DRIVER = 32,
 } LogTopic;
 
+extern _Atomic unsigned log_possible_topics; /* all, until the variable has been read */
+bool log_has_topic(LogTopic topic);
+
 /* The variable is read once. An unknown topic in it draws a warning. */
-bool log_enabled(LogTopic topic);
+static inline bool log_enabled(LogTopic topic) {
+    return log_possible_topics & topic && log_has_topic(topic);
+}
 
 /* Prints "heddle: TEXT" as one line, whole even among threads, if the topic is on. */
 void log_line(LogTopic topic, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -36,39 +36,43 @@ DeviceError device_download(DeviceQueue *queue, void *to, const void *from, size
     .srcMemoryType = (is_upload) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,                      \
     .dstMemoryType = (is_upload) ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST, .srcHost = (from),   \
     .srcDevice = (uintptr_t)(from), .dstHost = (to), .dstDevice = (uintptr_t)(to),                 \
-    .srcPitch = (box).pitch, .dstPitch = (box).pitch, .WidthInBytes = (box).width,                 \
-    .Height = (box).rows
+    .srcPitch = (box)->pitch, .dstPitch = (box)->pitch, .WidthInBytes = (box)->width,              \
+    .Height = (box)->rows
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the driver writes through `to` */
 static CUresult copy_strided(DeviceQueue *queue, bool is_upload, char *to, const char *from,
-                             DeviceBox box) {
-    if (box.planes == 1) {
+                             const DeviceBox *box) {
+    if (box->planes == 1) {
         CUDA_MEMCPY2D plane = {BOX_FIELDS(is_upload, to, from, box)};
         return DEVICE_CALL(queue->device, cuMemcpy2DAsync, &plane, queue->stream->handle);
     }
-    size_t height = box.plane_pitch / box.pitch;
+    size_t height = box->plane_pitch / box->pitch;
     CUDA_MEMCPY3D whole = {BOX_FIELDS(is_upload, to, from, box), .srcHeight = height,
-                           .dstHeight = height, .Depth = box.planes};
+                           .dstHeight = height, .Depth = box->planes};
     return DEVICE_CALL(queue->device, cuMemcpy3DAsync, &whole, queue->stream->handle);
 }
 
+static bool is_one_row(const DeviceBox *box) {
+    return box->rows == 1 && box->planes == 1;
+}
+
 static DeviceError copy_box(DeviceQueue *queue, bool is_upload, char *to, const char *from,
-                            DeviceBox box) {
-    if (box.rows == 1 && box.planes == 1)
-        return (is_upload ? device_upload : device_download)(queue, to, from, box.width);
-    bool goes_by_rows = box.pitch > (size_t)queue->device->most_pitch || staging_suits(box.width);
-    bool stacks = box.plane_pitch % box.pitch == 0 && box.plane_pitch / box.pitch >= box.rows;
-    if (box.planes > 1 && (goes_by_rows || !stacks)) {
-        DeviceBox plane = {box.width, box.rows, box.pitch, .planes = 1};
-        for (size_t k = 0; k < box.planes; k++)
-            RETURN_IF_ERROR(copy_box(queue, is_upload, to + k * box.plane_pitch,
-                                     from + k * box.plane_pitch, plane));
+                            const DeviceBox *box) {
+    if (is_one_row(box))
+        return (is_upload ? device_upload : device_download)(queue, to, from, box->width);
+    bool goes_by_rows = box->pitch > (size_t)queue->device->most_pitch || staging_suits(box->width);
+    bool stacks = box->plane_pitch % box->pitch == 0 && box->plane_pitch / box->pitch >= box->rows;
+    if (box->planes > 1 && (goes_by_rows || !stacks)) {
+        DeviceBox plane = {box->width, box->rows, box->pitch, .planes = 1};
+        for (size_t k = 0; k < box->planes; k++)
+            RETURN_IF_ERROR(copy_box(queue, is_upload, to + k * box->plane_pitch,
+                                     from + k * box->plane_pitch, &plane));
         return NULL;
     }
     if (goes_by_rows) {
-        for (size_t k = 0; k < box.rows; k++)
-            RETURN_IF_ERROR(copy_box(queue, is_upload, to + k * box.pitch, from + k * box.pitch,
-                                     device_one_row(box.width)));
+        for (size_t k = 0; k < box->rows; k++)
+            RETURN_IF_ERROR(copy_box(queue, is_upload, to + k * box->pitch, from + k * box->pitch,
+                                     DEVICE_ONE_ROW(box->width)));
         return NULL;
     }
     CUresult result = copy_strided(queue, is_upload, to, from, box);
@@ -76,17 +80,22 @@ static DeviceError copy_box(DeviceQueue *queue, bool is_upload, char *to, const 
                      : stream_issued_download(queue, result, to, device_box_span(box));
 }
 
-DeviceError device_upload_box(DeviceQueue *queue, void *to, const void *from, DeviceBox box) {
-    return copy_box(queue, true, to, from, box);
+DeviceError device_upload_box(DeviceQueue *queue, void *to, const void *from,
+                              const DeviceBox *box) {
+    return is_one_row(box) ? device_upload(queue, to, from, box->width)
+                           : copy_box(queue, true, to, from, box);
 }
 
-DeviceError device_download_box(DeviceQueue *queue, void *to, const void *from, DeviceBox box) {
-    return copy_box(queue, false, to, from, box);
+DeviceError device_download_box(DeviceQueue *queue, void *to, const void *from,
+                                const DeviceBox *box) {
+    return is_one_row(box) ? device_download(queue, to, from, box->width)
+                           : copy_box(queue, false, to, from, box);
 }
 
 /* ---- The rest ---- */
 
-DeviceError device_upload_box_now(DeviceQueue *queue, void *to, const void *from, DeviceBox box) {
+DeviceError device_upload_box_now(DeviceQueue *queue, void *to, const void *from,
+                                  const DeviceBox *box) {
     size_t bytes = device_box_span(box);
     DeviceBlock *snapshot = malloc(sizeof *snapshot + bytes);
     if (!snapshot)
@@ -100,7 +109,7 @@ DeviceError device_upload_box_now(DeviceQueue *queue, void *to, const void *from
 }
 
 DeviceError device_upload_now(DeviceQueue *queue, void *to, const void *from, size_t bytes) {
-    return device_upload_box_now(queue, to, from, device_one_row(bytes));
+    return device_upload_box_now(queue, to, from, DEVICE_ONE_ROW(bytes));
 }
 
 DeviceError device_download_now(DeviceQueue *queue, void *to, const void *from, size_t bytes) {

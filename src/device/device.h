@@ -205,18 +205,18 @@ typedef struct {
     size_t width, rows, pitch, planes, plane_pitch;
 } DeviceBox;
 
-static inline DeviceBox device_one_row(size_t bytes) {
-    return (DeviceBox){bytes, 1, bytes, .planes = 1};
-}
+#define DEVICE_ONE_ROW(bytes) (&(DeviceBox){bytes, 1, bytes, .planes = 1})
 
 /* From its first byte to its last. */
-static inline size_t device_box_span(DeviceBox box) {
-    return (box.planes - 1) * box.plane_pitch + (box.rows - 1) * box.pitch + box.width;
+static inline size_t device_box_span(const DeviceBox *box) {
+    return (box->planes - 1) * box->plane_pitch + (box->rows - 1) * box->pitch + box->width;
 }
 
-DeviceError device_upload_box(DeviceQueue *queue, void *to, const void *from, DeviceBox box);
-DeviceError device_download_box(DeviceQueue *queue, void *to, const void *from, DeviceBox box);
-DeviceError device_upload_box_now(DeviceQueue *queue, void *to, const void *from, DeviceBox box);
+DeviceError device_upload_box(DeviceQueue *queue, void *to, const void *from, const DeviceBox *box);
+DeviceError device_download_box(DeviceQueue *queue, void *to, const void *from,
+                                const DeviceBox *box);
+DeviceError device_upload_box_now(DeviceQueue *queue, void *to, const void *from,
+                                  const DeviceBox *box);
 
 /* ---- Running ---- */
 

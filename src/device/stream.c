@@ -78,17 +78,11 @@ DeviceError stream_issued_download(DeviceQueue *queue, CUresult result, const vo
         stream->written_start = start;
     if (is_first || end > stream->written_end)
         stream->written_end = end;
-    stream->last_download = ++stream->issued;
+    atomic_store_explicit(&stream->last_download, ++stream->issued, memory_order_release);
     return NULL;
 }
 
 /* ---- Waiting ---- */
-
-static void raise_to(_Atomic uint64_t *counter, uint64_t value) {
-    uint64_t seen = *counter;
-    while (seen < value && !atomic_compare_exchange_weak(counter, &seen, value))
-        continue;
-}
 
 bool device_has_faulted(Device *device) {
     return device_enter(device) == CUDA_SUCCESS && DRIVER_CALL(device->driver, cuCtxSynchronize);
@@ -133,7 +127,9 @@ DeviceError device_wait(Device *device, int stream) {
     CUresult result = DEVICE_CALL(device, cuStreamSynchronize, awaited->handle);
     if (unless_ended(result))
         return device_result(device, result, "work on the device");
-    raise_to(&awaited->finished, covered);
+    /* Of two threads, the one that has covered less may store last. That costs one more wait. */
+    if (awaited->finished < covered)
+        atomic_store_explicit(&awaited->finished, covered, memory_order_release);
     if (awaited->retired)
         pool_reclaim(device, awaited);
     return NULL;

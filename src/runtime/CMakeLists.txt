@@ -1,9 +1,21 @@
 heddle_layer(runtime tools jit device schedule gomp)
-# Every launch runs through here.
-target_compile_options(runtime PRIVATE -fopenmp -fno-plt $<$<NOT:$<BOOL:${HEDDLE_SANITIZE}>>:-O3>)
-# Generic tuning clears small structs with `rep stos`, which is slow to start.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    target_compile_options(runtime PRIVATE -mtune=skylake)
+# Every directive runs through these two layers.
+foreach(layer runtime device)
+    # Reading two members in one vector stalls if they were just stored one by one.
+    target_compile_options(${layer} PRIVATE -fno-plt -fno-tree-slp-vectorize
+                           $<$<NOT:$<BOOL:${HEDDLE_SANITIZE}>>:-O3>)
+    # Generic tuning clears small structs with `rep stos`, which is slow to start.
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+        target_compile_options(${layer} PRIVATE -mtune=skylake)
+    endif()
+endforeach()
+target_compile_options(runtime PRIVATE -fopenmp)
+# In libheddle they are optimized as one. All else links their ordinary code.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT HEDDLE_SANITIZE AND NOT HEDDLE_COVERAGE)
+    target_compile_options(runtime PRIVATE -flto -ffat-lto-objects)
+    target_compile_options(device PRIVATE -flto -ffat-lto-objects)
+    target_link_options(device INTERFACE -flto-partition=one
+        $<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,heddle_runtime>,-flto,-fno-lto>)
 endif()
 
 # libheddle. It stays loaded once it is, because threads and exit call back into it.

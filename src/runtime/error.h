@@ -10,6 +10,9 @@
 /* The site of a library call, which has a name and no line. */
 #define CALL_SITE ((HeddleSite){__func__, 0})
 
+/* Keeps a function out of its caller, whose common path would save registers for it. */
+#define APART __attribute__((noinline))
+
 typedef struct {
     char text[1024];
 } SiteText;

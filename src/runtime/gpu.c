@@ -1,14 +1,14 @@
 /* Device selection. Nothing is looked for until the program first needs a device. */
 #include "runtime/gpu.h"
 
+#include "runtime/per_thread.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 typedef enum { WANT_ANY, WANT_HOST, WANT_NVIDIA, WANT_EMULATED } Wanted;
 
@@ -31,7 +31,7 @@ static const char *type_setting = "ACC_DEVICE_TYPE", *number_setting = "ACC_DEVI
 /* A thread starts where the main thread is, since programs pick a GPU and then start threads. */
 static pthread_mutex_t inherited_lock = PTHREAD_MUTEX_INITIALIZER;
 static Choice inherited;
-static _Thread_local Choice choice;
+PER_THREAD(Choice, choice)
 
 /* OpenACC lets white space stand around a value. */
 static const char *trimmed_setting(Arena *arena, const char *name) {
@@ -45,9 +45,9 @@ static const char *trimmed_setting(Arena *arena, const char *name) {
 }
 
 /* Asked once, since a program with several GPUs selects one before each region. */
-static bool is_main_thread(void) {
+static bool is_inherited_from(void) {
     static _Thread_local bool is_known, is_main;
-    is_main = is_known ? is_main : syscall(SYS_gettid) == getpid();
+    is_main = is_known ? is_main : is_main_thread();
     is_known = true;
     return is_main;
 }
@@ -231,7 +231,7 @@ int gpu_current_number(void) {
     return has_choice() ? choice.number : default_number;
 }
 
-Gpu *gpu_current(void) {
+APART static Gpu *settle_choice(void) {
     if (!has_choice()) {
         Gpu *gpu = gpu_default();
         choice = (Choice){true, gpu, default_number};
@@ -239,10 +239,15 @@ Gpu *gpu_current(void) {
     return choice.gpu;
 }
 
+Gpu *gpu_current(void) {
+    const Choice *own = own_choice();
+    return own->made && !tasks_choose ? own->gpu : settle_choice();
+}
+
 void gpu_select(Gpu *gpu, int number) {
     int current = gpu_current_number();
     choice = (Choice){true, gpu, gpu ? gpu->number : number < 0 ? current : number};
-    if (!is_main_thread())
+    if (!is_inherited_from())
         return;
     HOLD(&inherited_lock);
     inherited = choice;

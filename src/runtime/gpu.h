@@ -39,11 +39,14 @@ typedef struct {
 
     pthread_mutex_t lock; /* for all that follows; never held across a call to the device */
     pthread_cond_t settled;
-    RangeTree mappings;      /* the present table, by host address */
-    RangeTree allocations;   /* by device address */
-    RangeTree borrowed;      /* the mappings of acc_map_data, by device address */
-    RangeTree empties;       /* pointers that zero-length sections have named */
-    RangeTree promises;      /* see nvc_promise */
+    int awaiting_claims;   /* the threads that wait for that */
+    RangeTree mappings;    /* the present table, by host address */
+    RangeTree allocations; /* by device address */
+    RangeTree borrowed;    /* the mappings of acc_map_data, by device address */
+    RangeTree empties;     /* pointers that zero-length sections have named */
+    RangeTree promises;    /* see nvc_promise */
+    RangeTree pointers;    /* see mapping_pointer_in */
+    bool lists_pointers;
     Mapping *spare_mappings; /* never freed, and their ranges are empty */
     uint64_t changes;        /* to the present table, so far */
     size_t farthest_base;    /* the most that any mapping's base has lain below it */

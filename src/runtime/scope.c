@@ -1,10 +1,11 @@
 #include "runtime/scope.h"
 
 #include "runtime/data/mapping.h"
+#include "runtime/per_thread.h"
 
 #include <stdlib.h>
 
-static _Thread_local Scope *spare_scopes;
+PER_THREAD(Scope *, spare_scopes)
 static pthread_key_t thread_exit;
 
 static void free_spare_scopes(void *unused) {
@@ -22,17 +23,19 @@ static void watch_thread_exits(void) {
     pthread_key_create(&thread_exit, free_spare_scopes);
 }
 
-static Scope *take_scope(void) {
+APART static Scope *new_scope(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    Scope *scope = spare_scopes;
-    if (scope) {
-        spare_scopes = scope->next;
-    } else {
-        scope = allocate(sizeof *scope);
-        list_add(&scope->needs); /* so that `items` is never NULL */
-        pthread_once(&once, watch_thread_exits);
-        pthread_setspecific(thread_exit, scope);
-    }
+    Scope *scope = allocate(sizeof *scope);
+    list_add(&scope->needs); /* so that `items` is never NULL */
+    pthread_once(&once, watch_thread_exits);
+    pthread_setspecific(thread_exit, scope);
+    return scope;
+}
+
+static Scope *take_scope(void) {
+    Scope **spare = own_spare_scopes();
+    Scope *scope = *spare ? *spare : new_scope();
+    *spare = scope->next;
     scope->needs.count = 0;
     return scope;
 }
@@ -48,10 +51,9 @@ static bool keep_pointer(Need *need) {
 }
 
 /* Managed memory is always present, and has no second copy. */
-static void drop_managed(Scope *scope, bool is_exit) {
+APART static void drop_managed(Scope *scope, bool is_exit) {
     Needs *needs = &scope->needs;
     size_t kept = 0;
-    scope->reads_managed = false;
     for (size_t i = 0; i < needs->count; i++) {
         int action = needs->items[i].action;
         bool is_managed = managed_find(needs->items[i].start);
@@ -74,7 +76,9 @@ Scope *scope_open(Gpu *gpu, const HeddleDirective *directive, bool is_exit) {
         work_after(&scope->work, directive->wait_count, directive->waits);
     for (int i = 0; i < directive->data_count; i++)
         needs_add_variable(&scope->needs, directive->site, &directive->data[i]);
-    drop_managed(scope, is_exit);
+    scope->reads_managed = false;
+    if (managed_is_in_use())
+        drop_managed(scope, is_exit);
     return scope;
 }
 
@@ -82,6 +86,7 @@ void scope_close(Scope *scope) {
     if (scope->reads_managed) /* it waits as the copy would have */
         work_queue(&scope->work);
     work_end(&scope->work);
-    scope->next = spare_scopes;
-    spare_scopes = scope;
+    Scope **spare = own_spare_scopes();
+    scope->next = *spare;
+    *spare = scope;
 }

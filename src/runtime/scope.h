@@ -17,8 +17,13 @@ typedef struct Scope {
     MemberValues members; /* of a launch */
 } Scope;
 
-/* work_begin, on a device that has all `declare` data. It is in api/registration.c. */
-Work work_begin_declared(HeddleSite site, Gpu *gpu, int async);
+/* Brings over the `declare` data that the device lacks. It is in api/registration.c. */
+void declarations_catch_up(HeddleSite site, Gpu *gpu);
+
+static inline Work work_begin_declared(HeddleSite site, Gpu *gpu, int async) {
+    declarations_catch_up(site, gpu);
+    return work_begin(site, gpu, async);
+}
 
 /* Begins the directive's work, honours its `wait` clause, and lists its clauses' needs. Unless it
  * is an `exit data`, it prefetches those in managed memory. */

@@ -4,6 +4,7 @@
 #include "base/setting.h"
 #include "openacc.h"
 #include "runtime/data/mapping.h"
+#include "runtime/per_thread.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -27,7 +28,11 @@ struct Seat {
     Addresses unwritten;
 };
 
-static _Thread_local Seat *seats[MOST_GPUS];
+typedef struct {
+    Seat *by_gpu[MOST_GPUS];
+} Seats;
+
+PER_THREAD(Seats, seats)
 static _Thread_local int thread_default_async;
 static pthread_key_t thread_exit;
 static _Atomic pid_t owner; /* of the devices; 0 before the first is used, and from exit on */
@@ -36,7 +41,7 @@ static bool all_synchronous;
 
 /* The stream behind an async argument. Numbers that agree modulo the count of streams share one,
  * which only adds order. */
-static int stream_of(HeddleSite site, int async) {
+static inline int stream_of(HeddleSite site, int async) {
     if (async == acc_async_noval)
         async = thread_default_async;
     if (async == acc_async_sync)
@@ -59,7 +64,7 @@ void set_default_async(HeddleSite site, int async) {
 static void leave_seats(void *unused) {
     (void)unused;
     for (int number = 0; number < MOST_GPUS; number++) {
-        Seat *seat = seats[number];
+        Seat *seat = seats.by_gpu[number];
         const Gpu *gpu = gpu_if_open(number);
         if (seat && gpu && device_serial(gpu->device) == seat->serial)
             for (int i = 0; i < COUNT_OF(seat->queues); i++)
@@ -70,7 +75,7 @@ static void leave_seats(void *unused) {
             seat->gpu->seat_count--;
         }
         free(seat);
-        seats[number] = NULL;
+        seats.by_gpu[number] = NULL;
     }
 }
 
@@ -108,9 +113,12 @@ static void set_up(void) {
     atexit(finish_at_exit);
 }
 
-static Seat *seat_of(Gpu *gpu, const Device *device) {
+APART static Seat *take_seat(HeddleSite site, Gpu *gpu) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    Seat **seat = &seats[gpu->number];
+    const Device *device = gpu->device;
+    if (!device)
+        device = gpu_open(site, gpu);
+    Seat **seat = &seats.by_gpu[gpu->number];
     if (!*seat) {
         pthread_once(&once, set_up);
         *seat = allocate(sizeof **seat);
@@ -125,14 +133,15 @@ static Seat *seat_of(Gpu *gpu, const Device *device) {
     return *seat;
 }
 
-Work work_begin(HeddleSite site, Gpu *gpu, int async) {
-    Device *device = gpu->device;
-    if (!device)
-        device = gpu_open(site, gpu);
-    Seat *seat = seat_of(gpu, device);
+Seat *work_seat(HeddleSite site, Gpu *gpu) {
+    const Device *device = gpu->device;
+    Seat *seat = own_seats()->by_gpu[gpu->number];
+    return seat && device && seat->serial == device_serial(device) ? seat : take_seat(site, gpu);
+}
+
+int work_stream(HeddleSite site, int async) {
     int stream = stream_of(site, async);
-    return (Work){site,         gpu, device, seat, all_synchronous ? DEVICE_SYNC_STREAM : stream,
-                  .queue = NULL};
+    return all_synchronous ? DEVICE_SYNC_STREAM : stream;
 }
 
 Addresses *work_unwritten(const Work *work) {
@@ -237,6 +246,10 @@ void work_note_launch(const Work *work) {
     note_flight(work);
     if (is_timed)
         work_time(work, TIMED_LAUNCH, 0, clock_us());
+}
+
+bool work_is_timed(void) {
+    return is_timed;
 }
 
 double work_clock(Work *work) {

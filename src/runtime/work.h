@@ -39,8 +39,16 @@ bool work_goes_on(void);
 /* Under NV_ACC_SYNCHRONOUS. */
 bool work_ignores_async(void);
 
-/* Opens the device if need be. */
-Work work_begin(HeddleSite site, Gpu *gpu, int async);
+/* For work_begin. */
+Seat *work_seat(HeddleSite site, Gpu *gpu);
+int work_stream(HeddleSite site, int async);
+
+/* Opens the device if need be. Inline, since copying a struct that was just returned stalls. */
+static inline Work work_begin(HeddleSite site, Gpu *gpu, int async) {
+    Seat *seat = work_seat(site, gpu);
+    int stream = work_stream(site, async);
+    return (Work){site, gpu, gpu->device, seat, stream, .queue = NULL};
+}
 
 /* The queue to put work on. The first call may wait, so the GPU's lock must not be held. */
 DeviceQueue *work_queue(Work *work);
@@ -67,7 +75,8 @@ void work_after(Work *work, int count, const int *asyncs);
 /* Remembers that a kernel of the work's site is in flight, to name it if the device faults. */
 void work_note_launch(const Work *work);
 
-/* These two bracket a copy, for NV_ACC_TIME. Without it they do nothing. */
+/* For NV_ACC_TIME. The last two bracket a copy, and do nothing without it. */
+bool work_is_timed(void);
 double work_clock(Work *work);
 void work_time(const Work *work, Timed what, size_t bytes, double start);
 

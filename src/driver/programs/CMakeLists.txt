@@ -74,7 +74,8 @@ set(runtime_object ${CMAKE_BINARY_DIR}/lib/heddle/runtime.o)
 add_custom_command(OUTPUT ${runtime_object} DEPENDS ${archives} VERBATIM
     COMMAND ${CMAKE_LINKER} -r -S -o whole_runtime.o --whole-archive $<TARGET_FILE:runtime>
             --no-whole-archive --start-group ${archives} --end-group
-    COMMAND ${CMAKE_OBJCOPY} --wildcard -G acc_* -G heddle_* whole_runtime.o ${runtime_object})
+    COMMAND ${CMAKE_OBJCOPY} --wildcard -G acc_* -G heddle_* -R .gnu.lto_* -R .gnu.debuglto_*
+            whole_runtime.o ${runtime_object})
 add_custom_target(static_runtime DEPENDS ${runtime_object})
 add_dependencies(heddlecc static_runtime managed pinned)
 install(FILES ${runtime_object} DESTINATION lib/heddle)

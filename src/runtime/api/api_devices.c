@@ -95,10 +95,13 @@ static size_t host_property(acc_device_property_t property) {
     return property == acc_property_shared_memory_support;
 }
 
-static GpuAttributes attributes_of(HeddleSite site, int number) {
-    GpuAttributes attributes;
-    fail_on(site, device_attributes(gpu_kind(), number, &attributes));
-    return attributes;
+static const GpuAttributes *attributes_of(HeddleSite site, int number) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static GpuAttributes described[MOST_GPUS];
+    HOLD(&lock);
+    if (!described[number].name[0])
+        fail_on(site, device_attributes(gpu_kind(), number, &described[number]));
+    return &described[number];
 }
 
 size_t acc_get_property(int number, acc_device_t type, acc_device_property_t property) {
@@ -108,7 +111,7 @@ size_t acc_get_property(int number, acc_device_t type, acc_device_property_t pro
     if (resolve(type) == acc_device_host)
         return host_property(property);
     if (property == acc_property_memory)
-        return (size_t)attributes_of(CALL_SITE, number).memory_bytes;
+        return (size_t)attributes_of(CALL_SITE, number)->memory_bytes;
     size_t bytes = 0;
     if (property == acc_property_free_memory) {
         Work work = work_begin_declared(CALL_SITE, gpu_numbered(CALL_SITE, number), acc_async_sync);
@@ -119,7 +122,6 @@ size_t acc_get_property(int number, acc_device_t type, acc_device_property_t pro
 
 const char *acc_get_property_string(int number, acc_device_t type, acc_device_property_t property) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static GpuAttributes described[MOST_GPUS];
     static char driver[64];
     bool is_string = property == acc_property_name || property == acc_property_vendor ||
                      property == acc_property_driver;
@@ -130,14 +132,14 @@ const char *acc_get_property_string(int number, acc_device_t type, acc_device_pr
         return property == acc_property_name ? "host" : "heddle " HEDDLE_VERSION;
     if (property == acc_property_vendor)
         return "NVIDIA";
+    if (property == acc_property_name)
+        return attributes_of(CALL_SITE, number)->name;
     int version = device_driver_version(gpu_kind());
     HOLD(&lock);
-    if (!described[number].name[0])
-        described[number] = attributes_of(CALL_SITE, number);
     if (!driver[0])
         snprintf(driver, sizeof driver, "CUDA %d.%d%s", version / 1000, version % 1000 / 10,
                  gpu_kind() == DEVICE_EMULATED ? " (emulated)" : "");
-    return property == acc_property_name ? described[number].name : driver;
+    return driver;
 }
 
 /* ---- Starting and stopping ---- */

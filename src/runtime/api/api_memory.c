@@ -13,7 +13,7 @@
 typedef DeviceError Copy(DeviceQueue *queue, void *to, const void *from, size_t bytes);
 
 /* Takes the GPU's lock; false on the host device. */
-static bool begin(Work *work, HeddleSite site) {
+static inline bool begin(Work *work, HeddleSite site) {
     Gpu *gpu = gpu_current();
     if (!gpu)
         return false;

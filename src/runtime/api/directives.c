@@ -5,16 +5,17 @@
 #include "runtime/data/nvc_data.h"
 #include "runtime/host/host_device.h"
 #include "runtime/launch/launch.h"
+#include "runtime/per_thread.h"
 #include "runtime/scope.h"
 
 #include <stdlib.h>
 
 /* The thread's `data` constructs that have begun on a GPU, innermost first. Each remembers what it
  * mapped, so it ends rightly whatever has happened to its pointers and to the current device. */
-static _Thread_local Scope *open_constructs;
+PER_THREAD(Scope *, open_constructs)
 
 /* Opens a scope and takes the GPU's lock; NULL where there is nothing to do. */
-static Scope *begin(const HeddleDirective *directive, bool is_exit, bool may_keep_holding) {
+static inline Scope *begin(const HeddleDirective *directive, bool is_exit, bool may_keep_holding) {
     Gpu *gpu = gpu_of(directive);
     if (!may_keep_holding || directive->wait_count || directive->other_gpu)
         queue_flush();
@@ -86,13 +87,14 @@ static void begin_construct(const HeddleDirective *directive) {
     enter(scope, STRUCTURED);
     pthread_mutex_unlock(&scope->work.gpu->lock);
     work_end(&scope->work);
-    scope->next = open_constructs;
-    open_constructs = scope;
+    Scope **innermost = own_open_constructs();
+    scope->next = *innermost;
+    *innermost = scope;
 }
 
 static void end_construct(const HeddleDirective *directive) {
     unit_before_data_end(directive);
-    Scope **link = &open_constructs;
+    Scope **link = own_open_constructs();
     while (*link && (*link)->directive != directive)
         link = &(*link)->next;
     Scope *scope = *link;

@@ -38,14 +38,20 @@ static struct {
     size_t rest_bytes;
 } classes[LARGEST_CLASS + 1];
 
-Allocation *managed_find(const void *address) {
-    if (!in_use || !address)
-        return NULL;
+bool managed_is_in_use(void) {
+    return in_use;
+}
+
+APART static Allocation *find_live(const void *address) {
     HOLD(&lock);
     RangeNode *found = range_find(&live, (uintptr_t)address, 1);
     if (!found)
         found = range_find(&live, (uintptr_t)address - 1, 1);
     return (Allocation *)found;
+}
+
+Allocation *managed_find(const void *address) {
+    return in_use && address ? find_live(address) : NULL;
 }
 
 /* A clause in a time loop would prefetch the same data at each step, so only an `update` does so

@@ -48,9 +48,7 @@ void heddle_unpinnable(void *memory) {
         forget(memory, 1);
 }
 
-void pinned_prepare(Device *device, const void *host) {
-    if (!in_use)
-        return;
+APART static void pin_around(Device *device, const void *host) {
     /* Held while pinning, so that no other thread copies memory that is half pinned. */
     static pthread_mutex_t pinning = PTHREAD_MUTEX_INITIALIZER;
     HOLD(&pinning);
@@ -61,4 +59,9 @@ void pinned_prepare(Device *device, const void *host) {
         found->state = device_pin(device, found->memory, found->range.end - found->range.start)
                            ? PINNED
                            : LEFT_PAGEABLE;
+}
+
+void pinned_prepare(Device *device, const void *host) {
+    if (in_use)
+        pin_around(device, host);
 }

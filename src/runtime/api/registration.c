@@ -46,7 +46,7 @@ static void apply_declaration(Gpu *gpu, const HeddleDirective *directive) {
     free(needs.items);
 }
 
-static void apply_declarations(HeddleSite site, Gpu *gpu) {
+APART static void apply_declarations(HeddleSite site, Gpu *gpu) {
     gpu_open(site, gpu);
     HOLD(&gpu->opening);
     pthread_mutex_lock(&lock);
@@ -57,10 +57,9 @@ static void apply_declarations(HeddleSite site, Gpu *gpu) {
     pthread_mutex_unlock(&lock);
 }
 
-Work work_begin_declared(HeddleSite site, Gpu *gpu, int async) {
+void declarations_catch_up(HeddleSite site, Gpu *gpu) {
     if (gpu->declared != last_serial)
         apply_declarations(site, gpu);
-    return work_begin(site, gpu, async);
 }
 
 /* ---- dlclose ---- */

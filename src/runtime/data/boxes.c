@@ -35,7 +35,8 @@ static void visit_axes(char *start, size_t width, const Axis *axes, int count, B
     }
     Axis rows = count > 0 ? axes[0] : (Axis){1, width};
     Axis planes = count > 1 ? axes[1] : (Axis){1, 0};
-    visit(context, start, (DeviceBox){width, rows.count, rows.stride, planes.count, planes.stride});
+    visit(context, start,
+          &(DeviceBox){width, rows.count, rows.stride, planes.count, planes.stride});
 }
 
 /* ---- With holes, the runs between them are searched for a period ---- */
@@ -77,13 +78,14 @@ static void visit_runs(const HostRange *runs, size_t count, BoxVisitor *visit, v
         }
         size_t pitch = rows > 1 ? (size_t)(runs[period].start - runs->start) : runs->bytes;
         for (size_t k = 0; k < period; k++)
-            visit(context, runs[k].start, (DeviceBox){runs[k].bytes, rows, pitch, .planes = 1});
+            visit(context, runs[k].start, &(DeviceBox){runs[k].bytes, rows, pitch, .planes = 1});
         runs += rows * period;
         count -= rows * period;
     }
 }
 
-void boxes_visit(const Need *need, const RangeTree *holes, BoxVisitor *visit, void *context) {
+APART static void visit_parts(const Need *need, const RangeTree *holes, BoxVisitor *visit,
+                              void *context) {
     size_t width = 0;
     if (!range_find(holes, (uintptr_t)need->start, need->bytes)) {
         Axis axes[need->gap_depth + 1];
@@ -98,4 +100,11 @@ void boxes_visit(const Need *need, const RangeTree *holes, BoxVisitor *visit, vo
     }
     visit_runs(runs.items, runs.count, visit, context);
     free(runs.items);
+}
+
+void boxes_visit(const Need *need, const RangeTree *holes, BoxVisitor *visit, void *context) {
+    if (need->gap_depth || holes->root)
+        visit_parts(need, holes, visit, context);
+    else
+        visit(context, need->start, DEVICE_ONE_ROW(need->bytes));
 }

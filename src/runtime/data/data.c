@@ -106,7 +106,7 @@ static void enter_group(Work *work, Need *first, const Need *end, size_t bytes, 
         mapping->dynamic += lifetime == DYNAMIC;
         mapping->unbounded += lifetime == DYNAMIC && need->flags & HEDDLE_UNBOUNDED;
         mapping_set_base(work->gpu, mapping, need->base);
-        mapping->pointer = mapping->pointer ? mapping->pointer : need->pointer;
+        mapping_set_pointer(work->gpu, mapping, need->pointer);
         need->mapping = mapping;
     }
 }
@@ -202,7 +202,7 @@ void data_enter(Work *work, Needs *needs, Lifetime lifetime) {
 static Mapping *mapping_left(const Work *work, const Need *need, Lifetime lifetime) {
     if (lifetime != DYNAMIC) {
         while (need->mapping && need->mapping->claimed)
-            pthread_cond_wait(&work->gpu->settled, &work->gpu->lock);
+            mapping_await_claims(work->gpu);
         return need->mapping;
     }
     Mapping *mapping = need->bytes ? mapping_find(work->gpu, need->start, need->bytes) : NULL;

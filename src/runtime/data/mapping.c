@@ -10,7 +10,20 @@ enum { MOST_LISTED = 12, MOST_ALIGNMENT = 2 << 20, MOST_SMALL_ALIGNMENT = 64 << 
 typedef struct {
     RangeNode range;
     long count;
-} EmptySection;
+} CountedAddress;
+
+static void count_address(RangeTree *tree, const void *address, int change) {
+    CountedAddress *counted = (CountedAddress *)range_find(tree, (uintptr_t)address, 1);
+    if (!counted && change > 0 && address) {
+        counted = allocate(sizeof *counted);
+        counted->range = range_node(address, 1);
+        range_insert(tree, &counted->range);
+    }
+    if (counted && (counted->count += change) == 0) {
+        range_remove(tree, &counted->range);
+        free(counted);
+    }
+}
 
 static inline Lookup *lookup_for(Gpu *gpu, uintptr_t address) {
     return &gpu->lookups[address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - LOOKUP_BITS)];
@@ -34,7 +47,7 @@ Mapping *mapping_find(Gpu *gpu, const void *start, size_t bytes) {
             return NULL;
         if (!mapping->claimed)
             return mapping;
-        pthread_cond_wait(&gpu->settled, &gpu->lock);
+        mapping_await_claims(gpu);
     }
 }
 
@@ -66,12 +79,33 @@ void mapping_set_base(Gpu *gpu, Mapping *mapping, const void *base) {
         gpu->farthest_base = mapping->range.start - (uintptr_t)base;
 }
 
+void mapping_set_pointer(Gpu *gpu, Mapping *mapping, const void *pointer) {
+    if (mapping->pointer)
+        return;
+    mapping->pointer = pointer;
+    if (gpu->lists_pointers)
+        count_address(&gpu->pointers, pointer, 1);
+}
+
+const char *mapping_pointer_in(Gpu *gpu, HostRange range, long *count) {
+    if (!gpu->lists_pointers)
+        for (const Mapping *each = mapping_next(gpu, NULL); each; each = mapping_next(gpu, each))
+            count_address(&gpu->pointers, each->pointer, 1);
+    gpu->lists_pointers = true;
+    const CountedAddress *found =
+        (CountedAddress *)range_find(&gpu->pointers, (uintptr_t)range.start, range.bytes);
+    if (!found || !range.bytes)
+        return NULL;
+    *count = found->count;
+    return offset_by(NULL, (long)found->range.start);
+}
+
 Mapping *mapping_locate(Gpu *gpu, const void *pointer) {
     for (;;) {
         Mapping *mapping = pointer ? locate(gpu, pointer) : NULL;
         if (!mapping || !mapping->claimed)
             return mapping;
-        pthread_cond_wait(&gpu->settled, &gpu->lock);
+        mapping_await_claims(gpu);
     }
 }
 
@@ -123,7 +157,14 @@ void mapping_claim(Gpu *gpu, Mapping *mapping) {
 void mapping_give_back(Gpu *gpu, Mapping *mapping) {
     pthread_mutex_lock(&gpu->lock);
     mapping->claimed = false;
-    pthread_cond_broadcast(&gpu->settled);
+    if (gpu->awaiting_claims)
+        pthread_cond_broadcast(&gpu->settled);
+}
+
+void mapping_await_claims(Gpu *gpu) {
+    gpu->awaiting_claims++;
+    pthread_cond_wait(&gpu->settled, &gpu->lock);
+    gpu->awaiting_claims--;
 }
 
 static Mapping *take_spare(Gpu *gpu) {
@@ -230,6 +271,8 @@ void mapping_withdraw(Work *work, Mapping *mapping) {
     if (mapping_bytes(mapping)) {
         log_mapping(work, block ? "delete" : "unmap", mapping);
         range_remove(&gpu->mappings, &mapping->range);
+        if (gpu->lists_pointers)
+            count_address(&gpu->pointers, mapping->pointer, -1);
         if (mapping->allocation.mapping)
             range_remove(block ? &gpu->allocations : &gpu->borrowed, &mapping->allocation.range);
     }
@@ -251,16 +294,7 @@ void mapping_destroy(Work *work, Mapping *mapping) {
 }
 
 void empty_section_count(Gpu *gpu, const void *pointer, int change) {
-    EmptySection *section = (EmptySection *)range_find(&gpu->empties, (uintptr_t)pointer, 1);
-    if (!section && change > 0 && pointer) {
-        section = allocate(sizeof *section);
-        section->range = range_node(pointer, 1);
-        range_insert(&gpu->empties, &section->range);
-    }
-    if (section && (section->count += change) == 0) {
-        range_remove(&gpu->empties, &section->range);
-        free(section);
-    }
+    count_address(&gpu->empties, pointer, change);
 }
 
 bool empty_section_exists(const Gpu *gpu, const void *pointer) {

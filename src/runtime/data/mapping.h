@@ -129,10 +129,18 @@ const Mapping *mapping_near(const Gpu *gpu, const void *pointer);
 /* Lets `base`, a section's element 0, stand for the mapping if it lies below it. */
 void mapping_set_base(Gpu *gpu, Mapping *mapping, const void *base);
 
+/* Records the pointer through which it was mapped, unless it has one. */
+void mapping_set_pointer(Gpu *gpu, Mapping *mapping, const void *pointer);
+
+/* The lowest such pointer that lies in the range, with the count of its mappings; or NULL. Few
+ * programs ask, so the pointers are listed only from the first call on. */
+const char *mapping_pointer_in(Gpu *gpu, HostRange range, long *count);
+
 /* Under -gpu=managed the program's heap is managed memory, which the host and all GPUs can reach.
  * The live allocation of it that holds or ends at `address`, or NULL. It has no block. In other
  * programs this costs one load. */
 Allocation *managed_find(const void *address);
+bool managed_is_in_use(void);
 
 /* Heddle's own device memory, or the managed memory, that holds `address`, or NULL. */
 Allocation *allocation_find(const Gpu *gpu, const void *address);
@@ -151,6 +159,8 @@ const Mapping *mapping_once_at(const Gpu *gpu, uintptr_t device);
 
 void mapping_claim(Gpu *gpu, Mapping *mapping);
 void mapping_give_back(Gpu *gpu, Mapping *mapping);
+/* Drops the lock until some claim has been given back. */
+void mapping_await_claims(Gpu *gpu);
 
 /* The alignment that a copy of the range needs, for `base` to stay as aligned as it is.
  * NULL stands for its start. */

@@ -10,6 +10,8 @@ static inline MirrorLine *line_from(const Mirror *mirror, size_t offset) {
     size_t low = 0, high = mirror->lines.count, dense = offset / MIRROR_LINE_BYTES;
     if (dense < high && lines[dense].offset == dense * MIRROR_LINE_BYTES)
         return lines + dense;
+    if (high && lines[high - 1].offset + MIRROR_LINE_BYTES <= offset)
+        return lines + high;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (lines[middle].offset + MIRROR_LINE_BYTES <= offset)
@@ -38,10 +40,10 @@ static inline LinePart part_of(const MirrorLine *line, size_t offset, size_t byt
                       UINT64_MAX >> (MIRROR_LINE_BYTES - (end - start)) << (start - line->offset)};
 }
 
-MirrorLine *mirror_line(Mapping *mapping, size_t offset) {
-    MirrorLines *lines = &mapping->mirror.lines;
-    MirrorLine *line = line_from(&mapping->mirror, offset);
-    if (is_line_below(&mapping->mirror, line, offset + 1))
+static inline MirrorLine *line_at(Mirror *mirror, size_t offset) {
+    MirrorLines *lines = &mirror->lines;
+    MirrorLine *line = line_from(mirror, offset);
+    if (is_line_below(mirror, line, offset + 1))
         return line;
     size_t place = line ? (size_t)(line - lines->items) : 0;
     if (lines->count == lines->capacity) { /* most have one, so list_add would waste room */
@@ -49,9 +51,15 @@ MirrorLine *mirror_line(Mapping *mapping, size_t offset) {
         lines->items = resize(lines->items, lines->capacity * sizeof *line);
     }
     line = lines->items + place;
-    memmove(line + 1, line, (lines->count++ - place) * sizeof *line);
+    if (place < lines->count)
+        memmove(line + 1, line, (lines->count - place) * sizeof *line);
+    lines->count++;
     *line = (MirrorLine){.offset = offset - offset % MIRROR_LINE_BYTES};
     return line;
+}
+
+MirrorLine *mirror_line(Mapping *mapping, size_t offset) {
+    return line_at(&mapping->mirror, offset);
 }
 
 void mirror_forget(Mapping *mapping, size_t offset, size_t bytes) {
@@ -87,11 +95,13 @@ void mirror_record(Gpu *gpu, Mapping *mapping, size_t offset, const void *from, 
     catch_up(gpu, mapping);
     for (size_t at = offset - offset % MIRROR_LINE_BYTES; is_small && at < offset + bytes;
          at += MIRROR_LINE_BYTES)
-        mirror_line(mapping, at);
+        line_at(mirror, at);
     for (MirrorLine *line = line_from(mirror, offset); is_line_below(mirror, line, offset + bytes);
          line++) {
         LinePart part = part_of(line, offset, bytes);
-        if (from)
+        if (from && part.bytes == MIRROR_LINE_BYTES) /* a constant length needs no call */
+            memcpy(line->bytes, (const char *)from + part.in_range, MIRROR_LINE_BYTES);
+        else if (from)
             memcpy(line->bytes + part.in_line, (const char *)from + part.in_range, part.bytes);
         else
             memset(line->bytes + part.in_line, 0, part.bytes);

@@ -142,7 +142,7 @@ void nvc_end_promise(Gpu *gpu, Need *need, Lifetime lifetime) {
     free(promise);
 }
 
-Mapping *nvc_keep_promise(Work *work, const void *address, size_t bytes) {
+APART static Mapping *keep_promise(Work *work, const void *address, size_t bytes) {
     Gpu *gpu = work->gpu;
     HostRange range = nvc_promised(gpu, address);
     if (!range_contains(range, (HostRange){(char *)address, bytes}) ||
@@ -159,11 +159,17 @@ Mapping *nvc_keep_promise(Work *work, const void *address, size_t bytes) {
     mapping->dynamic = promise->dynamic;
     free(promise);
     transfer(work, mapping, TO_DEVICE, mapping->name, range.start, range.bytes);
-    for (const Mapping *other = mapping_next(gpu, NULL); other; other = mapping_next(gpu, other))
-        if (range_holds_address(range, other->pointer))
-            attach(work, other->pointer, NULL);
+    long count = 0;
+    for (const char *at; (at = mapping_pointer_in(gpu, range, &count));
+         range = range_above(range, (HostRange){(char *)at, 1}))
+        while (count--)
+            attach(work, at, NULL);
     attach_flush(work);
     return mapping;
+}
+
+Mapping *nvc_keep_promise(Work *work, const void *address, size_t bytes) {
+    return work->gpu->promises.root ? keep_promise(work, address, bytes) : NULL;
 }
 
 /* ---- Pointers in no clause ---- */

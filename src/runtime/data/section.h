@@ -50,7 +50,7 @@ size_t need_run_count(const Need *need);
 char *need_run(const Need *need, size_t index, size_t *bytes);
 
 /* Visits boxes that hold just the need's elements, less the ranges of `holes`. */
-typedef void BoxVisitor(void *context, char *start, DeviceBox box);
+typedef void BoxVisitor(void *context, char *start, const DeviceBox *box);
 void boxes_visit(const Need *need, const RangeTree *holes, BoxVisitor *visit, void *context);
 
 #endif

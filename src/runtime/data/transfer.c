@@ -11,6 +11,7 @@
 typedef struct {
     Work *work;
     Mapping *mapping;
+    bool may_mirror; /* as the mapping was claimed */
 } Moving;
 
 /* An asynchronous copy reads the host later, so it can be recorded only if it takes a snapshot. */
@@ -21,7 +22,8 @@ static bool is_worth_a_snapshot(const Mapping *mapping, size_t bytes) {
 }
 
 /* True if the copy must take a snapshot. */
-static bool note_upload(const Work *work, Mapping *mapping, const char *start, DeviceBox box) {
+APART static bool note_upload(const Work *work, Mapping *mapping, const char *start,
+                              const DeviceBox *box) {
     size_t offset = (size_t)(start - mapping->host), span = device_box_span(box);
     bool is_async = work->stream != DEVICE_SYNC_STREAM;
     bool is_yet_to_arrive = is_async && device_streams_writing(work->device, start, span);
@@ -31,23 +33,25 @@ static bool note_upload(const Work *work, Mapping *mapping, const char *start, D
         return false;
     }
     bool has_mirror = mapping->mirror.lines.count || mapping_bytes(mapping) <= LARGEST_WHOLE_MIRROR;
-    for (size_t row = 0; has_mirror && row < box.planes * box.rows; row++) {
-        size_t at = row / box.rows * box.plane_pitch + row % box.rows * box.pitch;
-        mirror_record(work->gpu, mapping, offset + at, start + at, box.width);
+    for (size_t row = 0; has_mirror && row < box->planes * box->rows; row++) {
+        size_t at = row / box->rows * box->plane_pitch + row % box->rows * box->pitch;
+        mirror_record(work->gpu, mapping, offset + at, start + at, box->width);
     }
     return is_async;
 }
 
-static void upload(void *context, char *start, DeviceBox box) {
-    Work *work = ((Moving *)context)->work;
-    Mapping *mapping = ((Moving *)context)->mapping;
+static void upload(void *context, char *start, const DeviceBox *box) {
+    const Moving *moving = context;
+    Work *work = moving->work;
+    Mapping *mapping = moving->mapping;
     DeviceQueue *queue = work_queue(work);
+    bool takes_snapshot = moving->may_mirror && note_upload(work, mapping, start, box);
     work_check(work, mapping->name,
-               (note_upload(work, mapping, start, box) ? device_upload_box_now : device_upload_box)(
+               (takes_snapshot ? device_upload_box_now : device_upload_box)(
                    queue, mapping_translate(mapping, start), start, box));
 }
 
-static void download(void *context, char *start, DeviceBox box) {
+static void download(void *context, char *start, const DeviceBox *box) {
     const Moving *moving = context;
     work_check(moving->work, moving->mapping->name,
                device_download_box(work_queue(moving->work), start,
@@ -66,17 +70,20 @@ typedef struct {
     double began;
 } Booking;
 
-static Booking begin_booking(Work *work, Direction direction, const char *name, const void *start,
-                             size_t bytes) {
+static bool copies_are_booked(void) {
+    return log_enabled(LOG_DATA) || work_is_timed() || observer;
+}
+
+static void begin_booking(Booking *booking, Work *work, Direction direction, const char *name,
+                          const void *start, size_t bytes) {
     if (log_enabled(LOG_DATA))
         log_line(LOG_DATA, "data %s: %s %s, %zu bytes", site_text(work->site).text,
                  direction == TO_DEVICE ? "upload" : "download", name, bytes);
-    Booking booking = {{work->site, name, observer ? work_queue(work) : NULL,
-                        direction == TO_DEVICE, start, bytes},
-                       work_clock(work)};
+    *booking = (Booking){{work->site, name, observer ? work_queue(work) : NULL,
+                          direction == TO_DEVICE, start, bytes},
+                         work_clock(work)};
     if (observer && observer->transfer_begins)
-        observer->transfer_begins(&booking.observed);
-    return booking;
+        observer->transfer_begins(&booking->observed);
 }
 
 static void end_booking(const Work *work, const Booking *booking) {
@@ -91,15 +98,20 @@ void transfer_elements(Work *work, Mapping *mapping, Direction direction, const 
     size_t bytes = 0;
     char *start = need_run(need, 0, &bytes);
     bytes *= need_run_count(need);
+    Moving moving = {work, mapping, !mapping->mirror.is_given_out};
     mapping_claim(work->gpu, mapping);
     pinned_prepare(work->device, start);
-    Booking booking = begin_booking(work, direction, need->name, start, bytes);
+    Booking booking;
+    bool is_booked = copies_are_booked();
+    if (is_booked)
+        begin_booking(&booking, work, direction, need->name, start, bytes);
     if (!travels_in_slot(mapping, bytes))
         boxes_visit(need, &mapping->attachments, direction == TO_DEVICE ? upload : download,
-                    &(Moving){work, mapping});
+                    &moving);
     else if (direction == TO_HOST)
         device_slot_address_to(mapping->allocation.block, start);
-    end_booking(work, &booking);
+    if (is_booked)
+        end_booking(work, &booking);
     mapping_give_back(work->gpu, mapping);
 }
 
@@ -291,8 +303,9 @@ static size_t write_run(Work *work, const char **pointers, size_t count) {
     size_t bytes = (size_t)(end - start);
     mirror_record(work->gpu, holder, (size_t)(start - holder->host), (const void *)pointers, bytes);
     mapping_claim(work->gpu, holder);
-    Booking booking = words > 1 ? begin_booking(work, TO_DEVICE, holder->name, start, bytes)
-                                : (Booking){.began = 0};
+    Booking booking;
+    if (words > 1)
+        begin_booking(&booking, work, TO_DEVICE, holder->name, start, bytes);
     work_check(work, holder->name,
                device_upload_now(work_queue(work), mapping_translate(holder, start),
                                  (const void *)pointers, bytes));
@@ -307,12 +320,16 @@ int compare_addresses(const void *a, const void *b) {
     return (one > other) - (one < other);
 }
 
-void attach_flush(Work *work) {
-    Addresses *unwritten = work_unwritten(work);
-    if (!unwritten->count)
-        return;
-    qsort((void *)unwritten->items, unwritten->count, sizeof *unwritten->items, compare_addresses);
+APART static void write_all(Work *work, Addresses *unwritten) {
+    if (unwritten->count > 1)
+        qsort((void *)unwritten->items, unwritten->count, sizeof *unwritten->items,
+              compare_addresses);
     for (size_t done = 0; done < unwritten->count;)
         done += write_run(work, unwritten->items + done, unwritten->count - done);
     unwritten->count = 0;
+}
+
+void attach_flush(Work *work) {
+    if (work_unwritten(work)->count)
+        write_all(work, work_unwritten(work));
 }

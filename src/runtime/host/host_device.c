@@ -19,7 +19,8 @@ enum {
 
 static pthread_once_t settings_once = PTHREAD_ONCE_INIT;
 static unsigned disabled;
-static bool is_timed;
+static bool is_timed, is_eager;
+static atomic_bool has_settings;
 static _Thread_local unsigned disabled_by_tool;
 
 /* Most kernels never ask for their schedule. A mistake in one should still show at once. */
@@ -46,6 +47,8 @@ static void read_settings(void) {
         stop_program();
     check_schedule_file();
     is_timed = timing_enabled();
+    is_eager = host_variant_policy() == VARIANTS_EAGER;
+    has_settings = true;
 }
 
 /* ---- Kernels ---- */
@@ -59,13 +62,8 @@ static bool read_memory(void *unused, IrValue address, IrType type, IrValue *val
     return true;
 }
 
-void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, double work,
-                     double sure_work) {
-    if (whole_work(work) < LEAST_CHOSEN_WORK && gangs <= 1 && !observer &&
-        !wavefront_is_waiting() && host_variant_policy() != VARIANTS_EAGER) {
-        run_tiny_task(kernel, values);
-        return;
-    }
+APART static void run_chosen(HeddleHostKernel *kernel, HeddleValue *values, long gangs, double work,
+                             double sure_work) {
     /* A thread that is gone may hold the planner's locks. */
     unsigned off = team_has_lost_threads() ? OPTIMIZE_ALL : disabled | disabled_by_tool;
     Sweep sweep;
@@ -79,8 +77,8 @@ void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, 
                          .sweep = &sweep};
     launch.threads = team_threads_for(launch.work);
     host_pages_note_work(launch.work);
-    launch.wants_sweep = launch.work / launch.threads >= LEAST_SWEPT_WORK ||
-                         wavefront_is_waiting() || host_variant_policy() == VARIANTS_EAGER;
+    launch.wants_sweep =
+        launch.work / launch.threads >= LEAST_SWEPT_WORK || wavefront_is_waiting() || is_eager;
     if (off != OPTIMIZE_ALL && !(observer && observer->choose_on_host))
         host_choose(&launch);
     else if (off != OPTIMIZE_ALL && !observer->choose_on_host(&launch))
@@ -98,6 +96,15 @@ void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, 
     }
     host_flush();
     run_task(&task);
+}
+
+void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, double work,
+                     double sure_work) {
+    if (whole_work(work) < LEAST_CHOSEN_WORK && gangs <= 1 && !observer &&
+        !wavefront_is_waiting() && !is_eager)
+        run_tiny_task(kernel, values);
+    else
+        run_chosen(kernel, values, gangs, work, sure_work);
 }
 
 /* ---- Regions ---- */
@@ -128,7 +135,8 @@ static bool ends_with_call(const HeddleArgument *argument) {
 
 void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool may_wait) {
     int programs_errno = errno; /* looking for a variant sets it */
-    pthread_once(&settings_once, read_settings);
+    if (!has_settings)
+        pthread_once(&settings_once, read_settings);
     int count = call->argument_count;
     HeddleValue values[count + 1];
     void *copies[count + 1];

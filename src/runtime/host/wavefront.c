@@ -9,6 +9,7 @@
 #include "jit/host_kernel.h"
 #include "runtime/error.h"
 #include "runtime/host/trapezoid.h"
+#include "runtime/per_thread.h"
 
 #include <stdlib.h>
 
@@ -45,7 +46,7 @@ typedef struct {
     int64_t *partial_counts;
 } Wavefront;
 
-static _Thread_local Wavefront waiting;
+PER_THREAD(Wavefront, waiting)
 static pthread_key_t thread_exit;
 
 static void free_wavefront(void *unused) {
@@ -169,11 +170,10 @@ static void run_wavefront(Wavefront *wave) {
     free(counts);
 }
 
-void host_flush(void) {
-    Wavefront *wave = &waiting;
+APART static void run_waiting(Wavefront *wave) {
     if (wave->sweeps.count > 1) {
         run_wavefront(wave);
-    } else if (wave->sweeps.count) {
+    } else {
         HostTask task = wave->sweeps.items->task;
         task.values = wave->values.items;
         task.sweep = &wave->sweeps.items->sweep;
@@ -181,6 +181,11 @@ void host_flush(void) {
     }
     wave->sweeps.count = wave->values.count = wave->dependences.count = 0;
     wave->trapezoids.count = wave->spans.count = 0;
+}
+
+void host_flush(void) {
+    if (wavefront_is_waiting())
+        run_waiting(own_waiting());
 }
 
 /* ---- Gathering ---- */
@@ -286,7 +291,7 @@ static bool try_joining(Wavefront *wave, const HostTask *task, const Schedule *r
 
 void wavefront_add(const HostTask *task, const Schedule *request) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    Wavefront *wave = &waiting;
+    Wavefront *wave = own_waiting();
     if (!wave->sweeps.items) {
         pthread_once(&once, watch_thread_exits);
         pthread_setspecific(thread_exit, wave);
@@ -306,7 +311,7 @@ void wavefront_add(const HostTask *task, const Schedule *request) {
 }
 
 bool wavefront_is_waiting(void) {
-    return waiting.sweeps.count > 0;
+    return own_waiting()->sweeps.count > 0;
 }
 
 bool wavefront_touches(const void *start, size_t bytes, bool only_writes) {

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "openacc.h"
 #include "runtime/foresight/foresight.h"
+#include "runtime/per_thread.h"
 #include "schedule/schedule.h"
 
 /* More directives without a launch may be a loop of the host's. */
@@ -24,20 +25,25 @@ typedef struct {
     int passed;      /* directives, since its last call */
 } LaunchQueue;
 
-static _Thread_local LaunchQueue launch_queue;
+PER_THREAD(LaunchQueue, launch_queue)
 
 bool queue_is_holding(void) {
-    return launch_queue.gpu;
+    return own_launch_queue()->gpu;
 }
 
-void queue_flush(void) {
+APART static void launch_held(void) {
     LaunchQueue ended = launch_queue;
-    if (!ended.gpu || program_is_stopping())
+    if (program_is_stopping())
         return;
     trace_launch();
     launch_queue = (LaunchQueue){0};
     if (ended.has_left)
         ended.gpu->has_held_launches = false;
+}
+
+void queue_flush(void) {
+    if (queue_is_holding())
+        launch_held();
 }
 
 static void say_why(HeddleSite site, const char *format, const char *what) {

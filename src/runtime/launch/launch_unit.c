@@ -7,6 +7,7 @@
 
 #include "openacc.h"
 #include "runtime/host/host_device.h"
+#include "runtime/per_thread.h"
 
 #include <stdlib.h>
 
@@ -31,7 +32,7 @@ typedef struct {
     VECTOR(HeddleGlobal) watched; /* on the heap */
 } Holding;
 
-static _Thread_local Holding holding;
+PER_THREAD(Holding, holding)
 static pthread_key_t thread_exit;
 
 static void free_holding(void *unused) {
@@ -186,7 +187,7 @@ static void launch_without_gpu(Holding *held, const HeddleRegionCall *call) {
 }
 
 bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
-    Holding *held = &holding;
+    Holding *held = own_holding();
     if (!held->depth)
         return false;
     if (!held->launch.gpu) {
@@ -213,10 +214,11 @@ bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
 
 /* A zero-length section lets regions have a pointer that is not present, but only until it ends. */
 void unit_before_data_end(const HeddleDirective *directive) {
-    for (int k = 0; holding.depth && holding.launch.gpu && k < directive->data_count; k++)
+    Holding *held = own_holding();
+    for (int k = 0; held->depth && held->launch.gpu && k < directive->data_count; k++)
         for (int i = 0; i < directive->data[k].dimension_count; i++)
             if (directive->data[k].dimensions[i].length == 0)
-                launch_all(&holding);
+                launch_all(held);
 }
 
 bool unit_is_running(void) {
@@ -224,7 +226,7 @@ bool unit_is_running(void) {
 }
 
 void heddle_unit_begin(HeddleUnit *unit, int index) {
-    Holding *held = &holding;
+    Holding *held = own_holding();
     if (held->depth++)
         return;
     held->unit = unit;
@@ -252,7 +254,7 @@ static bool joins_queue(const Holding *held, const void *resume) {
 }
 
 void heddle_unit_end(void) {
-    Holding *held = &holding;
+    Holding *held = own_holding();
     const void *resume = __builtin_return_address(0);
     if (--held->depth)
         return;
