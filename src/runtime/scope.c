@@ -70,7 +70,8 @@ APART static void drop_managed(Scope *scope, bool is_exit) {
 Scope *scope_open(Gpu *gpu, const HeddleDirective *directive, bool is_exit) {
     Scope *scope = take_scope();
     scope->directive = directive;
-    scope->work = work_begin_declared(directive->site, gpu, directive->queue);
+    declarations_catch_up(directive->site, gpu);
+    work_begin_at(&scope->work, directive->site, gpu, directive->queue);
     scope->serial = device_serial(scope->work.device);
     if (directive->wait_count)
         work_after(&scope->work, directive->wait_count, directive->waits);

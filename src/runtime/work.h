@@ -39,15 +39,26 @@ bool work_goes_on(void);
 /* Under NV_ACC_SYNCHRONOUS. */
 bool work_ignores_async(void);
 
-/* For work_begin. */
+/* For work_begin_at. */
 Seat *work_seat(HeddleSite site, Gpu *gpu);
 int work_stream(HeddleSite site, int async);
 
-/* Opens the device if need be. Inline, since copying a struct that was just returned stalls. */
+/* Opens the device if need be. In place, since copying a struct that was just stored stalls. */
+static inline void work_begin_at(Work *work, HeddleSite site, Gpu *gpu, int async) {
+    work->seat = work_seat(site, gpu);
+    work->stream = work_stream(site, async);
+    work->site.file = site.file;
+    work->site.line = site.line;
+    work->gpu = gpu;
+    work->device = gpu->device;
+    work->queue = NULL;
+    work->batch = NULL;
+}
+
 static inline Work work_begin(HeddleSite site, Gpu *gpu, int async) {
-    Seat *seat = work_seat(site, gpu);
-    int stream = work_stream(site, async);
-    return (Work){site, gpu, gpu->device, seat, stream, .queue = NULL};
+    Work work;
+    work_begin_at(&work, site, gpu, async);
+    return work;
 }
 
 /* The queue to put work on. The first call may wait, so the GPU's lock must not be held. */

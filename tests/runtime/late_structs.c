@@ -1,8 +1,10 @@
-// A struct behind a bare pointer comes to the device when it is first needed there. The members
-// through which data is mapped by then are attached, and no others.
-// RUN: heddlecc -O1 %s -o %t && env ACC_DEVICE_TYPE=emulated %t
+/* A struct behind a bare pointer comes to the device when it is first needed there. The members
+ * through which data is mapped by then are attached, and no others. */
+// RUN: %heddlecc %s -o %t
+// RUN: %gpu %t
+#include "../check.h"
+
 #include <openacc.h>
-#include <stdio.h>
 
 enum { GRIDS = 6, LENGTH = 8 };
 
@@ -22,10 +24,8 @@ int main(void) {
         acc_delete(grid->remapped, sizeof values[k][1]);
         acc_copyin(grid->remapped, sizeof values[k][1]);
         acc_memcpy_from_device(&copy, acc_deviceptr(grid), sizeof copy);
-        if (copy.kept != acc_deviceptr(grid->kept) || copy.remapped != grid->remapped) {
-            printf("grid %d has the wrong pointers on the device\n", k);
-            return 1;
-        }
+        CHECK_AT(k, copy.kept == acc_deviceptr(grid->kept), 1);
+        CHECK_AT(k, copy.remapped == grid->remapped, 1);
     }
     return 0;
 }

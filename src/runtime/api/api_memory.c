@@ -17,7 +17,8 @@ static inline bool begin(Work *work, HeddleSite site) {
     Gpu *gpu = gpu_current();
     if (!gpu)
         return false;
-    *work = work_begin_declared(site, gpu, acc_async_sync);
+    declarations_catch_up(site, gpu);
+    work_begin_at(work, site, gpu, acc_async_sync);
     pthread_mutex_lock(&gpu->lock);
     return true;
 }
@@ -40,7 +41,8 @@ void *acc_malloc(size_t bytes) {
         return NULL;
     char *address = device_block_address(block);
     Allocation *allocation = allocate(sizeof *allocation);
-    *allocation = (Allocation){range_node(address, bytes), .block = block};
+    range_set(&allocation->range, address, bytes);
+    allocation->block = block;
     HOLD(&gpu->lock);
     range_insert(&gpu->allocations, &allocation->range);
     return address;

@@ -15,7 +15,7 @@ static bool begin(Work *work, HeddleSite site, int number, int async) {
         gpu = gpu_numbered(site, number);
     if (!gpu || !gpu->device)
         return false;
-    *work = work_begin(site, gpu, async);
+    work_begin_at(work, site, gpu, async);
     return true;
 }
 

@@ -187,7 +187,7 @@ static void log_mapping(const Work *work, const char *verb, const Mapping *mappi
 static Mapping *add_mapping(const Work *work, const char *name, HostRange range) {
     Gpu *gpu = work->gpu;
     Mapping *mapping = take_spare(gpu);
-    mapping->range = range_node(range.start, range.bytes);
+    range_set(&mapping->range, range.start, range.bytes);
     mapping->host = range.start;
     mapping->name = name;
     mapping->site = work->site;
@@ -203,7 +203,7 @@ static Mapping *place_mapping(const Work *work, Mapping *mapping, char *device) 
     Allocation *allocation = &mapping->allocation;
     size_t bytes = mapping_bytes(mapping);
     mapping->device = device;
-    allocation->range = range_node(device, bytes);
+    range_set(&allocation->range, device, bytes);
     /* Two host ranges may borrow the same device memory; the first then answers for it. */
     if (allocation->block || !range_find(&gpu->borrowed, (uintptr_t)device, bytes)) {
         allocation->mapping = mapping;

@@ -21,6 +21,12 @@ static inline RangeNode range_node(const void *start, size_t bytes) {
     return (RangeNode){.start = (uintptr_t)start, .end = (uintptr_t)start + bytes};
 }
 
+/* The same in place, which spares the stall of copying it. */
+static inline void range_set(RangeNode *node, const void *start, size_t bytes) {
+    node->start = (uintptr_t)start;
+    node->end = (uintptr_t)start + bytes;
+}
+
 /* The node must overlap none in the tree. */
 void range_insert(RangeTree *tree, RangeNode *node);
 void range_remove(RangeTree *tree, RangeNode *node);

@@ -181,7 +181,7 @@ static void count_attachment(Work *work, Mapping *holder, const void *pointer,
     Attachment *attachment = attachment_at(holder, pointer);
     if (!attachment) {
         attachment = allocate(sizeof *attachment);
-        attachment->range = range_node(pointer, sizeof(void *));
+        range_set(&attachment->range, pointer, sizeof(void *));
         range_insert(&holder->attachments, &attachment->range);
     }
     attachment->host_value = read_pointer(pointer);
