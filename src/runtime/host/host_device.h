@@ -13,8 +13,9 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool 
 
 /* ---- host_pages.c ---- */
 
-/* For a directive that would give its data a device copy. */
+/* For a directive or a routine that would give its data a device copy. */
 void host_data_enters(const HeddleDirective *directive);
+void host_array_enters(const char *start, size_t bytes);
 
 /* For each kernel, with its operations. */
 void host_pages_note_work(int64_t work);

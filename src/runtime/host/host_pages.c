@@ -40,7 +40,7 @@ void host_pages_note_work(int64_t work) {
 /* Inner constructs name the same arrays again and again. An array may have been freed and mapped
  * anew in between, so it is advised again, but only once kernels have done enough to pay for that.
  */
-static void advise_array(const char *start, size_t bytes) {
+void host_array_enters(const char *start, size_t bytes) {
     static _Atomic uint32_t advised[ADVICE_SLOTS]; /* by its first huge page: when, and how much */
     if (bytes < HUGE_PAGE)
         return;
@@ -60,10 +60,10 @@ void host_data_enters(const HeddleDirective *directive) {
         if (data->action > HEDDLE_CREATE)
             continue;
         if (!rows)
-            advise_array(data->start, data->bytes);
+            host_array_enters(data->start, data->bytes);
         else if (rows->length > 0)
-            advise_array(offset_by(data->start, (long)((size_t)rows->first * rows->stride)),
-                         (size_t)rows->length * rows->stride);
+            host_array_enters(offset_by(data->start, (long)((size_t)rows->first * rows->stride)),
+                              (size_t)rows->length * rows->stride);
     }
 }
 
