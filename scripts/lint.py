@@ -61,7 +61,8 @@ def mpi_flags() -> list[str]:
 def tidy_one(build: Path, compiled: set[Path], source: Path) -> bool:
     tidy = ["clang-tidy", "--quiet", f"--extra-arg=-isystem{build.resolve()}/lint-include"]
     if source.resolve() in compiled:
-        return run(*tidy, "-p", build, source)
+        # The commands there have options of GCC's optimizer that Clang lacks.
+        return run(*tidy, "--extra-arg=-Wno-ignored-optimization-argument", "-p", build, source)
     if re.search(rb"^// NO-TIDY: \w", source.read_bytes(), re.MULTILINE):
         return True
     mpi = mpi_flags() if b"#include <mpi.h>" in source.read_bytes() else []

@@ -33,7 +33,7 @@ bool queue_is_holding(void) {
 
 APART static void launch_held(void) {
     LaunchQueue ended = launch_queue;
-    if (program_is_stopping())
+    if (!ended.gpu || program_is_stopping())
         return;
     trace_launch();
     launch_queue = (LaunchQueue){0};
