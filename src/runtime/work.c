@@ -213,9 +213,13 @@ bool work_test(const Work *work, int stream) {
     return finished;
 }
 
+uint64_t work_pending_streams(const Work *work) {
+    return device_busy_streams(work->device) |
+           (device_open_streams(work->device) & work->gpu->given_streams);
+}
+
 void work_after(Work *work, int count, const int *asyncs) {
-    /* Idle streams count too: the program may have put its own work there. */
-    uint64_t streams = count < 0 ? device_open_streams(work->device) : 0;
+    uint64_t streams = count < 0 ? work_pending_streams(work) : 0;
     for (int i = 0; i < count; i++) {
         int stream = stream_of(work->site, asyncs[i]);
         if (stream != DEVICE_SYNC_STREAM)

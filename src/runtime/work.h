@@ -80,6 +80,9 @@ bool work_test(const Work *work, int stream);
  * GPU's lock is held, and dropped meanwhile. */
 void work_await_arrivals(const Work *work, const void *host, size_t bytes);
 
+/* The busy ones, and those where the program may have put work of its own. */
+uint64_t work_pending_streams(const Work *work);
+
 /* A `wait` clause: the host waits if the work is synchronous, and otherwise its queue does. */
 void work_after(Work *work, int count, const int *asyncs);
 

@@ -28,7 +28,7 @@ static int test_all(HeddleSite site, int number) {
     Work work;
     bool finished = true;
     if (begin(&work, site, number, acc_async_sync))
-        for (uint64_t rest = device_open_streams(work.device); rest; rest &= rest - 1)
+        for (uint64_t rest = work_pending_streams(&work); rest; rest &= rest - 1)
             finished &= work_test(&work, __builtin_ctzll(rest));
     return finished;
 }
