@@ -3,6 +3,7 @@
 #include "runtime/host/host_device.h"
 
 #include "jit/host_kernel.h"
+#include "openacc.h"
 #include "runtime/error.h"
 #include "runtime/launch/launch.h"
 #include "runtime/timing.h"
@@ -137,6 +138,10 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool 
     int programs_errno = errno; /* looking for a variant sets it */
     if (!has_settings)
         pthread_once(&settings_once, read_settings);
+    bool is_async = call->directive.queue != acc_async_sync;
+    if (is_async)
+        host_take_queue(call->directive.site, call->directive.queue);
+    bool is_in_unit = may_wait;
     int count = call->argument_count;
     HeddleValue values[count + 1];
     void *copies[count + 1];
@@ -165,6 +170,8 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool 
         may_wait = !ends_with_call(&call->arguments[i]);
     if (!may_wait || is_timed)
         host_flush();
+    if (is_async && !is_in_unit)
+        host_leave_queues();
     if (is_timed)
         timing_add(call->directive.site, TIMED_HOST_REGION, 0, start);
     while (copy_count)

@@ -24,6 +24,12 @@ void host_pages_note_work(int64_t work);
 void *host_allocate(size_t bytes);
 bool host_release(void *block);
 
+/* ---- host_queues.c ---- */
+
+/* Waits for the calling thread's turn on a queue. It ends once all its kernels have run. */
+void host_take_queue(HeddleSite site, int async);
+void host_leave_queues(void);
+
 /* ---- team.c ---- */
 
 enum { TEAM_LINE = 128 }; /* two cache lines, since x86 fetches them in pairs */

@@ -267,5 +267,5 @@ void heddle_unit_end(void) {
         launch_all(held);
     launch_settle(&held->launch);
     queue_resume(resume);
-    host_flush();
+    host_leave_queues();
 }
