@@ -191,11 +191,13 @@ static void define_globals(const CxxProgram *program, const char *tag) {
 bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *host_module) {
     const CxxProgram *program = front->program;
     Glue glue = {front->arena, tag, front->diagnostics, .output = host_module};
+    text_add(host_module, "#if HD_IN_PART(1)\n");
     for (int k = 0; k < program->regions.count; k++) {
         const char *name = arena_format(front->arena, "heddle_launch_%s_%d", tag, k);
         write_stub(program, k, name, &glue);
         call_stub(program, &program->regions.items[k], name);
     }
+    text_add(host_module, "#endif\n");
     define_globals(program, tag);
     if (!front->keeps_debug_info)
         LLVMStripModuleDebugInfo(program->host);
