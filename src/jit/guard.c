@@ -83,6 +83,33 @@ static uint64_t find_records(const IrKernel *kernel) {
     return records;
 }
 
+/* Whether an outer loop goes through neighbouring elements of an array, as in a transposition. */
+static bool runs_along_rows(Arena *arena, const Nest *nest, int outer, const IrExpr *address) {
+    Polynomial polynomial = polynomial_of(arena, address);
+    int64_t slope;
+    return ir_mentions(address, nest->loops[nest->depth - 1]->variable) &&
+           polynomial_slope(&polynomial, nest->loops[outer]->variable, &slope) &&
+           slope % WIDEST_ACCESS_BYTES != 0;
+}
+
+/* The innermost loop's tiles are masked to start at an aligned index. Those of other loops start
+ * where the loop does, so there the first index decides how wide an access may be. */
+static uint64_t find_starts(const IrKernel *kernel, const Nest *nest) {
+    Arena *arena = arena_create();
+    IrScope scope = {arena, .variable_count = kernel->scope.variable_count};
+    VarSet read = set_new(&scope);
+    ir_each_expr(expr, arena, &kernel->body)
+        for (int k = 0; (*expr)->op == IR_OFFSET && k < nest->depth - 1; k++)
+            if (runs_along_rows(arena, nest, k, *expr))
+                set_add_reads(read, nest->loops[k]->operands.items[IR_FOR_FIRST]);
+    uint64_t starts = 0;
+    vector_each(parameter, &kernel->parameters)
+        if ((*parameter)->id < 64 && ir_is_integer((*parameter)->type) && set_has(read, *parameter))
+            starts |= UINT64_C(1) << (*parameter)->id;
+    arena_destroy(arena);
+    return starts;
+}
+
 Guard guard_for(Arena *arena, const PreparedRegion *region, const IrKernel *kernel,
                 const Schedule *request, unsigned disabled, Diagnostics *diagnostics) {
     Guard guard = {region, kernel, request, disabled,
@@ -90,6 +117,7 @@ Guard guard_for(Arena *arena, const PreparedRegion *region, const IrKernel *kern
     IrKernel probe = with_mirrors(arena, region, kernel, true);
     guard.nest = nest_of_kernel(&probe, guard.merge_loops);
     guard.records = find_records(&probe);
+    guard.starts = find_starts(&probe, &guard.nest);
     vector_each(wanted, &request->specializations)
         add_requested(arena, &guard, wanted, diagnostics);
     SpecializationCandidates found = find_specialization_candidates(&probe.scope, &probe);
@@ -185,6 +213,11 @@ double key_of(const Guard *guard, const Situation *situation, OptionSet unsteady
         if (guard->region->parameters.items[k].type == IR_POINTER &&
             values->values[k].integer % WIDEST_ACCESS_BYTES)
             key->aligned &= ~(UINT64_C(1) << k % 64);
+    for (uint64_t rest = guard->starts; rest; rest &= rest - 1) {
+        int k = __builtin_ctzll(rest);
+        if (!values->known[k] || values->values[k].integer % WIDEST_ACCESS_BYTES)
+            key->aligned &= ~(UINT64_C(1) << k);
+    }
     for (uint64_t rest = guard->records & key->aligned; rest; rest &= rest - 1) {
         int64_t bytes =
             situation->extent_bytes ? situation->extent_bytes[__builtin_ctzll(rest)] : 0;
@@ -294,8 +327,8 @@ Facts facts_of(Arena *arena, const Guard *guard, const Key *key, const Situation
     int *multiple_of = arena_array(arena, int, count);
     for (int k = 0; k < count; k++) {
         const Parameter *parameter = &guard->region->parameters.items[k];
-        multiple_of[k] =
-            parameter->type == IR_POINTER && key->aligned >> k % 64 & 1 ? WIDEST_ACCESS_BYTES : 1;
+        bool is_tested = parameter->type == IR_POINTER || (k < 64 && guard->starts >> k & 1);
+        multiple_of[k] = is_tested && key->aligned >> k % 64 & 1 ? WIDEST_ACCESS_BYTES : 1;
         fixed[k] = parameter->source.kind == FROM_MEMBERS_KNOWN;
         values[k].integer = (int64_t)key->members;
     }
@@ -303,7 +336,8 @@ Facts facts_of(Arena *arena, const Guard *guard, const Key *key, const Situation
         int parameter = guard->options[k].parameter;
         fixed[parameter] = key->fixed >> k & 1;
         values[parameter].integer = key->values[k];
-        multiple_of[parameter] = key->round >> k & 1 ? WIDEST_ACCESS_BYTES : 1;
+        if (key->round >> k & 1)
+            multiple_of[parameter] = WIDEST_ACCESS_BYTES;
     }
     Facts facts = {.typical = situation->values,
                    .extent_bytes = situation->extent_bytes,

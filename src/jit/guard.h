@@ -27,6 +27,7 @@ typedef struct {
     bool merge_loops;
     Nest nest;
     uint64_t records; /* by parameter: arrays that are read in elements of a multiple of 16 bytes */
+    uint64_t starts;  /* by parameter: first indices on which the width of accesses depends */
     int option_count;
     Option options[MOST_OPTIONS];
     VECTOR(int) surplus; /* the parameters that found no room among those */
@@ -36,7 +37,7 @@ typedef struct {
 typedef struct {
     OptionSet fixed, round;             /* compiled in; or a multiple of 16 */
     uint8_t size_class[NEST_MAX_DEPTH]; /* trips are at most 2 to this power; 0: no limit */
-    uint64_t aligned;                   /* by parameter, modulo 64: pointers to multiples of 16 */
+    uint64_t aligned;                   /* by parameter, modulo 64: pointers and `starts`, multiples of 16 */
     uint64_t whole;                     /* the `records` that also end at one */
     uint64_t members;                   /* those that are known; see FROM_MEMBERS_KNOWN */
     uint8_t narrow, distinct;
