@@ -1,6 +1,7 @@
 #include "frontend/arithmetic.h"
 
 #include "analysis/reductions.h"
+#include "ir/library.h"
 #include "ir/power.h"
 #include "ir/walk.h"
 
@@ -66,8 +67,27 @@ static const IrExpr *narrowed(IrScope *scope, const IrExpr *end, const IrExpr *f
     return ir_cast(scope, type, end);
 }
 
+/* An I64 with which an index compares as it does with the real. No index passes a test with NaN. */
+static const IrExpr *whole_bound(IrScope *scope, const IrExpr *bound, IrOp comparison) {
+    bool downward = comparison >= IR_GREATER;
+    bool rounds_up = comparison == IR_LESS || comparison == IR_GREATER_EQUAL;
+    IrType type = bound->type == IR_F80 ? IR_F80 : IR_F64;
+    bound = ir_cast(scope, type, bound);
+    const IrExpr *never = ir_real(scope, type, downward ? 0x1p62 : -0x1p62),
+                 *always = ir_real(scope, type, downward ? -0x1p62 : 0x1p62);
+    IrOp before = downward ? IR_GREATER : IR_LESS;
+    bound =
+        ir_select(scope, ir_binary(scope, before, never, bound),
+                  ir_select(scope, ir_binary(scope, before, bound, always), bound, always), never);
+    const char *rounding =
+        arena_format(scope->arena, "%s%s", rounds_up ? "ceil" : "floor", type == IR_F80 ? "l" : "");
+    return ir_cast(scope, IR_I64, ir_math(scope, ir_library_find(rounding), &bound));
+}
+
 const IrExpr *counted_end(IrScope *scope, const IrExpr *first, const IrExpr *end, IrOp comparison) {
     bool downward = comparison >= IR_GREATER;
+    if (ir_is_real(end->type))
+        end = whole_bound(scope, end, comparison);
     if (comparison == IR_LESS_EQUAL || comparison == IR_GREATER_EQUAL)
         end = ir_binary_with(scope, downward ? IR_SUBTRACT : IR_ADD, end, 1);
     if (end->type == first->type || comparison == IR_NOT_EQUAL)

@@ -18,7 +18,7 @@ void finish_arithmetic(IrScope *scope, const IrBlock *body, bool fast_math);
 const IrExpr *hold_operands(const IrBuilder *out, const IrExpr *expr, const IrVar *old);
 
 /* The end of the IR_FOR whose index starts at `first`, and runs while it compares so with `end`, an
- * integer of any type. */
+ * integer or a real of any type. */
 const IrExpr *counted_end(IrScope *scope, const IrExpr *first, const IrExpr *end, IrOp comparison);
 
 IrReducer reducer_spelled(const char *symbol, bool is_of_bool);

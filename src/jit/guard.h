@@ -37,9 +37,9 @@ typedef struct {
 typedef struct {
     OptionSet fixed, round;             /* compiled in; or a multiple of 16 */
     uint8_t size_class[NEST_MAX_DEPTH]; /* trips are at most 2 to this power; 0: no limit */
-    uint64_t aligned;                   /* by parameter, modulo 64: pointers and `starts`, multiples of 16 */
-    uint64_t whole;                     /* the `records` that also end at one */
-    uint64_t members;                   /* those that are known; see FROM_MEMBERS_KNOWN */
+    uint64_t aligned; /* by parameter, modulo 64: pointers and `starts`, multiples of 16 */
+    uint64_t whole;   /* the `records` that also end at one */
+    uint64_t members; /* those that are known; see FROM_MEMBERS_KNOWN */
     uint8_t narrow, distinct;
     uint8_t has_several, fuses, padding[4]; /* on the host only */
     int64_t values[MOST_OPTIONS];

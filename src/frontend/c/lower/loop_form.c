@@ -327,18 +327,6 @@ Symbol *mere_index(Body *body, const Stmt *loop) {
     return search.found ? NULL : index;
 }
 
-/* The first integer at which the comparison with a real bound fails. */
-static const IrExpr *real_end(Body *body, const LoopForm *form, const IrExpr *bound) {
-    bound = call_math(body, form->downward == is_inclusive(form) ? "ceil" : "floor", bound);
-    return ir_cast(body->scope, IR_I64, bound);
-}
-
-static const IrExpr *integer_end(Body *body, const LoopForm *form, const IrExpr *first,
-                                 const IrExpr *bound) {
-    const IrExpr *end = ir_is_real(bound->type) ? real_end(body, form, bound) : bound;
-    return counted_end(body->scope, first, end, form->comparison);
-}
-
 /* Elements from `first` to the bound, negative for a loop that runs downward. */
 static const IrExpr *pointer_end(Body *body, const LoopForm *form, const IrExpr *first,
                                  const IrExpr *bound) {
@@ -370,7 +358,8 @@ IrStmt *add_counted_loop(Body *body, const LoopForm *form, const IrExpr *first,
         *index =
             element_address(body, start, ir_use(scope, variable), type->element, form->bound->at);
     } else {
-        loop = ir_for(&body->out, variable, start, integer_end(body, form, start, bound), step);
+        loop = ir_for(&body->out, variable, start,
+                      counted_end(body->scope, start, bound, form->comparison), step);
         *index = ir_cast(scope, type->ir, ir_use(scope, variable));
     }
     loop->loop.downward = form->downward;

@@ -331,14 +331,8 @@ static IrStmt *count_integers(CxxLifter *lifter, const CxxLoop *loop, const IrEx
     IrType own = first->type, counted = own < IR_I32 ? IR_I32 : own;
     first = ir_cast(scope, counted, first);
     bound = cxx_with_sign(lifter, bound, is_inexact ? is_signed : !loop->is_unsigned);
-    if (ir_is_real(bound->type)) {
-        bool rounds_up = loop->comparison == IR_LESS || loop->comparison == IR_GREATER_EQUAL;
-        bound = ir_cast(scope, IR_F64, bound);
-        bound = ir_cast(scope, IR_I64,
-                        ir_math(scope, ir_library_find(rounds_up ? "ceil" : "floor"), &bound));
-    } else if (loop->shift) {
+    if (loop->shift)
         bound = ir_binary_with(scope, IR_SUBTRACT, ir_cast(scope, IR_I64, bound), loop->shift);
-    }
     const IrExpr *end = counted_end(scope, first, bound, loop->comparison);
     const IrExpr *step = ir_integer(scope, counted, llabs(loop->constant_step));
     if (!loop->constant_step) {
