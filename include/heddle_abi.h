@@ -170,6 +170,10 @@ void heddle_withdraw(void *offer);
 /* `declare` at file scope, from a constructor: the data is on each device from its first use. */
 void heddle_declare(const HeddleDirective *directive);
 
+/* The variables that OpenMP has declared since the last call now have their initial values. Each
+ * device starts from those, whatever the host assigns before it is used. */
+void heddle_keep_initial_values(void);
+
 /* ---- Launches ---- */
 
 enum {

@@ -9,6 +9,17 @@ static void guarded(int *a) {
     a[0]++;
 }
 
+static void ordering(int *a) {
+#pragma omp atomic capture seq_cst
+    a[1] = a[0]++;
+}
+
+static void dealt(int *a) {
+#pragma omp loop bind(teams)
+    for (int i = 0; i < 9; i++)
+        a[i]++;
+}
+
 void run(int *a, int j) {
 #pragma omp target map(a [0:9])
     a[0] = j;
@@ -16,6 +27,7 @@ void run(int *a, int j) {
     {
 #pragma omp barrier
         guarded(a);
+        ordering(a);
     }
 #ifdef SYNTAX
     // SYNTAX: refused.c:[[#@LINE+1]]:{{.*}} error: 'parallel' is not supported on a device
@@ -61,9 +73,15 @@ void run(int *a, int j) {
     for (int i = 0; i < 9; i++) {
         // CALLS: refused.c:[[#@LINE+1]]:{{.*}} error: device code cannot call 'omp_get_thread_num'
         a[i] = omp_get_thread_num();
-        // CALLS: refused.c:8:{{.*}} error: 'omp critical' is not supported in a function that
+        // CALLS-DAG: refused.c:8:{{.*}} error: 'omp critical' is not supported in a function that
         guarded(a);
     }
+    // CALLS-DAG: refused.c:{{13|14}}:{{.*}} error: 'atomic seq_cst' is not supported in device code
+#pragma omp target map(a [0:9])
+    ordering(a);
+    // CALLS-DAG: refused.c:18:{{.*}} error: 'omp loop bind(teams)' is not supported in a function
+#pragma omp target teams map(a [0:9])
+    dealt(a);
 #endif
     // LOST: refused.c:[[#@LINE+3]]:{{.*}} warning: the result of this reduction is lost; add map(j)
 #pragma omp target

@@ -84,6 +84,16 @@ static VendorResult take_flag(Arguments *arguments, const char *flag, const char
     return VENDOR_TAKEN;
 }
 
+/* flang says 3.1, which has no `target`, and warns in each file if it is asked for a later version.
+ */
+static void define_openmp_version(Arguments *arguments) {
+    vector_each(flag, &arguments->list)
+        if (flag->role == ROLE_FLAG && word_matches(flag->text, "-fopenmp-version=* -D_OPENMP*"))
+            return;
+    arguments_add_first(arguments, "-D_OPENMP=201511", NULL);
+    arguments_add_first(arguments, "-U_OPENMP", NULL);
+}
+
 static bool add_flags(Toolchain *toolchain, Arguments *arguments) {
     bool has_source = false;
     vector_each(input, &arguments->list) {
@@ -94,6 +104,8 @@ static bool add_flags(Toolchain *toolchain, Arguments *arguments) {
     /* flang's driver would warn of its own OpenACC; its front end just reads the directives. */
     if (has_source && !arguments->no_openacc)
         arguments_add_first(arguments, "-Xflang", "-fopenacc");
+    if (has_source && arguments->offloads_openmp)
+        define_openmp_version(arguments);
     arguments_add_first(arguments, "-Qunused-arguments", NULL);
     vendor_answer_cmake(arguments);
     return !has_source || provide_fortran_modules(toolchain, arguments);

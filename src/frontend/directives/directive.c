@@ -160,8 +160,10 @@ static bool parse_openmp_atomic(DirectiveParser *parser, OpenmpScan *scan) {
     while (!directive_at_end(parser)) {
         const char *word = directive_take_name(parser);
         parser->at += !word;
-        if (word && word_matches(word, "seq_cst acq_rel acquire release") &&
-            openmp_is_in_target(scan, parser->directive))
+        bool orders = word && word_matches(word, "seq_cst acq_rel acquire release");
+        if (orders && scan->dialects->offloads_openmp)
+            parser->directive->memory_order = word;
+        if (orders && openmp_is_in_target(scan, parser->directive))
             directive_error(parser, word, "'atomic %s' is not supported inside 'target'", word);
         if (word && strcmp(word, "compare") == 0)
             vector_push(parser->arena, &parser->directive->clauses,

@@ -42,7 +42,7 @@ typedef enum {
     CLAUSE_DEVICEPTR,
     CLAUSE_DEVICE_RESIDENT,
     CLAUSE_LINK,
-    CLAUSE_USE_DEVICE,
+    CLAUSE_USE_DEVICE, /* `word` is OpenMP's name for it, or NULL */
     CLAUSE_UPDATE_SELF,
     CLAUSE_UPDATE_DEVICE,
     CLAUSE_PRIVATE,
@@ -141,8 +141,10 @@ typedef struct {
      * "1" for nounroll. NULL where there is none. */
     const char *argument;
     VECTOR(Clause) clauses;
-    const char *name;   /* of an OpenMP directive, as written; or NULL */
-    bool keeps_indices; /* `simd` and `loop` do; see directive_keeps_index */
+    const char *name;         /* of an OpenMP directive, as written; or NULL */
+    bool keeps_indices;       /* `simd` and `loop` do; see directive_keeps_index */
+    bool shares_last_values;  /* its loop works on the `lastprivate` variables themselves */
+    const char *memory_order; /* of an `atomic` that orders other memory too; or NULL */
     TeamNumbering teams;
     int nesting; /* 1 where a `declare target` opens, -1 where it ends */
 

@@ -69,10 +69,12 @@ const char *openmp_foreign_pragma(Arena *arena, const char *text, size_t length,
         DirectiveParser parser = {.arena = arena, .at = line_pragma(&line)};
         if (!parser.at || !directive_take(&parser, "omp"))
             continue;
-        /* One thread may run such a loop as it is written, unless a clause makes a copy. */
+        /* One thread may run such a loop as it is written, unless a clause makes a copy, or
+         * shares the loop among teams. */
         unsigned leaves = take_leaves(&parser);
         bool is_optional = leaves & LEAVES_OF_LOOPS && !(leaves & (LEAF_TEAMS | LEAF_DISTRIBUTE)) &&
-                           !strstr(parser.at, "private") && !strstr(parser.at, "inscan");
+                           !strstr(parser.at, "private") && !strstr(parser.at, "inscan") &&
+                           !(leaves & LEAF_LOOP && strstr(parser.at, "teams"));
         *offset = line.start;
         if (!is_optional)
             return line_pragma(&line);
@@ -183,6 +185,15 @@ static bool join_inner(DirectiveParser *parser, OpenmpScan *scan, OpenmpConstruc
     return is_read && check_inner_copies(parser);
 }
 
+static bool has_first_of_last(const Directive *directive) {
+    vector_each(clause, &directive->clauses)
+        vector_each(item, &clause->items)
+            if (clause->kind == CLAUSE_FIRSTPRIVATE &&
+                clause_naming(directive, CLAUSE_LASTPRIVATE, CLAUSE_LASTPRIVATE, item->base))
+                return true;
+    return false;
+}
+
 /* A loop that works on the variable itself starts from its value anyway. */
 static void drop_first_of_last(Directive *directive) {
     vector_each(clause, &directive->clauses) {
@@ -212,7 +223,10 @@ static bool describe_loop(DirectiveParser *parser, OpenmpConstruct *construct,
         leaves & LEAF_LOOP || (leaves & LEAF_PARALLEL && !construct->has_one_thread);
     bool is_repeated = around && around->leaves & LEAF_TEAMS && !around->is_parallel;
     bool is_promised = (over_teams && !construct->has_one_team) || over_threads;
-    if (dialects->shares_last_values && directive_clause(parser->directive, CLAUSE_LASTPRIVATE)) {
+    parser->directive->shares_last_values =
+        directive_clause(parser->directive, CLAUSE_LASTPRIVATE) &&
+        (dialects->shares_last_values || has_first_of_last(parser->directive));
+    if (parser->directive->shares_last_values) {
         if (is_repeated && over_teams)
             return directive_error(parser, "lastprivate",
                                    "'lastprivate' needs '%s' to be combined with its 'teams'",

@@ -43,6 +43,7 @@ static bool read_expression(ClauseReading *reading) {
 static bool read_variables(ClauseReading *reading) {
     ClauseKind kind = reading->clause.kind;
     bool are_pointers = kind == CLAUSE_DEVICEPTR || kind == CLAUSE_USE_DEVICE;
+    reading->clause.word = kind == CLAUSE_USE_DEVICE ? reading->parser->keyword : NULL;
     return directive_parse_items(reading->parser, are_pointers ? SYNTAX_POINTERS : SYNTAX_VARIABLES,
                                  &reading->clause) &&
            keep(reading);

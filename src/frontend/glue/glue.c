@@ -74,10 +74,11 @@ void glue_open_constructor(Glue *glue) {
               glue->number);
 }
 
-void glue_declare(Glue *glue) {
+void glue_declare(Glue *glue, bool is_initialized) {
     glue_declare_directive(glue, "static ", "");
     glue_evaluate_directive(glue);
-    glue_line(glue, "heddle_declare(&heddle_directive_%d); }", glue->number);
+    glue_line(glue, "heddle_declare(&heddle_directive_%d); %s}", glue->number,
+              is_initialized && glue->directive->is_openmp ? "heddle_keep_initial_values(); " : "");
 }
 
 void glue_begin_unit(Glue *glue, const IrModule *module, int index, const char *between) {

@@ -50,7 +50,7 @@ void glue_executable(Glue *glue);
 
 /* A `declare` of static data is a constructor, whose body these two open and fill. */
 void glue_open_constructor(Glue *glue);
-void glue_declare(Glue *glue);
+void glue_declare(Glue *glue, bool is_initialized); /* C++'s variables may not be yet */
 
 /* Declares the module's unit of that number, and begins it, with `between` between. It is C89, and
  * takes no line. */

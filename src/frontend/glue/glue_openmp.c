@@ -27,7 +27,7 @@ void glue_evaluate_openmp(Glue *glue) {
             glue_line(glue, "#pragma omp taskwait depend(%s)", clause->word);
         else if (clause->kind == CLAUSE_DEPEND)
             glue_line(glue, "#pragma omp taskwait");
-    if (!directive_is_compute(directive) && !directive->at_file_scope)
+    if (!directive_is_compute(directive))
         glue_line(glue, "heddle_directive_%d.has_one_count = 1;", number);
     if (device)
         glue_line(glue, "heddle_choose_device(&heddle_directive_%d, (int)(%s));", number,

@@ -1,22 +1,27 @@
 /* What comes and goes with a program or a shared library: its modules, its `declare` directives at
  * file scope, and the device copies of its variables. */
+#include "base/table.h"
 #include "ir/ir_text.h"
 #include "openacc.h"
 #include "runtime/data/nvc_data.h"
+#include "runtime/data/transfer.h"
 #include "runtime/scope.h"
 
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Declaration {
     struct Declaration *next;
     const HeddleDirective *directive; /* a static variable of its file */
     int serial;
+    bool is_kept; /* its initial values are */
 } Declaration;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Declaration *declarations; /* oldest first */
 static atomic_int last_serial;
+static Table initial_values; /* of OpenMP's variables, by their addresses */
 
 /* ---- declare ---- */
 
@@ -29,7 +34,7 @@ void heddle_declare(const HeddleDirective *directive) {
     **end = (Declaration){.directive = directive, .serial = ++last_serial};
 }
 
-static void apply_declaration(Gpu *gpu, const HeddleDirective *directive) {
+static Needs declared_needs(const HeddleDirective *directive) {
     Needs needs = {0};
     for (int i = 0; i < directive->data_count; i++) {
         HeddleData data = directive->data[i];
@@ -37,10 +42,60 @@ static void apply_declaration(Gpu *gpu, const HeddleDirective *directive) {
         data.action = data.action == HEDDLE_CREATE ? HEDDLE_COPYIN : data.action;
         needs_add_variable(&needs, directive->site, &data);
     }
+    return needs;
+}
+
+/* Pages of zeros take no memory, in the copy as in the variable. */
+static void keep_initial_value(const Need *need) {
+    static const char zeros[4096];
+    if (!initial_values.arena)
+        initial_values.arena = arena_create();
+    free(table_get(&initial_values, need->start));
+    char *value = calloc(need->bytes, 1);
+    if (!value)
+        fail((HeddleSite){0}, "out of host memory");
+    table_set(&initial_values, need->start, value);
+    for (size_t at = 0, bytes; at < need->bytes; at += bytes) {
+        bytes = need->bytes - at < sizeof zeros ? need->bytes - at : sizeof zeros;
+        if (memcmp(need->start + at, zeros, bytes) != 0)
+            memcpy(value + at, need->start + at, bytes);
+    }
+}
+
+static bool keeps_initial_value(const HeddleDirective *directive, const Need *need) {
+    return directive->has_one_count && need->bytes && !(need->flags & HEDDLE_CONSTANT);
+}
+
+void heddle_keep_initial_values(void) {
+    HOLD(&lock);
+    for (Declaration *each = declarations; each; each = each->next) {
+        Needs needs = each->is_kept ? (Needs){0} : declared_needs(each->directive);
+        each->is_kept = true;
+        for (size_t k = 0; k < needs.count; k++)
+            if (keeps_initial_value(each->directive, &needs.items[k]))
+                keep_initial_value(&needs.items[k]);
+        free(needs.items);
+    }
+}
+
+/* Several files may declare a variable; only the first to map it gives it its value. */
+static void restore_initial_value(Work *work, const Need *need) {
+    const void *value = table_get(&initial_values, need->start);
+    Mapping *mapping = mapping_find(work->gpu, need->start, need->bytes);
+    if (value && mapping && mapping->structured == 1 &&
+        memcmp(value, need->start, need->bytes) != 0)
+        transfer_write(work, mapping, need->start, need->bytes, value);
+}
+
+static void apply_declaration(Gpu *gpu, const HeddleDirective *directive) {
+    Needs needs = declared_needs(directive);
     Work work = work_begin(directive->site, gpu, acc_async_sync);
     pthread_mutex_lock(&gpu->lock);
     nvc_bound_needs(&work, &needs, false);
     data_enter(&work, &needs, STRUCTURED);
+    for (size_t k = 0; k < needs.count; k++)
+        if (keeps_initial_value(directive, &needs.items[k]))
+            restore_initial_value(&work, &needs.items[k]);
     pthread_mutex_unlock(&gpu->lock);
     work_end(&work);
     free(needs.items);

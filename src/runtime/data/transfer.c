@@ -120,6 +120,20 @@ void transfer(Work *work, Mapping *mapping, Direction direction, const char *nam
     transfer_elements(work, mapping, direction, &(Need){name, .start = start, .bytes = bytes});
 }
 
+void transfer_write(Work *work, Mapping *mapping, const void *start, size_t bytes,
+                    const void *value) {
+    if (mapping_bytes(mapping) <= LARGEST_WHOLE_MIRROR)
+        mirror_record(work->gpu, mapping, (size_t)((const char *)start - mapping->host), value,
+                      bytes);
+    else
+        mirror_forget(mapping, (size_t)((const char *)start - mapping->host), bytes);
+    mapping_claim(work->gpu, mapping);
+    work_check(
+        work, mapping->name,
+        device_upload_now(work_queue(work), mapping_translate(mapping, start), value, bytes));
+    mapping_give_back(work->gpu, mapping);
+}
+
 void transfer_zeros(Work *work, Mapping *mapping, void *start, size_t bytes) {
     mirror_record(work->gpu, mapping, (size_t)((char *)start - mapping->host), NULL, bytes);
     mapping_claim(work->gpu, mapping);

@@ -24,6 +24,10 @@ void transfer_elements(Work *work, Mapping *mapping, Direction direction, const 
  * as device addresses. */
 void transfer_table(const Work *work, const char *start, size_t bytes);
 
+/* Gives the device other bytes than the host has at `start`, where no pointer is attached. */
+void transfer_write(Work *work, Mapping *mapping, const void *start, size_t bytes,
+                    const void *value);
+
 void transfer_zeros(Work *work, Mapping *mapping, void *start, size_t bytes);
 
 /* What the device holds there when the work's queue gets to it. It may have to wait for that. */

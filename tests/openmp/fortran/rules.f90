@@ -26,7 +26,9 @@ program rules
   integer, allocatable :: b(:)
   integer :: i, present, base, total, last, after
   logical :: on_host
+  type(c_ptr) :: address
   allocate(b(n))
+  if (omp_get_num_devices() > 0) offset = -1 ! the device starts from the initial value
   present = 1
   total = 0
   !$omp target data map(to: present) map(alloc: a)
@@ -62,6 +64,11 @@ program rules
   !$omp end target
   if (a(n) /= n / 4 + 1 .or. after /= n + 6) error stop 2
   if (on_host .neqv. omp_get_num_devices() == 0) error stop 3
+  address = c_loc(a(2))
+  !$omp target data use_device_ptr(address)
+  if (.not. c_associated(address, omp_get_mapped_ptr(c_loc(a(2)), omp_get_default_device()))) error stop 7
+  !$omp end target data
+  if (.not. c_associated(address, c_loc(a(2)))) error stop 8
   !$omp target exit data map(delete: a)
   if (on_host .neqv. omp_target_is_present(c_loc(a), omp_get_default_device()) /= 0) error stop 4
   !$omp end target data

@@ -77,8 +77,8 @@ subroutine addresses(devices)
   end block
   !$omp end target
   if (seen /= 4) error stop 8
-  ! CHECK: bad.f90:[[#@LINE+1]]:{{.*}} error: 'use_device_ptr' of a c_ptr is not supported
-!BAD !$omp target data use_device_ptr(memory)
+  ! CHECK: bad.f90:[[#@LINE+1]]:{{.*}} error: a c_ptr is supported here only
+!BAD !$omp target data use_device_addr(memory)
 !BAD !$omp end target data
   call omp_target_free(memory, omp_get_default_device())
 end subroutine

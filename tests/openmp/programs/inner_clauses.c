@@ -58,7 +58,23 @@ static void originals(void) {
     CHECK(i, N);
 }
 
+static void first_and_last(void) {
+    int kept = 7, row[2] = {3, 4}, other = 0, i = 0, seen[N];
+#pragma omp target parallel for firstprivate(kept, row) lastprivate(kept, row, other, i)
+    for (i = 0; i < N - 1; i++) {
+        other = seen[i] = kept + row[0];
+        if (i == N - 2)
+            kept++, row[1]++;
+    }
+    CHECK(seen[9], 10);
+    CHECK(kept, 8);
+    CHECK(10 * row[0] + row[1], 35);
+    CHECK(other, 10);
+    CHECK(i, N - 1);
+}
+
 int main(void) {
+    first_and_last();
     results();
     originals();
     return 0;

@@ -96,7 +96,7 @@ static void write_declare(RewriteWalk *walk) {
     if (glue.directive->at_file_scope) {
         glue.output = &walk->ending;
         glue_open_constructor(&glue);
-        glue_declare(&glue);
+        glue_declare(&glue, true);
         return;
     }
     glue_declare_directive(&glue, "", ends_data);

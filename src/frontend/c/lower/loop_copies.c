@@ -24,14 +24,14 @@ static bool is_read_later(Body *body, const LoopForm *form) {
 void find_last_values(Body *body, LoopNest *nest) {
     const Marker *marker = nest->marker;
     vector_each(item, &marker->items) {
-        if (item->clause->kind != CLAUSE_LASTPRIVATE)
+        if (item->clause->kind != CLAUSE_LASTPRIVATE ||
+            (marker->directive->shares_last_values && !is_index(nest, item->root)))
             continue;
         if (as_variable(item->base) != item->root || item->has_sections || !nest->forms.count ||
-            own_item(marker, item->root, CLAUSE_FIRSTPRIVATE) ||
             (nest->forms.count < marker->count))
             refuse(body, marker->start,
                    "lastprivate(%s) needs tightly nested loops that can be counted, and a whole "
-                   "variable that is not firstprivate too",
+                   "variable",
                    item->name);
         else if (mentions(&nest->uses, item->root) || is_index(nest, item->root))
             vector_push(body->arena, &nest->last_values,

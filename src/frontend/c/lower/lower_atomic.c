@@ -50,6 +50,12 @@ void lower_atomic(Body *body, const Stmt *construct) {
         refuse(body, at, "this statement has none of the forms that this 'atomic' allows");
         return;
     }
+    const char *order = construct->marker->directive->memory_order;
+    if (order) {
+        refuse(body, construct->marker->start, "'atomic %s' is not supported in device code",
+               order);
+        return;
+    }
     body->out.at = source_location(body->front->source, at);
     Lvalue place = lower_place(body, form.location);
     if (!check_type(body, place.type, at))

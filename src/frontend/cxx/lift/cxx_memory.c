@@ -382,8 +382,27 @@ static IrType atomic_type(CxxLifter *lifter, LLVMValueRef instruction, LLVMValue
     return type + (op != LLVMAtomicRMWBinOpMax && op != LLVMAtomicRMWBinOpMin);
 }
 
+/* In a called function, Clang has made the instruction of OpenMP's nearest directive above it. */
+static void check_memory_order(CxxLifter *lifter, LLVMValueRef instruction) {
+    LLVMAtomicOrdering ordering = LLVMIsAAtomicCmpXchgInst(instruction)
+                                      ? LLVMGetCmpXchgSuccessOrdering(instruction)
+                                      : LLVMGetOrdering(instruction);
+    if (ordering <= LLVMAtomicOrderingMonotonic)
+        return;
+    Location at = lifter->out.at;
+    const char *order = NULL;
+    vector_each(directive, &lifter->program->front->directives)
+        if (directive->at.line <= at.line && at.file && directive->at.file &&
+            strcmp(directive->at.file, at.file) == 0)
+            order = directive->memory_order;
+    if (order)
+        cxx_refuse(lifter, "'atomic %s' is not supported in device code", order);
+}
+
 void cxx_atomic(CxxLifter *lifter, LLVMValueRef instruction) {
     bool is_mark = LLVMIsACallInst(instruction), stores = LLVMIsAStoreInst(instruction);
+    if (!is_mark)
+        check_memory_order(lifter, instruction);
     LLVMValueRef result = is_mark ? lifter->atomic : instruction;
     LLVMValueRef sample = stores                                  ? LLVMGetOperand(instruction, 0)
                           : LLVMIsAAtomicCmpXchgInst(instruction) ? LLVMGetOperand(instruction, 1)

@@ -354,7 +354,7 @@ static void write_declare(CxxWalk *walk, Glue *glue, Directive *directive) {
     cxx_describe_items(glue, directive);
     if (!end) {
         glue_open_constructor(glue);
-        glue_declare(glue);
+        glue_declare(glue, false);
         return;
     }
     begin_data(glue);
@@ -539,6 +539,17 @@ static void write_prelude(CxxWalk *walk) {
         arena_copy(front->arena, &(CxxFile){nowhere.at.file, true}, sizeof(CxxFile));
 }
 
+/* A file's objects are initialized in their order, after its constructor functions. */
+static void write_ending(CxxWalk *walk) {
+    CxxFront *front = walk->front;
+    vector_each(directive, &front->directives)
+        if (directive->is_openmp && directive->at_file_scope && directive->clauses.count) {
+            glue_line(&(Glue){front->arena, "", front->diagnostics, walk->output, directive, 0},
+                      "static const int heddle_kept = (heddle_keep_initial_values(), 0);\n");
+            return;
+        }
+}
+
 /* omp.h has a version of it for the host, which Clang would put into device code too. */
 static void hide_host_variant(Text *source) {
     static const char head[] = "static inline int omp_is_initial_device";
@@ -590,5 +601,6 @@ bool cxx_rewrite(CxxFront *front, Text *output) {
     line_add_marker(output, (Location){front->file, 1, 0}, false);
     copy_span(&walk, (CxxSpan){start, end});
     reach_line_of(&walk, end);
+    write_ending(&walk);
     return front->diagnostics->error_count == 0;
 }

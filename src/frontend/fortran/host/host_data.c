@@ -22,7 +22,8 @@ static bool same_designator(const MlirValue *a, const MlirValue *b, int depth) {
     return true;
 }
 
-/* A function of the stubs does it, since to flang a descriptor holds no integer. */
+/* A function of the stubs does it, since to flang a descriptor holds no integer. Like a
+ * descriptor, a c_ptr starts with its address. */
 static const char *moved_descriptor(Lifter *lifter, Text *text, const MlirValue *value,
                                     const char *distance) {
     FortranFront *front = lifter->front;
@@ -62,7 +63,8 @@ static const char *moved_descriptor(Lifter *lifter, Text *text, const MlirValue 
     return chosen;
 }
 
-static void move_value(Lifter *lifter, Text *text, const MlirValue *value, const char *distance) {
+static void move_value(Lifter *lifter, Text *text, const MlirValue *value, const char *distance,
+                       bool holds_address) {
     FortranFront *front = lifter->front;
     const MlirOp *op = lifter->root;
     const FirType *type = fir_type(value);
@@ -70,7 +72,8 @@ static void move_value(Lifter *lifter, Text *text, const MlirValue *value, const
     vector_each(user, &value->users) {
         if (!mlir_holds(op, *user) || mlir_is(*user, "acc.*"))
             continue;
-        if (!moved && (type->kind == FIR_BOX || fir_object(type)->kind == FIR_BOX)) {
+        if (!moved &&
+            (holds_address || type->kind == FIR_BOX || fir_object(type)->kind == FIR_BOX)) {
             moved = moved_descriptor(lifter, text, value, distance);
         } else if (!moved && type->kind == FIR_REFERENCE) {
             const char *sum = fresh_value(front), *integer = "i64";
@@ -91,6 +94,21 @@ static void move_value(Lifter *lifter, Text *text, const MlirValue *value, const
     }
 }
 
+/* In `use_device_ptr`, a c_ptr stands for what it points to. */
+static bool names_pointee(Lifter *lifter, const MlirValue *named, const Lifted *place) {
+    const Directive *origin = openmp_origin(lifter->front, lifter->root);
+    if (!origin || !is_c_pointer(place))
+        return false;
+    const Clause *clause =
+        place->name ? clause_naming(origin, CLAUSE_USE_DEVICE, CLAUSE_USE_DEVICE, place->name)
+                    : NULL;
+    if (!clause || strcmp(clause->word, "use_device_ptr") != 0 ||
+        fir_object(fir_type(named))->kind == FIR_BOX)
+        lift_refuse(lifter,
+                    "a c_ptr is supported here only as a plain variable in 'use_device_ptr'");
+    return true;
+}
+
 static void use_device(Lifter *lifter, const MlirOp *item, const Directive *directive) {
     FortranFront *front = lifter->front;
     const MlirOp *op = lifter->root;
@@ -98,11 +116,10 @@ static void use_device(Lifter *lifter, const MlirOp *item, const Directive *dire
     Lifted place = *lifted_of(lifter, named);
     if (place.element && place.element->kind == FIR_BOX)
         place = load_descriptor(lifter, &place, false);
-    if (directive->is_openmp && is_c_pointer(&place))
-        lift_refuse(lifter,
-                    "'use_device_ptr' of a c_ptr is not supported; call omp_get_mapped_ptr");
+    bool holds_address = names_pointee(lifter, named, &place);
     place = bounded_part(lifter, item, &place);
     const char *host = stub_value(&lifter->stub, address_of_place(lifter, &place));
+    host = holds_address ? arena_format(front->arena, "*(char **)%s", host) : host;
     const char *is_there = place.guard ? stub_value(&lifter->stub, place.guard) : "1";
     const char *bytes = place.is_open ? "1" : stub_value(&lifter->stub, hull_bytes(lifter, &place));
     Glue glue = begin_stub(lifter, directive, true);
@@ -112,11 +129,12 @@ static void use_device(Lifter *lifter, const MlirOp *item, const Directive *dire
     Text *before = &edit_of(front, op)->before;
     const char *distance = call_stub(lifter, before, true);
     for (int k = 0; mlir_made_by(named, "hlfir.declare") && k < 2; k++)
-        move_value(lifter, before, mlir_result(named->op, k), distance);
+        move_value(lifter, before, mlir_result(named->op, k), distance, holds_address);
     for (int k = op->order + 1; mlir_made_by(named, "hlfir.designate") && k <= op->last; k++) {
         const MlirOp *inner = front->text->ops.items[k];
         if (mlir_is(inner, "hlfir.designate") && same_designator(named, mlir_result(inner, 0), 0))
-            move_value(lifter, &edit_of(front, inner)->after, mlir_result(inner, 0), distance);
+            move_value(lifter, &edit_of(front, inner)->after, mlir_result(inner, 0), distance,
+                       holds_address);
     }
     if (!mlir_made_by(named, "hlfir.declare hlfir.designate"))
         lift_refuse(lifter, "'use_device' needs a variable or a component");

@@ -298,7 +298,7 @@ static void replace_constructor(Lifter *lifter) {
                          &directive,         ++front->stub_count};
             glue_open_constructor(&glue);
             glue_line(&glue, "%s", text_string(&lifter->stub.prologue));
-            glue_declare(&glue);
+            glue_declare(&glue, true);
         }
     }
 }

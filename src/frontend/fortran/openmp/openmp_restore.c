@@ -85,7 +85,7 @@ bool is_declared_target(const MlirOp *op) {
 /* As under `acc declare`, an allocatable has only its descriptor there from the start. */
 static void map_global(FortranFront *front, const MlirOp *global) {
     const FirType *type = fir_parse_type(front->text, mlir_attribute(global, "type"));
-    Directive directive = {DIRECTIVE_DECLARE, .at = mlir_location(global, 0)};
+    Directive directive = {DIRECTIVE_DECLARE, .is_openmp = true, .at = mlir_location(global, 0)};
     if (type->bytes < 0) {
         diagnose(front->diagnostics, SEVERITY_ERROR, directive.at,
                  "'declare target' does not support a variable of this type");
@@ -101,7 +101,7 @@ static void map_global(FortranFront *front, const MlirOp *global) {
                  front->diagnostics, &front->translation->stubs,
                  &directive,         ++front->stub_count};
     glue_open_constructor(&glue);
-    glue_declare(&glue);
+    glue_declare(&glue, true);
 }
 
 void openmp_declare(FortranFront *front, const MlirOp *op) {

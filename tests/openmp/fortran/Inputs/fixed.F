@@ -1,7 +1,7 @@
 #define TWICE 2
       subroutine count_up(n, total)
       integer n, total, i, j
-#ifndef _OPENMP
+#if _OPENMP < 201511
 c$omp target
 #endif
 c$omp target teams distribute
