@@ -118,7 +118,7 @@ int main(void) {
     steer();
     expect(3 * STEPS / 2, 0);
 
-    // CHECK: graph: GraphLaunch=2 LaunchKernel=32 StreamSynchronize=2
+    // CHECK: graph: GraphLaunch=2 LaunchKernel=32 StreamSynchronize=1
     phase("graph");
     repeat();
     expect(96 * 4, 96 * 4);
@@ -127,7 +127,7 @@ int main(void) {
     read_then_write();
     expect(4 + 2 * N, 4 + 2 * N);
 
-    // CHECK: synchronous bound: LaunchKernel=3 MemcpyDtoH=1 StreamSynchronize=3
+    // CHECK: synchronous bound: LaunchKernel=3 MemcpyDtoH=1 StreamSynchronize=2
     phase("synchronous bound");
     for (int lap = 0; lap < 3; lap++)
         add_up_to_length();
