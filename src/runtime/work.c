@@ -39,7 +39,9 @@ static _Atomic pid_t owner; /* of the devices; 0 before the first is used, and f
 static bool is_timed;
 static bool all_synchronous;
 
-int work_stream_of(HeddleSite site, int async) {
+/* The stream behind an async argument. Numbers that agree modulo the count of streams share one,
+ * which only adds order. */
+static inline int stream_of(HeddleSite site, int async) {
     if (async == acc_async_noval)
         async = thread_default_async;
     if (async == acc_async_sync)
@@ -54,7 +56,7 @@ int default_async(void) {
 }
 
 void set_default_async(HeddleSite site, int async) {
-    work_stream_of(site, async);
+    stream_of(site, async);
     if (async != acc_async_noval)
         thread_default_async = async == acc_async_default ? 0 : async;
 }
@@ -138,7 +140,7 @@ Seat *work_seat(HeddleSite site, Gpu *gpu) {
 }
 
 int work_stream(HeddleSite site, int async) {
-    int stream = work_stream_of(site, async);
+    int stream = stream_of(site, async);
     return all_synchronous ? DEVICE_SYNC_STREAM : stream;
 }
 
@@ -219,7 +221,7 @@ uint64_t work_pending_streams(const Work *work) {
 void work_after(Work *work, int count, const int *asyncs) {
     uint64_t streams = count < 0 ? work_pending_streams(work) : 0;
     for (int i = 0; i < count; i++) {
-        int stream = work_stream_of(work->site, asyncs[i]);
+        int stream = stream_of(work->site, asyncs[i]);
         if (stream != DEVICE_SYNC_STREAM)
             streams |= UINT64_C(1) << stream;
     }

@@ -30,10 +30,6 @@ typedef struct {
 /* The pointers whose device copies the thread has yet to write; see attach_flush. */
 Addresses *work_unwritten(const Work *work);
 
-/* The stream behind an async argument. Numbers that agree modulo the count of streams share one,
- * which only adds order. */
-int work_stream_of(HeddleSite site, int async);
-
 int default_async(void);
 void set_default_async(HeddleSite site, int async);
 

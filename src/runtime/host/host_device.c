@@ -140,7 +140,7 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool 
         pthread_once(&settings_once, read_settings);
     bool is_async = call->directive.queue != acc_async_sync;
     if (is_async)
-        host_take_queue(call->directive.site, call->directive.queue);
+        host_take_queue(call->directive.queue);
     bool is_in_unit = may_wait;
     int count = call->argument_count;
     HeddleValue values[count + 1];

@@ -27,7 +27,7 @@ bool host_release(void *block);
 /* ---- host_queues.c ---- */
 
 /* Waits for the calling thread's turn on a queue. It ends once all its kernels have run. */
-void host_take_queue(HeddleSite site, int async);
+void host_take_queue(int async);
 void host_leave_queues(void);
 
 /* ---- team.c ---- */
