@@ -18,6 +18,10 @@ size_t word_length(const char *at) {
     return length;
 }
 
+bool is_word(const char *at, const char *word) {
+    return starts_with(at, word) && word_length(at) == strlen(word);
+}
+
 const char *literal_end(const char *at) {
     char quote = *at;
     while (at[1] && at[1] != '\n' && *++at != quote)

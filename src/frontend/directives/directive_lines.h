@@ -47,6 +47,7 @@ const char *literal_end(const char *at);
 /* Is the byte part of an identifier or number? */
 bool is_word_byte(char byte);
 size_t word_length(const char *at);
+bool is_word(const char *at, const char *word);
 
 /* Just past the token, space or control line at `at`. */
 const char *token_end(const char *at);

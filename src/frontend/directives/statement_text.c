@@ -33,10 +33,6 @@ static const char *past_term(const char *at) {
     return at;
 }
 
-static bool is_word(const char *at, const char *word) {
-    return word_length(at) == strlen(word) && starts_with(at, word);
-}
-
 static const char *past_semicolon(const char *at) {
     while (*at && *at != ';' && *at != '}')
         at = past_term(at);

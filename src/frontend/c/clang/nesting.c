@@ -19,12 +19,8 @@ typedef struct {
 
 typedef VECTOR(BracketLevel) Levels;
 
-static bool is_word(const char *start, const char *end, const char *word) {
-    return (size_t)(end - start) == strlen(word) && memcmp(start, word, strlen(word)) == 0;
-}
-
 /* Gives the depth after the token. */
-static Depth follow_token(Arena *arena, Levels *levels, const char *start, const char *end) {
+static Depth follow_token(Arena *arena, Levels *levels, const char *start) {
     if (*start == '{' || *start == '(') {
         Depth depth = levels->items[levels->count - 1].depth;
         vector_push(arena, levels, (BracketLevel){depth, depth, depth});
@@ -34,12 +30,12 @@ static Depth follow_token(Arena *arena, Levels *levels, const char *start, const
     BracketLevel *level = &levels->items[levels->count - 1];
     if (*start == ';' || *start == '}') {
         level->depth = level->base;
-    } else if (is_word(start, end, "if")) {
+    } else if (is_word(start, "if")) {
         level->depth.statements++;
         level->last_if = level->depth;
-    } else if (is_word(start, end, "else")) {
+    } else if (is_word(start, "else")) {
         level->depth = level->last_if;
-    } else if (is_word(start, end, "for") || is_word(start, end, "while")) {
+    } else if (is_word(start, "for") || is_word(start, "while")) {
         level->depth.statements++;
         level->depth.loops++;
     }
@@ -56,7 +52,7 @@ bool check_nesting(const Text *preprocessed, Diagnostics *diagnostics) {
         for (const char *at = text + line.start, *end; !line.control && at < text + line.end;
              at = end) {
             end = token_end(at);
-            Depth depth = follow_token(arena, &levels, at, end);
+            Depth depth = follow_token(arena, &levels, at);
             bool of_loops = depth.loops > MAX_LOOP_DEPTH;
             if (!of_loops && depth.statements <= MAX_TREE_DEPTH)
                 continue;
