@@ -5,6 +5,7 @@
 #include "driver/fortran_steps.h"
 
 #include "driver/language.h"
+#include "frontend/directives/directive_lines.h"
 #include "frontend/fortran/fortran.h"
 #include "frontend/fortran/openmp/openmp_source.h"
 #include "ir/ir_text.h"
@@ -151,6 +152,26 @@ static bool has_error(const Text *messages) {
     return false;
 }
 
+/* Of a misspelt clause, flang says only that the directive should end there. It then shows the
+ * line, and a caret under the word. */
+static void suggest_clauses(const Text *messages) {
+    Arena *arena = messages->arena;
+    char *rest = arena_string(arena, text_string(messages));
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        const char *error = strstr(line, ": error: expected end of OpenACC directive");
+        const char *echo = error ? strsep(&rest, "\n") : NULL;
+        const char *marks = echo ? strsep(&rest, "\n") : NULL;
+        if (!marks || strcspn(marks, "^") >= strlen(echo))
+            continue;
+        const char *at = echo + strcspn(marks, "^");
+        const char *word = arena_substring(arena, at, word_length(at));
+        const char *suggestion = clause_suggestion(arena, word);
+        if (*suggestion)
+            (void)fprintf(stderr, "%.*s: note: unknown clause '%s'%s\n", (int)(error - line), line,
+                          word, suggestion);
+    }
+}
+
 /* The back end writes `error: loc("FILE":LINE:COLUMN): ...`, and after a crash a trace of its
  * stack. */
 static void print_flang_messages(const FortranJob *job, const Text *messages, int status) {
@@ -166,6 +187,7 @@ static void print_flang_messages(const FortranJob *job, const Text *messages, in
         else if (!starts_with(line, "LLVM ERROR: aborting"))
             (void)fprintf(stderr, "%s\n", line);
     }
+    suggest_clauses(messages);
     if (status <= 128 || has_error(messages) || job->own.toolchain->signal_number)
         return;
     int loop = loop_directive_on(&job->text, "while"),

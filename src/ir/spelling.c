@@ -38,12 +38,46 @@ const char *spell_place(Arena *arena, const char *place, const char *file) {
     return text_string(&text);
 }
 
+/* The last name before the types in a mangled one, as in _ZN4mesh4fluxEd. */
+static const char *demangled(Arena *arena, const char *symbol) {
+    const char *name = symbol, *at = symbol + 2;
+    bool is_nested = *at == 'N';
+    for (at += strspn(at, "NKLRO"), at += starts_with(at, "St") ? 2 : 0;
+         *at >= '1' && *at <= '9';) {
+        size_t length = 0;
+        for (; *at >= '0' && *at <= '9'; at++)
+            length = length * 10 + (size_t)(*at - '0');
+        length = strnlen(at, length);
+        name = arena_substring(arena, at, length);
+        at += length;
+        if (!is_nested)
+            break;
+    }
+    return is_nested && *at >= 'a' && *at <= 'z' ? "operator" : name;
+}
+
+const char *spell_symbol(Arena *arena, const char *symbol, const char *file) {
+    if (starts_with(symbol, "_Z"))
+        return demangled(arena, symbol);
+    if (!is_fortran_file(file))
+        return arena_string(arena, symbol);
+    const char *name = symbol;
+    for (const char *scope; (scope = strstr(name, "_MOD_"));)
+        name = scope + strlen("_MOD_");
+    size_t length = strlen(name);
+    bool is_external = name == symbol && length > 1 && name[length - 1] == '_';
+    return arena_substring(arena, name, length - is_external);
+}
+
 const char *ir_no_device_code(Arena *arena, const char *function, const char *file) {
-    return arena_format(arena, "no device code for '%s': %s", function,
-                        is_fortran_file(file)
-                            ? "put '!$acc routine seq' in its definition, and compile that with "
-                              "heddlefc"
-                            : "compile the file that defines it with heddlecc -acc; if that is "
-                              "done, put '#pragma acc routine seq' before its definition, which "
-                              "shows what a device cannot run");
+    const char *advice =
+        is_fortran_file(file)
+            ? "put '!$acc routine seq' in its definition, and compile that with heddlefc"
+        : starts_with(function, "_Z")
+            ? "put '#pragma acc routine seq' before its definition, and compile that with heddlec++"
+            : "compile the file that defines it with heddlecc -acc; if that is "
+              "done, put '#pragma acc routine seq' before its definition, which "
+              "shows what a device cannot run";
+    return arena_format(arena, "no device code for '%s': %s", spell_symbol(arena, function, file),
+                        advice);
 }

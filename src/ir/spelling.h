@@ -20,6 +20,9 @@ const char *directive_sentinel(const char *file);
 /* A place such as `s[2].%u`. Fortran's subscripts are lost by then, so its elements are counted. */
 const char *spell_place(Arena *arena, const char *place, const char *file);
 
+/* The user's name for a symbol that `file` refers to: `flux` for _Z4fluxdd or mesh_MOD_flux. */
+const char *spell_symbol(Arena *arena, const char *symbol, const char *file);
+
 /* The error for a call, in `file`, of a function that no module exports. */
 const char *ir_no_device_code(Arena *arena, const char *function, const char *file);
 

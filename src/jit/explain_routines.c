@@ -1,5 +1,6 @@
 #include "jit/explain_routines.h"
 
+#include "ir/spelling.h"
 #include "ir/walk.h"
 
 #include <string.h>
@@ -41,6 +42,6 @@ void remark_on_unseen_routines(const IrModules *modules, const IrRegion *region,
                 diagnose(remarks, SEVERITY_REMARK, (*item)->at,
                          "'%s' is defined in another file and is left out here; a launch inlines "
                          "it and may plan otherwise, as 'heddle explain' does if given that file",
-                         callee->name);
+                         spell_symbol(arena, callee->name, (*item)->at.file));
         }
 }

@@ -192,6 +192,9 @@ unsigned levels_of(const Directive *directive);
 /* All of a loop's clauses that have no expression or variable. */
 void record_loop_directive(const Directive *directive, IrLoop *loop);
 
+/* "; did you mean 'x'?" if the word is a misspelt clause of any directive; otherwise "". */
+const char *clause_suggestion(Arena *arena, const char *word);
+
 /* "parallel loop", for messages. */
 const char *directive_name(const Directive *directive);
 

@@ -122,6 +122,13 @@ const ClauseRule *directive_find_rule(DirectiveParser *parser, const char *name)
     return NULL;
 }
 
+const char *clause_suggestion(Arena *arena, const char *word) {
+    Suggestion suggestion = {.word = current_spelling(word)};
+    for (const ClauseRule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
+        suggestion_consider(&suggestion, rule->name);
+    return suggestion.distance ? suggestion_text(arena, &suggestion) : "";
+}
+
 static bool is_between(ClauseKind kind, ClauseKind first, ClauseKind last) {
     return kind >= first && kind <= last;
 }

@@ -1,6 +1,8 @@
 /* The user's names, places and types, which only debug information has kept. */
 #include "frontend/cxx/llvm/cxx_llvm.h"
 
+#include "ir/spelling.h"
+
 #include <string.h>
 
 /* Numbers of operands. */
@@ -125,30 +127,11 @@ const char *debug_function_name(const CxxProgram *program, LLVMMetadataRef scope
     return arena_substring(program->arena, name, tilde + word_length(name + tilde));
 }
 
-/* The last name before the types in a mangled one, as in _ZN4mesh4fluxEd. */
-static const char *demangled(Arena *arena, const char *symbol) {
-    const char *name = symbol, *at = symbol + 2;
-    bool is_nested = *at == 'N';
-    for (at += strspn(at, "NKLRO"), at += starts_with(at, "St") ? 2 : 0;
-         *at >= '1' && *at <= '9';) {
-        size_t length = 0;
-        for (; *at >= '0' && *at <= '9'; at++)
-            length = length * 10 + (size_t)(*at - '0');
-        length = strnlen(at, length);
-        name = arena_substring(arena, at, length);
-        at += length;
-        if (!is_nested)
-            break;
-    }
-    return is_nested && *at >= 'a' && *at <= 'z' ? "operator" : name;
-}
-
 const char *debug_source_name(const CxxProgram *program, LLVMValueRef function) {
     const char *symbol = llvm_name(function);
     if (LLVMIsAFunction(function) && LLVMGetSubprogram(function))
         return debug_function_name(program, LLVMGetSubprogram(function));
-    return starts_with(symbol, "_Z") ? demangled(program->arena, symbol)
-                                     : arena_string(program->arena, symbol);
+    return spell_symbol(program->arena, symbol, NULL);
 }
 
 /* ---- Places ---- */
