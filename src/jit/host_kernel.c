@@ -18,6 +18,7 @@
 #include "jit/host_members.h"
 #include "jit/jit_region.h"
 #include "jit/observer.h"
+#include "jit/sweep_memory.h"
 #include "prepare/members.h"
 #include "transform/scalar/simplify.h"
 
@@ -43,6 +44,7 @@ struct HostKernel {
     Arena *arena;
     Guard guard;
     SweepShape shape;
+    SweepMemory *sweeps;
     HostMembers members;
     const IrExpr *work[2][2]; /* by whether the members are known, and by WorkEstimate */
     bool may_vary, is_ordered, is_fast, is_eager;
@@ -97,6 +99,7 @@ HostKernel *host_kernel_create(const Guard *guard) {
             break;
         kernel->members = find_host_members(guard->region, &copy);
         kernel->shape = host_sweep_of(&copy, slowest_index(guard->kernel));
+        kernel->sweeps = sweep_memory_create(arena, &copy, &kernel->shape);
     }
     kernel->may_vary = !host_variant_obstacle(arena, guard->kernel);
     kernel->is_fast = uses_fast_math(arena, &guard->kernel->body);
@@ -293,7 +296,7 @@ void host_choose(HostLaunch *launch) {
         known[k] = parameters[k].source.kind != FROM_MEMBER;
     launch->request = kernel->guard.request;
     if (launch->wants_sweep)
-        measure_sweep(&kernel->shape, &situation.values, &launch->memory, launch->sweep);
+        recall_sweep(kernel->sweeps, &situation.values, &launch->memory, launch->sweep);
     /* Lanes that a mask rules out compute too, and a variant's constants are rounded to nearest. */
     if (!kernel->may_vary || launch->embedded->module->flags & HEDDLE_MODULE_IS_INSTRUMENTED ||
         !rounds_to_nearest_without_traps())

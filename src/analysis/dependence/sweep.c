@@ -15,6 +15,7 @@ enum {
     NEAR_TRIPS = 8,   /* and so are those that follow each other so soon */
     MOST_FOUND_RANGES = 256,
     MOST_LOADS = 64,
+    MOST_PATHS = 8,  /* through the branches of an iteration */
     MOST_PIECES = 5, /* of one range */
 };
 
@@ -63,8 +64,86 @@ static bool join_edges(TripEdges *known, const TripEdges *added) {
     return true;
 }
 
+typedef struct {
+    VarSet defined;
+    VarSet addressing; /* what addresses are computed from */
+    int paths;
+} Definitions;
+
+static VarSet addressing_variables(IrScope *scope, const IrBlock *body) {
+    VarSet found = set_new(scope);
+    IrBlock all = ir_all_statements(scope->arena, body);
+    AccessList list = accesses_of(scope, body);
+    vector_each(access, &list.accesses)
+        set_add_reads(found, access->address);
+    for (int k = all.count - 1; k >= 0; k--)
+        if (all.items[k]->kind == IR_ASSIGN && set_has(found, all.items[k]->variable) &&
+            !all.items[k]->operands.items[0]->has_load)
+            set_add_reads(found, all.items[k]->operands.items[0]);
+    return found;
+}
+
+static bool chooses_subscript(const Definitions *state, IrScope *scope, IrStmt *branch,
+                              const IrBlock *rest) {
+    ir_each_statement(inner, scope->arena, (IrBlock[]){ir_block_of(&branch)})
+        if ((*inner)->kind == IR_ASSIGN && !(*inner)->operands.items[0]->has_load &&
+            set_has(state->addressing, (*inner)->variable) && block_reads(rest, (*inner)->variable))
+            return true;
+    return false;
+}
+
+static void define_once(Definitions *state, IrRenaming *renaming, const IrBlock *code,
+                        IrBlock *out);
+
+/* Each side of the branch gets its own copy of the rest. */
+static void follow_both_sides(Definitions *state, const IrRenaming *renaming, const IrStmt *branch,
+                              const IrBlock *rest, IrBlock *out) {
+    Arena *arena = renaming->scope->arena;
+    IrStmt *copy = ir_clone_head(renaming, branch);
+    vector_push(arena, out, copy);
+    state->paths++;
+    for (int side = 0; side < 2; side++) {
+        IrRenaming own = ir_new_renaming(renaming->scope, renaming->count);
+        memcpy((void *)own.values, (void *)renaming->values, (size_t)own.count * sizeof(void *));
+        IrBlock path = {0};
+        ir_append_all(arena, &path, side ? &branch->otherwise : &branch->body);
+        ir_append_all(arena, &path, rest);
+        define_once(state, &own, &path, side ? &copy->otherwise : &copy->body);
+    }
+}
+
+static void define_once(Definitions *state, IrRenaming *renaming, const IrBlock *code,
+                        IrBlock *out) {
+    IrScope *scope = renaming->scope;
+    for (int k = 0; k < code->count; k++) {
+        IrStmt *statement = code->items[k];
+        IrBlock one = ir_slice(code, k, 1), rest = ir_slice(code, k + 1, code->count - k - 1);
+        const IrVar *variable = statement->variable;
+        if (statement->kind == IR_DECLARE && variable->storage == IR_SCALAR)
+            continue;
+        if (statement->kind == IR_IF && state->paths < MOST_PATHS &&
+            chooses_subscript(state, scope, statement, &rest)) {
+            follow_both_sides(state, renaming, statement, &rest, out);
+            return;
+        }
+        /* On another path it holds what an earlier iteration left, so it must count as set. */
+        if (statement->kind == IR_ASSIGN && state->paths > 1 &&
+            !set_has(state->defined, variable)) {
+            ir_declare(&(IrBuilder){scope, out, statement->at}, variable);
+            set_add(state->defined, variable);
+        }
+        ir_clone_into(renaming, &one, out);
+        if (statement->kind != IR_ASSIGN)
+            continue;
+        if (set_has(state->defined, variable))
+            out->items[out->count - 1]->variable = ir_rename(renaming, variable);
+        set_add(state->defined, variable);
+    }
+}
+
 /* A copy of the kernel's body in which an iteration sets a new variable wherever it set one again,
- * as the copies of an unrolled loop do. Only then can their definitions be followed. */
+ * as the copies of an unrolled loop do, or the sides of `if (u > 0) from = i - 1; else from = i`.
+ * Only then can their definitions be followed. */
 static IrBlock with_single_definitions(IrKernel *kernel) {
     IrScope *scope = &kernel->scope;
     IrKernel copy = *kernel;
@@ -72,20 +151,9 @@ static IrBlock with_single_definitions(IrKernel *kernel) {
     IrBlock *body = nest_of_kernel(&copy, true).body, renamed = {0};
     if (ir_contains(body, IR_LABEL))
         return copy.body;
+    Definitions state = {set_new(scope), addressing_variables(scope, body), 1};
     IrRenaming renaming = ir_new_renaming(scope, scope->variable_count);
-    VarSet defined = set_new(scope);
-    vector_each(statement, body) {
-        IrBlock one = ir_block_of(statement);
-        const IrVar *variable = (*statement)->variable;
-        if ((*statement)->kind == IR_DECLARE && variable->storage == IR_SCALAR)
-            continue;
-        ir_clone_into(&renaming, &one, &renamed);
-        if ((*statement)->kind != IR_ASSIGN)
-            continue;
-        if (set_has(defined, variable))
-            renamed.items[renamed.count - 1]->variable = ir_rename(&renaming, variable);
-        set_add(defined, variable);
-    }
+    define_once(&state, &renaming, body, &renamed);
     *body = renamed;
     return copy.body;
 }

@@ -86,6 +86,26 @@ static void boundary_first(int m, int n) {
     }
 }
 
+// CHECK: wavefront of 12 sweeps
+static void upwind(int m, int n) {
+    for (int step = 0; step < STEPS; step++) {
+#pragma acc parallel loop collapse(2)
+        for (int j = 3; j < m - 4; j++)
+            for (int i = 1; i < n; i++) {
+                int row = j - 3, column = i;
+                if ((i + j + step) % 3 == 0 && a[j * n + i] != 0)
+                    row = j + 4;
+                else
+                    column = i - 1;
+                b[j * n + i] = a[row * n + column] / 2 + step;
+            }
+#pragma acc parallel loop collapse(2)
+        for (int j = 0; j < m; j++)
+            for (int i = 0; i < n; i++)
+                a[j * n + i] = a[j * n + i] / 4 - b[j * n + i];
+    }
+}
+
 // CHECK-NOT: wavefront of
 static void gathered(int n) {
     for (int step = 0; step < STEPS; step++) {
@@ -109,6 +129,9 @@ int main(void) {
     show_all();
     steered_by_sum(M * N);
     boundary_first(M, N);
+    show_all();
+    upwind(M, N);
+    show_all();
     gathered(M * N);
     show_all();
     return 0;
