@@ -359,7 +359,7 @@ typedef struct {
     bool is_total;      /* by the rules: a loop reduces it, or behind it, for all gangs */
 } IrParameter;
 
-/* The side table of a region: what only a warning or `heddle explain` reads. Values are integers.
+/* The side table of a region: what only a message or `heddle explain` reads. Values are integers.
  */
 typedef enum {
     /* How the host function computes `variable` from its others, which are matched by name; these
@@ -367,6 +367,9 @@ typedef enum {
     IR_NOTE_ORIGIN,
     /* This construct alone maps `value` bytes, from `offset` on, behind the pointer `variable`. */
     IR_NOTE_SECTION,
+    /* The next axis of the Fortran array `variable` starts at `offset`, in steps of `value` bytes.
+     */
+    IR_NOTE_AXIS,
 } IrNoteKind;
 
 typedef struct {

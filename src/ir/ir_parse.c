@@ -347,7 +347,7 @@ static void parse_region(IrParser *parser) {
     parse_block(parser, &region->body, 1);
     for (int kind; (kind = take_one_of(parser, ir_note_words, COUNT_OF(ir_note_words))) >= 0;) {
         IrNote note = {(IrNoteKind)kind, .variable = parse_variable(parser)};
-        note.offset = kind == IR_NOTE_SECTION ? parse_expr(parser, 0) : NULL;
+        note.offset = kind != IR_NOTE_ORIGIN ? parse_expr(parser, 0) : NULL;
         note.value = parse_expr(parser, 0);
         end_line(parser);
         vector_push(parser->arena, &region->notes, note);

@@ -17,7 +17,7 @@ bool is_cxx_file(const char *file);
 /* What a directive starts with there, before `acc` or `heddle`. */
 const char *directive_sentinel(const char *file);
 
-/* A place such as `s[2].%u`. Fortran's subscripts are lost by then, so its elements are counted. */
+/* A place such as `s[2].%u`. Where Fortran's subscripts are lost, its elements are counted. */
 const char *spell_place(Arena *arena, const char *place, const char *file);
 
 /* The user's name for a symbol that `file` refers to: `flux` for _Z4fluxdd or mesh_MOD_flux. */

@@ -41,6 +41,6 @@ static const char *const ir_construct_words[] = {
     [IR_PARALLEL] = "parallel", [IR_SERIAL] = "serial", [IR_KERNELS] = "kernels"};
 
 static const char *const ir_note_words[] = {
-    [IR_NOTE_ORIGIN] = "origin", [IR_NOTE_SECTION] = "section"};
+    [IR_NOTE_ORIGIN] = "origin", [IR_NOTE_SECTION] = "section", [IR_NOTE_AXIS] = "axis"};
 
 #endif

@@ -448,7 +448,7 @@ static void check_region(Verifier *verifier, const IrRegion *region) {
                 "a region reduces a scalar that is not a parameter");
     vector_each(note, &region->notes) {
         check_expr(verifier, note->value, 0);
-        if (note->kind == IR_NOTE_SECTION)
+        if (note->kind != IR_NOTE_ORIGIN)
             check_expr(verifier, note->offset, 0);
         require(verifier,
                 verifier->failed ||

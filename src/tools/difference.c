@@ -35,13 +35,39 @@ static StoredPointer pointer_towards(const Shadow *shadow, uintptr_t address) {
     return nearest;
 }
 
+/* 'a(3,0)', and in `offset` how far into that; NULL unless the axes are known and run forward. */
+static const char *subscripted(const Shadow *shadow, const Site *site, int64_t *offset) {
+    const char *subscripts = NULL;
+    int64_t rest = *offset;
+    for (int k = shadow->axes.count - 1; k >= 0; k--) {
+        const LaunchedAxis *axis = &shadow->axes.items[k];
+        if (axis->parameter != site->parameter)
+            continue;
+        if (axis->stride <= 0 || rest < 0)
+            return NULL;
+        long long subscript = axis->lower + rest / axis->stride;
+        subscripts = arena_format(shadow->arena, "%lld%s%s", subscript, subscripts ? "," : "",
+                                  subscripts ? subscripts : "");
+        rest %= axis->stride;
+    }
+    *offset = rest;
+    return subscripts ? arena_format(shadow->arena, "%s(%s)", site->name, subscripts) : NULL;
+}
+
+static IrPlace place_in_parameter(const Shadow *shadow, const Site *site, int64_t offset) {
+    const char *inner = site->shape && site->name ? strchr(site->shape, '[') : NULL;
+    const char *element = inner ? subscripted(shadow, site, &offset) : NULL;
+    return element ? ir_place_at(shadow->arena, element, inner + 1, offset)
+                   : ir_place_at(shadow->arena, site->name, site->shape, offset);
+}
+
 /* 'a[17]', 'grid[2][5].mass', 'mesh->rows[3][8]' or 'byte 12 of s'; or NULL. So may `site` be. */
 static const char *name_of(const Shadow *shadow, const Site *site, uintptr_t address, int depth) {
     Arena *arena = shadow->arena;
     DeviceSpan span = {site ? site->base : 0, .name = site ? site->name : NULL};
     IrPlace place = {0};
     if (span.start)
-        place = ir_place_at(arena, span.name, site->shape, (int64_t)(address - span.start));
+        place = place_in_parameter(shadow, site, (int64_t)(address - span.start));
     if (place.text)
         return place.offset ? arena_format(arena, "a part of %s", place.text) : place.text;
     StoredPointer pointer = {0};

@@ -108,6 +108,27 @@ static void serve_release(void *memory) {
         }
 }
 
+static void measure_axes(const IrRegion *region, const HeddleValue *arguments, Shadow *shadow) {
+    int count = region->scope.variable_count;
+    IrValue *values = arena_array(shadow->arena, IrValue, count);
+    int *parameters = arena_array(shadow->arena, int, count);
+    for (int k = 0; k < region->parameters.count; k++) {
+        int id = region->parameters.items[k].variable->id;
+        values[id].integer = arguments[k].integer;
+        parameters[id] = k;
+    }
+    IrBindings bindings = {values, NULL, count};
+    vector_each(note, &region->notes) {
+        IrValue lower = {0}, stride = {0};
+        if (note->kind != IR_NOTE_AXIS)
+            continue;
+        if (ir_evaluate(note->offset, &bindings, &lower))
+            (void)ir_evaluate(note->value, &bindings, &stride);
+        vector_push(shadow->arena, &shadow->axes,
+                    (LaunchedAxis){parameters[note->variable->id], lower.integer, stride.integer});
+    }
+}
+
 void reference_run(const Reference *reference, const HeddleValue *arguments, Shadow *shadow) {
     static const SERVICES services = {serve_load,  serve_store, serve_copy,     serve_fill,
                                       serve_begin, serve_loop,  serve_allocate, serve_release};
@@ -121,6 +142,7 @@ void reference_run(const Reference *reference, const HeddleValue *arguments, Sha
         (*watch)->memory = (Range){0};
         (*watch)->room = 0;
     }
+    measure_axes(reference->region, arguments, shadow);
     running.sites = reference->sites.items;
     running.shadow = shadow;
     shadow->stack_top = (uintptr_t)__builtin_frame_address(0);

@@ -32,6 +32,12 @@ typedef struct {
     double largest_stored, largest_input;
 } Site;
 
+/* One of the axes of the Fortran array that a parameter points to. */
+typedef struct {
+    int parameter;
+    int64_t lower, stride;
+} LaunchedAxis;
+
 typedef enum { RACE_WRITE_WRITE, RACE_WRITE_READ, RACE_READ_WRITE } RaceKind;
 
 typedef struct {
@@ -91,6 +97,7 @@ typedef struct {
     VECTOR(Range) heap;     /* what it allocated */
     VECTOR(Range) privates; /* copies of firstprivate arrays */
     VECTOR(const Site *) pointer_loads;
+    VECTOR(LaunchedAxis) axes;
     const char *obstacle; /* why the result cannot be trusted, or NULL */
     DeviceError error;
     uint32_t clock;

@@ -69,6 +69,8 @@ typedef struct {
     const FortranVariable *root;
     int kind, flags; /* of a pointer, as in a HeddleArgument */
     const IrExpr *bytes;
+    const ArrayAxis *axes; /* of the array that it points to */
+    int rank;
     int field;           /* its offset in a descriptor of `root` */
     const IrExpr *usual; /* for `heddle explain`, where nothing else is known; or NULL */
     bool is_constant;    /* the region has the host's value throughout */

@@ -116,6 +116,8 @@ void describe_object(Lifter *lifter, HostValue *start, const Lifted *place) {
     const char *clause = root ? clause_in_force(lifter, root, true) : NULL;
     bool is_whole = root && place->name == root->name;
     start->root = root;
+    start->axes = place->axes;
+    start->rank = place->rank;
     start->bytes = place->is_open ? index_constant(lifter, 0) : hull_bytes(lifter, place);
     start->kind = place->is_open ? HEDDLE_ARGUMENT_POINTER : HEDDLE_ARGUMENT_OBJECT;
     start->flags = place->is_pointed || !root || root->is_dummy ? HEDDLE_INDIRECT : 0;
@@ -293,7 +295,12 @@ Lifted capture_declared(Lifter *lifter, FortranVariable *variable) {
     if (type->kind == FIR_BOX) {
         place = load_descriptor(lifter, &place, has_fortran_attribute(declare, "contiguous"));
         place.presence = presence_of(lifter, variable);
-        return with_shape(lifter, place, shape ? lifted_of(lifter, shape) : NULL);
+        place = with_shape(lifter, place, shape ? lifted_of(lifter, shape) : NULL);
+        const IrVar *base = address_root(place.address);
+        HostValue *array = base ? host_of(lifter, base) : NULL;
+        if (array && array->rank == place.rank) /* its lower bounds are known only now */
+            array->axes = place.axes;
+        return place;
     }
     if (place.element->kind == FIR_SCALAR && !shape && lifter->region && !variable->is_overlaid)
         return capture_scalar(lifter, variable, place);

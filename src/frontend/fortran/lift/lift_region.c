@@ -127,6 +127,27 @@ static void choose_parameters(Lifter *lifter) {
     }
 }
 
+/* Where the launch is given all that they depend on. */
+static void note_axes(Lifter *lifter) {
+    VarSet missing = set_new(lifter->scope);
+    for (int id = 0; id < lifter->scope->variable_count; id++)
+        set_add(missing, &(IrVar){.id = id});
+    vector_each(value, &lifter->parameters)
+        if ((*value)->is_constant)
+            set_remove(missing, (*value)->parameter.variable);
+    vector_each(value, &lifter->parameters) {
+        const ArrayAxis *axes = (*value)->axes;
+        int rank = (*value)->rank;
+        for (int k = 0; k < rank; k++)
+            if (expr_reads_any(axes[k].lower, missing) || expr_reads_any(axes[k].stride, missing))
+                rank = 0;
+        for (int k = 0; k < rank; k++)
+            vector_push(lifter->arena, &lifter->region->notes,
+                        (IrNote){IR_NOTE_AXIS, (*value)->parameter.variable, axes[k].stride,
+                                 axes[k].lower});
+    }
+}
+
 static Capture capture_of(Lifter *lifter, const HostValue *value, IrPassing passing) {
     Stub *stub = &lifter->stub;
     const IrVar *variable = value->parameter.variable;
@@ -266,6 +287,7 @@ void lift_construct(Lifter *lifter, IrRegion *region) {
         lift_refuse(lifter, "internal error: this construct does not lift to valid IR");
     finish_arithmetic(lifter->scope, &region->body, front->input->fast_math);
     choose_parameters(lifter);
+    note_axes(lifter);
     lifter->ruled = region_under_rules(region);
     Captures captures = {0};
     for (int k = 0; k < lifter->parameters.count; k++)
