@@ -20,13 +20,14 @@ typedef struct {
     Compilation own;
     Arena *arena;
     TranslatorSettings settings;
-    Text text;        /* of the source */
+    Text text;        /* of the source, with what it includes */
     const char *path; /* of what flang is to read */
     Words frontend;   /* flang's own command for it, less its action, output and input */
     const char *language;
     Directives openmp; /* those that are respelled */
-    bool needs_copy;
+    bool needs_copy, is_preprocessed;
     SourceEdits edits; /* with more of them, it is tried again */
+    int open_use;      /* see scopes_rename */
     bool has_jumping_loops;
 } FortranJob;
 
@@ -46,11 +47,13 @@ static bool read_source(FortranJob *job) {
     Text text = {.arena = job->arena};
     if (!toolchain_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &text))
         return false;
-    char *own = arena_string(job->arena, text_string(&text));
+    Text whole = {.arena = job->arena};
+    add_with_includes(
+        &(Including){&whole, &job->own.options->host_flags, is_fixed_form(job), .path = path},
+        &text);
+    char *own = arena_string(job->arena, text_string(&whole));
     job->needs_copy = habits_respell_directives(own) || !is_plain_file(path);
-    text_add(&job->text, own + (starts_with(own, "\xEF\xBB\xBF") ? 3 : 0));
-    if (strcasestr(own, "$acc") || job->settings.dialects.offloads_openmp)
-        scopes_rename(&job->text, is_fixed_form(job), &job->edits);
+    text_add(&job->text, own);
     return true;
 }
 
@@ -59,13 +62,15 @@ static bool provide_source(FortranJob *job, Words *flags) {
     const char *path = job->path = job->own.source->path;
     if (!job->needs_copy && !job->edits.count)
         return true;
-    Text copy = habits_respell(&job->text, path, is_fixed_form(job), &job->edits);
+    Text copy = habits_respell(&job->text, is_fixed_form(job), &job->edits);
     job->path = toolchain_temporary(job->own.toolchain,
                                     strcmp(path, "-") == 0 ? "stdin.F90" : base_name(path));
     const char *folder = arena_format(job->arena, "-I%.*s.", (int)(base_name(path) - path), path);
     Words all = {0};
     words_add(job->arena, &all, folder);
     words_add_all(job->arena, &all, flags);
+    if (job->is_preprocessed)
+        words_add(job->arena, &all, "-ffixed-line-length=none");
     *flags = all;
     return toolchain_write(job->path, &copy);
 }
@@ -86,14 +91,13 @@ static bool may_concern_heddle(const FortranJob *job) {
 
 /* Gives the line of the first loop that has a directive and this word, or 0. */
 static int loop_directive_on(const Text *source, const char *word) {
-    char *rest = arena_string(source->arena, text_string(source));
+    WrittenLines lines = written_lines(source, "");
     bool follows_directive = false;
-    int number = 1;
-    for (const char *line; (line = strsep(&rest, "\n")); number++) {
-        line += strspn(line, " \t");
+    vector_each(written, &lines) {
+        const char *line = written->text + strspn(written->text, " \t");
         bool is_directive = *line && strncasecmp(line + 1, "$acc", 4) == 0;
         if (follows_directive && !is_directive && strcasestr(line, word))
-            return number;
+            return written->at.line;
         follows_directive = is_directive && (follows_directive || strcasestr(line, "loop"));
     }
     return 0;
@@ -227,6 +231,25 @@ static bool emit_hlfir(FortranJob *job, Text *hlfir, Text *messages) {
     return fail_or_respell(job, messages, status);
 }
 
+/* flang would take the hidden name for it. */
+static bool check_open_use(const FortranJob *job) {
+    if (!job->open_use)
+        return true;
+    Words command = {0};
+    Text symbols = {.arena = job->arena};
+    words_add_all(job->arena, &command, &job->frontend);
+    words_add(job->arena, &command, "-fdebug-dump-symbols", "-x", job->language, job->path);
+    (void)toolchain_run(job->own.toolchain, &command, &symbols, &(Text){.arena = job->arena});
+    const char *name = scopes_hiding_name(&symbols);
+    Location at = written_lines(&job->text, "").items[job->open_use - 1].at;
+    if (name)
+        (void)fprintf(stderr,
+                      "%s:%d: error: inside a construct, a block's 'use' needs an 'only' list, "
+                      "since the module's '%s' hides another\n",
+                      at.file, at.line, name);
+    return !name;
+}
+
 /* The debugging information names the unit after this file, so it has the source's name. */
 static const char *host_text_path(const FortranJob *job) {
     return compilation_file(&job->own, arena_format(job->arena, "%s",
@@ -260,11 +283,9 @@ static bool compile_untouched(FortranJob *job, const Words *flags) {
            compilation_publish(&job->own, "host.out", job->own.source->output);
 }
 
-/* ---- OpenMP ---- */
+/* ---- Preprocessing ---- */
 
-/* flang then reads the respelled text, whose lines may be of any length. */
-static bool respell_openmp(FortranJob *job, Words *flags) {
-    Text text = {.arena = job->arena}, said = text;
+static bool preprocess(const FortranJob *job, const Words *flags, Text *text, Text *said) {
     Words command = driver_command(job, flags);
     words_add(job->arena, &command, "-E");
     /* -E would also define macros for a file that is not to have them. */
@@ -274,7 +295,44 @@ static bool respell_openmp(FortranJob *job, Words *flags) {
         has_macros |= strcmp(*flag, "-cpp") == 0;
     if (!has_macros)
         words_add(job->arena, &command, "-nocpp");
-    if (toolchain_run(job->own.toolchain, &command, &text, &said) != 0) {
+    return toolchain_run(job->own.toolchain, &command, text, said) == 0;
+}
+
+/* Macros and headers may declare or use the names of inner scopes. So where the preprocessed text
+ * has such names, it takes the source's place. Its errors show again when it is compiled. */
+static void rename_inner_scopes(FortranJob *job) {
+    const char *text = text_string(&job->text);
+    bool has_headers = has_cpp_line(&job->text, "include");
+    if (!has_headers && ((!strcasestr(text, "$acc") && !job->settings.dialects.offloads_openmp) ||
+                         (!strcasestr(text, "block") && !strcasestr(text, "associate") &&
+                          !strcasestr(text, "select"))))
+        return;
+    Words flags = job->own.options->host_flags;
+    if (!has_headers && !has_cpp_line(&job->text, "define") && !has_cpp_line(&job->text, "if")) {
+        job->open_use = scopes_rename(&job->text, is_fixed_form(job), &job->edits);
+        return;
+    }
+    FortranJob trial = *job;
+    trial.needs_copy = true;
+    Text said = {.arena = job->arena}, output = said, whole = said;
+    if (job->own.toolchain->dry_run || !provide_source(&trial, &flags) ||
+        !preprocess(&trial, &flags, &output, &said))
+        return;
+    output = without_continuations(&output);
+    add_with_includes(&(Including){&whole, &flags, .path = job->own.source->path}, &output);
+    job->is_preprocessed = habits_respell_directives(whole.bytes);
+    job->open_use = scopes_rename(&whole, is_fixed_form(job), &job->edits);
+    job->is_preprocessed |= job->edits.count || job->open_use;
+    job->needs_copy |= job->is_preprocessed;
+    job->text = job->is_preprocessed ? whole : job->text;
+}
+
+/* ---- OpenMP ---- */
+
+/* flang then reads the respelled text, whose lines may be of any length. */
+static bool respell_openmp(FortranJob *job, Words *flags) {
+    Text text = {.arena = job->arena}, said = text;
+    if (!preprocess(job, flags, &text, &said)) {
         compilation_print(&said);
         return false;
     }
@@ -346,6 +404,21 @@ static bool write_halves(const FortranJob *job, FortranInput input, const char *
            toolchain_write(compilation_file(&job->own, "module.c"), &module);
 }
 
+static bool enclose_in_kernels(FortranJob *job, const LineRanges *loops) {
+    const char *path = job->own.source->path;
+    WrittenLines lines = written_lines(&job->text, path);
+    int known = job->edits.count;
+    vector_each(loop, loops) {
+        int first = line_written_at(&lines, (Location){path, loop->first, 0}),
+            last = line_written_at(&lines, (Location){path, loop->last, 0});
+        if (!first || !last)
+            continue;
+        vector_push(job->arena, &job->edits, (SourceEdit){first, .text = "!$acc kernels"});
+        vector_push(job->arena, &job->edits, (SourceEdit){last + 1, .text = "!$acc end kernels"});
+    }
+    return job->edits.count > known;
+}
+
 static bool compile_job(FortranJob *job) {
     const TranslatorSettings *settings = &job->settings;
     Product product = job->own.options->product;
@@ -369,7 +442,8 @@ static bool compile_job(FortranJob *job) {
                           .dialects = settings->dialects,
                           .openmp = job->openmp};
     Text messages = {.arena = job->arena};
-    if (!find_frontend(job, &flags) || !emit_hlfir(job, &input.hlfir, &messages))
+    if (!find_frontend(job, &flags) || !emit_hlfir(job, &input.hlfir, &messages) ||
+        !check_open_use(job))
         return false;
     input.is_edited = settings->dialects.offloads_openmp && rename_device_routines(&input.hlfir);
     Diagnostics diagnostics = {.arena = job->arena};
@@ -377,13 +451,8 @@ static bool compile_job(FortranJob *job) {
     const char *ir = translate_hlfir(&input, &translation, &diagnostics);
     if (translation.jumping_loops.count && !job->has_jumping_loops) {
         job->has_jumping_loops = true;
-        vector_each(loop, &translation.jumping_loops) {
-            vector_push(job->arena, &job->edits,
-                        (SourceEdit){loop->first, .text = "!$acc kernels"});
-            vector_push(job->arena, &job->edits,
-                        (SourceEdit){loop->last + 1, .text = "!$acc end kernels"});
-        }
-        return false;
+        if (enclose_in_kernels(job, &translation.jumping_loops))
+            return false;
     }
     if (ir && !translation.is_changed && product != PRODUCT_IR)
         return compile_untouched(job, &flags);
@@ -406,9 +475,10 @@ CompileResult compile_fortran(Toolchain *toolchain, const CompileOptions *option
                       translator_settings(arena, &options->translator_flags),
                       .text.arena = arena,
                       .language = "f95"};
-    bool succeeded = false;
-    for (int tried = job.own.folder && read_source(&job) ? -1 : INT32_MAX;
-         tried < job.edits.count;) {
+    bool succeeded = false, is_read = job.own.folder && read_source(&job);
+    if (is_read)
+        rename_inner_scopes(&job);
+    for (int tried = -1; is_read && tried < job.edits.count;) {
         tried = job.edits.count;
         succeeded = compile_job(&job);
     }

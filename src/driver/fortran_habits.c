@@ -9,11 +9,11 @@
  */
 #include "driver/fortran_steps.h"
 
+#include "driver/language.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { LAST_FIXED_COLUMN = 72 };
 
 /* What an error underlines, in bytes from the start of its line. */
 typedef struct {
@@ -136,43 +136,37 @@ static void mend(const Complaint *at, const char *message) {
         add_edit(at, at->start, 0, "heddle_");
 }
 
-static Words lines_of(const Text *text) {
-    Words lines = {0};
-    char *rest = arena_string(text->arena, text_string(text));
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        size_t length = strlen(line);
-        line[length - (length && line[length - 1] == '\r')] = '\0';
-        words_add(text->arena, &lines, line);
-    }
-    return lines;
-}
-
-/* After `FILE:LINE:COLUMN: error:` come the line and its underlining, each indented by two. The
- * line shows whether it is of this file, and not of one that it includes. */
+/* After `FILE:LINE:COLUMN: error:` come the line and its underlining, each indented by two. A line
+ * is known by its number and its text, as often as it is included. */
 void habits_find(const Text *source, const Text *messages, SourceEdits *edits) {
-    Words lines = lines_of(source), said = lines_of(messages);
+    WrittenLines lines = written_lines(source, ""), said = written_lines(messages, "");
+    Words heard = {0};
     bool *is_edited = arena_array(source->arena, bool, lines.count + 2); /* each only once */
     vector_each(edit, edits)
         is_edited[edit->line] |= edit->column > 0;
     for (int k = 0; k + 2 < said.count; k++) {
-        const char *head = said.items[k], *message = strstr(head, ": error: ");
+        const char *head = said.items[k].text, *message = strstr(head, ": error: ");
         const char *column = message ? memrchr(head, ':', (size_t)(message - head)) : NULL;
         const char *row = column ? memrchr(head, ':', (size_t)(column - head)) : NULL;
-        const char *echo = said.items[k + 1], *marks = said.items[k + 2],
+        const char *echo = said.items[k + 1].text, *marks = said.items[k + 2].text,
                    *first = strchr(marks, '^');
-        long number = row ? strtol(row + 1, NULL, 10) : 0;
-        if (number < 1 || number > lines.count || is_edited[number] || !first ||
-            first < marks + 2 || !starts_with(echo, "  ") || strlen(marks) > strlen(echo))
+        long written = row ? strtol(row + 1, NULL, 10) : 0;
+        if (written < 1 || !first || first < marks + 2 || !starts_with(echo, "  ") ||
+            strlen(marks) > strlen(echo) ||
+            !words_add_once(source->arena, &heard,
+                            arena_format(source->arena, "%s%s", head, marks)))
             continue;
-        Complaint at = {source->arena,
-                        edits,
-                        text_string(source),
-                        lines.items[number - 1],
-                        (int)number,
-                        (int)(first - marks) - 2,
-                        .end = (int)strlen(marks) - 2};
-        if (strncmp(at.line, echo + 2, (size_t)at.end) == 0)
-            mend(&at, message);
+        const char *file = base_name(arena_substring(source->arena, head, (size_t)(row - head)));
+        Complaint at = {source->arena, edits, text_string(source),
+                        .start = (int)(first - marks) - 2, .end = (int)strlen(marks) - 2};
+        vector_each(line, &lines) {
+            at.line = line->text;
+            at.number = (int)(line - lines.items) + 1;
+            if (line->at.line == written && !is_edited[at.number] &&
+                strcmp(base_name(line->at.file), file) == 0 &&
+                strncmp(at.line, echo + 2, (size_t)at.end) == 0)
+                mend(&at, message);
+        }
     }
 }
 
@@ -188,14 +182,14 @@ static int compare_edits(const void *first, const void *second) {
 
 /* In fixed form an edit that does not fit gets a line of its own, and what follows keeps its
  * columns. */
-Text habits_respell(const Text *source, const char *path, bool is_fixed_form, SourceEdits *edits) {
+Text habits_respell(const Text *source, bool is_fixed_form, SourceEdits *edits) {
     Text copy = {.arena = source->arena};
-    Words lines = lines_of(source);
+    WrittenLines lines = written_lines(source, "");
     if (edits->count)
         qsort(edits->items, (size_t)edits->count, sizeof *edits->items, compare_edits);
-    text_format(&copy, "# 1 \"%s\"\n", path);
     for (int number = 1, next = 0; number <= lines.count; number++) {
-        const char *line = lines.items[number - 1];
+        const char *line = lines.items[number - 1].text;
+        Location at = lines.items[number - 1].at;
         int copied = 0;
         size_t length = strlen(line);
         for (int k = next; k < edits->count && edits->items[k].line == number; k++)
@@ -209,12 +203,16 @@ Text habits_respell(const Text *source, const char *path, bool is_fixed_form, So
             bool is_continued = is_fixed_form && edit->column && length > LAST_FIXED_COLUMN;
             bool is_first = edit->column - 1 == (int)strspn(line, " \t");
             text_format(&copy, "%s%s", is_continued && !is_first ? "\n     &" : "", edit->text);
-            if (is_continued || !edit->column)
-                text_format(&copy, "\n# %d \"%s\"\n", number, path);
+            if (is_continued || !edit->column) {
+                text_add(&copy, "\n");
+                add_place(&copy, at);
+            }
             if (is_continued)
                 text_format(&copy, "     &%*s", copied > 6 ? copied - 6 : 0, "");
         }
         text_format(&copy, "%s\n", line + copied);
+        if (is_cpp_line(line, "e"))
+            add_place(&copy, (Location){at.file, at.line + 1, 0}); /* `#if` may have hidden one */
     }
     return copy;
 }

@@ -23,7 +23,8 @@ typedef VECTOR(FortranToken) FortranTokens;
 
 typedef struct {
     Words names;
-    bool is_declaring; /* it is a `block` whose declarations may go on */
+    bool is_declaring; /* it is a `block` */
+    int definitions;   /* of types and interfaces that are open in it, whose names are their own */
 } InnerScope;
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
     FortranTokens tokens; /* of the statement at hand */
     bool is_directive, follows_construct;
     char quote;
-    int depth;
+    int depth, open_use;
     bool is_call[DEEPEST_PARENTHESIS];
     VECTOR(InnerScope) scopes;
 } ScopeReader;
@@ -74,29 +75,73 @@ static void mark_uses(const ScopeReader *reader) {
     }
 }
 
-/* Of a type declaration that starts at `first`. False if it is none. */
-static bool read_declaration(ScopeReader *reader, int first, Words *names) {
+/* If the statement that starts at `first` is a declaration, adds its names. */
+static void read_declaration(ScopeReader *reader, int first, Words *names) {
     const FortranToken *tokens = reader->tokens.items;
-    if (!is_token(reader, first, "integer real double doubleprecision complex logical character") &&
+    if (!is_token(reader, first,
+                  "integer real double doubleprecision complex logical character dimension "
+                  "allocatable pointer target save parameter enumerator") &&
         !(is_token(reader, first, "type class") && is_token(reader, first + 1, "(")))
-        return false;
+        return;
     int start = first + 1 + is_token(reader, first + 1, "precision complex");
+    bool has_colons = false;
     for (int k = start; k < reader->tokens.count; k++) {
-        if (is_token(reader, k, "external"))
-            return true;
+        /* A variable may be called `real`. */
+        if (is_token(reader, k, "external") ||
+            (!tokens[k].depth && !has_colons && is_token(reader, k, "= =>")))
+            return;
+        has_colons |= !tokens[k].depth && is_token(reader, k, "::");
         start = !tokens[k].depth && is_token(reader, k, "::") ? k + 1 : start;
     }
     bool is_due = true;
     for (int k = start; k < reader->tokens.count; k++) {
-        if (tokens[k].depth)
+        if (tokens[k].depth != is_token(reader, first, "parameter"))
             continue;
-        if (is_due && is_token(reader, k, "=")) /* a variable is called `real` */
-            return false;
         if (is_due && is_name(reader, k))
             words_add_once(reader->arena, names, tokens[k].text);
         is_due = is_token(reader, k, ",") || (is_due && !is_name(reader, k));
     }
-    return true;
+}
+
+/* `use m, only: a, b => c` becomes `use m, only: a$ => a, b$ => c`. */
+static void read_use(ScopeReader *reader, int first, Words *names) {
+    bool has_list = false;
+    for (int k = first + 2; k < reader->tokens.count; k++) {
+        has_list |= is_token(reader, k, ":");
+        bool is_alone = k + 1 == reader->tokens.count || is_token(reader, k + 1, ",");
+        if (!is_name(reader, k) || !is_token(reader, k - 1, ", :") ||
+            (!is_alone && !is_token(reader, k + 1, "=>")))
+            continue;
+        const char *name = reader->tokens.items[k].text;
+        words_add_once(reader->arena, names, name);
+        add_after(reader, k,
+                  arena_format(reader->arena, "%s%s%s", dollars(reader, name),
+                               is_alone ? " => " : "", is_alone ? name : ""));
+    }
+    if (!has_list && !reader->open_use)
+        reader->open_use = reader->tokens.items[first].line;
+}
+
+/* True if the statement needs no more. */
+static bool read_in_block(ScopeReader *reader, int first, bool is_plain, InnerScope *block) {
+    if (is_token(reader, first, "use") &&
+        (is_plain || is_name(reader, first + 1) || is_token(reader, first + 1, ", ::"))) {
+        read_use(reader, first, &block->names);
+        return true;
+    }
+    bool is_end = is_token(reader, first, "end");
+    if (is_plain &&
+        is_token(reader, first + is_end, is_end ? "type interface" : "endtype endinterface")) {
+        block->definitions--;
+        return true;
+    }
+    block->definitions +=
+        is_plain && (is_token(reader, first, "interface abstract") ||
+                     (is_token(reader, first, "type") && !is_token(reader, first + 1, "(")));
+    if (!block->definitions)
+        read_declaration(reader, first, &block->names);
+    /* An interface's `end` ends no procedure. */
+    return block->definitions && is_token(reader, first, "end*");
 }
 
 /* The selectors are still the outer scope's. */
@@ -122,7 +167,7 @@ static void open_scope(ScopeReader *reader, int first) {
     vector_push(reader->arena, &reader->scopes, scope);
 }
 
-static void read_statement(ScopeReader *reader) {
+static void follow_statement(ScopeReader *reader) {
     int first = reader->tokens.count && isdigit((unsigned char)*reader->tokens.items[0].text);
     first += is_name(reader, first) && is_token(reader, first + 1, ":") ? 2 : 0;
     int words = reader->tokens.count - first;
@@ -132,9 +177,9 @@ static void read_statement(ScopeReader *reader) {
     vector_each(token, &reader->tokens)
         is_plain &= token->depth || !word_matches(token->text, "= =>");
     bool is_end = is_token(reader, first, "end");
-    if (inner && inner->is_declaring && !reader->is_directive && words &&
-        !is_token(reader, first, "use implicit"))
-        inner->is_declaring = read_declaration(reader, first, &inner->names);
+    if (inner && inner->is_declaring && !reader->is_directive &&
+        read_in_block(reader, first, is_plain, inner))
+        return;
     if (is_plain && ((words == 1 && is_token(reader, first, "block")) ||
                      is_token(reader, first, "associate select selectcase selecttype selectrank")))
         open_scope(reader, first);
@@ -153,6 +198,10 @@ static void read_statement(ScopeReader *reader) {
         (is_token(reader, 0, "acc")
              ? is_token(reader, 1, "data host_data parallel kernels serial loop")
              : is_token(reader, 1, "target"));
+}
+
+static void read_statement(ScopeReader *reader) {
+    follow_statement(reader);
     reader->tokens.count = reader->depth = 0;
     reader->quote = 0;
 }
@@ -194,12 +243,12 @@ static bool read_tokens(ScopeReader *reader, const char *line, const char *at, i
                                    reader->is_call[reader->depth % DEEPEST_PARENTHESIS]});
         if (*at == '(' || *at == '[')
             reader->is_call[++reader->depth % DEEPEST_PARENTHESIS] =
-                is_name(reader, last) && !is_token(reader, last, "concurrent forall");
+                is_name(reader, last) && !is_token(reader, last, "concurrent forall parameter");
     }
     return goes_on;
 }
 
-void scopes_rename(const Text *source, bool is_fixed_form, SourceEdits *edits) {
+int scopes_rename(const Text *source, bool is_fixed_form, SourceEdits *edits) {
     ScopeReader reader = {source->arena, .edits = edits};
     char *rest = arena_string(source->arena, text_string(source));
     for (char *at = rest; *at; at++)
@@ -224,4 +273,34 @@ void scopes_rename(const Text *source, bool is_fixed_form, SourceEdits *edits) {
         goes_on = read_tokens(&reader, line, at + (is_fixed_form && goes_on), number);
     }
     read_statement(&reader);
+    return reader.open_use;
+}
+
+/* ---- Names that only flang knows ---- */
+
+/* Scopes are indented, and each lists `NAME, ATTRIBUTES: DETAILS` before its inner ones. */
+const char *scopes_hiding_name(const Text *symbols) {
+    Words outer = {0};
+    size_t construct = SIZE_MAX; /* the indentation of the outermost one */
+    char *rest = arena_string(symbols->arena, text_string(symbols));
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        size_t depth = strspn(line, " "), length = strcspn(line + depth, " ,:");
+        const char *name = line + depth, *origin = strstr(line, ": Use from ");
+        while (outer.count && strspn(outer.items[outer.count - 1], " ") > depth)
+            outer.count--;
+        if (depth <= construct)
+            construct = starts_with(name, "OpenACCConstruct scope:") ? depth : SIZE_MAX;
+        for (int k = outer.count - 1; origin && depth > construct && k >= 0; k--) {
+            const char *other = outer.items[k] + strspn(outer.items[k], " ");
+            if (strncmp(other, name, length) != 0 || !strchr(" ,:", other[length]))
+                continue;
+            const char *known = strstr(other, ": Use from ");
+            if (!known || strcmp(known, origin) != 0)
+                return arena_substring(symbols->arena, name, length);
+            break;
+        }
+        if (depth > strlen("  ")) /* global names are hidden by right */
+            words_add(symbols->arena, &outer, line);
+    }
+    return NULL;
 }
