@@ -308,7 +308,10 @@ static void rename_inner_scopes(FortranJob *job) {
                           !strcasestr(text, "select"))))
         return;
     Words flags = job->own.options->host_flags;
-    if (!has_headers && !has_cpp_line(&job->text, "define") && !has_cpp_line(&job->text, "if")) {
+    bool has_macros = has_cpp_line(&job->text, "define") || has_cpp_line(&job->text, "if");
+    vector_each(flag, &flags)
+        has_macros |= starts_with(*flag, "-D") && !starts_with(*flag, "-D_OPEN");
+    if (!has_headers && !has_macros) {
         job->open_use = scopes_rename(&job->text, is_fixed_form(job), &job->edits);
         return;
     }

@@ -7,6 +7,9 @@
 /* See MANAGED_HEAP_SYMBOL. */
 const char heddle_link_with_gpu_managed = 1;
 
+/* The linker refuses hidden wrappers beside a shared library that a sanitizer was built into. */
+#pragma GCC visibility push(default)
+
 void *__wrap_malloc(size_t bytes) {
     return heddle_managed_malloc(bytes);
 }
