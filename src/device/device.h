@@ -30,6 +30,9 @@ DeviceError device_check(DeviceKind kind, int number);
 /* As CUDA counts: 12040 for 12.4. 0 without a driver. */
 int device_driver_version(DeviceKind kind);
 
+/* Whether the process surely has no other thread but the driver's. It takes a system call. */
+bool device_caller_is_only_thread(void);
+
 /* The NVRTC that would compile for sm_`architecture`, numbered like a driver; or 0, and `why`. */
 int device_compiler_version(int architecture, DeviceError *why);
 

@@ -104,9 +104,11 @@ static void note_problem(Driver *driver, DeviceError error) {
 
 static void load_nvidia(void) {
     Driver *driver = &drivers[DEVICE_NVIDIA];
+    bool was_only_thread = device_caller_is_only_thread();
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     note_problem(driver, library ? start_driver(driver, library)
                                  : device_error("no NVIDIA driver (%s)", dlerror()));
+    recount_driver_threads(was_only_thread);
     if (driver->count)
         nvrtc_limit_to_driver(driver->version);
 }
@@ -211,7 +213,9 @@ DeviceError device_open(DeviceKind kind, int number, Device **device) {
     if (!opened)
         return "out of memory";
     *opened = (Device){driver_of(kind), kind, .number = number, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool was_only_thread = device_caller_is_only_thread();
     CUresult result = open_context(opened);
+    recount_driver_threads(was_only_thread);
     if (result) {
         free(opened);
         return describe(driver_of(kind), result, "opening the GPU");
@@ -250,7 +254,9 @@ void device_close(Device *device) {
         free(module);
     }
     DRIVER_CALL(device->driver, cuCtxSetCurrent, NULL);
+    bool was_only_thread = device_caller_is_only_thread();
     DRIVER_CALL(device->driver, cuDevicePrimaryCtxRelease, device->handle);
+    recount_driver_threads(was_only_thread);
     pthread_mutex_destroy(&device->lock);
     free(device);
 }

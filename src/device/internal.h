@@ -188,6 +188,9 @@ bool staging_copy(DeviceQueue *queue, bool is_upload, void *to, const void *from
                   CUresult *result);
 void staging_close(Device *device);
 
+/* After a call that may start or end some, with what device_caller_is_only_thread gave before. */
+void recount_driver_threads(bool was_only_thread);
+
 void slots_close(Device *device);
 
 /* Keeps a block until the work now on `queue` has ended. */

@@ -107,10 +107,11 @@ static const char *find_obstacle(MapPlan *plan, JitRegion *region, HeddleArgumen
     }
     if (launch_version(region, plan->call, plan) != region)
         return "a pointer may lead to one of its scalars";
+    /* A plain store can tell another thread of the launch, and that can wait for it in CUDA. */
     if (work->stream != DEVICE_SYNC_STREAM)
-        return work->gpu->given_streams >> work->stream & 1 && !is_hidden(plan)
-                   ? "the program has its queue's stream, and may have its data's address"
-                   : NULL;
+        return is_hidden(plan) || device_caller_is_only_thread()
+                   ? NULL
+                   : "another thread may wait for it through CUDA, and see its effects";
     if (device_busy_streams(work->device))
         return "it waits for asynchronous work";
     return is_hidden(plan) ? NULL : "it is synchronous, and the program may see its effects";

@@ -156,14 +156,6 @@ static void data(void) {
     acc_deviceptr(b);
     shift(acc_async_sync, N, b, 1);
     shift(acc_async_sync, N, b, 1);
-    finish("stream\n");
-
-    // CHECK-LABEL: {{^}}stream
-    // CHECK: is not held back, since the program has its queue's stream
-    // CHECK-COUNT-2: heddle: launch
-    acc_get_cuda_stream(3);
-    shift(3, N, b, 1);
-    shift(3, N, b, 1);
     finish("exit\n");
 }
 
