@@ -286,4 +286,7 @@ typedef struct {
 void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, double work,
                      double sure_work);
 
+/* Gives `address`, once no waiting kernel has yet to write the 8 bytes there. */
+const void *heddle_host_settled(const void *address);
+
 #endif

@@ -140,5 +140,6 @@ bool locate_member(const Places *places, const IrExpr *load, Member *member) {
                      member))
         return false;
     member->type = load->type;
+    member->is_copied |= (load->flags & IR_COPIED) != 0;
     return true;
 }

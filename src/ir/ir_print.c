@@ -63,6 +63,7 @@ static void print_flags(IrPrinter *printer, unsigned flags) {
     print_flag(printer, "exact", flags & IR_EXACT);
     print_flag(printer, "fast", flags & IR_FAST);
     print_flag(printer, "streamed", flags & IR_STREAMED);
+    print_flag(printer, "steady", flags & IR_STEADY);
     print_flag(printer, "versions", flags & IR_VERSIONS);
 }
 

@@ -140,7 +140,7 @@ const char *ir_node_fault(const IrExpr *node) {
             return "an operand is missing";
         else if (node->op != IR_MATH && !node->operands[k]->lanes == takes_vector(node, k))
             return "an expression mixes vectors and scalars";
-    unsigned allowed = node->op == IR_LOAD    ? IR_VOLATILE | IR_READ_ONLY
+    unsigned allowed = node->op == IR_LOAD    ? IR_VOLATILE | IR_READ_ONLY | IR_STEADY | IR_COPIED
                        : node->op == IR_CAST  ? IR_EXACT
                        : ir_may_be_fast(node) ? IR_FAST
                                               : 0;

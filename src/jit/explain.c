@@ -85,6 +85,8 @@ static Situation predict_situation(Arena *arena, const IrRegion *region,
                              predict_extent(arena, region, &parameters[k], k, settings));
         if (source->kind == FROM_DISTINCT || source->kind == FROM_ROWS)
             situation_set(&situation, k, (IrValue){source->kind == FROM_ROWS ? ALL_ROWS : 1});
+        else if (source->kind == FROM_MEMBERS_KNOWN)
+            situation_set(&situation, k, (IrValue){-1});
         else if (setting && ir_is_integer(parameters[k].type) &&
                  (source->kind != FROM_MEMBER || situation.mirrors_hold))
             situation_set(&situation, k, (IrValue){ir_wrap(parameters[k].type, setting->value)});

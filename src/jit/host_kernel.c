@@ -218,9 +218,9 @@ static bool is_due(HostKernel *kernel, const HostVariant *entry, int nodes) {
 
 /* ---- Launching ---- */
 
-static int64_t work_for(const IrExpr *work, const IrBindings *values) {
+static int64_t work_for(const IrExpr *work, const IrBindings *values, const IrMemory *memory) {
     IrValue value;
-    return ir_evaluate(work, values, &value) ? whole_work(value.real) : 0;
+    return ir_evaluate_reading(work, values, memory, &value) ? whole_work(value.real) : 0;
 }
 
 void host_key_of(const Guard *guard, const Situation *situation, OptionSet unsteady, Key *key) {
@@ -254,10 +254,11 @@ static HostVariant variant_for(HostKernel *kernel, const HostLaunch *launch,
     HostVariant *entry = entry_for(kernel, launch, situation, &key);
     if (entry && (!entry->is_planned || entry->order.is_wanted)) {
         const IrExpr *const *work = kernel->work[situation->mirrors_hold];
-        entry->work +=
-            entry->work < LEAST_WORK ? work_for(work[LIKELY_WORK], &situation->values) : 0;
-        entry->order.sure_ns +=
-            least_ns(work_for(work[SURE_WORK], &situation->values), launch->threads);
+        entry->work += entry->work < LEAST_WORK
+                           ? work_for(work[LIKELY_WORK], &situation->values, &launch->memory)
+                           : 0;
+        entry->order.sure_ns += least_ns(
+            work_for(work[SURE_WORK], &situation->values, &launch->memory), launch->threads);
     }
     bool has_room =
         entry && (entry->is_planned || entry->is_busy || kernel->planned < MOST_VARIANTS);

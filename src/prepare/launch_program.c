@@ -30,7 +30,9 @@ static bool is_product_of_integers(const IrExpr *expr) {
 bool is_known_at_launch(const IrExpr *expr, VarSet parameters) {
     if (expr->op == IR_VARIABLE)
         return set_has(parameters, expr->variable);
-    if (expr->has_load || expr->op >= IR_FMA || expr->op == IR_GLOBAL || expr->op == IR_STRING ||
+    if (expr->op == IR_LOAD)
+        return expr->flags & IR_STEADY && is_known_at_launch(expr->operands[0], parameters);
+    if (expr->op >= IR_FMA || expr->op == IR_GLOBAL || expr->op == IR_STRING ||
         (expr->type > IR_F64 && expr->type != IR_POINTER))
         return false;
     /* The evaluator gives up on a real that no integer holds, so reals are only compared. */

@@ -19,7 +19,7 @@ typedef struct AliasAssumptions AliasAssumptions;
 
 VarSet parameter_set(const IrScope *scope, const IrVars *parameters);
 
-/* Whether a launch can compute `expr` from the parameters. */
+/* Whether a launch can compute `expr` from the parameters, and from steady loads. */
 bool is_known_at_launch(const IrExpr *expr, VarSet parameters);
 
 /* Whether the statement ends the region, after code that only sets private scalars. */

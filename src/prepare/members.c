@@ -54,6 +54,7 @@ typedef struct {
     const IrVar *const *variables;
     int count;
     const IrVar *known;
+    uint64_t *needed; /* or NULL; if it is given, no load is kept, and it gets their bits instead */
 } MemberReplacement;
 
 /* From the top down, since the load of one member may lie in the address of another. */
@@ -66,6 +67,10 @@ static const IrExpr *replace_loads(const MemberReplacement *state, const IrExpr 
                 ? index_of(state->members, state->count, member)
                 : state->count;
     if (k < state->count && member.is_copied <= state->members[k].is_copied) {
+        if (state->needed) {
+            *state->needed |= member_bit(k);
+            return ir_use(scope, state->variables[k]);
+        }
         const IrExpr *bit =
             ir_binary_with(scope, IR_AND, ir_use(scope, state->known), (int64_t)member_bit(k));
         return ir_select(scope, ir_truth(scope, bit), ir_use(scope, state->variables[k]), expr);
@@ -149,12 +154,13 @@ static void choose_members(MemberChoice *choice, IrKernel *kernel, const Places 
         }
 }
 
-static void choose_integers(MemberChoice *choice, const Places *places, const IrExpr *expr) {
+static void choose_integers(MemberChoice *choice, const Places *places, const IrExpr *expr,
+                            bool steers) {
     Member member;
     if (ir_is_integer(expr->type) && locate_member(places, expr, &member))
-        choose_member(choice, places->kernel, member, false);
+        choose_member(choice, places->kernel, member, steers);
     for (int k = 0; expr->has_load && k < expr->operand_count; k++)
-        choose_integers(choice, places, expr->operands[k]);
+        choose_integers(choice, places, expr->operands[k], steers);
 }
 
 /* Pointers, and the integers in subscripts. */
@@ -169,23 +175,62 @@ static void choose_addresses(MemberChoice *choice, Arena *scratch, const Places 
             choose_member(choice, places->kernel, member, false);
     vector_each(access, &list.accesses)
         if (!is_private_access(access))
-            choose_integers(choice, places, access->resolved);
+            choose_integers(choice, places, access->resolved, false);
 }
 
-static void add_parameters(const MemberChoice *choice, IrKernel *kernel, Places places) {
+static MemberReplacement add_parameters(const MemberChoice *choice, IrKernel *kernel,
+                                        Places places) {
     const Parameters *all = &choice->prepared->parameters;
     int first = all->count - choice->count - 1;
     for (int k = first; k < all->count; k++)
         vector_push(choice->arena, &kernel->parameters,
                     ir_new_scalar(&kernel->scope, all->items[k].name, all->items[k].type));
     const IrVar *const *added = kernel->parameters.items + first;
-    MemberReplacement state = {&kernel->scope, places,        choice->members,
-                               added,          choice->count, added[choice->count]};
+    return (MemberReplacement){&kernel->scope, places,        choice->members,
+                               added,          choice->count, .known = added[choice->count]};
+}
+
+static void mirror_in_kernel(const MemberChoice *choice, IrKernel *kernel, Places places) {
+    MemberReplacement state = add_parameters(choice, kernel, places);
     kernel->body = ir_clone(&kernel->scope, &kernel->body); /* the places refer to the old one */
     ir_each_statement(statement, choice->arena, &kernel->body)
         vector_each(operand, &(*statement)->operands)
             *operand = replace_loads(&state, *operand);
     kernel_renumber(kernel);
+}
+
+/* The conditions of a launch program that make steady loads. */
+typedef VECTOR(const IrExpr **) LoadingTests;
+
+static LoadingTests loading_tests(Arena *arena, const IrKernel *program) {
+    LoadingTests tests = {0};
+    ir_each_statement(statement, arena, &program->body)
+        if ((*statement)->flags & IR_VERSIONS && (*statement)->operands.items[0]->has_load)
+            vector_push(arena, &tests, (*statement)->operands.items);
+    return tests;
+}
+
+/* A GPU's launch cannot load, so such a test fails unless it knows all the members. */
+static void mirror_in_tests(const MemberChoice *choice, const LoadingTests *tests, Places places) {
+    IrKernel *program = &choice->prepared->program;
+    IrScope *scope = &program->scope;
+    MemberReplacement state = {scope, .places = places};
+    if (choice->count)
+        state = add_parameters(choice, program, places);
+    vector_each(test, tests) {
+        uint64_t needed = 0;
+        state.needed = &needed;
+        const IrExpr *holds = replace_loads(&state, **test);
+        if (holds->has_load || !state.known) {
+            **test = ir_integer(scope, IR_I32, 0);
+            continue;
+        }
+        const IrExpr *known =
+            ir_binary_with(scope, IR_AND, ir_use(scope, state.known), (int64_t)needed);
+        **test = ir_binary(scope, IR_LOGICAL_AND,
+                           ir_binary_with(scope, IR_EQUAL, known, (int64_t)needed), holds);
+    }
+    kernel_renumber(program);
 }
 
 /* A loop of `kernels` whose test of overlaps loads members has such a kernel as its fallback. */
@@ -212,27 +257,35 @@ static void note_effects(Arena *arena, PreparedRegion *prepared, int number) {
     prepared->idle_when[number] = find_idle_condition(&known);
 }
 
-bool add_member_parameters(Arena *arena, PreparedRegion *prepared, bool with_addresses) {
+bool add_member_parameters(Arena *arena, PreparedRegion *prepared, bool is_for_gpu) {
     SCRATCH_ARENA(scratch);
     MemberChoice choice = {arena, .prepared = prepared};
     IrKernel *kernels = prepared->kernels.items;
     int count = prepared->kernels.count;
     /* Of the kernels as they are now: the new parameters' ids say nothing until renumbering. */
     Places *places = arena_array(scratch, Places, count);
+    Places in_program = {.kernel = arena_copy(scratch, &prepared->program, sizeof *kernels)};
+    LoadingTests tests =
+        is_for_gpu ? loading_tests(scratch, &prepared->program) : (LoadingTests){0};
+    vector_each(test, &tests)
+        choose_integers(&choice, &in_program, **test, true);
     for (int k = 0; k < count; k++) {
         places[k] = places_of(scratch, arena_copy(scratch, &kernels[k], sizeof *kernels));
         choose_members(&choice, &kernels[k], &places[k]);
     }
-    for (int k = 0; with_addresses && k < count; k++)
+    for (int k = 0; is_for_gpu && k < count; k++)
         choose_addresses(&choice, scratch, &places[k]);
+    if (choice.count)
+        vector_push(arena, &prepared->parameters,
+                    (Parameter){"", IR_I64, {.kind = FROM_MEMBERS_KNOWN}, {.used = true}});
+    if (tests.count)
+        mirror_in_tests(&choice, &tests, in_program);
     if (!choice.count)
         return false;
-    vector_push(arena, &prepared->parameters,
-                (Parameter){"", IR_I64, {.kind = FROM_MEMBERS_KNOWN}, {.used = true}});
     prepared->idle_when = arena_array(arena, const IrExpr *, count);
     for (int k = 0; k < count; k++) {
-        add_parameters(&choice, &kernels[k], places[k]);
-        if (with_addresses)
+        mirror_in_kernel(&choice, &kernels[k], places[k]);
+        if (is_for_gpu)
             note_effects(arena, prepared, k);
     }
     return true;

@@ -17,10 +17,10 @@ const char *holder_shape(const PreparedRegion *region, const IrKernel *kernel, M
 const char *member_name(Arena *arena, const PreparedRegion *region, const IrKernel *kernel,
                         Member member);
 
-/* Gives a parameter to each integer member that steers a kernel or bounds its nest, and
- * `with_addresses` to each pointer and each integer of a subscript too. It adds `known` last. True
- * if there was one. */
-bool add_member_parameters(Arena *arena, PreparedRegion *prepared, bool with_addresses);
+/* Gives a parameter to each integer member that steers a kernel or bounds its nest, and for a GPU
+ * to each that the launch program tests, each pointer and each integer of a subscript too. It adds
+ * `known` last. True if there was one. */
+bool add_member_parameters(Arena *arena, PreparedRegion *prepared, bool is_for_gpu);
 
 /* A copy of `kernel` in which `known` is settled. */
 IrKernel with_members(Arena *arena, const PreparedRegion *prepared, const IrKernel *kernel,

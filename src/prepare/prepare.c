@@ -8,6 +8,7 @@
 #include "prepare/aliased_scalars.h"
 #include "prepare/loaded_scalars.h"
 #include "prepare/members.h"
+#include "prepare/steady_loads.h"
 #include "region/region_passes.h"
 #include "transform/scalar/private_memory.h"
 #include "transform/scalar/simplify.h"
@@ -22,7 +23,7 @@ typedef struct Preparing {
     AliasAssumptions incoming;
     PreparedRegion *prepared;
     const Aliasing *aliasing; /* by parameter of the region */
-    bool has_one_piece, is_for_gpu;
+    bool has_one_piece, has_steady_loads, is_for_gpu;
 } Preparing;
 
 static void add_parameter(Preparing *state, const IrVar *variable, ParameterSource source) {
@@ -259,8 +260,9 @@ static void remove_inductions(PassContext *context) {
 }
 
 static void find_flat_nests(PassContext *context) {
-    IrKernel *whole = context->kernel;
-    recover_nests(whole, outliving_variables(context->preparing), context->diagnostics);
+    Preparing *state = context->preparing;
+    state->has_steady_loads =
+        recover_nests(&state->whole, outliving_variables(state), context->diagnostics);
 }
 
 static void cut_into_launches(PassContext *context) {
@@ -351,12 +353,15 @@ static void make_program(PassContext *context) {
 }
 
 static void mirror_members(PassContext *context) {
-    PreparedRegion *prepared = context->preparing->prepared;
-    if (!add_member_parameters(context->kernel->scope.arena, prepared,
-                               context->preparing->is_for_gpu))
-        return;
-    vector_each(kernel, &prepared->kernels)
-        list_kernel("mirror-members", kernel, context->diagnostics);
+    const Preparing *state = context->preparing;
+    bool has_members =
+        add_member_parameters(state->whole.scope.arena, state->prepared, state->is_for_gpu);
+    vector_each(kernel, &state->prepared->kernels) {
+        if (state->has_steady_loads)
+            unmark_steady_loads(kernel, !state->is_for_gpu);
+        if (has_members)
+            list_kernel("mirror-members", kernel, context->diagnostics);
+    }
 }
 
 static const Pass region_passes[] = {

@@ -44,8 +44,9 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Aliasing *aliasi
 void parallelize(IrKernel *whole, VarSet outlives, const AliasAssumptions *incoming,
                  Diagnostics *diagnostics);
 
-/* Gives each parallel loop whose index is taken apart a version that is a nest. */
-void recover_nests(IrKernel *whole, VarSet outlives, Diagnostics *diagnostics);
+/* Gives each parallel loop whose index is taken apart a version that is a nest. True if one of
+ * them has steady loads (steady_loads.h). */
+bool recover_nests(IrKernel *whole, VarSet outlives, Diagnostics *diagnostics);
 
 /* Sets `total_offset` and `total_bytes` of the parameters. */
 void find_totals(PreparedRegion *prepared);

@@ -18,7 +18,7 @@ typedef struct {
 static void add_store(const StoreSearch *search, RegionStore store) {
     if (store.place.holder == NO_HOLDER ||
         store.place.holder >= search->places.kernel->parameters.count ||
-        !parameter_is_bound(&search->parameters[store.place.holder]))
+        (search->parameters && !parameter_is_bound(&search->parameters[store.place.holder])))
         store = (RegionStore){{.holder = NO_HOLDER}, .only_reals = store.only_reals};
     if (search->stores->list.count >= MOST_EXACT_STORES)
         store.bytes = 0;
@@ -72,12 +72,18 @@ static void add_statement(const StoreSearch *search, const IrStmt *statement) {
     }
 }
 
+void add_block_stores(Arena *arena, RegionStores *stores, const Places *places,
+                      const Parameter *parameters) {
+    SCRATCH_ARENA(scratch);
+    ir_each_statement(statement, scratch, &places->kernel->body)
+        add_statement(&(StoreSearch){arena, stores, parameters, *places}, *statement);
+}
+
 void add_stores(Arena *arena, RegionStores *stores, const IrKernel *kernel,
                 const Parameter *parameters) {
     SCRATCH_ARENA(scratch);
     StoreSearch search = {arena, stores, parameters, places_of(scratch, kernel)};
-    ir_each_statement(statement, scratch, &kernel->body)
-        add_statement(&search, *statement);
+    add_block_stores(arena, stores, &search.places, parameters);
     vector_each(result, &kernel->results)
         add_store(&search, (RegionStore){{.holder = result->home->id},
                                          .bytes = ir_type_bytes(result->reduction.variable->type)});

@@ -23,6 +23,10 @@ typedef struct {
 void add_stores(Arena *arena, RegionStores *stores, const IrKernel *kernel,
                 const Parameter *parameters);
 
+/* Of the statements of the places' kernel alone. Without `parameters`, all count as bound. */
+void add_block_stores(Arena *arena, RegionStores *stores, const Places *places,
+                      const Parameter *parameters);
+
 /* Whether stores of reals cannot change the member, for code with that scope. */
 bool is_safe_from_reals(const IrScope *scope, Member member);
 

@@ -12,6 +12,8 @@
 /* Functions of heddle_abi.h, as support/host.h names them. */
 static const IrLibraryFunction host_run = {"run", IR_VOID, {IR_POINTER}, .is_variadic = true};
 static const IrLibraryFunction check_calls = {"check_calls_once", .parameters = {IR_POINTER}};
+static const IrLibraryFunction host_settled = {
+    "settled", IR_POINTER, {IR_POINTER}, .is_pure = true};
 
 static const IrExpr *address_of(IrScope *scope, const char *symbol) {
     IrGlobal *global = arena_new(scope->arena, IrGlobal);
@@ -139,6 +141,16 @@ static void launch_kernel(const IrBuilder *builder, const HostModule *module,
 
 /* ---- Regions ---- */
 
+/* Launches that wait for their wavefront may have yet to write there. */
+static const IrExpr *settle_steady_load(const IrExpr *expr, void *scope) {
+    if (expr->op != IR_LOAD || !(expr->flags & IR_STEADY))
+        return expr;
+    return ir_load(
+        scope, expr->type,
+        ir_expr(scope, (IrExpr){IR_MATH, IR_POINTER, .operand_count = 1,
+                                .operands = {expr->operands[0]}, .library = &host_settled}));
+}
+
 static void lower_program(const IrBuilder *builder, const HostModule *module,
                           const HostRegion *region, const IrExpr *values, const IrBlock *program) {
     IrScope *scope = builder->scope;
@@ -252,6 +264,7 @@ static void add_region(HostModule *module, HostRegion *region, int number, bool 
     IrBlock program = {0};
     lower_program((IrBuilder[]){ir_into(&builder, &program)}, module, region, values,
                   &prepared->program.body);
+    ir_map_block(scope, &program, settle_steady_load, scope);
     load_parameters(&builder, &prepared->program.parameters, values, &program);
     add_host_program(module, function);
 }

@@ -76,6 +76,16 @@ static int64_t recurrence_length(IrScope *scope, const IrStmt *loop) {
     return MAX(deepest[1] - deepest[0], 0);
 }
 
+/* Only the kernel's own nest is sure to have passed the test that makes its loads steady. */
+static bool launch_can_count(const IrKernel *kernel, const IrStmt *loop, const IrExpr *trips) {
+    if (!trips->has_load)
+        return is_function_of_first(trips, kernel->parameters.count);
+    if (!is_known_at_launch(trips, parameter_set(&kernel->scope, &kernel->parameters)))
+        return false;
+    Nest nest = nest_of_kernel(kernel, true);
+    return is_nest_index(&nest, loop->variable);
+}
+
 static const IrExpr *work_of(IrScope *scope, const IrKernel *kernel, const IrBlock *block,
                              WorkEstimate estimate, bool is_scalar) {
     int64_t operations = 0, assumed = estimate == SURE_WORK ? 1 : ASSUMED_TRIPS;
@@ -96,7 +106,7 @@ static const IrExpr *work_of(IrScope *scope, const IrKernel *kernel, const IrBlo
         }
         const IrExpr *trips =
             statement->kind == IR_FOR ? trip_count(scope, statement, IR_I64) : NULL;
-        if (!trips || !is_function_of_first(trips, kernel->parameters.count) ||
+        if (!trips || !launch_can_count(kernel, statement, trips) ||
             (estimate == SURE_WORK && has_exit(scope, &statement->body)))
             trips = ir_integer(scope, IR_I64,
                                ir_is_parallel_loop(statement) ? assumed * assumed : assumed);
@@ -131,7 +141,7 @@ bool depends_on_its_kernels(Arena *arena, const PreparedRegion *region) {
         if (parameter->source.kind == FROM_STATE)
             return true;
     ir_each_expr(expr, arena, &region->program.body)
-        if ((*expr)->op == IR_LOAD)
+        if ((*expr)->op == IR_LOAD && !((*expr)->flags & IR_STEADY))
             return true;
     return false;
 }

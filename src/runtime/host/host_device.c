@@ -54,12 +54,20 @@ static void read_settings(void) {
 
 /* ---- Kernels ---- */
 
+static const void *settled(const void *place, size_t bytes) {
+    if (wavefront_touches(place, bytes, true))
+        host_flush();
+    return place;
+}
+
+const void *heddle_host_settled(const void *address) {
+    return settled(address, sizeof(int64_t));
+}
+
 static bool read_memory(void *unused, IrValue address, IrType type, IrValue *value) {
     (void)unused;
     const void *place = offset_by(NULL, address.integer);
-    if (wavefront_touches(place, (size_t)ir_type_bytes(type), true))
-        host_flush();
-    *value = ir_read_value(type, place);
+    *value = ir_read_value(type, settled(place, (size_t)ir_type_bytes(type)));
     return true;
 }
 

@@ -1,18 +1,25 @@
 """Random flat loops whose index is taken apart by `/` and `%`, in each integer type and spelling.
-Some calls give whole rows, and others a range or a plane size that does not fit.
+Some calls give whole rows, and others a range or a plane size that does not fit. The
+sizes are parameters or members, which the device may have changed.
 """
 
+import re
 from random import Random
 
 from tree import Node
 
 TYPES = ["int", "int", "long", "long", "unsigned", "size_t"]
+HOLDERS = {"none": "", "pointer": "g->", "chain": "top->g->", "copy": "copy."}
 OPENING = """
 static void run_{seed}(void) {{
     static long a[4000], b[4000];
     long total = 0;
     FILL(a, 4000, 1, 1);
     #pragma acc enter data copyin(a, b)"""
+MEMBERS = """
+    Sizes{seed} sizes = {{{fields}}}, *g = &sizes;
+    struct {{ Sizes{seed} *g; }} outer = {{g}}, *top = &outer;
+    #pragma acc enter data copyin(top[0:1], top->g[0:1])"""
 CLOSING = """    #pragma acc exit data copyout(a, b)
     print_hash("{seed} a", a, sizeof a);
     print_hash("{seed} b", b, sizeof b);
@@ -80,7 +87,23 @@ class FlatProgram:
             f"{written}[{at}] += {read}[{at}] % 5 + {read}[i0 & 63] % 3 + {mixed} + {extra};"
         )
         body += [f"sum += {written}[{at}] % 1000;"] * sums
+        if self.holder == "copy":
+            body.insert(0, f"Sizes{self.seed} copy = *g;")
+        lines = [self.by_members(line, "g->") for line in lines]
+        body = [self.by_members(line, HOLDERS[self.holder]) for line in body]
         return Node("\n".join([*lines, *("    " + line for line in body), "}"]))
+
+    def by_members(self, line, way):
+        return re.sub(r"\w+", lambda name: way * (name[0] in self.members) + name[0], line)
+
+    def change(self):
+        """A region that changes a member on the device alone."""
+        name = self.random.choice(self.members)
+        value = {"count": "g->count / 2", "from": "-g->from", "low": "2 - g->low"}.get(
+            name, f"g->{name} > 1 ? g->{name} - 1 : 1"
+        )
+        loop = self.random.choice(["serial", "parallel loop\nfor (int k = 0; k < 1; k++)"])
+        return Node(f"#pragma acc {loop}\ng->{name} = {value};")
 
     def call(self):
         pick, sizes = self.random.choice, []
@@ -104,10 +127,22 @@ class FlatProgram:
         names = [f"n{axis}" for axis in range(self.rank)]
         names += [f"s{axis}" for axis in range(2, self.rank)]
         size = pick(["int", "int", "long"])
-        numbers = ", ".join(f"{size} {name}" for name in [*names, "count", "from", "low"])
+        names += ["count", "from", "low"]
+        numbers = ", ".join(f"{size} {name}" for name in names)
+        self.holder = pick(["none", "none", "pointer", "pointer", "chain", "copy"])
+        chosen = [name for name in names if name == "n0" or pick([0, 1, 1])]
+        self.members = chosen * (self.holder != "none")
         head = f"static long flat_{seed}({numbers}, long *a, long *b) {{\n    long sum = 0;"
         loops = [self.loop(*pick(["ab", "ba"]), pick([0, 0, 1])) for _ in range(pick([1, 2]))]
-        function = Node(head, loops, "    return sum;\n}", needed=True)
+        tail = "    return sum;\n}"
+        if self.members:
+            fields = ", ".join(self.members)
+            head = f"typedef struct {{ {size} {fields}; }} Sizes{seed};\n{head}"
+            head += MEMBERS.format(seed=seed, fields=fields)
+            tail = f"    #pragma acc exit data delete(top->g[0:1], top[0:1])\n{tail}"
+            for _ in range(pick([0, 0, 1])):
+                loops.insert(self.random.randrange(len(loops)), self.change())
+        function = Node(head, loops, tail, needed=True)
         calls = [self.call() for _ in range(3)]
         run = Node(OPENING.format(seed=seed), calls, CLOSING.format(seed=seed), needed=True)
         return Node("", [function, run], needed=True)
