@@ -148,7 +148,7 @@ enum {
     IR_LIKELY = 64,   /* lowered, on an IR_IF: its condition nearly always holds */
     IR_IN_TURN = 128, /* lowered, on an IR_ATOMIC: the threads of a block do it in a fixed order */
     IR_STEADY = 256,  /* lowered, on a load: a launch may make it; see prepare/steady_loads.h */
-    IR_COPIED = 512,  /* lowered, on such a load: the program reads those bytes by a copy */
+    IR_COPIED = 512,  /* lowered, on a load: the program reads those bytes by a copy */
 };
 
 typedef struct IrExpr IrExpr;

@@ -1,20 +1,9 @@
-/* Sees a parallel loop whose index is taken apart by division as the nest that it is.
- *
- *     for n < count:                       if (count is a multiple of nx)
- *         j = n / nx; i = n - j * nx   ->      for j < count / nx: for i < nx: a[j * nx + i] = ...
- *         a[n] = ...                       else as written
- *
- * A loop is split at its largest divisor, and then its two parts are. That is legal where the
- * dividend is the index plus a number that a launch knows, and runs over whole rows from 0 or more.
- * The launch tests this and all else that is assumed here, and that the new indices fit 32 bits.
- * It knows the parameters, and the members that are steady (steady_loads.h). */
-#include "prepare/prepare.h"
+#include "prepare/flat_indices.h"
 
 #include "analysis/iteration.h"
-#include "analysis/liveness.h"
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
-#include "prepare/steady_loads.h"
+#include "prepare/launch_program.h"
 #include "transform/scalar/private_memory.h"
 #include "transform/scalar/simplify.h"
 
@@ -171,7 +160,7 @@ static const IrExpr *span_of_loop(IrScope *scope, const IrStmt *loop) {
 
 /* ---- Divisions ---- */
 
-static bool is_long_quotient(const IrExpr *expr) {
+bool is_long_quotient(const IrExpr *expr) {
     const IrExpr *divisor = expr->operands[1];
     return expr->op == IR_DIVIDE && ir_is_integer(expr->type) &&
            (divisor->op != IR_CONSTANT || divisor->constant.integer >= SHORTEST_ROW);
@@ -472,25 +461,7 @@ static bool may_split(const Unflattening *nest, const IrStmt *loop) {
            outermost_quotient(nest, loop, &all);
 }
 
-/* ---- Versions ---- */
-
-typedef struct {
-    IrKernel *whole;
-    VarSet outlives;
-    Diagnostics *diagnostics;
-    LoopLiveness liveness; /* once it is needed */
-    bool has_steady_loads;
-} NestRecovery;
-
-/* A nest with its loops split. */
-typedef struct {
-    IrBlock code;
-    const IrExpr *condition;
-    const char *name;
-    int depth, added;
-} NestVersion;
-
-static NestVersion split_nest(IrScope *scope, IrStmt *root, VarSet known) {
+NestVersion split_nest(IrScope *scope, IrStmt *root, VarSet known) {
     Nest written = nest_at(root, true);
     Unflattening nest = {scope, known, .depth = written.depth};
     IrBlock one = ir_block_of(&root), copy = {0};
@@ -509,85 +480,4 @@ static NestVersion split_nest(IrScope *scope, IrStmt *root, VarSet known) {
         condition = ir_binary(scope, IR_LOGICAL_AND, condition, always_defined(scope, *assumed));
     }
     return (NestVersion){copy, condition, nest.name, nest.depth + nest.added, nest.added};
-}
-
-static bool has_quotient(Arena *arena, const IrBlock *code) {
-    ir_each_expr(expr, arena, code)
-        if (is_long_quotient(*expr))
-            return true;
-    return false;
-}
-
-/* The same for the loop that ends `code`, with members as known as parameters are. */
-static NestVersion split_by_members(NestRecovery *state, const IrBlock *code) {
-    IrScope *scope = &state->whole->scope;
-    IrStmt *root = code->items[code->count - 1];
-    SteadyLoads steady;
-    if (!has_quotient(scope->arena, &root->body) || !find_steady_loads(state->whole, code, &steady))
-        return (NestVersion){0};
-    if (!state->liveness.scope)
-        state->liveness = loop_liveness(scope, &state->whole->body, state->outlives);
-    simplify(scope, &steady.nest, live_after_loop(&state->liveness, root));
-    NestVersion version = steady.nest.count == 1 && ir_is_parallel_loop(*steady.nest.items)
-                              ? split_nest(scope, *steady.nest.items, steady.known)
-                              : (NestVersion){0};
-    if (!version.added)
-        return version;
-    steady.nest = version.code;
-    restore_steady_loads(&steady);
-    version.condition =
-        value_at_launch(&steady, ir_binary(scope, IR_LOGICAL_AND, steady.holds, version.condition));
-    return version;
-}
-
-/* Turns the loop that ends `code` into the `if` between its two versions. A launch on a GPU does
- * not always know a member, so members are relied on only where they give more loops. */
-static void unflatten_nest(NestRecovery *state, const IrBlock *code) {
-    IrScope *scope = &state->whole->scope;
-    IrStmt *root = code->items[code->count - 1];
-    NestVersion plain = split_nest(scope, root, parameter_set(scope, &state->whole->parameters));
-    NestVersion loaded = split_by_members(state, code);
-    NestVersion version = loaded.added > plain.added ? loaded : plain;
-    if (!version.added)
-        return;
-    state->has_steady_loads |= loaded.added > plain.added;
-    bool is_sure = ir_is_constant(version.condition, 1);
-    diagnose(state->diagnostics, SEVERITY_REMARK, root->at,
-             "'%s' is taken apart by division, so this is planned as a nest of %d loops%s",
-             version.name, version.depth, is_sure ? "" : ", if the launch finds whole rows");
-    IrStmt *flat = arena_copy(scope->arena, root, sizeof *root);
-    *root = (IrStmt){IR_IF, IR_VERSIONS, flat->at, .body = version.code};
-    vector_push(scope->arena, &root->operands, version.condition);
-    vector_push(scope->arena, &root->otherwise, flat);
-    if (is_sure)
-        *root = *version.code.items[0];
-}
-
-/* From its statement `first` on. Of versions, only the first: the others seldom run. */
-static void unflatten_block(NestRecovery *state, const IrBlock *block, int first) {
-    for (int k = first; k < block->count; k++) {
-        const IrStmt *statement = block->items[k];
-        if (ir_is_parallel_loop(statement)) {
-            unflatten_nest(state, (IrBlock[]){ir_slice(block, 0, k + 1)});
-            continue;
-        }
-        unflatten_block(state, &statement->body, 0);
-        if (!(statement->flags & IR_VERSIONS))
-            unflatten_block(state, &statement->otherwise, 0);
-    }
-}
-
-/* Only where the launch program will take the `if`, so that each version has a grid. */
-bool recover_nests(IrKernel *whole, VarSet outlives, Diagnostics *diagnostics) {
-    const IrBlock *body = &whole->body;
-    if (!body->count || whole->gang_count)
-        return false;
-    const IrStmt *last = body->items[body->count - 1];
-    NestRecovery state = {whole, outlives, .diagnostics = diagnostics};
-    if (!whole->region->redundant && !whole->results.count && !ir_contains(body, IR_GOTO))
-        unflatten_block(&state, body, 0);
-    else if (is_all_work(whole, last, outlives) &&
-             (ir_is_parallel_loop(last) || last->flags & IR_VERSIONS))
-        unflatten_block(&state, body, body->count - 1);
-    return state.has_steady_loads;
 }

@@ -44,8 +44,8 @@ bool prepare_region(Arena *arena, const IrRegion *region, const Aliasing *aliasi
 void parallelize(IrKernel *whole, VarSet outlives, const AliasAssumptions *incoming,
                  Diagnostics *diagnostics);
 
-/* Gives each parallel loop whose index is taken apart a version that is a nest. True if one of
- * them has steady loads (steady_loads.h). */
+/* Gives each parallel loop whose index is taken apart a version that is a nest. True if loads may
+ * now be marked (steady_loads.h). */
 bool recover_nests(IrKernel *whole, VarSet outlives, Diagnostics *diagnostics);
 
 /* Sets `total_offset` and `total_bytes` of the parameters. */

@@ -38,12 +38,11 @@ static const IrExpr *mark_member(const IrExpr *expr, void *context) {
 static void find_steady_variables(SteadySearch *search, const IrBlock *code) {
     IrRenaming *to_values = &search->steady->to_values;
     VarSet parameters = parameter_set(search->scope, &search->holders);
-    int first = code->count - 1;
-    IrBlock nest = ir_slice(code, first, 1);
+    int first = code->count;
     while (first > 0 && (code->items[first - 1]->kind == IR_ASSIGN ||
                          code->items[first - 1]->kind == IR_DECLARE))
         first--;
-    IrBlock before = ir_slice(code, first, code->count - 1 - first);
+    IrBlock before = ir_slice(code, first, code->count - first);
     vector_each(item, &before) {
         const IrStmt *statement = *item;
         const IrExpr *value = NULL;
@@ -54,7 +53,7 @@ static void find_steady_variables(SteadySearch *search, const IrBlock *code) {
                          is_known_at_launch(value, parameters);
         to_values->values[statement->variable->id] = is_steady ? value : NULL;
     }
-    VarSet changed = variables_assigned(search->scope, &nest);
+    VarSet changed = variables_assigned(search->scope, &search->places.kernel->body);
     vector_each(statement, &before)
         if (to_values->values[(*statement)->variable->id] &&
             !set_has(changed, (*statement)->variable))
@@ -149,10 +148,10 @@ static const IrExpr *has_several_iterations(IrScope *scope, const Nest *nest) {
     return always_defined(scope, ir_binary(scope, IR_LOGICAL_AND, enters, repeats));
 }
 
-bool find_steady_loads(IrKernel *whole, const IrBlock *code, SteadyLoads *steady) {
+bool find_steady_loads(IrKernel *whole, const IrBlock *before, IrStmt *root, SteadyLoads *steady) {
     IrScope *scope = &whole->scope;
-    IrBlock written = ir_slice(code, code->count - 1, 1);
-    Nest nest = nest_at(*written.items, true);
+    IrBlock written = ir_block_of(&root);
+    Nest nest = nest_at(root, true);
     /* The parameters have any ids as yet, so every variable passes for one. */
     IrKernel alone = {.scope = *scope, .parameters.count = scope->variable_count, .body = written};
     *steady = (SteadyLoads){.to_values = ir_new_renaming(scope, scope->variable_count)};
@@ -161,7 +160,7 @@ bool find_steady_loads(IrKernel *whole, const IrBlock *code, SteadyLoads *steady
                            {whole->parameters.items, count, count},
                            places_of(scope->arena, &alone),
                            .steady = steady};
-    find_steady_variables(&search, code);
+    find_steady_variables(&search, before);
     keep_own_origins(&search, &nest);
     add_block_stores(scope->arena, &search.stores, &search.places, NULL);
     if (!nest.loops[0]->loop.keeps_gang_state)
@@ -208,7 +207,8 @@ const IrExpr *value_at_launch(const SteadyLoads *steady, const IrExpr *value) {
 }
 
 static const IrExpr *unmark(const IrExpr *expr, void *scope) {
-    return expr->flags & IR_STEADY ? ir_load(scope, expr->type, expr->operands[0]) : expr;
+    return expr->flags & (IR_STEADY | IR_COPIED) ? ir_load(scope, expr->type, expr->operands[0])
+                                                 : expr;
 }
 
 void unmark_steady_loads(IrKernel *kernel, bool but_in_bounds) {

@@ -21,8 +21,8 @@ typedef struct {
     IrRenaming to_values; /* of the steady variables */
 } SteadyLoads;
 
-/* For the parallel loop that ends `code`, a part of `whole`. False if nothing is steady. */
-bool find_steady_loads(IrKernel *whole, const IrBlock *code, SteadyLoads *steady);
+/* For the parallel loop `root`, which follows `before` in `whole`. False if nothing is steady. */
+bool find_steady_loads(IrKernel *whole, const IrBlock *before, IrStmt *root, SteadyLoads *steady);
 
 /* Makes the copy load its members again, however it has been rewritten. */
 void restore_steady_loads(SteadyLoads *steady);

@@ -79,6 +79,8 @@ void list_kernel(const char *pass, const IrKernel *kernel, const Diagnostics *di
 /* Unrolls in full, on a copy, the loops with the `wanted` indices and a known number of trips.
  * False, and `trial` is of no use, if that adds more than `most` statements. */
 bool try_unrolling(const IrKernel *kernel, VarSet wanted, int most, IrKernel *trial);
+/* The same on the code itself, which it leaves unsimplified. */
+bool unroll_in_place(IrScope *scope, IrBlock *code, VarSet wanted, int most);
 
 /* The rows that lie in this layer. */
 void specialize(PassContext *context);

@@ -149,17 +149,21 @@ static void unroll_wanted(Unrolling *state, const IrBlock *block, IrBlock *out) 
     }
 }
 
+bool unroll_in_place(IrScope *scope, IrBlock *code, VarSet wanted, int most) {
+    Unrolling state = {ir_new_renaming(scope, scope->variable_count), wanted,
+                       ir_count_statements(code) + most};
+    IrBlock unrolled = {0};
+    unroll_wanted(&state, code, &unrolled);
+    *code = unrolled;
+    return state.budget > 0;
+}
+
 bool try_unrolling(const IrKernel *kernel, VarSet wanted, int most, IrKernel *trial) {
     if (!sets_meet(wanted, wanted))
         return false;
     *trial = kernel_copy(kernel->scope.arena, kernel);
-    Unrolling state = {ir_new_renaming(&trial->scope, trial->scope.variable_count), wanted,
-                       ir_count_statements(&kernel->body) + most};
-    IrBlock body = {0};
-    unroll_wanted(&state, &trial->body, &body);
-    if (state.budget <= 0)
+    if (!unroll_in_place(&trial->scope, &trial->body, wanted, most))
         return false;
-    trial->body = body;
     simplify_kernel(trial);
     return true;
 }

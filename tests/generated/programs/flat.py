@@ -45,6 +45,8 @@ class FlatProgram:
         """Statements that set i0, i1 and so on from `flat`."""
         pick, top = self.random.choice, self.rank - 1
         style, lines = pick(["subtract", "subtract", "nested", "modulus", "chain", "mixed"]), []
+        if pick([0, 0, 0, 0, 1]):
+            return self.parts_in_a_loop()
         for axis in range(self.rank) if style == "chain" else ():
             value = "flat" if axis == top and pick([0, 1]) else f"flat % {self.extent(axis)}"
             back = f"flat - flat / {self.extent(axis)} * {self.extent(axis)}"
@@ -62,6 +64,15 @@ class FlatProgram:
                 value = f"flat{value}" + f" % {self.extent(axis)}" * bool(terms or pick([0, 0, 1]))
             lines.append(f"i{axis} = {value};")
         return lines
+
+    def parts_in_a_loop(self):
+        axes, top = range(self.rank), self.rank - 1
+        return [
+            f"long len[] = {{{', '.join(map(self.extent, axes))}}}, at[{self.rank}];",
+            f"for (int d = 0; d < {top}; d++) {{ at[d] = flat % len[d]; flat /= len[d]; }}",
+            f"at[{top}] = flat;",
+            *(f"i{axis} = at[{axis}];" for axis in axes),
+        ]
 
     def loop(self, written, read, sums):
         pick, axes = self.random.choice, range(self.rank)

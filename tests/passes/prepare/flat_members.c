@@ -10,12 +10,13 @@
 // RUN: %eager %t
 // RUN: %gpu %t
 // RUN: %watched HEDDLE_LOG=plan %t 2>&1 | FileCheck %s --check-prefix=LAUNCH
-// GPU: 5 block({{.*}}, {{.*}}) coarsen({{.*}}, {{.*}})
-// HOST: 5 {{.*}}vector({{4|8|16}})
+// GPU: 6 block({{.*}}, {{.*}}) coarsen({{.*}}, {{.*}})
+// HOST: 6 {{.*}}vector({{4|8|16}})
 // LAUNCH: heddle: plan {{.*}} products block({{[0-9]+}}, {{[0-9]+}}
 // LAUNCH: heddle: plan {{.*}} behind_a_pointer block({{[0-9]+}}, {{[0-9]+}}
 // LAUNCH: heddle: plan {{.*}} through_a_copy block({{[0-9]+}}, {{[0-9]+}}
 // LAUNCH: heddle: plan {{.*}} read_before block({{[0-9]+}}, {{[0-9]+}}
+// LAUNCH: heddle: plan {{.*}} axis_by_axis block({{[0-9]+}}, {{[0-9]+}}
 #include "../../check.h"
 
 #include <openacc.h>
@@ -27,7 +28,7 @@ typedef struct {
 
 typedef struct {
     int nx, ny, nz;
-    Box *box;
+    Box *box, origin;
 } Grid;
 
 #define AT(x, y, z) ((((z) + 1) * (size_t)pitch + (y) + 1) * pitch + (x) + 1)
@@ -80,6 +81,20 @@ static void read_before(PARAMETERS) {
 #pragma acc loop
         for (int n = 0; n < count; n++)
             STENCIL(n % nx, n % plane / nx, n / plane);
+    }
+}
+
+static void axis_by_axis(PARAMETERS) {
+#pragma acc parallel loop present(g, a, b)
+    for (size_t n = 0; n < (size_t)count; n++) {
+        Box at = g->origin;
+        size_t rest = n;
+        for (int axis = 0; axis < 2; axis++) {
+            at.len[axis] += rest % g->box->len[axis];
+            rest /= g->box->len[axis];
+        }
+        at.len[2] += rest;
+        STENCIL(at.len[0], at.len[1], at.len[2]);
     }
 }
 
@@ -192,8 +207,8 @@ static void check_unread_divisor(const Grid *g, int count) {
 }
 
 int main(void) {
-    void (*const sweeps[])(PARAMETERS) = {nest, products, behind_a_pointer, through_a_copy,
-                                          read_before};
+    void (*const sweeps[])(PARAMETERS) = {nest,           products,    behind_a_pointer,
+                                          through_a_copy, read_before, axis_by_axis};
     for (int k = 0; k < CELLS; k++)
         a[k] = (float)pattern(k);
     for (int k = 0; k < COUNT(sweeps); k++)
