@@ -129,7 +129,7 @@ static void choose_member(MemberChoice *choice, const IrKernel *kernel, Member m
         reason = arena_format(choice->arena, "a launch reads at most %d members", MOST_MIRRORS);
     if (reason && steers)
         decline(choice, (DeclinedMember){kernel->at, name, reason});
-    if (reason || (!steers && index >= MOST_FOR_ADDRESSES))
+    if (reason || index >= (steers ? MOST_MIRRORS : MOST_FOR_ADDRESSES))
         return;
     if (index == choice->count) {
         vector_push(choice->arena, &prepared->parameters,
