@@ -220,8 +220,8 @@ static void mirror_in_tests(const MemberChoice *choice, const LoadingTests *test
     vector_each(test, tests) {
         uint64_t needed = 0;
         state.needed = &needed;
-        const IrExpr *holds = replace_loads(&state, **test);
-        if (holds->has_load || !state.known) {
+        const IrExpr *holds = state.known ? replace_loads(&state, **test) : NULL;
+        if (!holds || holds->has_load) {
             **test = ir_integer(scope, IR_I32, 0);
             continue;
         }
