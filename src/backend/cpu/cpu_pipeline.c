@@ -34,6 +34,7 @@ const Pass cpu_passes_after_planning[] = {
     {"open-sums", open_sums},
     {"hoist-out-of-rows", hoist_out_of_rows},
     {"spread-sums", spread_sums},
+    {"pair-gathers", pair_gathers},
     {"stream-stores", stream_stores},
     {"vectorize", vectorize},
     {"prefetch", prefetch_columns},

@@ -50,6 +50,7 @@ void open_sums(PassContext *context);
 void tile_blocks(PassContext *context);
 void jam_loops(PassContext *context);
 void spread_sums(PassContext *context);
+void pair_gathers(PassContext *context);
 void stream_stores(PassContext *context);
 void prefetch_columns(PassContext *context);
 void scout_loops(PassContext *context);
@@ -62,6 +63,9 @@ int count_written_accesses(Arena *arena, const IrBlock *body);
 
 /* The rewrite of open_sums, for code that is only priced. Gives the loops that it opened. */
 IrBlock open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end);
+
+/* Whether it is a small independent loop whose reductions, one at least, all add reals. */
+bool is_plain_sum(IrScope *scope, const IrStmt *loop, int most_nodes);
 
 /* The stores of the loop that could bypass the cache, as bytes for each trip. */
 int64_t streamed_bytes(IrScope *scope, const IrStmt *loop);

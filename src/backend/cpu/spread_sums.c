@@ -11,9 +11,9 @@
 
 enum { PARTS = 2, MOST_NODES = 32 };
 
-static bool waits_for_its_sums(IrScope *scope, const IrStmt *loop) {
-    if (!is_row_loop(loop) || !counts_up_by_one(loop) || !suits_simd_pragma(scope, loop) ||
-        ir_all_exprs(scope->arena, &loop->body).count > MOST_NODES)
+bool is_plain_sum(IrScope *scope, const IrStmt *loop, int most_nodes) {
+    if (!ir_is_parallel_loop(loop) || !counts_up_by_one(loop) || !suits_simd_pragma(scope, loop) ||
+        ir_all_exprs(scope->arena, &loop->body).count > most_nodes)
         return false;
     vector_each(reduction, &loop->loop.reductions)
         if (reduction->op != IR_REDUCE_ADD || !ir_is_real(reduction->variable->type))
@@ -24,7 +24,7 @@ static bool waits_for_its_sums(IrScope *scope, const IrStmt *loop) {
 static bool spread_in_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
     const PassContext *context = passed;
     IrScope *scope = builder->scope;
-    if (!waits_for_its_sums(scope, loop))
+    if (!is_row_loop(loop) || !is_plain_sum(scope, loop, MOST_NODES))
         return false;
     const IrExpr *trips = ir_hold(builder, trip_count(scope, loop, IR_I64));
     const IrExpr *each = ir_hold(builder, ir_binary_with(scope, IR_DIVIDE, trips, PARTS));

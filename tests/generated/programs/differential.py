@@ -72,6 +72,7 @@ HOST_SIGNS = {
     "prefetch": r"remark: .*prefetches down",
     "scout": r"remark: a short copy of the loop",
     "halves": r"remark: .*halves side by side",
+    "pairs": r"remark: .*values in pairs",
     "sums": r"remark: .*only adds up",  # under fast math
 }
 VARIANT_KINDS = [*["stencils", "lanes", "tables"] * 2, "stencils", "lanes", "matrices", "nests"]

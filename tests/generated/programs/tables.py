@@ -25,9 +25,10 @@ class TableProgram:
     def products(self, leaf, count):
         return " + ".join(f"({leaf()} - {leaf()} * i0) * ({leaf()} + 1)" for _ in range(count))
 
-    def inner_sum(self, head, terms):
+    def inner_sum(self, head, terms, directive=""):
         body = [Node(f"sum += {term};") for term in terms]
-        loop = Node("for (int k = 0; k < length[i]; k++) {", [Node(head, needed=True), *body], "}")
+        start = f"{directive}for (int k = 0; k < length[i]; k++) {{"
+        loop = Node(start, [Node(head, needed=True), *body], "}")
         first = Node(f"{self.type} sum = 0.5, i0 = i % 3;", needed=True)
         return [first, loop, Node("out[i] = sum;")]
 
@@ -44,6 +45,12 @@ class TableProgram:
         term = self.random.choice(["x", "x * a[k]", "x > i0 ? x : -1", "x * at[kind[i * n + k]]"])
         clauses = f"vector({self.random.choice([2, 4, 8])}) lanes(8)"
         return clauses, "", self.inner_sum(head, [term]), "n * n"
+
+    def sparse_rows(self):
+        head = "int column = kind[i * n + k];"
+        term = self.random.choice(["a[i * n + k] * at[column]", "at[column] - i0", "a[column % n]"])
+        body = self.inner_sum(head, [term], "#pragma acc loop reduction(+ : sum)\n")
+        return "vector(1)", "", body, "n * n"
 
     def columns(self):
         update = Node(f"sum += a[k * {PITCH} + i]{self.random.choice(['', ' * k', ' - k'])};")
@@ -108,6 +115,7 @@ class TableProgram:
 
     def build(self):
         kinds = [self.look_up, self.row_sums, self.columns, self.strided, self.updates, self.total]
+        kinds.append(self.sparse_rows)
         functions = [self.function(kind) for kind in kinds]
         calls = [self.call(name, length) for name, _, length in functions]
         runner = Node(f"\nstatic void run_{self.seed}(void) {{", calls, "}", needed=True)

@@ -128,9 +128,10 @@ static bool hoist_out_of_uneven(const IrBuilder *builder, IrStmt *loop, void *un
     return true;
 }
 
-static VectorLoop start_loop(IrScope *scope, const IrStmt *loop, int lanes, const Target *target) {
-    VectorLoop state = {{scope, lanes, lanes * 8 > target->cpu.vector_bytes ? IR_I32 : IR_I64,
-                         &target->cpu, ir_new_scalar(scope, "lane", IR_I64), loop->loop.reductions,
+static VectorLoop start_loop(IrScope *scope, const IrStmt *loop, int lanes,
+                             const CpuAttributes *cpu) {
+    VectorLoop state = {{scope, lanes, lanes * 8 > cpu->vector_bytes ? IR_I32 : IR_I64, cpu,
+                         ir_new_scalar(scope, "lane", IR_I64), loop->loop.reductions,
                          .vectors.arena = scope->arena},
                         ir_clone_head(&(IrRenaming){.scope = scope}, loop),
                         ir_use(scope, ir_new_scalar(scope, NULL, IR_I64)),
@@ -291,6 +292,13 @@ static void run_steps(VectorLoop *state, const IrBuilder *builder, int copies) {
 }
 
 /* Each lane has a total of its own. */
+static void start_totals(Lockstep *lockstep, const IrBuilder *builder) {
+    IrScope *scope = builder->scope;
+    vector_each(reduction, &lockstep->reductions)
+        ir_assign(builder, vector_of(lockstep, reduction->variable),
+                  ir_spread(scope, reduction_identity(scope, *reduction), lockstep->lanes));
+}
+
 static void join_lanes(Lockstep *lockstep, const IrBuilder *builder, const IrStmt *loop) {
     IrScope *scope = builder->scope;
     vector_each(reduction, &lockstep->reductions) {
@@ -326,9 +334,24 @@ static void remark_on(const VectorLoop *state, int copies, Diagnostics *diagnost
 
 IrBlock vector_trial(IrScope *scope, const IrStmt *loop, int lanes, const Target *target) {
     IrBlock code = {0};
-    VectorLoop state = start_loop(scope, loop, lanes, target);
+    VectorLoop state = start_loop(scope, loop, lanes, &target->cpu);
     run_usual(&state, &(IrBuilder){scope, &code, loop->at}, 1, all_lanes(&state.lockstep));
     return code;
+}
+
+void vectorize_without_masks(const IrBuilder *builder, IrStmt *loop, int lanes, int copies) {
+    IrScope *scope = builder->scope;
+    CpuAttributes any = {.vector_bytes = lanes * 8};
+    hold_bounds(builder, &(Nest){1, .loops = {loop}});
+    VectorLoop state = start_loop(scope, loop, lanes, &any);
+    const IrExpr *trips = ir_hold(builder, trip_count(scope, loop, IR_I64));
+    ir_assign(builder, state.position->variable, ir_integer(scope, IR_I64, 0));
+    start_totals(&state.lockstep, builder);
+    run_whole_vectors(&state, builder, trips, copies);
+    join_lanes(&state.lockstep, builder, loop);
+    IrStmt *rest = add_part_of_loop(builder, loop, state.position, trips);
+    rest->body = loop->body;
+    make_in_order(rest);
 }
 
 static bool vectorize_loop(const IrBuilder *builder, IrStmt *loop, void *passed) {
@@ -337,11 +360,9 @@ static bool vectorize_loop(const IrBuilder *builder, IrStmt *loop, void *passed)
     IrScope *scope = builder->scope;
     if (!gets_lanes(schedule, loop) || lockstep_obstacle(scope, loop))
         return false;
-    VectorLoop state = start_loop(scope, loop, schedule->vector, context->target);
+    VectorLoop state = start_loop(scope, loop, schedule->vector, &context->target->cpu);
     state.lockstep.streams = launch_streams(context);
-    vector_each(reduction, &loop->loop.reductions)
-        ir_assign(builder, vector_of(&state.lockstep, reduction->variable),
-                  ir_spread(scope, reduction_identity(scope, *reduction), schedule->vector));
+    start_totals(&state.lockstep, builder);
     run_steps(&state, builder, schedule->coarsen[0]);
     join_lanes(&state.lockstep, builder, loop);
     remark_on(&state, schedule->coarsen[0], context->diagnostics);

@@ -3,9 +3,13 @@
 #ifndef HEDDLE_VECTORIZE_H
 #define HEDDLE_VECTORIZE_H
 
+#include "ir/build.h"
 #include "transform/passes.h"
 
 void vectorize(PassContext *context);
+
+/* Adds the loop in whole vectors, and what is left in order. It needs nothing of the processor. */
+void vectorize_without_masks(const IrBuilder *builder, IrStmt *loop, int lanes, int copies);
 
 /* Why the loop's iterations cannot run in lockstep, for a remark; or NULL. */
 const char *lockstep_obstacle(IrScope *scope, const IrStmt *loop);
