@@ -13,6 +13,7 @@ enum {
     FIRST_ALLOWANCE = 25000000,
     REPAYMENT = 8,         /* a kernel pays for a step that takes this part of its own time */
     SHARED_REPAYMENT = 16, /* all work pays for this part in planning, and as much in compiling */
+    LEAST_SHARE = 32,      /* of all work, for a kernel that others pay for */
     PARSING_PER_BYTE = 40,
     PREPARING = 200000,
     PREPARING_PER_NODE = 2000,
@@ -69,10 +70,12 @@ static bool spend_if(bool may, int64_t ns) {
     return may;
 }
 
-bool afford_preparing(int64_t unparsed_bytes, int nodes, int64_t own_ns) {
+bool afford_preparing(int64_t unparsed_bytes, int nodes, int64_t own_ns, bool may_join_wave) {
     int64_t ns =
         unparsed_bytes * PARSING_PER_BYTE + PREPARING + (int64_t)nodes * PREPARING_PER_NODE;
-    return spend_if(is_covered(ns) || is_repaid(ns, own_ns, false), ns);
+    int64_t all_ns = (earned + likely_earned) * SHARED_REPAYMENT;
+    bool matters = may_join_wave || own_ns >= all_ns / LEAST_SHARE;
+    return spend_if((matters && is_covered(ns)) || is_repaid(ns, own_ns, false), ns);
 }
 
 bool afford_planning(int nodes, int64_t own_ns) {

@@ -1,6 +1,7 @@
 /* What the host's kernels may spend on getting variants. All times are predicted, in nanoseconds.
  *
  *   - Preparing and planning take a few milliseconds, from one allowance for the whole process.
+ *     A kernel that does next to none of its work must repay them by itself.
  *   - A variant is compiled once its kernel has run eight times as long as that takes, or sooner if
  *     the other kernels' work pays for it. What the process leaves is compiled after its end. */
 #ifndef HEDDLE_HOST_EARNING_H
@@ -20,7 +21,7 @@ void earn_by_launch(int64_t work, int64_t sure_work, int threads);
 
 /* Each takes its time from the allowance, if the kernel may have it after running for `own_ns`.
  * Preparing comes first, since wavefronts need it of small kernels too. */
-bool afford_preparing(int64_t unparsed_bytes, int nodes, int64_t own_ns);
+bool afford_preparing(int64_t unparsed_bytes, int nodes, int64_t own_ns, bool may_join_wave);
 bool afford_planning(int nodes, int64_t own_ns);
 
 /* A variant's way to its code. */

@@ -133,7 +133,8 @@ static HostKernel *earned_kernel(const HostLaunch *launch) {
     if (work < LEAST_WORK && host_variant_policy() != VARIANTS_EAGER)
         return NULL;
     int64_t bytes = jit_has_parsed(embedded->module) ? 0 : (int64_t)embedded->module->ir_bytes;
-    if (!afford_preparing(bytes, embedded->nodes, least_ns(work, launch->threads)))
+    if (!afford_preparing(bytes, embedded->nodes, least_ns(work, launch->threads),
+                          launch->wants_sweep))
         return NULL;
     DEFAULT_FLOATING_POINT;
     kernel = jit_host_kernel(embedded);
