@@ -5,7 +5,37 @@
 #include "ir/power.h"
 #include "ir/walk.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+const IrExpr *real_constant(IrScope *scope, IrType type, long double value) {
+    double high = (double)value;
+    if (high == value || isnan(value))
+        return ir_real(scope, type, high);
+    int exponent = ilogbl(value);
+    if (exponent > 900 || exponent < -900) {
+        int step = exponent > 0 ? 900 : -900;
+        return ir_binary(scope, IR_MULTIPLY, real_constant(scope, type, ldexpl(value, -step)),
+                         ir_real(scope, type, ldexp(1, step)));
+    }
+    return ir_binary(scope, IR_ADD, ir_real(scope, type, high),
+                     ir_real(scope, type, (double)(value - high)));
+}
+
+long double extended_from_hex(const char *digits) {
+    enum { SIGNIFICAND_DIGITS = 16, SIGN = 0x8000, NOT_FINITE = 0x7FFF, BIAS = 16383 + 63 };
+    size_t length = strspn(digits, "0123456789ABCDEFabcdef");
+    unsigned top = 0;
+    for (; length > SIGNIFICAND_DIGITS; length--, digits++)
+        top = top * 16 + (unsigned)strtoul((char[]){*digits, 0}, NULL, 16);
+    uint64_t significand = strtoull(digits, NULL, 16);
+    int exponent = (int)(top % SIGN);
+    long double size = exponent != NOT_FINITE ? ldexpl(significand, exponent + !exponent - BIAS)
+                       : significand << 1     ? NAN
+                                              : INFINITY;
+    return top & SIGN ? -size : size;
+}
 
 static const IrExpr *fused(IrScope *scope, const IrExpr *product, bool negate,
                            const IrExpr *addend) {

@@ -4,6 +4,12 @@
 
 #include "ir/build.h"
 
+/* Constants are doubles, so a long double is the sum of two, scaled where it is out of range. */
+const IrExpr *real_constant(IrScope *scope, IrType type, long double value);
+
+/* The x87 number with these bits, as LLVM and MLIR print them. */
+long double extended_from_hex(const char *digits);
+
 enum { MAY_FUSE_LEFT = 1, MAY_FUSE_RIGHT = 2 };
 
 /* `left op right`. A sum or difference is fused with a product among the operands of `may_fuse`. */

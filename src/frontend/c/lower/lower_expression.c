@@ -2,9 +2,8 @@
 #include "frontend/c/lower/lower.h"
 
 #include "analysis/reductions.h"
+#include "frontend/arithmetic.h"
 #include "ir/walk.h"
-
-#include <math.h>
 
 /* A longer chain of operators is cut into statements, so that no later walk goes very deep. */
 enum { MAX_CHAIN = 100 };
@@ -26,22 +25,6 @@ IrType common_type(IrType a, IrType b) {
     if (ir_is_complex(a) || ir_is_complex(b))
         return (IrType)(real - IR_F32 + IR_C32);
     return real < IR_I32 ? IR_I32 : real;
-}
-
-/* Constants are doubles, so a long double is the sum of two, scaled where it is out of range. */
-static const IrExpr *real_constant(Body *body, IrType type, long double value) {
-    IrScope *scope = body->scope;
-    double high = (double)value;
-    if (high == value)
-        return ir_real(scope, type, high);
-    int exponent = ilogbl(value);
-    if (exponent > 900 || exponent < -900) {
-        int step = exponent > 0 ? 900 : -900;
-        return ir_binary(scope, IR_MULTIPLY, real_constant(body, type, ldexpl(value, -step)),
-                         ir_real(scope, type, ldexp(1, step)));
-    }
-    return ir_binary(scope, IR_ADD, ir_real(scope, type, high),
-                     ir_real(scope, type, (double)(value - high)));
 }
 
 const IrExpr *conjugate(Body *body, const IrExpr *value) {
@@ -272,7 +255,7 @@ static const IrExpr *lower_node(Body *body, const Expr *expr) {
     case EXPR_INTEGER:
         return ir_integer(body->scope, expr->type->ir, expr->integer);
     case EXPR_REAL:
-        return real_constant(body, expr->type->ir, expr->real);
+        return real_constant(body->scope, expr->type->ir, expr->real);
     case EXPR_STRING:
     case EXPR_SYMBOL:
     case EXPR_LITERAL:

@@ -4,6 +4,8 @@
 #include "frontend/arithmetic.h"
 #include "ir/library.h"
 
+#include <string.h>
+
 /* ---- Types and signs ---- */
 
 static bool is_bit(LLVMValueRef value) {
@@ -67,18 +69,16 @@ const IrExpr *cxx_with_sign(CxxLifter *lifter, const IrExpr *value, bool is_sign
 
 /* ---- Constants ---- */
 
-static const IrExpr *real_constant(CxxLifter *lifter, LLVMValueRef constant, IrType type) {
+/* LLVM's C interface gives more than a double only as text. */
+static long double real_value(LLVMValueRef constant) {
     LLVMBool is_rounded;
-    double value = LLVMConstRealGetDouble(constant, &is_rounded);
-    if (!is_rounded || value - value != 0)
-        return is_rounded && value == value
-                   ? cxx_refuse(lifter,
-                                "device code cannot have a constant beyond a double's range")
-                   : ir_real(lifter->scope, type, value);
-    LLVMValueRef rest = LLVMBuildFSub(lifter->program->builder, constant,
-                                      LLVMConstReal(LLVMTypeOf(constant), value), "");
-    return ir_binary(lifter->scope, IR_ADD, ir_real(lifter->scope, type, value),
-                     ir_real(lifter->scope, type, LLVMConstRealGetDouble(rest, &is_rounded)));
+    long double value = LLVMConstRealGetDouble(constant, &is_rounded);
+    if (!is_rounded || llvm_kind(constant) != LLVMX86_FP80TypeKind)
+        return value;
+    char *text = LLVMPrintValueToString(constant);
+    value = extended_from_hex(strstr(text, "0xK") + strlen("0xK"));
+    LLVMDisposeMessage(text);
+    return value;
 }
 
 const IrExpr *cxx_constant(CxxLifter *lifter, LLVMValueRef constant) {
@@ -92,7 +92,7 @@ const IrExpr *cxx_constant(CxxLifter *lifter, LLVMValueRef constant) {
         return cxx_constant(
             lifter, LLVMConstBitCast(constant, LLVMInt16TypeInContext(lifter->program->context)));
     if (LLVMIsAConstantFP(constant))
-        return real_constant(lifter, constant, type);
+        return real_constant(lifter->scope, type, real_value(constant));
     if (LLVMIsAConstantExpr(constant))
         return cxx_compute(lifter, constant);
     return cxx_refuse(lifter, "device code cannot take the address of the function '%s'",

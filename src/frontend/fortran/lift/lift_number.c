@@ -1,6 +1,7 @@
 /* Operations on numbers and logicals. */
 #include "frontend/fortran/lift/lift.h"
 
+#include "frontend/arithmetic.h"
 #include "ir/library.h"
 
 #include <math.h>
@@ -86,7 +87,7 @@ const IrExpr *clamped(Lifter *lifter, const IrExpr *extent) {
 
 /* ---- Constants and conversions ---- */
 
-static const IrExpr *real_constant(Lifter *lifter, IrType type, const char *digits) {
+static const IrExpr *real_of_digits(Lifter *lifter, IrType type, const char *digits) {
     IrScope *scope = lifter->scope;
     if (starts_with(digits, "0x") && type != IR_F80) {
         uint64_t bits = strtoull(digits, NULL, 16);
@@ -102,18 +103,16 @@ static const IrExpr *real_constant(Lifter *lifter, IrType type, const char *digi
     }
     if (type != IR_F80)
         return ir_real(scope, type, type == IR_F32 ? strtof(digits, NULL) : strtod(digits, NULL));
-    long double value = strtold(digits, NULL);
-    double high = (double)value, low = (double)(value - high);
-    if (starts_with(digits, "0x") || (long double)high + low != value)
-        lift_refuse(lifter, "device code does not support this constant of kind 10");
-    return ir_binary(scope, IR_ADD, ir_real(scope, type, high), ir_real(scope, type, low));
+    return real_constant(scope, type,
+                         starts_with(digits, "0x") ? extended_from_hex(digits + strlen("0x"))
+                                                   : strtold(digits, NULL));
 }
 
 static Lifted lift_constant(Lifter *lifter, const MlirOp *op) {
     IrType type = result_type(lifter, op);
     MlirSpan value = mlir_attribute(op, "value");
     return number(ir_is_real(type) && value.start
-                      ? real_constant(lifter, type, value.start)
+                      ? real_of_digits(lifter, type, value.start)
                       : ir_integer(lifter->scope, type, span_integer(value)));
 }
 
