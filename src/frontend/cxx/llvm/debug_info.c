@@ -251,19 +251,41 @@ DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type) {
     return result;
 }
 
-static void add_members(const CxxProgram *program, DebugType record, int64_t start,
-                        DebugMembers *members) {
+/* A member or a base that each object of a class has. */
+typedef struct {
+    DebugMember member;
+    unsigned flags; /* LLVMDIFlags */
+} DebugPart;
+typedef VECTOR(DebugPart) DebugParts;
+
+/* The flags of a part that does not lie at a fixed byte. */
+enum { IRREGULAR_PART = LLVMDIFlagBitField | LLVMDIFlagVirtual };
+
+static DebugParts parts_of(const CxxProgram *program, DebugType record) {
     LlvmValues elements = operands_of(program, debug_operand(program, record.node, TYPE_ELEMENTS));
+    DebugParts parts = {0};
     vector_each(element, &elements) {
         LLVMMetadataRef node = LLVMValueAsMetadata(*element);
         int tag = LLVMGetDINodeTag(node);
         if ((tag != TAG_MEMBER && tag != TAG_INHERITANCE) ||
-            LLVMDITypeGetFlags(node) & (LLVMDIFlagStaticMember | LLVMDIFlagBitField |
-                                        LLVMDIFlagVirtual | LLVMDIFlagArtificial))
+            LLVMDITypeGetFlags(node) & LLVMDIFlagStaticMember)
             continue;
         DebugMember member = {string_operand(program, node, SCOPE_NAME),
-                              start + (int64_t)LLVMDITypeGetOffsetInBits(node) / 8,
+                              (int64_t)LLVMDITypeGetOffsetInBits(node) / 8,
                               debug_operand(program, node, TYPE_BASE), record.is_closure};
+        vector_push(program->arena, &parts, (DebugPart){member, LLVMDITypeGetFlags(node)});
+    }
+    return parts;
+}
+
+static void add_members(const CxxProgram *program, DebugType record, int64_t start,
+                        DebugMembers *members) {
+    DebugParts parts = parts_of(program, record);
+    vector_each(part, &parts) {
+        if (part->flags & (IRREGULAR_PART | LLVMDIFlagArtificial))
+            continue;
+        DebugMember member = part->member;
+        member.offset += start;
         if (member.name && strcmp(member.name, "__this") == 0)
             member.name = "this";
         if (member.name)
@@ -281,21 +303,13 @@ DebugMembers debug_members(const CxxProgram *program, LLVMMetadataRef record) {
     return members;
 }
 
-static bool add_member_runs(const CxxProgram *program, DebugType record, int64_t start,
-                            DebugRuns *runs) {
-    LlvmValues elements = operands_of(program, debug_operand(program, record.node, TYPE_ELEMENTS));
-    vector_each(element, &elements) {
-        LLVMMetadataRef node = LLVMValueAsMetadata(*element);
-        int tag = LLVMGetDINodeTag(node);
-        if ((tag != TAG_MEMBER && tag != TAG_INHERITANCE) ||
-            LLVMDITypeGetFlags(node) & LLVMDIFlagStaticMember)
-            continue;
-        LLVMMetadataRef type = debug_operand(program, node, TYPE_BASE);
-        if (LLVMDITypeGetFlags(node) & (LLVMDIFlagBitField | LLVMDIFlagVirtual) ||
-            !debug_add_runs(program, type, start + (int64_t)LLVMDITypeGetOffsetInBits(node) / 8,
-                            debug_type(program, type).bytes, runs))
+static bool add_member_runs(const CxxProgram *program, DebugType record, DebugRuns *runs) {
+    DebugParts parts = parts_of(program, record);
+    vector_each(part, &parts)
+        if (part->flags & IRREGULAR_PART ||
+            !debug_add_runs(program, part->member.type, part->member.offset,
+                            debug_type(program, part->member.type).bytes, runs))
             return false;
-    }
     return LLVMGetDINodeTag(record.node) != TAG_UNION;
 }
 
@@ -307,7 +321,7 @@ bool debug_add_runs(const CxxProgram *program, LLVMMetadataRef type, int64_t off
     DebugRuns each = {0};
     if (own.kind == DEBUG_SCALAR)
         vector_push(program->arena, &each, (DebugRun){own.scalar, own.is_bool, 0, own.bytes});
-    else if (own.kind != DEBUG_RECORD || !add_member_runs(program, own, 0, &each))
+    else if (own.kind != DEBUG_RECORD || !add_member_runs(program, own, &each))
         return false;
     if (each.count == 1 && each.items[0].bytes == own.bytes)
         each.items[0].bytes = own.bytes = bytes;
