@@ -46,11 +46,16 @@ bool waits_have_sure_one(const LaunchWaits *waits) {
     return false;
 }
 
-int waits_count(const LaunchWaits *waits, int launches) {
+static int waits_count(const LaunchWaits *waits, int launches) {
     int count = 0;
     for (int k = 0; k < launches; k++)
         count += waits->awaited.items[k];
     return count;
+}
+
+bool waits_take_inner_loop(LaunchWaits *laps, bool steps_differ) {
+    waits_make_optional(laps);
+    return steps_differ && laps->awaited.count && !waits_count(laps, laps->awaited.count);
 }
 
 bool waits_allow_gain(const LaunchWaits *waits, bool is_loop) {

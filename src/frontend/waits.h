@@ -22,7 +22,11 @@ void waits_make_optional(LaunchWaits *waits);
 void waits_await_last(LaunchWaits *waits);
 bool waits_end_in_one(const LaunchWaits *waits);
 bool waits_have_sure_one(const LaunchWaits *waits);
-int waits_count(const LaunchWaits *waits, int launches);
+
+/* Makes optional the launches of an inner loop, if a unit may take that in: one over the parts of a
+ * job, such as the layers of a halo. A loop whose steps are alike, or wait, does better as a unit
+ * of its own. */
+bool waits_take_inner_loop(LaunchWaits *laps, bool steps_differ);
 
 /* There is nothing to gain unless some launch is held back until another comes. */
 bool waits_allow_gain(const LaunchWaits *waits, bool is_loop);

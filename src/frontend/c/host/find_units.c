@@ -524,18 +524,13 @@ static bool read_laps(const Finder *finder, const Frame *frame, const Stmt *loop
     return true;
 }
 
-/* One over the parts of a job, such as the layers of a halo. A loop whose steps are alike, or wait,
- * does better as a unit of its own. */
 static bool read_inner_loop(const Finder *finder, const Frame *frame, const Stmt *loop,
                             RegionRun *run) {
     RegionRun laps = {0};
     bool steps_differ = false;
-    if ((loop->setup && !read_run(finder, frame, loop->setup, run)) ||
-        !read_laps(finder, frame, loop, &laps, &steps_differ) || !steps_differ ||
-        waits_count(&laps.waits, laps.waits.awaited.count))
-        return false;
-    waits_make_optional(&laps.waits);
-    return extend(finder, run, &laps);
+    return (!loop->setup || read_run(finder, frame, loop->setup, run)) &&
+           read_laps(finder, frame, loop, &laps, &steps_differ) &&
+           waits_take_inner_loop(&laps.waits, steps_differ) && extend(finder, run, &laps);
 }
 
 /* The loop around a unit. OpenMP may have collapsed it with one around it. */

@@ -263,19 +263,15 @@ static bool read_host_branch(FortranFront *front, const CallFrame *frame, const 
     return true;
 }
 
-/* One over the parts of a job, such as the layers of a halo. A loop whose steps are alike, or wait,
- * does better as a unit of its own. */
 static bool read_inner_loop(FortranFront *front, const CallFrame *frame, const MlirOp *loop,
                             HostRun *run) {
     const MlirOp *store = index_store(mlir_argument(mlir_entry(loop, 0), 1));
     const FortranVariable *index =
         store ? resolved(frame, variable_of(mlir_operand(store, 1))) : NULL;
-    if (!index || !read_host_region(front, frame, loop, 0, run) || !run->waits.awaited.count ||
-        !has_storage(&run->read, storage_of(front, index)))
+    if (!index || !read_host_region(front, frame, loop, 0, run))
         return false;
     make_way_for(run, run);
-    waits_make_optional(&run->waits);
-    return !waits_count(&run->waits, run->waits.awaited.count);
+    return waits_take_inner_loop(&run->waits, has_storage(&run->read, storage_of(front, index)));
 }
 
 /* Fills the empty `run`, if the operation is one. */
