@@ -11,7 +11,7 @@
 
 #include "frontend/c/lower/lower.h"
 
-/* The statements are such as find_units.c takes. `sites` has each region's, by its directive;
+/* The statements are such as region_runs.h takes. `sites` has each region's, by its directive;
  * `awaited` is by launch. */
 IrUnit record_unit(const Front *front, const Table *sites, const Stmt *const *statements, int count,
                    const bool *awaited, bool is_open);
