@@ -6,7 +6,7 @@
 #include "analysis/variables.h"
 #include "ir/build.h"
 
-enum { SCANNED_AS_CONDITION = DECIDES_DIVISOR << 1 };
+enum { SCANNED_AS_CONDITION = DECIDES_OFFSET << 1 };
 
 typedef struct {
     Arena *arena;
@@ -115,7 +115,7 @@ static void scan_expr(CandidateSearch *search, const IrExpr *expr, bool in_addre
         is_uniform(search, a) != is_uniform(search, b))
         mark(search, is_uniform(search, a) ? a : b, DECIDES_STRIDE);
     if (in_address && expr->op == IR_VARIABLE && expr->variable->is_bound)
-        mark(search, expr, DECIDES_STRIDE);
+        mark(search, expr, DECIDES_OFFSET);
     if (ir_is_integer(expr->type) && (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) &&
         is_uniform(search, b) && !is_uniform(search, a))
         mark(search, b, DECIDES_DIVISOR);
@@ -159,8 +159,11 @@ SpecializationCandidates find_specialization_candidates(const IrScope *scope,
 }
 
 const char *specialization_roles_text(Arena *arena, unsigned roles) {
-    static const char *const names[] = {"a branch", "a trip count", "a stride", "a divisor"};
+    static const char *const names[] = {"a branch", "a trip count", "a stride", "a divisor",
+                                        "an offset"};
     Text text = {.arena = arena};
+    if (roles & DECIDES_STRIDE) /* each of Fortran's strides is marked as both */
+        roles &= ~DECIDES_OFFSET;
     for (int k = 0; k < COUNT_OF(names); k++) {
         if (!(roles >> k & 1))
             continue;

@@ -4,7 +4,13 @@
 
 #include "ir/kernel.h"
 
-enum { DECIDES_BRANCH = 1, DECIDES_TRIPS = 2, DECIDES_STRIDE = 4, DECIDES_DIVISOR = 8 };
+enum {
+    DECIDES_BRANCH = 1,
+    DECIDES_TRIPS = 2,
+    DECIDES_STRIDE = 4,
+    DECIDES_DIVISOR = 8,
+    DECIDES_OFFSET = 16, /* of an array's elements, as a lower bound does */
+};
 
 typedef struct {
     const IrExpr *value; /* an integer: a parameter, or the load of a member (places.h) */

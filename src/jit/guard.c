@@ -232,7 +232,8 @@ double key_of(const Guard *guard, const Situation *situation, OptionSet unsteady
         if (!(unsteady >> k & 1) && is_wanted(guard, option, value)) {
             key->fixed |= (OptionSet)1 << k;
             key->values[k] = value;
-        } else if (option->roles & DECIDES_STRIDE && value % WIDEST_ACCESS_BYTES == 0) {
+        } else if (option->roles & (DECIDES_STRIDE | DECIDES_OFFSET) &&
+                   value % WIDEST_ACCESS_BYTES == 0) {
             key->round |= (OptionSet)1 << k;
         }
     }
