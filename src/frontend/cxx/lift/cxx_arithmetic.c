@@ -216,18 +216,39 @@ static const IrExpr *compute_address(CxxLifter *lifter, LLVMValueRef address) {
     return lifter->failed ? result : ir_offset(lifter->scope, result, offset);
 }
 
-/* `new T[n]` asks whether its size wraps. */
-static const IrExpr *checked_part(CxxLifter *lifter, LLVMValueRef call, unsigned number) {
+/* Whether `wrapped` differs from the true result. All three are unsigned, whatever `is_signed`. */
+static const IrExpr *overflows(CxxLifter *lifter, IrOp op, bool is_signed, const IrExpr *left,
+                               const IrExpr *right, const IrExpr *wrapped) {
     IrScope *scope = lifter->scope;
-    bool adds = starts_with(llvm_callee(call), "llvm.uadd");
+    if (op != IR_MULTIPLY && !is_signed)
+        return ir_binary(scope, IR_LESS, op == IR_ADD ? wrapped : left,
+                         op == IR_ADD ? left : right);
+    left = cxx_with_sign(lifter, left, is_signed);
+    right = cxx_with_sign(lifter, right, is_signed);
+    wrapped = cxx_with_sign(lifter, wrapped, is_signed);
+    if (op != IR_MULTIPLY)
+        return ir_binary(scope, IR_NOT_EQUAL, ir_binary_with(scope, IR_LESS, right, 0),
+                         ir_binary(scope, op == IR_ADD ? IR_LESS : IR_GREATER, wrapped, left));
+    const IrExpr *differs =
+        ir_binary(scope, IR_NOT_EQUAL, ir_binary(scope, IR_DIVIDE, wrapped, right), left);
+    if (is_signed) /* the least number is its own negative, and cannot be divided by -1 */
+        differs = ir_select(
+            scope, ir_binary_with(scope, IR_EQUAL, right, -1),
+            ir_binary_with(scope, IR_LESS, ir_binary(scope, IR_AND, wrapped, left), 0), differs);
+    return ir_binary(scope, IR_LOGICAL_AND, ir_truth(scope, right), differs);
+}
+
+/* As `new T[n]` and std::lcm ask: the result, or whether it has wrapped. */
+static const IrExpr *checked_part(CxxLifter *lifter, LLVMValueRef call, unsigned number) {
+    const char *name = llvm_callee(call) + strlen("llvm.");
+    IrOp op = name[1] == 'a' ? IR_ADD : name[1] == 's' ? IR_SUBTRACT : IR_MULTIPLY;
     const IrExpr *left = cxx_with_sign(lifter, cxx_operand(lifter, call, 0), false);
     const IrExpr *right = cxx_as(lifter, left->type, cxx_operand(lifter, call, 1));
-    if (!number || lifter->failed)
-        return ir_binary(scope, adds ? IR_ADD : IR_MULTIPLY, left, right);
-    const IrExpr *most = ir_integer(scope, left->type, -1);
-    return ir_binary(scope, IR_LOGICAL_AND, ir_truth(scope, right),
-                     ir_binary(scope, IR_GREATER, left,
-                               ir_binary(scope, adds ? IR_SUBTRACT : IR_DIVIDE, most, right)));
+    if (is_bit(LLVMGetOperand(call, 0)))
+        return cxx_refuse(lifter, "device code cannot test a bool for overflow");
+    const IrExpr *wrapped = ir_binary(lifter->scope, op, left, right);
+    return number && !lifter->failed ? overflows(lifter, op, *name == 's', left, right, wrapped)
+                                     : wrapped;
 }
 
 const IrExpr *cxx_part(CxxLifter *lifter, LLVMValueRef whole, unsigned number) {

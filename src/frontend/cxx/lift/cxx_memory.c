@@ -179,9 +179,8 @@ const IrExpr *cxx_address(CxxLifter *lifter, CxxObject *object) {
         return cxx_refuse(lifter, "device code cannot use '%s', which is thread-local",
                           object->name);
     } else if (word_matches(llvm_name(value), "_ZTV* _ZTI*")) {
-        return cxx_refuse(
-            lifter,
-            "device code cannot make an object that has virtual functions, or ask for its type");
+        return cxx_refuse(lifter, "device code cannot make an object that has virtual functions or "
+                                  "bases, or ask for its type");
     } else if (lifter->capturing) {
         cxx_capture(lifter, object);
     } else {

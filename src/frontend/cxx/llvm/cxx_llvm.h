@@ -54,7 +54,7 @@ int64_t llvm_bytes(const CxxProgram *program, LLVMTypeRef type);
 const char *llvm_callee(LLVMValueRef value);
 bool llvm_is_mark(LLVMValueRef value, const char *mark);
 bool llvm_is_mark_function(LLVMValueRef function);
-bool llvm_checks_overflow(LLVMValueRef value); /* of an unsigned sum or product */
+bool llvm_checks_overflow(LLVMValueRef value); /* of a sum, a difference or a product */
 bool llvm_has_effects(LLVMValueRef instruction);
 bool llvm_is_plain_access(LLVMValueRef access); /* neither volatile nor atomic */
 LLVMAttributeRef llvm_attribute(LLVMValueRef function_or_call, unsigned index, const char *name);
@@ -160,6 +160,8 @@ void make_inlined(const CxxProgram *program, LLVMValueRef function);
 void weaken_alignments(const CxxProgram *program, LLVMValueRef function);
 void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function);
 void unpack_small_structs(const CxxProgram *program, LLVMValueRef function);
+void expand_divisions(const CxxProgram *program, LLVMValueRef function);
+void split_wide_products(const CxxProgram *program, LLVMValueRef function);
 void widen_halves(const CxxProgram *program, LLVMValueRef function);
 void demote_phis(const CxxProgram *program, LLVMValueRef function);
 void gather_atomics(const CxxProgram *program, LLVMValueRef function);

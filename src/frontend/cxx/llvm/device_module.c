@@ -231,12 +231,14 @@ static void pin_variables(const CxxProgram *program, LLVMValueRef function) {
 
 static void prepare(const CxxProgram *program, LLVMValueRef function) {
     weaken_alignments(program, function);
+    expand_divisions(program, function);
     pin_variables(program, function);
 }
 
 static void tidy(const CxxProgram *program, LLVMValueRef function) {
     push_loads_through_choices(program, function);
     unpack_small_structs(program, function);
+    split_wide_products(program, function);
 }
 
 static void finish(const CxxProgram *program, LLVMValueRef function) {

@@ -43,7 +43,7 @@ bool llvm_is_mark_function(LLVMValueRef function) {
 }
 
 bool llvm_checks_overflow(LLVMValueRef value) {
-    return word_matches(llvm_callee(value), "llvm.umul.with.overflow* llvm.uadd.with.overflow*");
+    return starts_with(llvm_callee(value), "llvm.") && strstr(llvm_callee(value), ".with.overflow");
 }
 
 bool llvm_is_plain_access(LLVMValueRef access) {
