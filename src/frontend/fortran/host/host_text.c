@@ -1,6 +1,9 @@
 /* Edits of flang's text. Whatever has none is copied byte for byte. */
 #include "frontend/fortran/host/host_text.h"
 
+#include <ctype.h>
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 HostEdit *edit_of(FortranFront *front, const MlirOp *op) {
@@ -156,6 +159,34 @@ static void replace_up_to(HostWriter *writer, const char *end, const char *text)
     writer->copied = end;
 }
 
+/* MLIR reads every decimal number as a double, so a long double goes back to flang as its bits. */
+static void write_extended_reals(HostWriter *writer, MlirSpan value) {
+    const char *type = LDBL_MANT_DIG == 64 ? "f80" : "f128";
+    if (!value.start || value.start < writer->copied)
+        return;
+    size_t length = (size_t)(value.end - value.start);
+    const char *end = memchr(value.start, ':', length);
+    if (!end || memchr(value.start, '"', length) ||
+        !memmem(end, (size_t)(value.end - end), type, strlen(type)))
+        return;
+    for (char *at = (char *)value.start; at < end; at++) {
+        if (*at != '-' && !isdigit((unsigned char)*at))
+            continue;
+        if (at[1] == 'x') {
+            at += word_length(at);
+            continue;
+        }
+        copy_up_to(writer, at);
+        union {
+            long double value;
+            unsigned char bytes[sizeof(long double)];
+        } real = {strtold(at, &at)};
+        replace_up_to(writer, at, "0x");
+        for (int k = LDBL_MANT_DIG == 64 ? 10 : 16; k-- > 0;)
+            text_format(writer->output, "%02X", real.bytes[k]);
+    }
+}
+
 static void write_op(HostWriter *writer, const MlirOp *op) {
     static const HostEdit none;
     const HostEdit *edit = writer->front->edits[op->order + 1];
@@ -175,6 +206,9 @@ static void write_op(HostWriter *writer, const MlirOp *op) {
                         edit->operands[k] ? edit->operands[k] : op->operands.items[k]->name);
         writer->copied = op->operand_list.end;
     }
+    if (mlir_is(op, "arith.constant fir.global"))
+        write_extended_reals(writer,
+                             mlir_attribute(op, mlir_is(op, "fir.global") ? "initVal" : "value"));
     const MlirOp *last = NULL;
     for (int k = 0; !edit->whole && k < op->regions.count; k++)
         vector_each(block, &op->regions.items[k])
