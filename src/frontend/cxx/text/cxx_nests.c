@@ -152,7 +152,7 @@ void cxx_write_loop(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     glue_line(glue,
               "{ static_assert((%s) >= 1 && (%d || (%s) <= %d), \"'collapse' must be positive, and "
               "cover no more loops than are tightly nested\");",
-              count, collapse->word != NULL, count, deepest);
+              count, collapse && collapse->word, count, deepest);
     const CxxWalk start = *walk;
     for (int depth = 1; depth <= deepest; depth++) {
         *walk = start;
