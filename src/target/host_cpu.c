@@ -47,13 +47,21 @@ static void read_caches(int64_t bytes[CACHE_LEVELS]) {
     setting_numbers("HEDDLE_HOST_CACHES", bytes, CACHE_LEVELS);
 }
 
+extern int openmp_cores(void) __asm__("omp_get_num_procs") __attribute__((weak));
+
+/* Under OMP_PROC_BIND, libgomp binds the main thread as it is loaded, and alone knows the rest. */
+static int count_cores(void) {
+    cpu_set_t allowed;
+    if (openmp_cores)
+        return openmp_cores();
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? CPU_SETSIZE : CPU_COUNT(&allowed);
+}
+
 static void describe_host(void) {
     int64_t bytes[CACHE_LEVELS] = {32 << 10, 512 << 10,
                                    2 << 20}; /* where the system says nothing */
     read_caches(bytes);
-    cpu_set_t allowed;
-    int cores = sched_getaffinity(0, sizeof allowed, &allowed) ? CPU_SETSIZE : CPU_COUNT(&allowed);
-    host.cpu = (CpuAttributes){16, 32, cores, bytes[0], bytes[1], .l3_bytes = bytes[2]};
+    host.cpu = (CpuAttributes){16, 32, count_cores(), bytes[0], bytes[1], .l3_bytes = bytes[2]};
 #ifdef __x86_64__
     bool has_avx512 = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
     host.cpu.vector_bytes = has_avx512 ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
