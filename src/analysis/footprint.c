@@ -25,6 +25,7 @@ typedef struct {
     Interval range;
     int64_t slot;
     uint32_t loops; /* by depth: those on whose index it depends */
+    bool looks_negative;
 } Value;
 
 /* A value of a variable at which some condition turns. */
@@ -52,6 +53,7 @@ typedef struct {
     int target;
     Edges *edges; /* found by the run with intervals, and visited by the one with samples */
     bool is_sampling, failed, reached;
+    bool *goes_up;    /* if not NULL, nothing else is asked */
     bool is_in_doubt; /* data decides whether control gets here */
     Interval reach;
     long work, accesses;
@@ -85,6 +87,10 @@ static bool is_derived(const AbstractRun *run, Value value) {
            (value.kind == ADDRESS && value.parameter == run->target);
 }
 
+static bool looks_negative(Value value) {
+    return value.kind == NUMBER ? value.range.high < 0 : value.looks_negative;
+}
+
 static Value join(const AbstractRun *run, Value a, Value b) {
     if (a.kind != b.kind || a.parameter != b.parameter || a.slot != b.slot)
         return is_derived(run, a) || is_derived(run, b) ? lost : unknown;
@@ -115,6 +121,10 @@ static Value *join_states(const AbstractFrame *frame, Value *a, Value *b) {
 static void access_memory(AbstractRun *run, Value address, Value bytes, bool writes) {
     if (!is_derived(run, address) || (bytes.kind == NUMBER && bytes.range.high <= 0))
         return;
+    if (run->goes_up) {
+        *run->goes_up |= address.kind == LOST || address.range.high >= 0;
+        return;
+    }
     run->accesses++;
     Interval reach = address.range;
     if (address.kind == LOST || bytes.kind != NUMBER ||
@@ -268,6 +278,11 @@ static Value evaluate_operator(AbstractRun *run, const IrExpr *expr, Value a, Va
     if (expr->op == IR_OFFSET && (a.kind == ADDRESS || a.kind == ROW) && b.kind == NUMBER &&
         interval_apply(IR_ADD, IR_I64, a.range, b.range, &a.range))
         return a;
+    if (run->goes_up && (is_derived(run, a) || is_derived(run, b))) {
+        /* At once, since a step down may follow, as in `x[k - 1]`. */
+        *run->goes_up |= expr->op == IR_OFFSET && !looks_negative(b);
+        return unknown;
+    }
     if (!ir_is_comparison(expr->op) && (is_derived(run, a) || is_derived(run, b)))
         return lost;
     if (a.kind != NUMBER || !ir_is_integer(expr->type))
@@ -281,6 +296,18 @@ static Value evaluate_operator(AbstractRun *run, const IrExpr *expr, Value a, Va
             : b.kind == NUMBER &&
                   interval_apply(expr->op, expr->type, a.range, b.range, &result.range);
     return is_known ? result : unknown;
+}
+
+/* As `-k`, `-1 - k` and their multiples do. */
+static bool makes_negative(IrOp op, Value a, Value b) {
+    if (op == IR_MULTIPLY)
+        return looks_negative(a) != looks_negative(b);
+    if (op == IR_SUBTRACT)
+        return looks_negative(a) || (a.kind == NUMBER && a.range.high == 0);
+    if (op == IR_ADD)
+        return looks_negative(a) && looks_negative(b);
+    return op == IR_NEGATE || op == IR_COMPLEMENT ||
+           ((op == IR_CAST || op == IR_SHIFT_LEFT) && looks_negative(a));
 }
 
 static Value evaluate(AbstractFrame *frame, const IrExpr *expr) {
@@ -301,6 +328,7 @@ static Value evaluate(AbstractFrame *frame, const IrExpr *expr) {
         values[k] = evaluate(frame, expr->operands[k]);
     Value result = evaluate_operator(frame->run, expr, values[0], values[1]);
     result.loops = values[0].loops | values[1].loops;
+    result.looks_negative = makes_negative(expr->op, values[0], values[1]);
     return result;
 }
 
@@ -321,8 +349,11 @@ static AbstractFrame new_frame(AbstractRun *run, const IrScope *scope) {
 
 /* What one iteration leaves for the next is not followed. */
 static void forget(const AbstractFrame *frame, Value *state, const IrVars *assigned) {
-    vector_each(variable, assigned)
-        state[(*variable)->id] = is_derived(frame->run, state[(*variable)->id]) ? lost : unknown;
+    vector_each(variable, assigned) {
+        Value *value = &state[(*variable)->id];
+        bool starts_below = frame->run->goes_up && value->kind == ADDRESS && value->range.high < 0;
+        *value = is_derived(frame->run, *value) && !starts_below ? lost : unknown;
+    }
 }
 
 /* Runs the body once from the frame's state, and notes there what the iteration makes derived. */
@@ -566,17 +597,17 @@ static void run_block(AbstractFrame *frame, const IrBlock *block) {
     }
 }
 
-static AbstractRun run_region(const IrRegion *region, int target, const FootprintInputs *inputs,
-                              Edges *edges, bool is_sampling, RowSearch *rows) {
-    AbstractRun run = {arena_create(), inputs, target, edges, .is_sampling = is_sampling,
-                       .rows = rows};
+/* `run` says what is asked. */
+static AbstractRun run_region(const IrRegion *region, AbstractRun run) {
+    const FootprintInputs *inputs = run.inputs;
+    run.arena = arena_create();
     AbstractFrame frame = new_frame(&run, &region->scope);
     for (int k = 0; k < region->parameters.count; k++) {
         const IrParameter *parameter = &region->parameters.items[k];
         IrType type = parameter->variable->type;
         Value value = number(inputs->arguments[k].integer, inputs->arguments[k].integer);
-        if (parameter->sharing != IR_BY_VALUE && type == IR_POINTER && k == target)
-            value = rows ? (Value){.kind = ROW} : unknown;
+        if (parameter->sharing != IR_BY_VALUE && type == IR_POINTER && k == run.target)
+            value = run.rows ? (Value){.kind = ROW} : unknown;
         else if (parameter->sharing != IR_BY_VALUE)
             value = fetch(&run, k, 0, type);
         else if (type == IR_POINTER)
@@ -594,13 +625,24 @@ static AbstractRun run_region(const IrRegion *region, int target, const Footprin
 bool footprint_find(const IrRegion *region, int parameter, const FootprintInputs *inputs,
                     Footprint *footprint) {
     Edges edges = {0};
-    AbstractRun outer = run_region(region, parameter, inputs, &edges, false, NULL);
+    AbstractRun asked = {.inputs = inputs, .target = parameter, .edges = &edges};
+    AbstractRun outer = run_region(region, asked);
     if (outer.failed)
         return false;
-    AbstractRun inner = run_region(region, parameter, inputs, &edges, true, NULL);
+    asked.is_sampling = true;
+    AbstractRun inner = run_region(region, asked);
     *footprint = (Footprint){outer.reach.low, outer.reach.high};
     return !inner.failed && inner.reach.low == outer.reach.low &&
            inner.reach.high == outer.reach.high;
+}
+
+bool footprint_goes_up(const IrRegion *region, int parameter, const FootprintInputs *inputs) {
+    bool goes_up = false;
+    Edges edges = {0};
+    run_region(
+        region,
+        (AbstractRun){.inputs = inputs, .target = parameter, .edges = &edges, .goes_up = &goes_up});
+    return goes_up;
 }
 
 static int by_slot(const void *a, const void *b) {
@@ -631,14 +673,16 @@ bool footprint_of_rows(Arena *arena, const IrRegion *region, int parameter,
                        const FootprintInputs *inputs, RowFootprints *rows) {
     Edges edges = {0};
     RowSearch search = {arena, .starts_anew = true};
+    AbstractRun asked = {.inputs = inputs, .target = parameter, .edges = &edges, .rows = &search};
     bool failed = false;
     while (search.starts_anew) {
         search.starts_anew = false;
         search.found.count = edges.count = 0;
-        failed = run_region(region, parameter, inputs, &edges, false, &search).failed;
+        failed = run_region(region, asked).failed;
     }
     *rows = take_rows(&search);
-    if (failed || run_region(region, parameter, inputs, &edges, true, &search).failed)
+    asked.is_sampling = true;
+    if (failed || run_region(region, asked).failed)
         return false;
     RowFootprints inner = take_rows(&search);
     bool agree = inner.count == rows->count;

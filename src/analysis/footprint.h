@@ -26,6 +26,10 @@ typedef struct {
 bool footprint_find(const IrRegion *region, int parameter, const FootprintInputs *inputs,
                     Footprint *footprint);
 
+/* For a pointer that may be the end of an array: whether the region is seen to use memory at or
+ * above it. An offset that data decides counts, unless it is written as a negative one. */
+bool footprint_goes_up(const IrRegion *region, int parameter, const FootprintInputs *inputs);
+
 /* What is reached through one of the pointers that a parameter leads to, as in `rows[i][j]`. */
 typedef struct {
     int64_t slot; /* the offset of that pointer */

@@ -4,6 +4,7 @@
 #include "ir/spelling.h"
 #include "jit/observer.h"
 #include "runtime/data/data.h"
+#include "runtime/data/nvc_data.h"
 #include "runtime/data/transfer.h"
 
 #include <string.h>
@@ -157,6 +158,12 @@ static void bind_data(const MapPlan *plan, const ParameterUsage *usage, Argument
         mapping = argument->reach.bytes ? mapping_find(gpu, argument->reach.start, 1)
                   : is_object(given)    ? NULL
                                         : mapping_locate(gpu, value);
+    /* The end of present data may also be the start of an absent array. A section says which. */
+    if (mapping && mapping->range.end == (uintptr_t)value &&
+        !range_holds_address(mapping_range(mapping), given->section))
+        mapping = nvc_starts_array(plan, (int)(argument - plan->arguments))
+                      ? NULL
+                      : mapping_locate(gpu, value); /* the lock may have been dropped */
     if (!mapping) {
         argument->mapping = NULL;
         bind_device_address(gpu, argument, given->section ? given->section : value);

@@ -243,8 +243,8 @@ static void plan_absent_pointer(MapPlan *plan, int index, size_t known) {
     }
     HostRange reach = {0};
     bool is_known = nvc_reach(plan, index, &reach);
-    if (!reach.bytes && mapping_locate(gpu, value)) /* the end of present data */
-        return;
+    if (!reach.bytes && (is_known || !one.bytes) && mapping_locate(gpu, value))
+        return; /* the end of present data */
     if (!is_known)
         reach = one.bytes ? one : nvc_promised(gpu, value);
     if (reach.bytes)

@@ -37,7 +37,7 @@ static void bound_to(Need *need, HostRange range) {
     need->bytes = range.bytes;
 }
 
-static void bound_pointer(const Work *work, Need *need, bool is_exit) {
+APART static void bound_pointer(const Work *work, Need *need, bool is_exit) {
     Gpu *gpu = work->gpu;
     HostRange promised = nvc_promised(gpu, need->base);
     /* One array's end may be the next one's start, which a clause may be about to map. */
@@ -65,7 +65,7 @@ static bool may_be_count(const Need *counted, const Mapping *mapping, bool creat
 }
 
 /* `counted` is a[0:k], and the need after it a[k:1]. Where one mapping holds both, both leave. */
-static void bound_element(const Work *work, Need *counted, bool is_exit) {
+APART static void bound_element(const Work *work, Need *counted, bool is_exit) {
     Need *element = counted + 1;
     HostRange own = need_range(element);
     const Mapping *mapping = mapping_find(work->gpu, counted->start, counted->bytes);
@@ -106,13 +106,14 @@ HostRange nvc_promised(const Gpu *gpu, const void *address) {
                    : (HostRange){0};
 }
 
-void nvc_promise(Work *work, Need *need, Lifetime lifetime) {
+APART void nvc_promise(Work *work, Need *need, Lifetime lifetime) {
     Promise *promise = promise_at(work->gpu, need->start, need->promised);
     if (!promise) {
         promise = allocate(sizeof *promise);
-        *promise = (Promise){range_node(need->start, need->promised), need->start,
-                             lasting_string(need->name),
+        *promise = (Promise){.start = need->start,
+                             .name = lasting_string(need->name),
                              .site = {lasting_string(work->site.file), work->site.line}};
+        range_set(&promise->range, need->start, need->promised);
         range_insert(&work->gpu->promises, &promise->range);
     }
     if (!range_contains(nvc_promised(work->gpu, need->start),
@@ -124,7 +125,7 @@ void nvc_promise(Work *work, Need *need, Lifetime lifetime) {
         promise->structured++;
 }
 
-void nvc_end_promise(Gpu *gpu, Need *need, Lifetime lifetime) {
+APART void nvc_end_promise(Gpu *gpu, Need *need, Lifetime lifetime) {
     Promise *promise = promise_at(gpu, need->start, 1);
     if (!promise && need->promised) {
         need->bytes = need->promised;
@@ -178,7 +179,8 @@ static bool read_argument(void *context, int index, int64_t offset, size_t bytes
     const MapPlan *plan = context;
     const HeddleArgument *given = &plan->arguments[index].given;
     bool is_scalar = plan->signature->ir->parameters.items[index].sharing != IR_BY_VALUE;
-    if (!given->value.pointer || (plan->signature->parameters[index].usage.written && !is_scalar))
+    if (plan->is_early || !given->value.pointer ||
+        (plan->signature->parameters[index].usage.written && !is_scalar))
         return false;
     const char *host = (const char *)given->value.pointer + offset;
     work_await_arrivals(plan->work, host, bytes);
@@ -195,11 +197,15 @@ static bool read_argument(void *context, int index, int64_t offset, size_t bytes
     return !mapping && is_readable;
 }
 
-/* False where the region cannot be followed from that argument, or not yet. */
-static bool find_inputs(MapPlan *plan, int index, IrValue *values, FootprintInputs *inputs) {
+static FootprintInputs inputs_of(const MapPlan *plan, IrValue *values) {
     for (int k = 0; k < plan->signature->own_count; k++)
         values[k].integer = plan->arguments[k].given.value.integer;
-    *inputs = (FootprintInputs){values, read_argument, plan};
+    return (FootprintInputs){values, read_argument, (void *)plan};
+}
+
+/* False where the region cannot be followed from that argument, or not yet. */
+static bool find_inputs(MapPlan *plan, int index, IrValue *values, FootprintInputs *inputs) {
+    *inputs = inputs_of(plan, values);
     if (plan->is_early)
         plan->alone_for = plan->arguments[index].given.name;
     return !plan->is_early && index < plan->signature->own_count;
@@ -222,6 +228,14 @@ bool nvc_reach(MapPlan *plan, int index, HostRange *reach) {
         *reach = range_common(*reach, (HostRange){given->value.pointer, given->bytes});
     remark(plan->work->site, given->name, "stands for what its subscripts reach", reach->bytes);
     return true;
+}
+
+bool nvc_starts_array(const MapPlan *plan, int index) {
+    IrValue values[plan->signature->own_count + 1];
+    FootprintInputs inputs = inputs_of(plan, values);
+    /* Of the others, only an `extern` array without a length comes as a pointer. */
+    return index >= plan->signature->own_count ||
+           footprint_goes_up(plan->signature->ir, index, &inputs);
 }
 
 /* Data that a launch copies for itself, with the pointers in it. */

@@ -26,6 +26,9 @@ Mapping *nvc_keep_promise(Work *work, const void *address, size_t bytes);
 /* What the launch reaches through an argument; false unless its subscripts tell that exactly. */
 bool nvc_reach(MapPlan *plan, int index, HostRange *reach);
 
+/* Whether the region uses the argument as the start of an array, rather than as the end of one. */
+bool nvc_starts_array(const MapPlan *plan, int index);
+
 /* Adds needs for the pointers that lie in an argument's data, where one of the first `known` needs
  * copies that for the launch alone. */
 void nvc_follow_pointers(MapPlan *plan, int index, size_t known);
