@@ -45,6 +45,13 @@ void acc_shutdown(acc_device_t type);
 void acc_shutdown_device(int number, acc_device_t type);
 int acc_on_device(acc_device_t type);
 
+/* The host's answer, without a call. Device code has its own. */
+#if defined __GNUC__ && !defined __cplusplus
+extern __inline__ __attribute__((__gnu_inline__)) int acc_on_device(acc_device_t type) {
+    return type == acc_device_host;
+}
+#endif
+
 /* ---- Queues ---- */
 
 int acc_async_test(int queue);

@@ -47,7 +47,10 @@ static bool is_exportable(const Reader *reader, CXCursor definition) {
 
 static void read_signature(Reader *reader, Function *function, CXCursor declaration) {
     CXCursor definition = clang_getCursorDefinition(declaration);
-    function->is_defined = !clang_Cursor_isNull(definition);
+    /* What openacc.h defines holds only for the host. */
+    function->is_defined = !clang_Cursor_isNull(definition) &&
+                           !(clang_Cursor_isFunctionInlined(definition) &&
+                             strcmp(name_of(reader, definition), "acc_on_device") == 0);
     if (function->is_defined) {
         declaration = definition;
         function->is_exportable = is_exportable(reader, definition);
