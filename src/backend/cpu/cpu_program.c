@@ -57,10 +57,23 @@ static const IrExpr *new_zeros(const IrBuilder *builder, const char *name, int64
     return slot;
 }
 
+/* Then its kernels take the arguments as they are. */
+static bool has_only_arguments(const PreparedRegion *region) {
+    vector_each(parameter, &region->parameters)
+        if (parameter->source.kind != FROM_ARGUMENT)
+            return false;
+    ir_each_statement(statement, region->program.scope.arena, &region->program.body)
+        if ((*statement)->variable)
+            return false;
+    return true;
+}
+
 /* The host has no table of allocations, so FROM_DISTINCT and FROM_ROWS stay 0. */
 static const IrExpr *fill_values(const IrBuilder *builder, const HostModule *module,
                                  const PreparedRegion *region, const IrExpr *arguments) {
     IrScope *scope = builder->scope;
+    if (has_only_arguments(region))
+        return arguments;
     const IrExpr *values =
         new_zeros(builder, "values", (region->parameters.count + 1) * (int64_t)sizeof(HeddleValue));
     for (int k = 0; k < region->parameters.count; k++) {
