@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 #define HOLD(mutex)                                                                                \
@@ -11,6 +12,8 @@
         (pthread_mutex_lock(mutex), (mutex))
 
 #define SCRATCH_ARENA(name) __attribute__((cleanup(destroy_scratch))) Arena *name = arena_create()
+
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) int kept_errno = errno
 
 /* For an error of any type whose zero is success: a message, a CUresult or an exit status. */
 #define RETURN_IF_ERROR(call)                                                                      \
@@ -22,6 +25,10 @@
 
 static inline void unlock_held(pthread_mutex_t **mutex) {
     pthread_mutex_unlock(*mutex);
+}
+
+static inline void restore_errno(const int *kept) {
+    errno = *kept;
 }
 
 static inline void destroy_scratch(Arena **arena) {

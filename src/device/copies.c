@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SNAPSHOT_BYTES = 4096 };
+
 /* Staging reads the host at once, so it must not overtake a copy that is yet to land there. */
 static bool may_stage_upload(DeviceQueue *queue, const void *from, size_t bytes) {
-    return staging_suits(bytes) &&
-           !stream_downloads_to(queue->device, queue->stream, from, bytes) &&
-           !device_streams_writing(queue->device, from, bytes);
+    return staging_suits(bytes) && !stream_downloads_to(queue->device, from, bytes);
 }
 
 DeviceError device_upload(DeviceQueue *queue, void *to, const void *from, size_t bytes) {
@@ -52,27 +52,21 @@ static CUresult copy_strided(DeviceQueue *queue, bool is_upload, char *to, const
     return DEVICE_CALL(queue->device, cuMemcpy3DAsync, &whole, queue->stream->handle);
 }
 
-static bool is_one_row(const DeviceBox *box) {
-    return box->rows == 1 && box->planes == 1;
-}
-
-static DeviceError copy_box(DeviceQueue *queue, bool is_upload, char *to, const char *from,
-                            const DeviceBox *box) {
-    if (is_one_row(box))
-        return (is_upload ? device_upload : device_download)(queue, to, from, box->width);
+APART static DeviceError copy_rows(DeviceQueue *queue, bool is_upload, char *to, const char *from,
+                                   const DeviceBox *box) {
     bool goes_by_rows = box->pitch > (size_t)queue->device->most_pitch || staging_suits(box->width);
     bool stacks = box->plane_pitch % box->pitch == 0 && box->plane_pitch / box->pitch >= box->rows;
     if (box->planes > 1 && (goes_by_rows || !stacks)) {
         DeviceBox plane = {box->width, box->rows, box->pitch, .planes = 1};
         for (size_t k = 0; k < box->planes; k++)
-            RETURN_IF_ERROR(copy_box(queue, is_upload, to + k * box->plane_pitch,
-                                     from + k * box->plane_pitch, &plane));
+            RETURN_IF_ERROR(device_copy_box(queue, is_upload, to + k * box->plane_pitch,
+                                            from + k * box->plane_pitch, &plane));
         return NULL;
     }
     if (goes_by_rows) {
         for (size_t k = 0; k < box->rows; k++)
-            RETURN_IF_ERROR(copy_box(queue, is_upload, to + k * box->pitch, from + k * box->pitch,
-                                     DEVICE_ONE_ROW(box->width)));
+            RETURN_IF_ERROR(device_copy_box(queue, is_upload, to + k * box->pitch,
+                                            from + k * box->pitch, DEVICE_ONE_ROW(box->width)));
         return NULL;
     }
     CUresult result = copy_strided(queue, is_upload, to, from, box);
@@ -80,37 +74,47 @@ static DeviceError copy_box(DeviceQueue *queue, bool is_upload, char *to, const 
                      : stream_issued_download(queue, result, to, device_box_span(box));
 }
 
-DeviceError device_upload_box(DeviceQueue *queue, void *to, const void *from,
-                              const DeviceBox *box) {
-    return is_one_row(box) ? device_upload(queue, to, from, box->width)
-                           : copy_box(queue, true, to, from, box);
+DeviceError device_copy_box(DeviceQueue *queue, bool is_upload, char *to, const char *from,
+                            const DeviceBox *box) {
+    return box->rows > 1 || box->planes > 1 ? copy_rows(queue, is_upload, to, from, box)
+           : is_upload                      ? device_upload(queue, to, from, box->width)
+                                            : device_download(queue, to, from, box->width);
 }
 
-DeviceError device_download_box(DeviceQueue *queue, void *to, const void *from,
-                                const DeviceBox *box) {
-    return is_one_row(box) ? device_download(queue, to, from, box->width)
-                           : copy_box(queue, false, to, from, box);
-}
+/* ---- Snapshots: a queue's lie side by side in a block, until its stream has read them all ---- */
 
-/* ---- The rest ---- */
+APART static DeviceError renew_snapshots(DeviceQueue *queue, size_t bytes) {
+    DeviceBlock *full = queue->snapshots;
+    bytes = bytes > SNAPSHOT_BYTES ? bytes : SNAPSHOT_BYTES;
+    DeviceBlock *fresh = malloc(sizeof *fresh + bytes);
+    if (!fresh)
+        return "out of memory";
+    *fresh = (DeviceBlock){.kind = BLOCK_SNAPSHOT, .bytes = bytes};
+    queue->snapshots = fresh;
+    queue->snapshot_bytes = 0;
+    return full ? pool_retire(queue, full) : NULL;
+}
 
 DeviceError device_upload_box_now(DeviceQueue *queue, void *to, const void *from,
                                   const DeviceBox *box) {
     size_t bytes = device_box_span(box);
-    DeviceBlock *snapshot = malloc(sizeof *snapshot + bytes);
-    if (!snapshot)
-        return "out of memory";
-    *snapshot = (DeviceBlock){.kind = BLOCK_SNAPSHOT, .bytes = bytes};
-    DeviceError error = device_upload_box(queue, to, memcpy(snapshot + 1, from, bytes), box);
-    if (!error)
-        return pool_retire(queue, snapshot);
-    free(snapshot);
-    return error;
+    if (queue->snapshots && queue->snapshots->ticket <= queue->stream->finished)
+        queue->snapshot_bytes = 0;
+    if (!queue->snapshots || bytes > queue->snapshots->bytes - queue->snapshot_bytes)
+        RETURN_IF_ERROR(renew_snapshots(queue, bytes));
+    char *snapshot = (char *)(queue->snapshots + 1) + queue->snapshot_bytes;
+    queue->snapshot_bytes += bytes;
+    DeviceError error = device_copy_box(queue, true, to, memcpy(snapshot, from, bytes), box);
+    queue->snapshots->ticket = queue->stream->issued;
+    /* A large block is not kept for the next. */
+    return error || bytes <= SNAPSHOT_BYTES ? error : renew_snapshots(queue, 0);
 }
 
 DeviceError device_upload_now(DeviceQueue *queue, void *to, const void *from, size_t bytes) {
     return device_upload_box_now(queue, to, from, DEVICE_ONE_ROW(bytes));
 }
+
+/* ---- The rest ---- */
 
 DeviceError device_download_now(DeviceQueue *queue, void *to, const void *from, size_t bytes) {
     DeviceError error = device_download(queue, to, from, bytes);

@@ -215,9 +215,8 @@ static inline size_t device_box_span(const DeviceBox *box) {
     return (box->planes - 1) * box->plane_pitch + (box->rows - 1) * box->pitch + box->width;
 }
 
-DeviceError device_upload_box(DeviceQueue *queue, void *to, const void *from, const DeviceBox *box);
-DeviceError device_download_box(DeviceQueue *queue, void *to, const void *from,
-                                const DeviceBox *box);
+DeviceError device_copy_box(DeviceQueue *queue, bool is_upload, char *to, const char *from,
+                            const DeviceBox *box);
 DeviceError device_upload_box_now(DeviceQueue *queue, void *to, const void *from,
                                   const DeviceBox *box);
 

@@ -55,7 +55,7 @@ static DeviceError describe(const Driver *driver, CUresult result, const char *a
     return device_error("%s failed: %s (%s)%s", action, text, name, advice_for(result));
 }
 
-DeviceError device_result(const Device *device, CUresult result, const char *action) {
+APART DeviceError device_result(const Device *device, CUresult result, const char *action) {
     if (result == CUDA_SUCCESS)
         return NULL;
     const char *fault = device->kind == DEVICE_EMULATED ? emulator_fault() : NULL;

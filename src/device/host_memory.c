@@ -68,10 +68,11 @@ bool device_managed_has_ended(void) {
 /* It is only a hint, so a refusal is no error. */
 void device_prefetch(DeviceQueue *queue, const void *memory, size_t bytes, bool to_host) {
     Device *device = queue->device;
-    if (device->shares_managed && DEVICE_CALL(device, cuMemPrefetchAsync, (uintptr_t)memory, bytes,
-                                              to_host ? CU_DEVICE_CPU : device->handle,
-                                              queue->stream->handle) == CUDA_SUCCESS)
-        queue->stream->issued++;
+    if (device->shares_managed)
+        stream_issued(queue,
+                      DEVICE_CALL(device, cuMemPrefetchAsync, (uintptr_t)memory, bytes,
+                                  to_host ? CU_DEVICE_CPU : device->handle, queue->stream->handle),
+                      "prefetching");
 }
 
 DeviceError stream_launched(DeviceQueue *queue, CUresult result, const char *action) {

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_INTERNAL_H
 #define HEDDLE_INTERNAL_H
 
+#include "base/inlining.h"
 #include "base/log.h"
 #include "base/scoped.h"
 #include "device/nvrtc.h"
@@ -51,7 +52,8 @@ static inline void block_push(DeviceBlock **list, DeviceBlock *block) {
 typedef struct {
     _Atomic(CUstream) handle;
     CUstream created; /* `handle`, unless the program has put its own there */
-    _Atomic uint64_t issued, finished, last_download;
+    _Atomic uint64_t issued, finished;
+    uint64_t last_download;
     uintptr_t written_start, written_end; /* the hull of the downloads since the last wait */
     _Atomic(DeviceBlock *) retired;       /* newest first */
     size_t retired_count, retired_pooled_bytes, retired_other_bytes;
@@ -62,7 +64,9 @@ struct DeviceQueue {
     Stream *stream;
     DeviceBlock *scratch;
     DeviceQueue *next;
-    DeviceBlock *totals; /* slots that are released, and yet to be delivered */
+    DeviceBlock *snapshots; /* its `ticket` is that of the last copy from it */
+    size_t snapshot_bytes;  /* of it that are taken */
+    DeviceBlock *totals;    /* slots that are released, and yet to be delivered */
 };
 
 /* Kernels that were compiled together share one. */
@@ -121,7 +125,9 @@ struct Device {
     _Atomic uint64_t open_streams;
     Stream streams[DEVICE_SYNC_STREAM + 1];
 
-    pthread_mutex_t lock; /* for what follows, and the streams' retired blocks and hulls */
+    pthread_mutex_t lock; /* to change what follows, and the streams' books */
+    _Atomic uint64_t busy_streams;
+    atomic_bool may_hold_up_much; /* some stream's retired blocks have been past the pool's share */
     Pool pool;
     struct SlotPage *slot_pages;
     DeviceBlock *idle_slots;
@@ -169,7 +175,11 @@ static inline int queue_stream(const DeviceQueue *queue) {
     return (int)(queue->stream - queue->device->streams);
 }
 
-/* Counts one more piece of work on the queue's stream, if `result` says that it was enqueued. */
+/* Counts one more piece of work on the queue's stream, and gives its ticket. The caller holds the
+ * lock. */
+uint64_t stream_count(DeviceQueue *queue);
+
+/* These take the lock, and count it if `result` says that it was enqueued. */
 DeviceError stream_issued(DeviceQueue *queue, CUresult result, const char *action);
 DeviceError stream_issued_download(DeviceQueue *queue, CUresult result, const void *to,
                                    size_t bytes);
@@ -177,8 +187,8 @@ DeviceError stream_issued_download(DeviceQueue *queue, CUresult result, const vo
 /* The same for kernels. It waits for them where they would keep the host from managed memory. */
 DeviceError stream_launched(DeviceQueue *queue, CUresult result, const char *action);
 
-/* Whether a download that nothing has waited for may write the range. */
-bool stream_downloads_to(Device *device, const Stream *stream, const void *host, size_t bytes);
+/* Whether a download that nothing has waited for may write the range, on any stream. */
+bool stream_downloads_to(Device *device, const void *host, size_t bytes);
 
 /* Whether a copy is large enough for staging_copy. */
 bool staging_suits(size_t bytes);

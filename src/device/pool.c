@@ -17,17 +17,18 @@ static size_t own_share(const Device *device) {
     return (size_t)device->target.gpu.memory_bytes / 16;
 }
 
+/* `step` is a power of two. */
 static size_t round_up(size_t bytes, size_t step) {
-    return bytes > SIZE_MAX - step ? bytes : (bytes + step - 1) / step * step;
+    return bytes > SIZE_MAX - step ? bytes : (bytes + step - 1) & -step;
 }
 
 /* A large block is reused only whole, so there are 16 to 32 sizes for each power of two. That
  * wastes at most a sixteenth, and less than one of the driver's pages. */
 static size_t size_class(size_t bytes) {
-    size_t step = DEVICE_ALIGNMENT;
-    while (bytes > LARGEST_SMALL_BLOCK && step < bytes / 32 && step < PAGE_BYTES)
-        step *= 2;
-    return round_up(bytes ? bytes : 1, step);
+    if (bytes <= LARGEST_SMALL_BLOCK)
+        return round_up(bytes ? bytes : 1, DEVICE_ALIGNMENT);
+    size_t step = (size_t)2 << (63 - __builtin_clzl(bytes / 32 - 1));
+    return round_up(bytes, step < PAGE_BYTES ? step : PAGE_BYTES);
 }
 
 char *device_block_address(const DeviceBlock *block) {
@@ -36,7 +37,7 @@ char *device_block_address(const DeviceBlock *block) {
 
 /* ---- Giving back ---- */
 
-static void discard(Device *device, DeviceBlock *list) {
+APART static void discard(Device *device, DeviceBlock *list) {
     for (DeviceBlock *next = NULL; list; list = next) {
         next = list->next;
         if (list->memory)
@@ -60,7 +61,7 @@ static bool may_hold_too_much(const Device *device) {
 }
 
 /* Beyond its share, the pool keeps no more than it leaves free. */
-static void trim(Device *device) {
+APART static void trim(Device *device) {
     size_t free_bytes = 0, total = 0;
     (void)DEVICE_CALL(device, cuMemGetInfo, &free_bytes, &total);
     pthread_mutex_lock(&device->lock);
@@ -74,7 +75,11 @@ static size_t *retired_bytes(Stream *stream, const DeviceBlock *block) {
                                        : &stream->retired_other_bytes;
 }
 
-void pool_reclaim(Device *device, Stream *stream) {
+static size_t held_up_bytes(const Stream *stream) {
+    return stream->retired_pooled_bytes + stream->retired_other_bytes;
+}
+
+WHOLE void pool_reclaim(Device *device, Stream *stream) {
     DeviceBlock *unwanted = NULL, *kept = NULL;
     pthread_mutex_lock(&device->lock);
     for (DeviceBlock *block = stream->retired, *next = NULL; block; block = next) {
@@ -96,7 +101,8 @@ void pool_reclaim(Device *device, Stream *stream) {
     atomic_store_explicit(&stream->retired, kept, memory_order_release);
     bool is_full = may_hold_too_much(device);
     pthread_mutex_unlock(&device->lock);
-    discard(device, unwanted);
+    if (unwanted)
+        discard(device, unwanted);
     if (is_full)
         trim(device);
 }
@@ -105,10 +111,12 @@ DeviceError pool_retire(DeviceQueue *queue, DeviceBlock *block) {
     Device *device = queue->device;
     Stream *stream = queue->stream;
     pthread_mutex_lock(&device->lock);
-    block->ticket = ++stream->issued; /* counted as work, so that the stream gets its wait */
+    block->ticket = stream_count(queue); /* counted as work, so that the stream gets its wait */
     block->next = stream->retired;
     atomic_store_explicit(&stream->retired, block, memory_order_release);
     *retired_bytes(stream, block) += block->bytes;
+    if (held_up_bytes(stream) > own_share(device))
+        atomic_store_explicit(&device->may_hold_up_much, true, memory_order_relaxed);
     bool too_much = ++stream->retired_count > MOST_RETIRED_BLOCKS ||
                     stream->retired_other_bytes > own_share(device);
     pthread_mutex_unlock(&device->lock);
@@ -126,13 +134,13 @@ DeviceError device_release(DeviceQueue *queue, DeviceBlock *block) {
 }
 
 /* Waits for the streams that hold up more than `most` bytes. */
-static DeviceError await_retired(Device *device, size_t most) {
+APART static DeviceError await_retired(Device *device, size_t most) {
     for (int i = 0; i < COUNT_OF(device->streams); i++) {
         const Stream *stream = &device->streams[i];
         if (!stream->retired)
             continue;
         pthread_mutex_lock(&device->lock);
-        size_t bytes = stream->retired_pooled_bytes + stream->retired_other_bytes;
+        size_t bytes = held_up_bytes(stream);
         pthread_mutex_unlock(&device->lock);
         RETURN_IF_ERROR(bytes > most ? device_wait(device, i) : NULL);
     }
@@ -157,7 +165,7 @@ void pool_close(Device *device) {
 
 /* ---- Taking ---- */
 
-DeviceError device_allocate(Device *device, size_t bytes, DeviceBlock **block) {
+APART DeviceError device_allocate(Device *device, size_t bytes, DeviceBlock **block) {
     CUdeviceptr address = 0;
     CUresult result = DEVICE_CALL_WITH_ROOM(device, cuMemAlloc, &address, bytes);
     size_t available = 0;
@@ -198,7 +206,7 @@ static size_t slab_bytes(Device *device, size_t bytes) {
     return wanted > bytes ? wanted : bytes;
 }
 
-static DeviceBlock *add_slab(Device *device, size_t bytes) {
+APART static DeviceBlock *add_slab(Device *device, size_t bytes) {
     DeviceBlock *block = NULL;
     device_allocate(device, slab_bytes(device, bytes), &block);
     HOLD(&device->lock);
@@ -218,7 +226,8 @@ DeviceError device_acquire(Device *device, size_t bytes, DeviceAlignment alignme
     size_t room = size_class(bytes + slack);
     DeviceError error = NULL;
     *block = reuse(device, room);
-    if (!*block) {
+    if (!*block && device->may_hold_up_much) {
+        device->may_hold_up_much = false;
         RETURN_IF_ERROR(await_retired(device, own_share(device)));
         *block = reuse(device, room);
     }
@@ -234,7 +243,7 @@ DeviceError device_acquire(Device *device, size_t bytes, DeviceAlignment alignme
     uintptr_t address = (uintptr_t)(*block)->memory;
     address = is_part ? emulator_suballocate(device->context, address, bytes + slack) : address;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers */
-    (*block)->address = (char *)(address + (alignment.rest - address) % alignment.modulus);
+    (*block)->address = (char *)(address + ((alignment.rest - address) & (alignment.modulus - 1)));
     return address ? NULL : "the emulated device lacks host memory for a block, or finds it in use";
 }
 

@@ -130,8 +130,8 @@ bool staging_suits(size_t bytes) {
     return bytes >= 2 * (size_t)LEAST_SLICE_BYTES;
 }
 
-bool staging_copy(DeviceQueue *queue, bool is_upload, void *to, const void *from, size_t bytes,
-                  CUresult *result) {
+APART bool staging_copy(DeviceQueue *queue, bool is_upload, void *to, const void *from,
+                        size_t bytes, CUresult *result) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     Device *device = queue->device;
     pthread_once(&once, read_lane_limit);

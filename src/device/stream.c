@@ -23,7 +23,7 @@ static DeviceError open_stream(Device *device, int index) {
     return NULL;
 }
 
-DeviceError device_queue_open(Device *device, int stream, DeviceQueue **queue) {
+APART DeviceError device_queue_open(Device *device, int stream, DeviceQueue **queue) {
     RETURN_IF_ERROR(open_stream(device, stream));
     DeviceQueue *opened = malloc(sizeof *opened);
     if (!opened)
@@ -39,6 +39,8 @@ void device_queue_close(DeviceQueue *queue) {
     Device *device = queue->device;
     if (queue->scratch)
         pool_retire(queue, queue->scratch); /* a failure is met again by the next wait */
+    if (queue->snapshots)
+        pool_retire(queue, queue->snapshots);
     pthread_mutex_lock(&device->lock);
     DeviceQueue **link = &device->queues;
     while (*link != queue)
@@ -59,10 +61,24 @@ DeviceError device_queue_adopt(DeviceQueue *queue, void *handle) {
     return error;
 }
 
+static void publish(_Atomic uint64_t *entry, uint64_t value) {
+    atomic_store_explicit(entry, value, memory_order_release);
+}
+
+uint64_t stream_count(DeviceQueue *queue) {
+    Device *device = queue->device;
+    uint64_t ticket = queue->stream->issued + 1;
+    publish(&queue->stream->issued, ticket);
+    if (queue->stream != &device->streams[DEVICE_SYNC_STREAM])
+        publish(&device->busy_streams, device->busy_streams | UINT64_C(1) << queue_stream(queue));
+    return ticket;
+}
+
 DeviceError stream_issued(DeviceQueue *queue, CUresult result, const char *action) {
     if (result)
         return device_result(queue->device, result, action);
-    queue->stream->issued++;
+    HOLD(&queue->device->lock);
+    stream_count(queue);
     return NULL;
 }
 
@@ -78,7 +94,7 @@ DeviceError stream_issued_download(DeviceQueue *queue, CUresult result, const vo
         stream->written_start = start;
     if (is_first || end > stream->written_end)
         stream->written_end = end;
-    atomic_store_explicit(&stream->last_download, ++stream->issued, memory_order_release);
+    stream->last_download = stream_count(queue);
     return NULL;
 }
 
@@ -97,26 +113,37 @@ uint64_t device_open_streams(const Device *device) {
 }
 
 uint64_t device_busy_streams(const Device *device) {
-    uint64_t found = 0;
-    for (uint64_t rest = device->open_streams; rest; rest &= rest - 1)
-        if (device_is_busy(device, __builtin_ctzll(rest)))
-            found |= rest & -rest;
-    return found;
+    return device->busy_streams;
 }
 
-bool stream_downloads_to(Device *device, const Stream *stream, const void *host, size_t bytes) {
-    if (stream->last_download <= stream->finished)
-        return false;
-    HOLD(&device->lock);
-    return stream->written_start < (uintptr_t)host + bytes && (uintptr_t)host < stream->written_end;
+/* The caller holds the lock. */
+static bool may_write(const Stream *stream, const void *host, size_t bytes) {
+    return stream->last_download > stream->finished &&
+           stream->written_start < (uintptr_t)host + bytes && (uintptr_t)host < stream->written_end;
 }
 
 uint64_t device_streams_writing(Device *device, const void *host, size_t bytes) {
-    uint64_t found = 0;
-    for (uint64_t rest = device->open_streams; rest; rest &= rest - 1)
-        if (stream_downloads_to(device, &device->streams[__builtin_ctzll(rest)], host, bytes))
-            found |= rest & -rest;
+    uint64_t found = device_busy_streams(device);
+    if (!found)
+        return 0;
+    HOLD(&device->lock);
+    for (uint64_t rest = found; rest; rest &= rest - 1)
+        if (!may_write(&device->streams[__builtin_ctzll(rest)], host, bytes))
+            found &= ~(rest & -rest);
     return found;
+}
+
+APART bool stream_downloads_to(Device *device, const void *host, size_t bytes) {
+    if (device_streams_writing(device, host, bytes))
+        return true;
+    HOLD(&device->lock);
+    return may_write(&device->streams[DEVICE_SYNC_STREAM], host, bytes);
+}
+
+APART static void note_if_idle(Device *device, int stream) {
+    HOLD(&device->lock);
+    if (!device_is_busy(device, stream))
+        publish(&device->busy_streams, device->busy_streams & ~(UINT64_C(1) << stream));
 }
 
 DeviceError device_wait(Device *device, int stream) {
@@ -129,7 +156,9 @@ DeviceError device_wait(Device *device, int stream) {
         return device_result(device, result, "work on the device");
     /* Of two threads, the one that has covered less may store last. That costs one more wait. */
     if (awaited->finished < covered)
-        atomic_store_explicit(&awaited->finished, covered, memory_order_release);
+        publish(&awaited->finished, covered);
+    if (stream != DEVICE_SYNC_STREAM && device->busy_streams >> stream & 1)
+        note_if_idle(device, stream);
     if (awaited->retired)
         pool_reclaim(device, awaited);
     return NULL;
@@ -152,7 +181,7 @@ DeviceError device_test(Device *device, int stream, bool *finished) {
     return *finished ? device_wait(device, stream) : NULL;
 }
 
-DeviceError device_follow(DeviceQueue *queue, int stream) {
+APART DeviceError device_follow(DeviceQueue *queue, int stream) {
     Device *device = queue->device;
     Stream *leader = &device->streams[stream];
     if (!leader->handle || leader == queue->stream)

@@ -19,7 +19,7 @@ void flush_before_errors(void (*flush)(int unit)) {
     flush_fortran = flush;
 }
 
-SiteText site_text(HeddleSite site) {
+APART SiteText site_text(HeddleSite site) {
     SiteText result;
     if (site.line)
         snprintf(result.text, sizeof result.text, "%s:%d", site.file, site.line);
@@ -53,7 +53,7 @@ bool program_is_stopping(void) {
 }
 
 /* The routine may call exit while this thread holds locks, so what follows is kept off the GPUs. */
-void stop_program(void) {
+APART void stop_program(void) {
     void (*routine)(char *) = atomic_exchange(&error_routine, NULL);
     if (routine) {
         is_stopping = true;

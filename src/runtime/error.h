@@ -2,6 +2,7 @@
 #ifndef HEDDLE_ERROR_H
 #define HEDDLE_ERROR_H
 
+#include "base/inlining.h"
 #include "base/scoped.h"
 #include "heddle_abi.h"
 
@@ -9,9 +10,6 @@
 
 /* The site of a library call, which has a name and no line. */
 #define CALL_SITE ((HeddleSite){__func__, 0})
-
-/* Keeps a function out of its caller, whose common path would save registers for it. */
-#define APART __attribute__((noinline))
 
 typedef struct {
     char text[1024];

@@ -4,7 +4,6 @@
 #include "runtime/per_thread.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,9 +185,8 @@ static void find_default(void) {
 
 Gpu *gpu_default(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int saved = errno; /* looking for libraries sets it, in the midst of the program's own code */
+    KEEP_ERRNO; /* looking for libraries sets it, in the midst of the program's own code */
     pthread_once(&once, find_default);
-    errno = saved;
     return default_gpu;
 }
 

@@ -47,9 +47,10 @@ typedef struct {
     RangeTree promises;    /* see nvc_promise */
     RangeTree pointers;    /* see mapping_pointer_in */
     bool lists_pointers;
-    Mapping *spare_mappings; /* never freed, and their ranges are empty */
-    uint64_t changes;        /* to the present table, so far */
-    size_t farthest_base;    /* the most that any mapping's base has lain below it */
+    Mapping *spare_mappings;      /* never freed, and their ranges are empty */
+    RangeNode *spare_attachments; /* chained by `lower` */
+    uint64_t changes;             /* to the present table, so far */
+    size_t farthest_base;         /* the most that any mapping's base has lain below it */
     MirrorClock mirrors;
     Lookup lookups[1 << LOOKUP_BITS];
 } Gpu;

@@ -25,6 +25,18 @@ static inline Work work_begin_declared(HeddleSite site, Gpu *gpu, int async) {
     return work_begin(site, gpu, async);
 }
 
+/* For a routine that needs the present table, and no scope. */
+static inline void work_begin_locked(Work *work, HeddleSite site, Gpu *gpu, int async) {
+    declarations_catch_up(site, gpu);
+    work_begin_at(work, site, gpu, async);
+    pthread_mutex_lock(&gpu->lock);
+}
+
+static inline void work_end_locked(Work *work) {
+    pthread_mutex_unlock(&work->gpu->lock);
+    work_end(work);
+}
+
 /* Begins the directive's work, honours its `wait` clause, and lists its clauses' needs. Unless it
  * is an `exit data`, it prefetches those in managed memory. */
 Scope *scope_open(Gpu *gpu, const HeddleDirective *directive, bool is_exit);

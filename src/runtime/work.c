@@ -39,16 +39,17 @@ static _Atomic pid_t owner; /* of the devices; 0 before the first is used, and f
 static bool is_timed;
 static bool all_synchronous;
 
-/* The stream behind an async argument. Numbers that agree modulo the count of streams share one,
- * which only adds order. */
+int stream_behind(int async) {
+    async = async == acc_async_noval ? thread_default_async : async;
+    return async == acc_async_sync ? DEVICE_SYNC_STREAM
+           : async < 0             ? 0
+                                   : async % DEVICE_ASYNC_STREAMS;
+}
+
 static inline int stream_of(HeddleSite site, int async) {
-    if (async == acc_async_noval)
-        async = thread_default_async;
-    if (async == acc_async_sync)
-        return DEVICE_SYNC_STREAM;
-    if (async < 0 && async != acc_async_default)
+    if (async < acc_async_default)
         fail(site, "%d is not the number of a queue", async);
-    return async < 0 ? 0 : async % DEVICE_ASYNC_STREAMS;
+    return stream_behind(async);
 }
 
 int default_async(void) {
@@ -95,10 +96,7 @@ static void finish_at_exit(void) {
     if (!work_goes_on())
         return;
     owner = 0;
-    for (int number = 0; number < MOST_GPUS; number++) {
-        Gpu *gpu = gpu_if_open(number);
-        if (!gpu)
-            continue;
+    for (Gpu *gpu = gpu_next_open(NULL); gpu; gpu = gpu_next_open(gpu)) {
         Work work = work_begin((HeddleSite){0}, gpu, acc_async_sync);
         work_wait_each(&work, device_busy_streams(work.device));
     }
@@ -186,7 +184,7 @@ static void forget_flights(const Work *work, int stream) {
     seat->flight_count = kept;
 }
 
-void work_wait(const Work *work, int stream) {
+WHOLE void work_wait(const Work *work, int stream) {
     work_check(work, NULL, device_wait(work->device, stream));
     forget_flights(work, stream);
 }
@@ -303,7 +301,7 @@ static _Noreturn void fail_in_kernel(const Work *work, DeviceError error) {
     stop_program();
 }
 
-void work_fail(const Work *work, const char *subject, DeviceError error) {
+APART void work_fail(const Work *work, const char *subject, DeviceError error) {
     if (work->seat->flight_count && device_has_faulted(work->device))
         fail_in_kernel(work, error);
     if (subject)

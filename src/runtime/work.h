@@ -30,6 +30,10 @@ typedef struct {
 /* The pointers whose device copies the thread has yet to write; see attach_flush. */
 Addresses *work_unwritten(const Work *work);
 
+/* The stream behind any async argument. Numbers that agree modulo the count of streams share one,
+ * which only adds order. */
+int stream_behind(int async);
+
 int default_async(void);
 void set_default_async(HeddleSite site, int async);
 

@@ -15,17 +15,9 @@ typedef DeviceError Copy(DeviceQueue *queue, void *to, const void *from, size_t 
 /* Takes the GPU's lock; false on the host device. */
 static inline bool begin(Work *work, HeddleSite site) {
     Gpu *gpu = gpu_current();
-    if (!gpu)
-        return false;
-    declarations_catch_up(site, gpu);
-    work_begin_at(work, site, gpu, acc_async_sync);
-    pthread_mutex_lock(&gpu->lock);
-    return true;
-}
-
-static void end(Work *work) {
-    pthread_mutex_unlock(&work->gpu->lock);
-    work_end(work);
+    if (gpu)
+        work_begin_locked(work, site, gpu, acc_async_sync);
+    return gpu;
 }
 
 void *acc_malloc(size_t bytes) {
@@ -90,7 +82,7 @@ void acc_map_data(void *host, void *device, size_t bytes) {
         fail(work.site, "the %zu bytes at %p overlap '%s', which %s made present", bytes, host,
              present->name, site_text(present->site).text);
     mapping_create(&work, "the data", (HostRange){host, bytes}, NULL, device)->permanent = true;
-    end(&work);
+    work_end_locked(&work);
 }
 
 void acc_unmap_data(void *host) {
@@ -103,7 +95,7 @@ void acc_unmap_data(void *host) {
     if (mapping->structured)
         fail(work.site, "the data at %p is still in use by a data or compute construct", host);
     mapping_destroy(&work, mapping);
-    end(&work);
+    work_end_locked(&work);
 }
 
 void *acc_deviceptr(void *host) {
@@ -113,7 +105,7 @@ void *acc_deviceptr(void *host) {
     nvc_keep_promise(&work, host, 1);
     Mapping *mapping = mapping_find(work.gpu, host, 1);
     void *device = mapping ? mapping_publish(work.gpu, mapping, host) : NULL;
-    end(&work);
+    work_end_locked(&work);
     return device;
 }
 
@@ -123,7 +115,7 @@ void *acc_hostptr(void *device) {
         return device;
     const Mapping *mapping = mapping_behind(work.gpu, device);
     void *host = mapping ? mapping_untranslate(mapping, device) : NULL;
-    end(&work);
+    work_end_locked(&work);
     return host;
 }
 
@@ -134,7 +126,7 @@ int acc_is_present(void *host, size_t bytes) {
     nvc_keep_promise(&work, host, bytes);
     const Mapping *mapping = mapping_find(work.gpu, host, 1);
     bool is_present = mapping && mapping_covers(mapping, host, bytes);
-    end(&work);
+    work_end_locked(&work);
     return is_present;
 }
 
@@ -144,7 +136,7 @@ void heddle_forget(void *start, unsigned long bytes) {
         const Mapping *mapping = mapping_find(work.gpu, at, (size_t)(stop - at));
         HostRange left = mapping ? mapping_range(mapping) : (HostRange){stop, 0};
         bool is_removable = mapping && !mapping->permanent;
-        end(&work);
+        work_end_locked(&work);
         if (is_removable)
             acc_delete_finalize(left.start, left.bytes);
         at = left.start + left.bytes;
@@ -158,7 +150,7 @@ void acc_present_dump(void) {
         mappings_list(gpu_abandon(), all, LONG_MAX);
     } else if (begin(&work, CALL_SITE)) {
         mappings_list(work.gpu, all, LONG_MAX);
-        end(&work);
+        work_end_locked(&work);
     } else {
         report(CALL_SITE, "note", "the host device has no copies of data");
     }
@@ -174,7 +166,7 @@ static void expose_destination(Gpu *gpu, const void *device) {
         mapping_expose(gpu, mapping);
 }
 
-static void copy(HeddleSite site, Copy *kind, void *to, const void *from, size_t bytes, int queue) {
+WHOLE static void copy(HeddleSite site, Copy *kind, void *to, const void *from, size_t bytes, int queue) {
     if (!bytes)
         return;
     if (!to || !from)

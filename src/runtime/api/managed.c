@@ -151,7 +151,7 @@ static void *take(Gpu *gpu, size_t alignment, size_t bytes) {
         errno = ENOMEM;
         return NULL;
     }
-    managed->allocation.range = range_node(managed->start, bytes);
+    range_set(&managed->allocation.range, managed->start, bytes);
     HOLD(&lock);
     range_insert(&live, &managed->allocation.range);
     in_use = true;

@@ -37,7 +37,8 @@ static void forget(const void *memory, size_t bytes) {
 void heddle_pinnable(void *memory, unsigned long bytes) {
     forget(memory, bytes); /* a library may have freed what lay there, unseen */
     Pinnable *pinnable = allocate(sizeof *pinnable);
-    *pinnable = (Pinnable){range_node(memory, bytes), memory, NOT_TRIED};
+    *pinnable = (Pinnable){.memory = memory, .state = NOT_TRIED};
+    range_set(&pinnable->range, memory, bytes);
     HOLD(&lock);
     range_insert(&pinnables, &pinnable->range);
     in_use = true;

@@ -120,7 +120,7 @@ static bool may_join(const Work *work, const Need *first, const Need *next) {
 }
 
 /* What a need without bytes does, and what one does with a promise. */
-static void enter_alone(Work *work, Need *need, Lifetime lifetime) {
+APART static void enter_alone(Work *work, Need *need, Lifetime lifetime) {
     Gpu *gpu = work->gpu;
     if (need->promised)
         nvc_promise(work, need, lifetime);
@@ -156,7 +156,7 @@ static bool is_newly_attached(const Work *work, const Need *need) {
 }
 
 /* An attached array has the host's bounds too. */
-static void send_bounds(Work *work, const Need *need) {
+APART static void send_bounds(Work *work, const Need *need) {
     char *bounds = offset_by(need->pointer, sizeof(void *));
     size_t bytes = need->descriptor_bytes - sizeof(void *);
     Mapping *holder = mapping_find(work->gpu, bounds, bytes);
@@ -164,7 +164,7 @@ static void send_bounds(Work *work, const Need *need) {
         transfer(work, holder, TO_DEVICE, need->name, bounds, bytes);
 }
 
-void data_enter(Work *work, Needs *needs, Lifetime lifetime) {
+WHOLE void data_enter(Work *work, Needs *needs, Lifetime lifetime) {
     needs_sort(needs);
     const Need *end = needs->items + needs->count;
     for (Need *need = needs->items; need < end; need++)
@@ -193,6 +193,12 @@ void data_enter(Work *work, Needs *needs, Lifetime lifetime) {
             (need->attached ? is_newly_attached(work, need) : !need->bytes))
             send_bounds(work, need);
     }
+    attach_flush(work);
+}
+
+void data_attach(Work *work, const void *pointer) {
+    nvc_keep_promise(work, pointer, sizeof(void *));
+    attach_need(work, &(Need){.action = HEDDLE_ATTACH, .pointer = pointer});
     attach_flush(work);
 }
 
@@ -268,7 +274,7 @@ static Need *exit_group(Work *work, Mapping *mapping, Need *first, const Need *e
     return next;
 }
 
-void data_exit(Work *work, Needs *needs, Lifetime lifetime) {
+WHOLE void data_exit(Work *work, Needs *needs, Lifetime lifetime) {
     const Need *end = needs->items + needs->count;
     if (lifetime == DYNAMIC)
         needs_sort(needs);
@@ -291,6 +297,11 @@ void data_exit(Work *work, Needs *needs, Lifetime lifetime) {
         if (data_is_empty_section(need))
             empty_section_count(work->gpu, need->base, -1);
     }
+    attach_flush(work);
+}
+
+void data_detach(Work *work, const void *pointer, bool finalize) {
+    detach(work, pointer, finalize);
     attach_flush(work);
 }
 

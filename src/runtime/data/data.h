@@ -26,6 +26,10 @@ void data_exit(Work *work, Needs *needs, Lifetime lifetime);
 /* In place of data_exit, once a shutdown has ended every lifetime. It needs no lock. */
 void data_abandon(HeddleSite site, const Needs *needs);
 
+/* What data_enter and data_exit do with an `attach` or `detach` clause that stands alone. */
+void data_attach(Work *work, const void *pointer);
+void data_detach(Work *work, const void *pointer, bool finalize);
+
 void data_update(Work *work, const Needs *needs);
 
 #endif

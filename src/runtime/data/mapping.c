@@ -12,11 +12,11 @@ typedef struct {
     long count;
 } CountedAddress;
 
-static void count_address(RangeTree *tree, const void *address, int change) {
+APART static void count_address(RangeTree *tree, const void *address, int change) {
     CountedAddress *counted = (CountedAddress *)range_find(tree, (uintptr_t)address, 1);
     if (!counted && change > 0 && address) {
         counted = allocate(sizeof *counted);
-        counted->range = range_node(address, 1);
+        range_set(&counted->range, address, 1);
         range_insert(tree, &counted->range);
     }
     if (counted && (counted->count += change) == 0) {
@@ -29,18 +29,21 @@ static inline Lookup *lookup_for(Gpu *gpu, uintptr_t address) {
     return &gpu->lookups[address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - LOOKUP_BITS)];
 }
 
+/* The mapping that holds the address, if the last search has found that; or NULL. */
+static inline Mapping *last_holder(Gpu *gpu, uintptr_t address) {
+    Mapping *found = lookup_for(gpu, address)->found;
+    return found && address - found->range.start < mapping_bytes(found) ? found : NULL;
+}
+
 /* range_from, without the search if the last answer still stands. */
 static inline Mapping *mapping_from(Gpu *gpu, uintptr_t address) {
     Lookup *last = lookup_for(gpu, address);
-    if (last->found && address - last->found->range.start < mapping_bytes(last->found))
-        return last->found;
-    if (last->address != address || last->changes != gpu->changes)
+    if (!last_holder(gpu, address) && (last->address != address || last->changes != gpu->changes))
         *last = (Lookup){address, (Mapping *)range_from(&gpu->mappings, address), gpu->changes};
     return last->found;
 }
 
-Mapping *mapping_find(Gpu *gpu, const void *start, size_t bytes) {
-    uintptr_t address = (uintptr_t)start;
+APART static Mapping *search(Gpu *gpu, uintptr_t address, size_t bytes) {
     for (;;) {
         Mapping *mapping = mapping_from(gpu, address);
         if (!mapping || (mapping->range.start > address && mapping->range.start - address >= bytes))
@@ -49,6 +52,11 @@ Mapping *mapping_find(Gpu *gpu, const void *start, size_t bytes) {
             return mapping;
         mapping_await_claims(gpu);
     }
+}
+
+Mapping *mapping_find(Gpu *gpu, const void *start, size_t bytes) {
+    Mapping *mapping = last_holder(gpu, (uintptr_t)start);
+    return mapping && !mapping->claimed ? mapping : search(gpu, (uintptr_t)start, bytes);
 }
 
 Mapping *mapping_next(const Gpu *gpu, const Mapping *mapping) {
@@ -161,7 +169,7 @@ void mapping_give_back(Gpu *gpu, Mapping *mapping) {
         pthread_cond_broadcast(&gpu->settled);
 }
 
-void mapping_await_claims(Gpu *gpu) {
+APART void mapping_await_claims(Gpu *gpu) {
     gpu->awaiting_claims++;
     pthread_cond_wait(&gpu->settled, &gpu->lock);
     gpu->awaiting_claims--;
@@ -217,14 +225,14 @@ static Mapping *place_mapping(const Work *work, Mapping *mapping, char *device) 
 DeviceAlignment alignment_like(HostRange range, const void *base) {
     const void *start = range.start;
     size_t most = range.bytes > MOST_SMALL_ALIGNMENT ? MOST_ALIGNMENT : MOST_SMALL_ALIGNMENT;
-    uintptr_t aligned = (uintptr_t)(base ? base : start), modulus = DEVICE_ALIGNMENT;
-    while (modulus < most && aligned % (2 * modulus) == 0)
-        modulus *= 2;
-    return (DeviceAlignment){modulus, ((uintptr_t)start - aligned) % modulus};
+    uintptr_t aligned = (uintptr_t)(base ? base : start),
+              own = (aligned | most) & -(aligned | most);
+    uintptr_t modulus = own > DEVICE_ALIGNMENT ? own : DEVICE_ALIGNMENT;
+    return (DeviceAlignment){modulus, ((uintptr_t)start - aligned) & (modulus - 1)};
 }
 
-Mapping *mapping_create(Work *work, const char *name, HostRange range, const void *base,
-                        void *device) {
+WHOLE Mapping *mapping_create(Work *work, const char *name, HostRange range, const void *base,
+                              void *device) {
     Mapping *mapping = add_mapping(work, name, range);
     if (device) {
         mapping_publish(work->gpu, mapping, range.start);
@@ -265,7 +273,7 @@ void block_release(Work *work, DeviceBlock *block) {
     pthread_mutex_lock(&work->gpu->lock);
 }
 
-void mapping_withdraw(Work *work, Mapping *mapping) {
+WHOLE void mapping_withdraw(Work *work, Mapping *mapping) {
     Gpu *gpu = work->gpu;
     DeviceBlock *block = mapping_bytes(mapping) ? mapping->allocation.block : NULL;
     if (mapping_bytes(mapping)) {
@@ -343,8 +351,8 @@ void mappings_list(const Gpu *gpu, HostRange range, long most) {
         report((HeddleSite){0}, "note", "and %ld more", count - most);
 }
 
-void fail_absent(const Work *work, const char *name, const void *start, size_t bytes,
-                 const char *advice) {
+APART void fail_absent(const Work *work, const char *name, const void *start, size_t bytes,
+                       const char *advice) {
     if (bytes && range_find(&work->gpu->mappings, (uintptr_t)start, bytes)) {
         report(work->site, "error", "'%s' (%zu bytes at %p) is only partly present on the device",
                name, bytes, start);

@@ -22,8 +22,9 @@ static inline MirrorLine *line_from(const Mirror *mirror, size_t offset) {
     return low ? lines + low : lines;
 }
 
-static inline bool is_line_below(const Mirror *mirror, const MirrorLine *line, size_t end) {
-    return line && line < mirror->lines.items + mirror->lines.count && line->offset < end;
+/* Past the last line that starts below `end`, which is not 0. */
+static inline MirrorLine *lines_end(const Mirror *mirror, size_t end) {
+    return line_from(mirror, end + MIRROR_LINE_BYTES - 1);
 }
 
 /* What a line has in common with a range that it overlaps. */
@@ -40,37 +41,54 @@ static inline LinePart part_of(const MirrorLine *line, size_t offset, size_t byt
                       UINT64_MAX >> (MIRROR_LINE_BYTES - (end - start)) << (start - line->offset)};
 }
 
-static inline MirrorLine *line_at(Mirror *mirror, size_t offset) {
-    MirrorLines *lines = &mirror->lines;
-    MirrorLine *line = line_from(mirror, offset);
-    if (is_line_below(mirror, line, offset + 1))
-        return line;
-    size_t place = line ? (size_t)(line - lines->items) : 0;
-    if (lines->count == lines->capacity) { /* most have one, so list_add would waste room */
-        lines->capacity = 2 * lines->capacity + 1;
-        lines->items = resize(lines->items, lines->capacity * sizeof *line);
-    }
-    line = lines->items + place;
-    if (place < lines->count)
-        memmove(line + 1, line, (lines->count - place) * sizeof *line);
-    lines->count++;
-    *line = (MirrorLine){.offset = offset - offset % MIRROR_LINE_BYTES};
-    return line;
+static void make_room(MirrorLines *lines, size_t count) {
+    if (count <= lines->capacity)
+        return;
+    lines->capacity += count; /* most have one, so list_add would waste room */
+    lines->items = resize(lines->items, lines->capacity * sizeof *lines->items);
+}
+
+/* Its bytes count only once they are known. */
+static inline void clear_line(MirrorLine *line, size_t offset) {
+    line->offset = offset;
+    line->known = line->debt = line->was_known = 0;
+}
+
+/* A small mapping has all of its lines, or none. */
+static inline void add_all_lines(Mapping *mapping) {
+    MirrorLines *lines = &mapping->mirror.lines;
+    size_t count = (mapping_bytes(mapping) + MIRROR_LINE_BYTES - 1) / MIRROR_LINE_BYTES;
+    if (lines->count)
+        return;
+    make_room(lines, count);
+    lines->count = count;
+    for (MirrorLine *line = lines->items; count--;)
+        clear_line(line + count, count * MIRROR_LINE_BYTES);
 }
 
 MirrorLine *mirror_line(Mapping *mapping, size_t offset) {
-    return line_at(&mapping->mirror, offset);
+    MirrorLines *lines = &mapping->mirror.lines;
+    if (mapping_bytes(mapping) <= LARGEST_WHOLE_MIRROR)
+        add_all_lines(mapping);
+    size_t place = (size_t)(line_from(&mapping->mirror, offset) - lines->items);
+    if (place < lines->count && lines->items[place].offset <= offset)
+        return lines->items + place;
+    make_room(lines, lines->count + 1);
+    MirrorLine *line = lines->items + place;
+    memmove(line + 1, line, (lines->count++ - place) * sizeof *line);
+    clear_line(line, offset - offset % MIRROR_LINE_BYTES);
+    return line;
 }
 
-void mirror_forget(Mapping *mapping, size_t offset, size_t bytes) {
+APART void mirror_forget(Mapping *mapping, size_t offset, size_t bytes) {
     Mirror *mirror = &mapping->mirror;
     mapping->mirrored = false;
     if (!mirror->has_bytes || !bytes)
         return;
-    for (MirrorLine *line = line_from(mirror, offset); is_line_below(mirror, line, offset + bytes);
-         line++)
-        line->known &= ~part_of(line, offset, bytes).mask;
     mirror->has_bytes = bytes < mapping_bytes(mapping);
+    for (MirrorLine *line = line_from(mirror, offset), *end = lines_end(mirror, offset + bytes);
+         line < end; line++)
+        line->known &= mirror->has_bytes ? ~part_of(line, offset, bytes).mask : 0;
 }
 
 /* Blind stores cost a launch nothing; each mapping finds out about them when it is next used. */
@@ -83,9 +101,22 @@ static inline void catch_up(const Gpu *gpu, Mapping *mapping) {
     mirror_forget(mapping, 0, mapping_bytes(mapping));
 }
 
-void mirror_record(Gpu *gpu, Mapping *mapping, size_t offset, const void *from, size_t bytes) {
+APART static void record_part(MirrorLine *line, size_t offset, const char *from, size_t bytes,
+                              bool ends_mapping) {
+    LinePart part = part_of(line, offset, bytes);
+    if (from)
+        memcpy(line->bytes + part.in_line, from + part.in_range, part.bytes);
+    else
+        memset(line->bytes + part.in_line, 0, part.bytes);
+    line->known |= part.mask;
+    line->was_known |= part.in_line == 0 && (part.bytes == MIRROR_LINE_BYTES || ends_mapping);
+}
+
+APART void mirror_record(Gpu *gpu, Mapping *mapping, size_t offset, const void *from,
+                         size_t bytes) {
     Mirror *mirror = &mapping->mirror;
-    bool is_small = mapping_bytes(mapping) <= LARGEST_WHOLE_MIRROR;
+    size_t mapped_bytes = mapping_bytes(mapping);
+    bool is_small = mapped_bytes <= LARGEST_WHOLE_MIRROR;
     if (mirror->is_given_out || !bytes)
         return;
     if (mirror_awaits_store(gpu, mapping)) {
@@ -93,32 +124,30 @@ void mirror_record(Gpu *gpu, Mapping *mapping, size_t offset, const void *from, 
         return;
     }
     catch_up(gpu, mapping);
-    for (size_t at = offset - offset % MIRROR_LINE_BYTES; is_small && at < offset + bytes;
-         at += MIRROR_LINE_BYTES)
-        line_at(mirror, at);
-    for (MirrorLine *line = line_from(mirror, offset); is_line_below(mirror, line, offset + bytes);
-         line++) {
-        LinePart part = part_of(line, offset, bytes);
-        if (from && part.bytes == MIRROR_LINE_BYTES) /* a constant length needs no call */
-            memcpy(line->bytes, (const char *)from + part.in_range, MIRROR_LINE_BYTES);
-        else if (from)
-            memcpy(line->bytes + part.in_line, (const char *)from + part.in_range, part.bytes);
-        else
-            memset(line->bytes + part.in_line, 0, part.bytes);
-        line->known |= part.mask;
-        line->was_known |= part.in_line == 0 && (part.bytes == MIRROR_LINE_BYTES ||
-                                                 offset + bytes == mapping_bytes(mapping));
-        mirror->has_bytes = true;
+    if (is_small)
+        add_all_lines(mapping);
+    MirrorLine *line = line_from(mirror, offset), *end = lines_end(mirror, offset + bytes);
+    mirror->has_bytes |= line < end;
+    mapping->mirrored |= is_small && !mapping->exposed && bytes == mapped_bytes;
+    size_t whole_below = from && bytes >= MIRROR_LINE_BYTES ? bytes - MIRROR_LINE_BYTES + 1 : 0;
+    for (; line < end; line++) {
+        size_t in_range = line->offset - offset;
+        if (in_range >= whole_below) {
+            record_part(line, offset, from, bytes, offset + bytes == mapped_bytes);
+            continue;
+        }
+        memcpy(line->bytes, (const char *)from + in_range, MIRROR_LINE_BYTES);
+        line->known = UINT64_MAX;
+        line->was_known = true;
     }
-    mapping->mirrored |= is_small && !mapping->exposed && bytes == mapping_bytes(mapping);
 }
 
 bool mirror_read(Gpu *gpu, Mapping *mapping, size_t offset, void *to, size_t bytes) {
     const Mirror *mirror = &mapping->mirror;
     catch_up(gpu, mapping);
     size_t done = 0;
-    for (MirrorLine *line = line_from(mirror, offset); is_line_below(mirror, line, offset + bytes);
-         line++) {
+    for (MirrorLine *line = line_from(mirror, offset), *end = lines_end(mirror, offset + bytes);
+         line < end; line++) {
         LinePart part = part_of(line, offset, bytes);
         if (part.mask & ~line->known)
             return false;
@@ -193,7 +222,7 @@ static void give_out_one(Mapping *mapping, Mapping **left) {
     *left = mapping;
 }
 
-void mirror_give_out_attached(Gpu *gpu, Mapping *holder) {
+APART void mirror_give_out_attached(Gpu *gpu, Mapping *holder) {
     Mapping *left = NULL;
     for (; holder; holder = left, left = left ? left->next_spare : NULL) {
         if (holder->mirror.gives_out)

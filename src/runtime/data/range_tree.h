@@ -17,11 +17,6 @@ typedef struct {
     RangeNode *root;
 } RangeTree;
 
-static inline RangeNode range_node(const void *start, size_t bytes) {
-    return (RangeNode){.start = (uintptr_t)start, .end = (uintptr_t)start + bytes};
-}
-
-/* The same in place, which spares the stall of copying it. */
 static inline void range_set(RangeNode *node, const void *start, size_t bytes) {
     node->start = (uintptr_t)start;
     node->end = (uintptr_t)start + bytes;

@@ -97,7 +97,7 @@ static void add_section(Needs *needs, HeddleSite site, const HeddleData *data, i
 
 /* Both readings of a[k], for nvc_bound_needs. Rows behind pointers have only the first, and a
  * negative `k` leaves that empty. */
-static void add_readings(Needs *needs, HeddleSite site, HeddleData data) {
+APART static void add_readings(Needs *needs, HeddleSite site, HeddleData data) {
     Need element = {data.name, data.action, data.flags | HEDDLE_UNBOUNDED, .start = data.start};
     bool has_element = data.start, has_count = true;
     for (int i = 0; i < data.dimension_count; i++) {

@@ -22,12 +22,10 @@ static ssize_t read_safely(void *to, size_t room, const void *from, size_t bytes
 
 bool is_host_memory(HostRange range) {
     char byte;
-    int saved = errno;
-    bool is_bad = (read_safely(&byte, 1, range.start, 1) < 0 ||
-                   read_safely(&byte, 1, range.start + range.bytes - 1, 1) < 0) &&
-                  errno == EFAULT;
-    errno = saved;
-    return !is_bad;
+    KEEP_ERRNO;
+    return (read_safely(&byte, 1, range.start, 1) >= 0 &&
+            read_safely(&byte, 1, range.start + range.bytes - 1, 1) >= 0) ||
+           errno != EFAULT;
 }
 
 /* The program may have freed the host's copy. */

@@ -11,6 +11,7 @@
 typedef struct {
     Work *work;
     Mapping *mapping;
+    Direction direction;
     bool may_mirror; /* as the mapping was claimed */
 } Moving;
 
@@ -22,40 +23,35 @@ static bool is_worth_a_snapshot(const Mapping *mapping, size_t bytes) {
 }
 
 /* True if the copy must take a snapshot. */
-APART static bool note_upload(const Work *work, Mapping *mapping, const char *start,
-                              const DeviceBox *box) {
+static bool note_upload(const Work *work, Mapping *mapping, const char *start,
+                        const DeviceBox *box) {
     size_t offset = (size_t)(start - mapping->host), span = device_box_span(box);
     bool is_async = work->stream != DEVICE_SYNC_STREAM;
-    bool is_yet_to_arrive = is_async && device_streams_writing(work->device, start, span);
     HOLD(&work->gpu->lock);
-    if (is_yet_to_arrive || (is_async && !is_worth_a_snapshot(mapping, span))) {
+    if (is_async && (!is_worth_a_snapshot(mapping, span) ||
+                     device_streams_writing(work->device, start, span))) {
         mirror_forget(mapping, offset, span);
         return false;
     }
     bool has_mirror = mapping->mirror.lines.count || mapping_bytes(mapping) <= LARGEST_WHOLE_MIRROR;
-    for (size_t row = 0; has_mirror && row < box->planes * box->rows; row++) {
-        size_t at = row / box->rows * box->plane_pitch + row % box->rows * box->pitch;
-        mirror_record(work->gpu, mapping, offset + at, start + at, box->width);
-    }
+    for (size_t plane = 0; has_mirror && plane < box->planes; plane++)
+        for (size_t row = 0, at = plane * box->plane_pitch; row < box->rows;
+             row++, at += box->pitch)
+            mirror_record(work->gpu, mapping, offset + at, start + at, box->width);
     return is_async;
 }
 
-static void upload(void *context, char *start, const DeviceBox *box) {
+static inline void copy_box(void *context, char *start, const DeviceBox *box) {
     const Moving *moving = context;
     Work *work = moving->work;
     Mapping *mapping = moving->mapping;
     DeviceQueue *queue = work_queue(work);
-    bool takes_snapshot = moving->may_mirror && note_upload(work, mapping, start, box);
+    char *device = mapping_translate(mapping, start);
     work_check(work, mapping->name,
-               (takes_snapshot ? device_upload_box_now : device_upload_box)(
-                   queue, mapping_translate(mapping, start), start, box));
-}
-
-static void download(void *context, char *start, const DeviceBox *box) {
-    const Moving *moving = context;
-    work_check(moving->work, moving->mapping->name,
-               device_download_box(work_queue(moving->work), start,
-                                   mapping_translate(moving->mapping, start), box));
+               moving->direction == TO_HOST ? device_copy_box(queue, false, start, device, box)
+               : moving->may_mirror && note_upload(work, mapping, start, box)
+                   ? device_upload_box_now(queue, device, start, box)
+                   : device_copy_box(queue, true, device, start, box));
 }
 
 /* A slot brings its first value along, and takes its last back. */
@@ -74,8 +70,8 @@ static bool copies_are_booked(void) {
     return log_enabled(LOG_DATA) || work_is_timed() || observer;
 }
 
-static void begin_booking(Booking *booking, Work *work, Direction direction, const char *name,
-                          const void *start, size_t bytes) {
+APART static void begin_booking(Booking *booking, Work *work, Direction direction, const char *name,
+                                const void *start, size_t bytes) {
     if (log_enabled(LOG_DATA))
         log_line(LOG_DATA, "data %s: %s %s, %zu bytes", site_text(work->site).text,
                  direction == TO_DEVICE ? "upload" : "download", name, bytes);
@@ -86,7 +82,7 @@ static void begin_booking(Booking *booking, Work *work, Direction direction, con
         observer->transfer_begins(&booking->observed);
 }
 
-static void end_booking(const Work *work, const Booking *booking) {
+APART static void end_booking(const Work *work, const Booking *booking) {
     const ObservedTransfer *observed = &booking->observed;
     work_time(work, observed->to_device ? TIMED_UPLOAD : TIMED_DOWNLOAD, observed->bytes,
               booking->began);
@@ -94,11 +90,11 @@ static void end_booking(const Work *work, const Booking *booking) {
         observer->transfer_ends(observed);
 }
 
-void transfer_elements(Work *work, Mapping *mapping, Direction direction, const Need *need) {
+WHOLE void transfer_elements(Work *work, Mapping *mapping, Direction direction, const Need *need) {
     size_t bytes = 0;
     char *start = need_run(need, 0, &bytes);
     bytes *= need_run_count(need);
-    Moving moving = {work, mapping, !mapping->mirror.is_given_out};
+    Moving moving = {work, mapping, direction, !mapping->mirror.is_given_out};
     mapping_claim(work->gpu, mapping);
     pinned_prepare(work->device, start);
     Booking booking;
@@ -106,8 +102,7 @@ void transfer_elements(Work *work, Mapping *mapping, Direction direction, const 
     if (is_booked)
         begin_booking(&booking, work, direction, need->name, start, bytes);
     if (!travels_in_slot(mapping, bytes))
-        boxes_visit(need, &mapping->attachments, direction == TO_DEVICE ? upload : download,
-                    &moving);
+        boxes_visit(need, &mapping->attachments, copy_box, &moving);
     else if (direction == TO_HOST)
         device_slot_address_to(mapping->allocation.block, start);
     if (is_booked)
@@ -194,7 +189,10 @@ static void count_attachment(Work *work, Mapping *holder, const void *pointer,
                              const void *device_value, uintptr_t allocation) {
     Attachment *attachment = attachment_at(holder, pointer);
     if (!attachment) {
-        attachment = allocate(sizeof *attachment);
+        RangeNode *spare = work->gpu->spare_attachments;
+        work->gpu->spare_attachments = spare ? spare->lower : NULL;
+        attachment = spare ? (Attachment *)spare : allocate(sizeof *attachment);
+        *attachment = (Attachment){.count = 0};
         range_set(&attachment->range, pointer, sizeof(void *));
         range_insert(&holder->attachments, &attachment->range);
     }
@@ -241,7 +239,7 @@ bool attach_again(Work *work, const void *pointer) {
     return true;
 }
 
-bool attach_unchanged(Work *work, const void *pointer) {
+APART bool attach_unchanged(Work *work, const void *pointer) {
     Mapping *holder = holder_of(work->gpu, pointer);
     if (!holder)
         return false;
@@ -286,7 +284,7 @@ void attach_changed(Work *work, const void *start, size_t bytes) {
 }
 
 /* What the pointer's device copy is about to get. */
-static const char *settle_pointer(Mapping *holder, const char *pointer) {
+static const char *settle_pointer(Gpu *gpu, Mapping *holder, const char *pointer) {
     Attachment *attachment = attachment_at(holder, pointer);
     if (attachment && attachment->count) {
         attachment->is_written = true;
@@ -294,7 +292,8 @@ static const char *settle_pointer(Mapping *holder, const char *pointer) {
     }
     if (attachment) {
         range_remove(&holder->attachments, &attachment->range);
-        free(attachment);
+        attachment->range.lower = gpu->spare_attachments;
+        gpu->spare_attachments = &attachment->range;
         holder->rows.is_current = false;
     }
     return read_pointer(pointer);
@@ -308,12 +307,13 @@ static size_t write_run(Work *work, const char **pointers, size_t count) {
     if (!holder)
         return 1;
     size_t taken = 0, words = 0;
-    while (taken < count && pointers[taken] == end && mapping_covers(holder, end, sizeof end)) {
-        while (taken < count && pointers[taken] == end)
+    do {
+        do
             taken++;
-        pointers[words++] = settle_pointer(holder, end);
+        while (taken < count && pointers[taken] == end);
+        pointers[words++] = settle_pointer(work->gpu, holder, end);
         end += sizeof end;
-    }
+    } while (taken < count && pointers[taken] == end && mapping_covers(holder, end, sizeof end));
     size_t bytes = (size_t)(end - start);
     mirror_record(work->gpu, holder, (size_t)(start - holder->host), (const void *)pointers, bytes);
     mapping_claim(work->gpu, holder);
@@ -334,7 +334,7 @@ int compare_addresses(const void *a, const void *b) {
     return (one > other) - (one < other);
 }
 
-APART static void write_all(Work *work, Addresses *unwritten) {
+WHOLE static void write_all(Work *work, Addresses *unwritten) {
     if (unwritten->count > 1)
         qsort((void *)unwritten->items, unwritten->count, sizeof *unwritten->items,
               compare_addresses);

@@ -4,7 +4,6 @@
 #include "runtime/error.h"
 #include "runtime/loaded_code.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <omp.h>
@@ -43,12 +42,11 @@ static bool is_welcome, is_passive;
 /* ---- Waiting ---- */
 
 static void sleep_until(CrewMember *member, bool is_busy) {
-    int programs_errno = errno;
+    KEEP_ERRNO;
     member->sleepers++;
     while (member->is_busy != is_busy)
         syscall(SYS_futex, &member->is_busy, FUTEX_WAIT_PRIVATE, !is_busy, NULL);
     member->sleepers--;
-    errno = programs_errno;
 }
 
 static void wait_until(CrewMember *member, bool is_busy) {

@@ -8,7 +8,7 @@
 #include "runtime/launch/launch.h"
 #include "runtime/timing.h"
 
-#include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,7 +21,8 @@ enum {
 static pthread_once_t settings_once = PTHREAD_ONCE_INIT;
 static unsigned disabled;
 static bool is_timed, is_eager;
-static atomic_bool has_settings;
+static double least_chosen_work = -INFINITY;
+static atomic_bool is_unwatched; /* the settings are read, and nothing times or observes regions */
 static _Thread_local unsigned disabled_by_tool;
 
 /* Most kernels never ask for their schedule. A mistake in one should still show at once. */
@@ -49,7 +50,9 @@ static void read_settings(void) {
     check_schedule_file();
     is_timed = timing_enabled();
     is_eager = host_variant_policy() == VARIANTS_EAGER;
-    has_settings = true;
+    if (!is_eager && !observer)
+        least_chosen_work = LEAST_CHOSEN_WORK;
+    is_unwatched = !is_timed && !observer;
 }
 
 /* ---- Kernels ---- */
@@ -73,6 +76,7 @@ static bool read_memory(void *unused, IrValue address, IrType type, IrValue *val
 
 APART static void run_chosen(HeddleHostKernel *kernel, HeddleValue *values, long gangs, double work,
                              double sure_work) {
+    KEEP_ERRNO; /* looking for a variant sets it */
     /* A thread that is gone may hold the planner's locks. */
     unsigned off = team_has_lost_threads() ? OPTIMIZE_ALL : disabled | disabled_by_tool;
     Sweep sweep;
@@ -109,8 +113,7 @@ APART static void run_chosen(HeddleHostKernel *kernel, HeddleValue *values, long
 
 void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, double work,
                      double sure_work) {
-    if (whole_work(work) < LEAST_CHOSEN_WORK && gangs <= 1 && !observer &&
-        !wavefront_is_waiting() && !is_eager)
+    if (work < least_chosen_work && gangs <= 1 && !wavefront_is_waiting())
         run_tiny_task(kernel, values);
     else
         run_chosen(kernel, values, gangs, work, sure_work);
@@ -142,24 +145,20 @@ static bool ends_with_call(const HeddleArgument *argument) {
             wavefront_touches(argument->value.pointer, argument->bytes, false));
 }
 
-void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool may_wait) {
-    int programs_errno = errno; /* looking for a variant sets it */
-    if (!has_settings)
-        pthread_once(&settings_once, read_settings);
-    bool is_async = call->directive.queue != acc_async_sync;
-    if (is_async)
-        host_take_queue(call->directive.queue);
-    bool is_in_unit = may_wait;
-    int count = call->argument_count;
-    HeddleValue values[count + 1];
+/* Runs the region with all that most do without: a turn on a queue, copies of arrays, kernels that
+ * wait before it, and tools. */
+APART static void run_attended(const HeddleModule *module, const HeddleRegionCall *call,
+                               HeddleValue *values, bool may_wait) {
+    KEEP_ERRNO;
+    pthread_once(&settings_once, read_settings);
+    host_take_queue(call->directive.queue);
+    int count = call->argument_count, copy_count = 0;
     void *copies[count + 1];
-    int copy_count = 0;
     for (int i = 0; i < count && wavefront_is_waiting(); i++)
         if (reads_waiting_data(&call->arguments[i]))
             host_flush();
     for (int i = 0; i < count; i++) {
         const HeddleArgument *argument = &call->arguments[i];
-        values[i] = argument->value;
         if (argument->kind != HEDDLE_ARGUMENT_FIRSTPRIVATE || !argument->bytes)
             continue;
         void *copy = allocate_lines(1, argument->bytes);
@@ -174,15 +173,37 @@ void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool 
                                                     version_for, run_for_tool});
     else
         module->host_regions[call->region](values);
-    for (int i = 0; i < count && may_wait && wavefront_is_waiting(); i++)
-        may_wait = !ends_with_call(&call->arguments[i]);
-    if (!may_wait || is_timed)
+    if (copy_count || is_timed)
         host_flush();
-    if (is_async && !is_in_unit)
+    if (call->directive.queue != acc_async_sync && !may_wait)
         host_leave_queues();
     if (is_timed)
         timing_add(call->directive.site, TIMED_HOST_REGION, 0, start);
     while (copy_count)
         free(copies[--copy_count]);
-    errno = programs_errno;
+}
+
+APART static void leave_waiting(const HeddleRegionCall *call, bool may_wait) {
+    KEEP_ERRNO;
+    for (int i = 0; i < call->argument_count && may_wait; i++)
+        may_wait = !ends_with_call(&call->arguments[i]);
+    if (!may_wait)
+        host_flush();
+}
+
+void host_launch(const HeddleModule *module, const HeddleRegionCall *call, bool may_wait) {
+    HeddleValue values[call->argument_count + 1];
+    int kinds = 0;
+    _Static_assert(HEDDLE_ARGUMENT_FIRSTPRIVATE == 4, "no other kind has its bit");
+    for (int i = 0; i < call->argument_count; i++) {
+        values[i] = call->arguments[i].value;
+        kinds |= call->arguments[i].kind;
+    }
+    if (kinds < HEDDLE_ARGUMENT_FIRSTPRIVATE && is_unwatched &&
+        call->directive.queue == acc_async_sync && !wavefront_is_waiting())
+        module->host_regions[call->region](values);
+    else
+        run_attended(module, call, values, may_wait);
+    if (wavefront_is_waiting())
+        leave_waiting(call, may_wait);
 }

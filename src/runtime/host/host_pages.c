@@ -5,7 +5,6 @@
 #include "base/scoped.h"
 #include "runtime/data/host_range.h"
 
-#include <errno.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -23,9 +22,8 @@ static void advise_huge_pages(const char *start, size_t bytes) {
     size_t before = -(uintptr_t)start % HUGE_PAGE;
     if (!start || bytes < before + HUGE_PAGE)
         return;
-    int programs_errno = errno;
+    KEEP_ERRNO;
     (void)madvise((char *)start + before, (bytes - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    errno = programs_errno;
 }
 
 /* Only a hint, so threads may lose each other's updates. */

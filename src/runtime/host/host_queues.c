@@ -3,7 +3,6 @@
  * kernels wait in a wavefront. */
 #include "runtime/host/host_device.h"
 
-#include "openacc.h"
 #include "runtime/work.h"
 
 _Static_assert(DEVICE_ASYNC_STREAMS <= 64, "`taken` has a bit for each");
@@ -24,9 +23,8 @@ __attribute__((constructor)) static void start_turns(void) {
 }
 
 void host_take_queue(int async) {
-    async = async == acc_async_noval ? default_async() : async;
-    int stream = async < 0 ? 0 : async % DEVICE_ASYNC_STREAMS;
-    if (async == acc_async_sync || taken >> stream & 1)
+    int stream = stream_behind(async);
+    if (stream == DEVICE_SYNC_STREAM || taken >> stream & 1)
         return;
     if (pthread_mutex_trylock(&turns[stream]) != 0) {
         host_leave_queues(); /* the thread that has it may want one of these */

@@ -7,6 +7,7 @@
  */
 #include "runtime/host/host_device.h"
 
+#include "runtime/error.h"
 #include "target/target.h"
 
 #include <limits.h>
@@ -129,9 +130,16 @@ void run_task(const HostTask *task) {
         free(run.partials);
 }
 
-void run_tiny_task(const HeddleHostKernel *kernel, const HeddleValue *values) {
+APART static void run_tiny_reduction(const HeddleHostKernel *kernel, const HeddleValue *values) {
     _Alignas(IR_LARGEST_SCALAR) char partial[kernel->partial_bytes + 1];
     kernel->generic(values, 0, 1, 1, partial, false);
     if (kernel->finish)
         kernel->finish(values, 1, partial, (long)kernel->partial_bytes);
+}
+
+void run_tiny_task(const HeddleHostKernel *kernel, const HeddleValue *values) {
+    if (kernel->finish || kernel->partial_bytes)
+        run_tiny_reduction(kernel, values);
+    else
+        kernel->generic(values, 0, 1, 1, NULL, false);
 }

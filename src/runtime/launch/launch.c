@@ -65,37 +65,47 @@ void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call) {
         region = try_launch(gpu, region, call);
 }
 
-/* A region that `if` keeps on the host still comes after the queues that it names, and its own. */
-void launch_on_host(Gpu *gpu, const HeddleModule *module, const HeddleRegionCall *call) {
-    const HeddleDirective *directive = &call->directive;
-    if (gpu && gpu->device) {
-        Work work = work_begin(directive->site, gpu, acc_async_sync);
-        work_after(&work, directive->wait_count, directive->waits);
-        work_after(&work, 1, &directive->queue);
-    }
-    if (!directive->other_gpu) {
-        host_launch(module, call, false);
-        return;
-    }
-    JitRegion *region = NULL;
-    fail_on(directive->site, jit_region((HeddleModule *)module, call->region, &region));
-    launch_on_gpu(gpu_of(directive), region, call);
+APART static void await_queues(Gpu *gpu, const HeddleDirective *directive) {
+    Work work = work_begin(directive->site, gpu, acc_async_sync);
+    work_after(&work, directive->wait_count, directive->waits);
+    work_after(&work, 1, &directive->queue);
 }
 
-void heddle_launch(HeddleRegion *region, const HeddleRegionCall *call) {
-    Gpu *gpu = gpu_current();
-    if (unit_holds_back(region, call))
-        return;
-    if (!gpu || !call->directive.enabled) {
-        queue_flush();
-        launch_on_host(gpu, region->module, call);
-        return;
-    }
+APART void launch_on_other_gpu(const HeddleModule *module, const HeddleRegionCall *call) {
+    JitRegion *region = NULL;
+    fail_on(call->directive.site, jit_region((HeddleModule *)module, call->region, &region));
+    launch_on_gpu(gpu_of(&call->directive), region, call);
+}
+
+/* A region that `if` keeps on the host still comes after the queues that it names, and its own. */
+void launch_on_host(Gpu *gpu, const HeddleModule *module, const HeddleRegionCall *call) {
+    if (gpu && gpu->device)
+        await_queues(gpu, &call->directive);
+    if (call->directive.other_gpu)
+        launch_on_other_gpu(module, call);
+    else
+        host_launch(module, call, false);
+}
+
+APART static void hold_or_launch(Gpu *gpu, HeddleRegion *region, const HeddleRegionCall *call,
+                                 const void *resume) {
     JitRegion *prepared = launch_region_of(region, call);
-    if (queue_takes(gpu, prepared, call, __builtin_return_address(0)))
+    if (queue_takes(gpu, prepared, call, resume))
         return;
     jit_note_first(prepared);
     if (log_enabled(LOG_PLAN))
         jit_note_order(NULL, 0, prepared);
     launch_on_gpu(gpu, prepared, call);
+}
+
+WHOLE void heddle_launch(HeddleRegion *region, const HeddleRegionCall *call) {
+    if (unit_holds_back(region, call))
+        return;
+    Gpu *gpu = gpu_current();
+    if (gpu && call->directive.enabled) {
+        hold_or_launch(gpu, region, call, __builtin_return_address(0));
+        return;
+    }
+    queue_flush();
+    launch_on_host(gpu, region->module, call);
 }

@@ -33,6 +33,7 @@ void launch_on_gpu(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
 /* Runs a call that is for the host or for another GPU, though `gpu`, which may be NULL, is current.
  */
 void launch_on_host(Gpu *gpu, const HeddleModule *module, const HeddleRegionCall *call);
+void launch_on_other_gpu(const HeddleModule *module, const HeddleRegionCall *call);
 
 /* ---- observed.c ---- */
 

@@ -156,7 +156,8 @@ static void launch_all(Holding *held) {
 }
 
 /* Kernels that wait would read a struct that ends with the call, so they get a copy. */
-static const HeddleRegionCall *with_lasting_structs(Holding *held, const HeddleRegionCall *call) {
+APART static const HeddleRegionCall *with_lasting_structs(Holding *held,
+                                                          const HeddleRegionCall *call) {
     const HeddleRegionCall *lasting = call;
     for (int k = 0; k < call->argument_count; k++) {
         if ((call->arguments[k].flags & (HEDDLE_FLEETING | HEDDLE_CONSTANT)) != HEDDLE_FLEETING)
@@ -171,29 +172,37 @@ static const HeddleRegionCall *with_lasting_structs(Holding *held, const HeddleR
     return lasting;
 }
 
-/* On the host device it is the kernels that wait, as a wavefront. */
-static void launch_without_gpu(Holding *held, const HeddleRegionCall *call) {
-    bool may_wait = !is_awaited(held, call);
-    held->next = is_open(held) ? 0 : (held->next + 1) % held->unit->count;
-    if (call->directive.other_gpu) {
-        host_flush();
-        launch_on_host(NULL, held->unit->module, call);
-        return;
-    }
-    host_launch(held->unit->module, with_lasting_structs(held, call), may_wait);
+static bool has_fleeting(const HeddleRegionCall *call) {
+    int flags = 0;
+    for (int k = 0; k < call->argument_count; k++)
+        flags |= call->arguments[k].flags;
+    return flags & HEDDLE_FLEETING;
+}
+
+APART static void flush_for_watched(const Holding *held) {
     vector_each(watched, &held->watched)
         if (wavefront_touches(watched->address, watched->bytes, false))
             host_flush();
 }
 
-bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
-    Holding *held = own_holding();
-    if (!held->depth)
-        return false;
-    if (!held->launch.gpu) {
-        launch_without_gpu(held, call);
-        return true;
+/* On the host device it is the kernels that wait, as a wavefront. */
+static void launch_without_gpu(Holding *held, const HeddleRegionCall *call) {
+    bool may_wait = !is_awaited(held, call);
+    held->next = held->next + 1 < held->unit->count ? held->next + 1 : 0;
+    if (call->directive.other_gpu) {
+        host_flush();
+        launch_on_other_gpu(held->unit->module, call);
+        return;
     }
+    if (may_wait && has_fleeting(call))
+        call = with_lasting_structs(held, call);
+    host_launch(held->unit->module, call, may_wait);
+    if (held->watched.count)
+        flush_for_watched(held);
+}
+
+APART static bool hold_for_gpu(Holding *held, HeddleRegion *construct,
+                               const HeddleRegionCall *call) {
     bool stays_on_host = is_open(held) && !call->directive.enabled;
     bool waits = stays_on_host || is_awaited(held, call) || may_write_watched(held, call);
     if (!is_open(held))
@@ -210,6 +219,16 @@ bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
     else if (ends_lap)
         count_lap(held);
     return !stays_on_host;
+}
+
+bool unit_holds_back(HeddleRegion *construct, const HeddleRegionCall *call) {
+    Holding *held = own_holding();
+    if (held->depth && held->launch.gpu)
+        return hold_for_gpu(held, construct, call);
+    if (!held->depth)
+        return false;
+    launch_without_gpu(held, call);
+    return true;
 }
 
 /* A zero-length section lets regions have a pointer that is not present, but only until it ends. */
