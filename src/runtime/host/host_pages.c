@@ -97,11 +97,15 @@ void *host_allocate(size_t bytes) {
 }
 
 bool host_release(void *block) {
+    if (malloc_usable_size(block) < SMALLEST_KEPT) {
+        free(block);
+        return true;
+    }
     HOLD(&kept.lock);
     for (int k = 0; k < kept.count; k++)
         if (kept.blocks[k] == block)
             return false;
-    if (malloc_usable_size(block) >= SMALLEST_KEPT && kept.count < MOST_KEPT)
+    if (kept.count < MOST_KEPT)
         kept.blocks[kept.count++] = block;
     else
         free(block);
