@@ -36,7 +36,8 @@ static const Language host_c = {
     .own_function = "static ",
     /* At -O2 its time grows with the square of a function's size. */
     .huge_function = "__attribute__((noinline, optimize(\"O1\", \"fp-contract=off\"))) ",
-    .glue_function = "__attribute__((optimize(\"O0\", \"fp-contract=off\"))) ",
+    /* It compiles nearly as fast as at -O0, where a tiny launch would take a twentieth longer. */
+    .glue_function = "__attribute__((optimize(\"Og\", \"fp-contract=off\"))) ",
     .has_complex = true,
     .folds_to_minus_zero = true,
     .put_fast = put_fast_for_host,
