@@ -20,6 +20,9 @@ typedef struct {
     int line;
 } HeddleSite;
 
+/* Under its own name, compilers would expand it into code that is longer and slower. */
+void *heddle_copy_table(void *table, const void *constants, unsigned long bytes) __asm__("memcpy");
+
 /* ---- Data ---- */
 
 enum {

@@ -1,5 +1,6 @@
 #include "frontend/glue/glue.h"
 
+#include "heddle_abi.h"
 #include "ir/ir_text.h"
 #include "ir/unit.h"
 
@@ -11,6 +12,13 @@ void glue_line(Glue *glue, const char *format, ...) {
     line_add_marker(glue->output, glue->directive->at, true);
     text_add(glue->output, arena_vformat(glue->arena, format, arguments));
     va_end(arguments);
+}
+
+Glue glue_aside(const Glue *glue) {
+    Glue aside = *glue;
+    aside.output = arena_copy(glue->arena, &(Text){.arena = glue->arena}, sizeof(Text));
+    text_add(aside.output, "\n");
+    return aside;
 }
 
 void glue_open(Glue *glue, const char *attribute) {
@@ -33,20 +41,42 @@ void glue_executable(Glue *glue) {
               glue->number);
 }
 
-static void write_argument(Glue *glue, const Capture *capture) {
-    const char *member = ".integer = (long)";
-    if (capture->type == IR_POINTER)
-        member = ".pointer = (void *)";
-    else if (capture->type == IR_F32 || capture->type == IR_F64)
-        member = ".real = (double)";
+static const char *converted(const Glue *glue, const char *type, const char *value) {
+    return value ? arena_format(glue->arena, "(%s)(%s)", type, value) : NULL;
+}
+
+static void write_argument(Glue *glue, GlueTable *table, const Capture *capture) {
     const char *value = capture->value;
     if (capture->counts_gangs && !glue->directive->is_openmp)
         value = arena_format(glue->arena, "heddle_directive_%d.enabled ? (%s) : 1", glue->number,
                              value);
-    glue_line(glue, "{%s, %d, %d, {%s(%s)}, (const void *)(%s), (unsigned long)(%s)},",
-              string_literal(glue->arena, capture->name), capture->kind, capture->flags, member,
-              value, capture->section ? capture->section : "0",
-              capture->bytes ? capture->bytes : "0");
+    GlueMember held = {"value.integer", converted(glue, "long", value)};
+    if (capture->type == IR_POINTER)
+        held = (GlueMember){"value.pointer", converted(glue, "void *", value)};
+    else if (capture->type == IR_F32 || capture->type == IR_F64)
+        held = (GlueMember){"value.real", converted(glue, "double", value)};
+    const char *bytes = capture->bytes && glue_is_number(capture->bytes)
+                            ? capture->bytes
+                            : converted(glue, "unsigned long", capture->bytes);
+    glue_store(glue, table,
+               (GlueMember[]){{"name", string_literal(glue->arena, capture->name)},
+                              {"kind", glue_integer(glue, capture->kind)},
+                              {"flags", glue_integer(glue, capture->flags)},
+                              held,
+                              {"section", converted(glue, "const void *", capture->section)},
+                              {"bytes", bytes},
+                              {0}});
+}
+
+static void write_arguments(Glue *glue, const Captures *captures) {
+    GlueTable table = glue_table(glue, "HeddleArgument", "arguments",
+                                 (size_t)captures->count * sizeof(HeddleArgument));
+    Glue storing = glue_aside(glue);
+    vector_each(capture, captures)
+        write_argument(&storing, &table, capture);
+    glue_line(glue, "HeddleArgument %s[%d];", table.name, table.count ? table.count : 1);
+    glue_copy_constants(glue, &table);
+    text_add(glue->output, text_string(storing.output));
 }
 
 void glue_launch(Glue *glue, const Captures *captures, int region) {
@@ -56,12 +86,9 @@ void glue_launch(Glue *glue, const Captures *captures, int region) {
     vector_each(capture, captures)
         if (capture->allocation)
             glue_line(glue, "void *%s = %s;", capture->value, capture->allocation);
-    glue_line(glue, "const HeddleArgument heddle_arguments_%d[] = {%s", number,
-              captures->count ? "" : "{0}");
-    vector_each(capture, captures)
-        write_argument(glue, capture);
+    write_arguments(glue, captures);
     glue_line(glue,
-              "}; heddle_launch(&heddle_region_%d, "
+              "heddle_launch(&heddle_region_%d, "
               "&(HeddleRegionCall){heddle_directive_%d, %d, heddle_arguments_%d, %d});",
               number, number, region, number, captures->count);
     vector_each(capture, captures)

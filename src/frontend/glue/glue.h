@@ -39,6 +39,9 @@ typedef struct {
  * header's, so it may be GNU C and draws no warning, whatever the user's flags. */
 void glue_line(Glue *glue, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* The same glue with an output of its own, for lines that are to be added later. */
+Glue glue_aside(const Glue *glue);
+
 /* Opens a block, and evaluates heddle_directive_N there, which is declared with `attribute`. */
 void glue_open(Glue *glue, const char *attribute);
 
@@ -58,6 +61,31 @@ void glue_begin_unit(Glue *glue, const IrModule *module, int index, const char *
 
 /* The module's text form, as a string literal of many lines. */
 void write_ir_literal(Text *text, const IrModule *module);
+
+/* ---- glue_tables.c ---- */
+
+typedef struct {
+    const char *type, *name;
+    bool is_copied;
+    int count; /* of the elements that have been stored */
+    Text constants;
+} GlueTable;
+
+typedef struct {
+    const char *name, *value; /* NULL for 0 */
+} GlueMember;
+
+/* For heddle_NAME_N, which has been declared with that many bytes. */
+GlueTable glue_table(const Glue *glue, const char *type, const char *name, size_t bytes);
+
+/* Statements for its next element. `members` are all of them in order, and then one of zeros. */
+void glue_store(Glue *glue, GlueTable *table, const GlueMember *members);
+
+/* Once all are stored: a statement that must run before theirs. */
+void glue_copy_constants(Glue *glue, const GlueTable *table);
+
+const char *glue_integer(const Glue *glue, int value);
+bool glue_is_number(const char *value);
 
 /* ---- glue_clauses.c ---- */
 

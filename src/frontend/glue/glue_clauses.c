@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { NO_ACTION = -1, ITEMS_BETWEEN_BARRIERS = 16 };
+enum { NO_ACTION = -1 };
 
 static int data_action(ClauseKind kind) {
     static const struct {
@@ -70,8 +70,21 @@ void glue_declare_directive(Glue *glue, const char *storage, const char *attribu
               at.line, acc_async_sync, waits, data);
 }
 
+typedef struct {
+    GlueTable data, dimensions;
+} DataTables;
+
+static void store_dimension(Glue *glue, const Section *section, DataTables *tables) {
+    glue_store(glue, &tables->dimensions,
+               (GlueMember[]){{"first", section->first},
+                              {"length", section->length},
+                              {"stride", section->stride},
+                              {"through_pointer", section->pointer_test},
+                              {0}});
+}
+
 /* `heddle_base` holds the address of the item's base. */
-static void evaluate_sections(Glue *glue, const ClauseItem *item, int position) {
+static void evaluate_sections(Glue *glue, const ClauseItem *item, DataTables *tables) {
     const char *subscripted = "(*heddle_base)";
     vector_each(section, &item->sections) {
         const char *length = section->length;
@@ -81,12 +94,16 @@ static void evaluate_sections(Glue *glue, const ClauseItem *item, int position) 
         if (!length)
             length = arena_format(glue->arena, "sizeof %s / sizeof %s[0] - heddle_first",
                                   subscripted, subscripted);
-        glue_line(glue,
-                  "{ long heddle_first = (long)(%s); heddle_dimensions_%d[%d] = "
-                  "(HeddleDimension){heddle_first, (long)(%s), sizeof %s[0], %d}; }",
-                  section->first ? section->first : "0", glue->number, position++, length,
-                  subscripted, section->through_pointer);
         subscripted = arena_format(glue->arena, "%s[0]", subscripted);
+        const char *first = section->first ? section->first : "0";
+        glue_line(glue, "{ long heddle_first = (long)(%s);", first);
+        store_dimension(glue,
+                        &(Section){.first = glue_is_number(first) ? first : "heddle_first",
+                                   .length = arena_format(glue->arena, "(long)(%s)", length),
+                                   .stride = arena_format(glue->arena, "sizeof %s", subscripted),
+                                   .pointer_test = glue_integer(glue, section->through_pointer)},
+                        tables);
+        text_add(glue->output, "}");
     }
 }
 
@@ -98,74 +115,95 @@ static int data_flags(const Directive *directive, const Clause *clause, const Cl
            (item->is_constant ? HEDDLE_CONSTANT : 0);
 }
 
-static void evaluate_described(Glue *glue, const Clause *clause, const ClauseItem *item,
-                               TableSizes *used) {
+/* Its dimensions are the last that were stored. */
+static void store_data(Glue *glue, const Clause *clause, const ClauseItem *item,
+                       DataTables *tables) {
+    Arena *arena = glue->arena;
+    int count = item->sections.count;
+    int flags =
+        data_flags(glue->directive, clause, item) | (item->is_unbounded ? HEDDLE_UNBOUNDED : 0);
     const char *dimensions =
-        item->sections.count
-            ? arena_format(glue->arena, "heddle_dimensions_%d + %d", glue->number, used->dimensions)
-            : "0";
-    vector_each(section, &item->sections)
-        glue_line(glue, "heddle_dimensions_%d[%d] = (HeddleDimension){%s, %s, %s, %s};",
-                  glue->number, used->dimensions++, section->first, section->length,
-                  section->stride, section->pointer_test ? section->pointer_test : "0");
-    glue_line(
-        glue, "heddle_data_%d[%d] = (HeddleData){%s, %d, %d | %s, %s, %s, %s, %d, %s, %s, %d};",
-        glue->number, used->data++, string_literal(glue->arena, item->base),
-        data_action(clause->kind),
-        data_flags(glue->directive, clause, item) | (item->is_unbounded ? HEDDLE_UNBOUNDED : 0),
-        item->flags ? item->flags : "0", item->start, item->bytes, item->pointer,
-        item->sections.count, dimensions, item->whole ? item->whole : "0", item->descriptor_bytes);
+        arena_format(arena, "%s + %d", tables->dimensions.name, tables->dimensions.count - count);
+    glue_store(
+        glue, &tables->data,
+        (GlueMember[]){{"name", string_literal(arena, item->base)},
+                       {"action", glue_integer(glue, data_action(clause->kind))},
+                       {"flags", item->flags ? arena_format(arena, "%d | %s", flags, item->flags)
+                                             : glue_integer(glue, flags)},
+                       {"start", item->start},
+                       {"bytes", item->bytes},
+                       {"pointer", item->pointer},
+                       {"dimension_count", glue_integer(glue, count)},
+                       {"dimensions", count ? dimensions : NULL},
+                       {"root", item->whole},
+                       {"descriptor_bytes", glue_integer(glue, item->descriptor_bytes)},
+                       {0}});
 }
 
-static void evaluate_item(Glue *glue, const Clause *clause, const ClauseItem *item,
-                          TableSizes *used) {
+static void evaluate_described(Glue *glue, const Clause *clause, const ClauseItem *item,
+                               DataTables *tables) {
+    vector_each(section, &item->sections)
+        store_dimension(glue, section, tables);
+    store_data(glue, clause, item, tables);
+}
+
+/* C's items are described here, from their types. */
+static void evaluate_item(Glue *glue, const Clause *clause, const ClauseItem *written,
+                          DataTables *tables) {
     const Directive *directive = glue->directive;
-    int action = data_action(clause->kind), flags = data_flags(directive, clause, item);
-    const char *place = "(void *)heddle_base, sizeof *heddle_base, 0, 0, 0";
-    glue_line(glue, "{ __auto_type heddle_base = &(%s);", item->base);
+    static const char base[] = "(void *)heddle_base", target[] = "(void *)*heddle_base";
+    int action = data_action(clause->kind);
+    ClauseItem item = *written;
+    if (!item.is_pointer && item.sections.count)
+        item.flags = arena_format(glue->arena, "(__alignof__(%s) > __alignof__(long double)) * %d",
+                                  item.base, HEDDLE_ALIGNED);
+    item.whole = item.whole ? arena_format(glue->arena, "(void *)%s", item.whole) : NULL;
+    glue_line(glue, "{ __auto_type heddle_base = &(%s);", item.base);
     if (action == HEDDLE_ATTACH || action == HEDDLE_DETACH) {
-        if (!item->is_pointer)
+        if (!item.is_pointer)
             diagnose(glue->diagnostics, SEVERITY_ERROR, directive->at,
-                     "only a pointer can be attached or detached, and '%s' is none", item->base);
-        place = "0, 0, (void *)heddle_base, 0, 0";
-    } else if (item->sections.count) {
-        evaluate_sections(glue, item, used->dimensions);
-        place =
-            arena_format(glue->arena, "(void *)*heddle_base, 0, %s, %d, heddle_dimensions_%d + %d",
-                         item->is_pointer ? "(void *)heddle_base" : "0", item->sections.count,
-                         glue->number, used->dimensions);
-        used->dimensions += item->sections.count;
-    } else if (item->is_pointer && !directive->at_file_scope && !directive->is_openmp) {
-        flags |= HEDDLE_UNBOUNDED;
-        place = arena_format(glue->arena, "(void *)*heddle_base, %s, (void *)heddle_base, 0, 0",
-                             item->may_be_struct ? "sizeof **heddle_base" : "0");
+                     "only a pointer can be attached or detached, and '%s' is none", item.base);
+        item.sections.count = 0;
+        item.pointer = base;
+    } else if (item.sections.count) {
+        evaluate_sections(glue, &item, tables);
+        item.start = target;
+        item.pointer = item.is_pointer ? base : NULL;
+    } else if (item.is_pointer && !directive->at_file_scope && !directive->is_openmp) {
+        item.is_unbounded = true;
+        item.start = target;
+        item.bytes = item.may_be_struct ? "sizeof **heddle_base" : NULL;
+        item.pointer = base;
+    } else {
+        item.start = base;
+        item.bytes = "sizeof *heddle_base";
     }
-    glue_line(glue,
-              "heddle_data_%d[%d] = (HeddleData){%s, %d, "
-              "%d | (__alignof__(%s) > __alignof__(long double)) * %d, %s, (void *)%s}; }",
-              glue->number, used->data++, string_literal(glue->arena, item->base), action, flags,
-              item->is_pointer || !item->sections.count ? "char" : item->base, HEDDLE_ALIGNED,
-              place, item->whole ? item->whole : "0");
+    store_data(glue, clause, &item, tables);
+    text_add(glue->output, "}");
 }
 
 /* Not under a false `if`, which often guards a null pointer in them. */
 static void evaluate_data(Glue *glue) {
-    TableSizes used = {0};
-    glue_line(glue, "if (heddle_directive_%d.enabled | heddle_directive_%d.other_gpu) {",
-              glue->number, glue->number);
+    TableSizes sizes = table_sizes(glue->directive);
+    DataTables tables = {
+        glue_table(glue, "HeddleData", "data", (size_t)sizes.data * sizeof(HeddleData)),
+        glue_table(glue, "HeddleDimension", "dimensions",
+                   (size_t)sizes.dimensions * sizeof(HeddleDimension))};
+    Glue storing = glue_aside(glue);
     vector_each(clause, &glue->directive->clauses) {
         vector_each(item, &clause->items) {
             if (clause->kind == CLAUSE_DEVICEPTR)
-                glue_line(glue, "(void)sizeof &(%s)[0];", item->base);
-            if (data_action(clause->kind) == NO_ACTION)
-                continue;
-            (item->start ? evaluate_described : evaluate_item)(glue, clause, item, &used);
-            /* GCC compares each store with all those since the last barrier. */
-            if (used.data % ITEMS_BETWEEN_BARRIERS == 0)
-                glue_line(glue, "__asm__ __volatile__(\"\" : : : \"memory\");");
+                glue_line(&storing, "(void)sizeof &(%s)[0];", item->base);
+            if (data_action(clause->kind) != NO_ACTION)
+                (item->start ? evaluate_described : evaluate_item)(&storing, clause, item, &tables);
         }
     }
-    glue_line(glue, "heddle_directive_%d.data_count = %d; }", glue->number, used.data);
+    glue_line(glue, "if (heddle_directive_%d.enabled | heddle_directive_%d.other_gpu) {",
+              glue->number, glue->number);
+    glue_copy_constants(glue, &tables.data);
+    glue_copy_constants(glue, &tables.dimensions);
+    text_add(glue->output, text_string(storing.output));
+    glue_line(glue, "heddle_directive_%d.data_count = %d; }", glue->number, sizes.data);
 }
 
 static const char *argument_or(const Clause *clause, const char *otherwise) {
