@@ -73,5 +73,7 @@ const char *text_string(const Text *text) {
 }
 
 bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    while (*prefix && *text == *prefix)
+        text++, prefix++;
+    return !*prefix;
 }

@@ -74,7 +74,9 @@ const char *match_tokens(const char *at, const char *base) {
 Text literal_bytes(Arena *arena, const char *at) {
     static const char letters[] = "abfnrtv", controls[] = "\a\b\f\n\r\t\v";
     Text text = {.arena = arena};
-    for (at++; *at && *at != '"' && *at != '\n'; at++) {
+    size_t plain = strcspn(++at, "\"\\\n");
+    text_add_bytes(&text, at, plain);
+    for (at += plain; *at && *at != '"' && *at != '\n'; at++) {
         char byte = *at;
         if (byte == '\\' && at[1] >= '0' && at[1] <= '7') {
             byte = 0;

@@ -100,6 +100,9 @@ static void mark(Source *source, const char *text, size_t length, Directives *di
         done = directive->end;
     }
     text_add_bytes(&marked, text + done, length - done);
+    /* A later one may be what a `routine` means. */
+    blank_unused_prototypes(&marked,
+                            source->markers.count ? source->markers.items[0].start : marked.length);
     source->text = text_string(&marked);
     source->length = marked.length;
 }

@@ -36,6 +36,8 @@ typedef struct {
 bool source_parse(Source *source, const FrontInput *input, Directives *directives);
 void source_close(Source *source);
 bool check_nesting(const Text *preprocessed, Diagnostics *diagnostics);
+/* Among the first `end` bytes. Every other byte keeps its place. */
+void blank_unused_prototypes(Text *text, size_t end);
 
 unsigned source_offset(CXSourceLocation location);
 Location source_location(Source *source, unsigned at);
