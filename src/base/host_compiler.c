@@ -33,7 +33,7 @@ static int run_compiler(const char *input, const char *output, const char *const
         if (**flags != '?' || !strstr(refusals, *flags + 1))
             vector_push(arena, &words, *flags + (**flags == '?'));
     vector_push(arena, &words, NULL);
-    return process_run(words.items, (ProcessOutput){said, said});
+    return process_run(words.items, (ProcessOutput){said, .errors = said});
 }
 
 static bool names_optional_flag(const char *message, const char *const *flags) {

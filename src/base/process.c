@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,11 +57,13 @@ static bool spawn_with(posix_spawn_file_actions_t *actions, Process *process,
     return !cause;
 }
 
-static bool spawn(Process *process, const char *const *arguments) {
+static bool spawn(Process *process, const char *const *arguments, int input) {
     bool shared = process->capture.errors && process->capture.errors == process->capture.output;
     int errors_file = shared ? process->output_file : process->errors_file;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
+    if (input >= 0)
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (process->output_file >= 0)
         posix_spawn_file_actions_adddup2(&actions, process->output_file, STDOUT_FILENO);
     if (errors_file >= 0)
@@ -76,12 +79,34 @@ static bool open_capture(int *file) {
 bool process_start(Process *process, const char *const *arguments, ProcessOutput capture) {
     *process = (Process){.capture = capture, .output_file = -1, .errors_file = -1};
     bool separate_errors = capture.errors && capture.errors != capture.output;
-    if ((!capture.output || open_capture(&process->output_file)) &&
-        (!separate_errors || open_capture(&process->errors_file)) && spawn(process, arguments))
+    int ends[2] = {-1, -1};
+    bool has_started =
+        (!capture.is_fed || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) &&
+        (!capture.output || open_capture(&process->output_file)) &&
+        (!separate_errors || open_capture(&process->errors_file)) &&
+        spawn(process, arguments, ends[0]);
+    close_keeping_errno(ends[0]);
+    process->line = ends[1];
+    if (has_started)
         return true;
+    close_keeping_errno(process->line);
     close_keeping_errno(process->output_file);
     close_keeping_errno(process->errors_file);
+    *process = (Process){0};
     return false;
+}
+
+void process_feed(Process *process, const Text *input) {
+    if (!process->id)
+        return;
+    for (size_t done = 0; done < input->length;) {
+        ssize_t count =
+            send(process->line, input->bytes + done, input->length - done, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            break;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    shutdown(process->line, SHUT_WR);
 }
 
 static bool collect(int file, Text *text) {
@@ -95,6 +120,8 @@ static bool collect(int file, Text *text) {
 int process_wait(Process *process) {
     int status = 0;
     pid_t ended;
+    if (process->capture.is_fed)
+        close(process->line);
     do
         ended = waitpid(process->id, &status, 0);
     while (ended < 0 && errno == EINTR);

@@ -13,12 +13,14 @@
  * both gets them in the order written. */
 typedef struct {
     Text *output, *errors;
+    bool is_fed; /* its standard input is a socket, whose other end is the Process's `line` */
 } ProcessOutput;
 
 typedef struct {
     pid_t id;
     ProcessOutput capture;
     int output_file, errors_file;
+    int line;
 } Process;
 
 /* What process_wait and process_run give if the program could not be started or waited for. */
@@ -28,9 +30,13 @@ enum { PROCESS_FAILED = -1 };
  * and be waited for in any order. */
 bool process_start(Process *process, const char *const *arguments, ProcessOutput capture);
 
-/* Adds the captured output to its texts. Gives the exit status, or 128 plus the fatal signal.
- * In a program that ignores SIGCHLD or reaps all children the status is lost, and 0 is given; so
- * libheddle also looks for what the child was to make. */
+/* Gives a program that `is_fed` all of its input. If it does not take that, its status will tell.
+ */
+void process_feed(Process *process, const Text *input);
+
+/* Ends the input, and adds the captured output to its texts. Gives the exit status, or 128 plus the
+ * fatal signal. In a program that ignores SIGCHLD or reaps all children the status is lost, and 0
+ * is given; so libheddle also looks for what the child was to make. */
 int process_wait(Process *process);
 
 int process_run(const char *const *arguments, ProcessOutput capture);

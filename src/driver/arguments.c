@@ -241,7 +241,8 @@ CompileOptions arguments_compile_options(const Arguments *arguments) {
     }
     /* -O2 vectorizes the loops that are marked simd. The rest can take several times as long. */
     if (arguments->optimizes_fully)
-        words_add(arena, &options.module_flags, "-O3", "-fprefetch-loop-arrays");
+        words_add(arena, &options.module_flags, "-O3", "-fprefetch-loop-arrays",
+                  "-DHD_OPTIMIZES_FULLY");
     else
         words_add(arena, &options.module_flags, "-O2");
     const struct {

@@ -59,11 +59,25 @@ CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options,
 
 /* ---- joining.c ---- */
 
+enum { MOST_MODULE_PARTS = 5 };
+
+/* Compilers take a host module's parts at the same time. With -DHD_PART=1, 2 and so on the text
+ * gives each of those, and without that the whole. */
+typedef struct {
+    Text text;
+    int part_count;
+} ModuleText;
+
 typedef struct {
     Toolchain *toolchain;
     const CompileOptions *options;
     const SourceFile *source;
     const char *folder; /* private; ends in a slash */
+    struct {
+        int count;
+        Process compilers[MOST_MODULE_PARTS];
+        Text messages;
+    } parts; /* of the host module, that have been started */
 } Compilation;
 
 const char *compilation_file(const Compilation *job, const char *name);
@@ -73,10 +87,14 @@ void compilation_print(const Text *messages);
 /* Adds the flags with which a compiler makes the product that was asked for, as `name`. */
 void compilation_add_product(const Compilation *job, Words *command, const char *name);
 
-/* Compiles the parts of the folder's module.c while `compile_host` makes its host.out, and joins
- * the two. */
+/* Starts the compilers of the host module's first parts, which then wait for its text. */
+void compilation_start_parts(Compilation *job, int count);
+bool compilation_finish_parts(Compilation *job);
+
+/* Compiles the host module while `compile_host` makes the folder's host.out, and joins the two. */
 typedef bool HostHalf(void *context);
-bool compile_with_module(const Compilation *job, HostHalf *compile_host, void *context);
+bool compile_with_module(Compilation *job, const ModuleText *module, HostHalf *compile_host,
+                         void *context);
 
 /* ---- translating.c: around any front end ---- */
 
@@ -120,16 +138,15 @@ Words warnings_to_silence(Toolchain *toolchain, const Words *flags, const char *
 
 /* ---- host_module.c and missing_routines.c ---- */
 
-/* How a host module's text starts, before the number of its parts. With -DHD_PART=1, 2 and so on it
- * gives each of those, and without that the whole. */
-#define MODULE_PARTS "#define HD_PARTS "
-
 /* The text includes <heddle_abi.h>, and defines the weak, hidden `HeddleModule heddle_module_TAG`.
  * If the module has globals, it expects `const HeddleGlobal heddle_globals_TAG[]` of the host code.
  * Compile it with -std=gnu11 -O2 (or -O3) -w -fopenmp-simd -ffp-contract=off -fno-strict-aliasing
  * -fno-math-errno, and the user's target flags. False after an error. */
-bool host_module_write(Text *text, const IrModule *module, const Captures *by_region,
+bool host_module_write(ModuleText *written, const IrModule *module, const Captures *by_region,
                        const char *tag, Diagnostics *diagnostics);
+
+/* Adds the C that another language's host code calls; once. Many stubs get a part of their own. */
+void host_module_add_stubs(ModuleText *written, const Text *stubs);
 
 /* Adds to the host module where the module first calls each function that it does not define. */
 void missing_routines_mark(Text *host_module, const IrModule *module);

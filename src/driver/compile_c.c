@@ -1,26 +1,29 @@
 /* Runs the steps from a C file to its object.
  *
  *   source -> host -E -> heddle-translate -> host text -> host -c -.
- *                                       '-> host module -> host -c -'-> host -r -> object */
+ *                                       '-> host module -> host -c -'-> host -r -> object
+ *
+ * Starting takes these programs much of their time, so each starts while the one before it works.
+ */
 #include "driver/compile.h"
 
 #include "frontend/directives/directive_lines.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 typedef struct {
     Compilation own;
     bool rereadable; /* the source is a plain file, not a pipe */
     Words flags;
-    Process translator;
+    Process translator, host_compiler;
+    Text host_text, host_messages;
+    ModuleText module;
     bool is_plain; /* it has no directives, and goes back to the host compiler if any step fails */
     Text unheard;  /* what the translator says of a plain file */
-    int gate;      /* the translator waits until this pipe is closed; -1 if it is not waiting */
 } Job;
 
 /* The host compiler's messages are held back, so it cannot see whether they go to a terminal. */
@@ -48,56 +51,26 @@ static bool preprocess(Job *job, Text *text, Text *messages) {
     return preprocess_run(job->own.toolchain, &flags, text, messages) == 0;
 }
 
-static bool start_translator(Job *job) {
+static void start_translator(Job *job) {
     Toolchain *toolchain = job->own.toolchain;
-    int ends[2];
-    if (pipe(ends) != 0)
-        return toolchain_error("cannot make a pipe: %s", strerror(errno));
-    job->gate = ends[1];
-    fcntl(job->gate, F_SETFD, FD_CLOEXEC);
     Words command = {0};
     words_add(toolchain->arena, &command, toolchain->translator,
               strcmp(job->own.source->path, "-") == 0 ? "<stdin>" : job->own.source->path,
-              job->own.folder, toolchain->include_directory,
-              arena_format(toolchain->arena, "%d", ends[0]));
+              job->own.folder, toolchain->include_directory);
     words_add_all(toolchain->arena, &command, &job->own.options->translator_flags);
     if (job->own.options->product == PRODUCT_IR)
         words_add(toolchain->arena, &command, "--emit-ir");
     if (job->is_plain)
         words_add(toolchain->arena, &command, "--plain");
-    toolchain_start(toolchain, &job->translator, &command, NULL,
-                    job->is_plain ? &job->unheard : NULL);
-    close(ends[0]);
-    return true;
-}
-
-/* Unless source.i has been written, the translator ends without a word. */
-static int release_translator(Job *job) {
-    close(job->gate);
-    job->gate = -1;
-    return toolchain_finish(job->own.toolchain, &job->translator);
+    toolchain_start(
+        toolchain, &job->translator, &command,
+        (ProcessOutput){.errors = job->is_plain ? &job->unheard : NULL, .is_fed = true});
 }
 
 bool compile_shows_directives(Arena *arena, const char *path, bool with_openmp) {
     Text raw = {.arena = arena};
     return is_plain_file(path) && file_read(path, &raw) &&
            preprocess_has_directives(&raw, with_openmp);
-}
-
-static bool translate(Job *job, const Text *text) {
-    if (!toolchain_write(compilation_file(&job->own, "source.i"), text)) {
-        unlink(compilation_file(&job->own, "source.i"));
-        return false;
-    }
-    if (job->gate < 0 && !start_translator(job))
-        return false;
-    int status = release_translator(job);
-    if (status > EXIT_FAILURE && !job->is_plain && !job->own.toolchain->signal_number)
-        toolchain_error(
-            "heddle-translate ended with status %d on '%s'%s", status, job->own.source->path,
-            status == 128 + SIGSEGV ? "; code nested thousands deep can overflow libclang's stack"
-                                    : "");
-    return status == 0;
 }
 
 /* Files made on the side belong next to the user's object, not the temporary one. */
@@ -114,32 +87,74 @@ static void name_auxiliary_files(const Job *job, Words *command) {
     }
 }
 
-static bool compile_host_text(void *context) {
-    Job *job = context;
+static void start_host_compiler(Job *job, const Words *more_flags) {
     Toolchain *toolchain = job->own.toolchain;
     Words command = toolchain_host_command(toolchain, &job->flags);
+    words_add_all(toolchain->arena, &command, more_flags);
     compilation_add_product(&job->own, &command, "host.out");
     name_auxiliary_files(job, &command);
     /* The linker's -r would run the link-time optimizer on half of a program. */
     if (!job->is_plain)
         words_add(toolchain->arena, &command, "-fno-lto");
-    words_add(toolchain->arena, &command, compilation_file(&job->own, "host.i"));
     /* Whatever the source was in, the preprocessor has converted it. */
-    words_add(toolchain->arena, &command, "-finput-charset=UTF-8");
-    Text messages = {.arena = toolchain->arena};
-    int status = toolchain_run(toolchain, &command, NULL, &messages);
-    if (job->is_plain && status != 0 && !strstr(text_string(&messages), "-Werror"))
+    words_add(toolchain->arena, &command, "-finput-charset=UTF-8", "-pipe", "-x", "cpp-output",
+              "-");
+    job->host_messages = (Text){.arena = toolchain->arena};
+    toolchain_start(toolchain, &job->host_compiler, &command,
+                    (ProcessOutput){.errors = &job->host_messages, .is_fed = true});
+}
+
+static int run_host_compiler(Job *job, const Words *more_flags) {
+    if (!job->host_compiler.id)
+        start_host_compiler(job, more_flags);
+    process_feed(&job->host_compiler, &job->host_text);
+    return toolchain_finish(job->own.toolchain, &job->host_compiler);
+}
+
+static bool take_translation(Job *job, int part_count) {
+    job->module.part_count = part_count;
+    return toolchain_read(compilation_file(&job->own, "host.i"), &job->host_text) &&
+           (job->is_plain ||
+            toolchain_read(compilation_file(&job->own, "module.c"), &job->module.text));
+}
+
+static bool translate(Job *job, const Text *text) {
+    if (!toolchain_write(compilation_file(&job->own, "source.i"), text))
+        return false;
+    if (!job->translator.id)
+        start_translator(job);
+    bool is_asked = job->translator.id && send(job->translator.line, "", 1, MSG_NOSIGNAL) == 1;
+    if (!job->is_plain && job->own.options->product != PRODUCT_IR) {
+        compilation_start_parts(&job->own, 1);
+        start_host_compiler(job, &(Words){0});
+    }
+    unsigned char part_count;
+    if (is_asked && read(job->translator.line, &part_count, 1) == 1)
+        return take_translation(job, part_count);
+    int status = toolchain_finish(job->own.toolchain, &job->translator);
+    if (status > EXIT_FAILURE && !job->is_plain && !job->own.toolchain->signal_number)
+        toolchain_error(
+            "heddle-translate ended with status %d on '%s'%s", status, job->own.source->path,
+            status == 128 + SIGSEGV ? "; code nested thousands deep can overflow libclang's stack"
+                                    : "");
+    return status == 0;
+}
+
+static bool compile_host_text(void *context) {
+    Job *job = context;
+    Toolchain *toolchain = job->own.toolchain;
+    const Text *messages = &job->host_messages;
+    int status = run_host_compiler(job, &(Words){0});
+    process_feed(&job->translator, &(Text){0}); /* a core is free for it to end on */
+    if (job->is_plain && status != 0 && !strstr(text_string(messages), "-Werror"))
         return false;
     Words silencers = {0};
     if (job->rereadable && !job->own.source->is_preprocessed)
-        silencers = warnings_to_silence(toolchain, &job->flags, job->own.source->path, &messages);
-    if (silencers.count) {
-        words_add_all(toolchain->arena, &command, &silencers);
-        messages = (Text){.arena = toolchain->arena};
-        status = toolchain_run(toolchain, &command, NULL, &messages);
-    }
+        silencers = warnings_to_silence(toolchain, &job->flags, job->own.source->path, messages);
+    if (silencers.count)
+        status = run_host_compiler(job, &silencers);
     if (status == 0 || !job->is_plain)
-        compilation_print(&messages);
+        compilation_print(messages);
     return status == 0;
 }
 
@@ -158,8 +173,10 @@ static bool compile_text(Job *job, Text *text, bool has_directives) {
     if (!publish_dependencies(job))
         return false;
     if (has_directives)
-        return translate(job, text) && compile_with_module(&job->own, compile_host_text, job);
-    return toolchain_write(compilation_file(&job->own, "host.i"), text) && compile_host_text(job) &&
+        return translate(job, text) &&
+               compile_with_module(&job->own, &job->module, compile_host_text, job);
+    job->host_text = *text;
+    return compile_host_text(job) &&
            (product == PRODUCT_NOTHING ||
             compilation_publish(&job->own, "host.out", job->own.source->output));
 }
@@ -191,8 +208,8 @@ static CompileResult run_job(Job *job) {
     if (job->own.toolchain->dry_run)
         return COMPILE_UNTOUCHED;
     bool is_plain = !has_directives && may_offer(job);
-    if (job->gate >= 0 && is_plain != job->is_plain) /* it was started on a wrong guess */
-        release_translator(job);
+    if (is_plain != job->is_plain) /* it was started on a wrong guess */
+        toolchain_finish(job->own.toolchain, &job->translator);
     job->is_plain = is_plain;
     if (preprocessed && !has_directives && job->rereadable && product != PRODUCT_IR)
         return is_plain ? compile_plain(job, &text, &messages) : COMPILE_UNTOUCHED;
@@ -202,19 +219,24 @@ static CompileResult run_job(Job *job) {
 
 CompileResult compile_c(Toolchain *toolchain, const CompileOptions *options,
                         const SourceFile *source) {
-    Job job = {.own = {toolchain, options, source, toolchain_temporary(toolchain, "")},
+    Job job = {.own = {toolchain, options, source, .folder = toolchain_temporary(toolchain, "")},
                .rereadable = is_plain_file(source->path),
                .flags = flags_with_colour(toolchain->arena, &options->host_flags),
-               .unheard = {.arena = toolchain->arena},
-               .gate = -1};
+               .host_text.arena = toolchain->arena,
+               .module.text.arena = toolchain->arena,
+               .unheard = {.arena = toolchain->arena}};
     /* Loading libclang takes as long as preprocessing. Where it looks needed, the two overlap. */
     bool shows_directives =
         compile_shows_directives(toolchain->arena, source->path, options->dialects.offloads_openmp);
     job.is_plain = !shows_directives && may_offer(&job);
-    if (!job.own.folder || ((shows_directives || job.is_plain) && !start_translator(&job)))
+    if (!job.own.folder)
         return COMPILE_FAILED;
+    if (shows_directives || job.is_plain)
+        start_translator(&job);
     CompileResult result = run_job(&job);
-    if (job.gate >= 0)
-        release_translator(&job);
+    /* Those that were never fed end without a word. */
+    toolchain_finish(toolchain, &job.translator);
+    toolchain_finish(toolchain, &job.host_compiler);
+    compilation_finish_parts(&job.own);
     return result;
 }

@@ -14,6 +14,7 @@ typedef struct {
     Compilation own;
     TranslatorSettings settings;
     CxxFront front;
+    ModuleText module;
 } CxxJob;
 
 static Words clang_command(const CxxJob *job) {
@@ -84,16 +85,18 @@ static bool read_prelude(const CxxJob *job, Text *prelude) {
 
 static bool write_both_halves(CxxJob *job, const char *ir) {
     CxxFront *front = &job->front;
-    Text module = {.arena = front->arena};
+    Text stubs = {.arena = front->arena};
     const char *tag = translation_tag(&front->source, ir);
     /* The host device gets its regions from the text, as any other does. */
     const IrModule *loaded = load_module(front->arena, ir, front->diagnostics);
-    if (!loaded || !host_module_write(&module, loaded, front->captures, tag, front->diagnostics) ||
-        !cxx_write_host(front, tag, compilation_file(&job->own, "host.bc"), &module))
+    if (!loaded ||
+        !host_module_write(&job->module, loaded, front->captures, tag, front->diagnostics) ||
+        !cxx_write_host(front, tag, compilation_file(&job->own, "host.bc"), &stubs))
         return false;
+    host_module_add_stubs(&job->module, &stubs);
     if (job->settings.remarks)
         translation_remark_on_plans(ir, front->diagnostics);
-    return toolchain_write(compilation_file(&job->own, "module.c"), &module);
+    return true;
 }
 
 static bool translate_cxx(CxxJob *job) {
@@ -136,7 +139,7 @@ static CompileResult run_cxx_job(CxxJob *job) {
     if (!translation_report(front->diagnostics, &job->settings) || !translated)
         return COMPILE_FAILED;
     return front->for_explain || job->own.options->product == PRODUCT_NOTHING ||
-                   compile_with_module(&job->own, compile_host_bitcode, job)
+                   compile_with_module(&job->own, &job->module, compile_host_bitcode, job)
                ? COMPILE_DONE
                : COMPILE_FAILED;
 }
@@ -147,7 +150,7 @@ CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options,
     Arena *arena = arena_create();
     TranslatorSettings settings = translator_settings(arena, &options->translator_flags);
     Diagnostics diagnostics = {.arena = arena};
-    CxxJob job = {{toolchain, options, source, toolchain_temporary(toolchain, "")},
+    CxxJob job = {{toolchain, options, source, .folder = toolchain_temporary(toolchain, "")},
                   settings,
                   {arena,
                    &diagnostics,
@@ -159,7 +162,8 @@ CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options,
                    .openmp = settings.openmp,
                    .prefer_host = settings.prefer_host,
                    .for_explain = options->product == PRODUCT_IR,
-                   .dialects = settings.dialects}};
+                   .dialects = settings.dialects},
+                  .module.text.arena = arena};
     CompileResult result = job.own.folder ? run_cxx_job(&job) : COMPILE_FAILED;
     arena_destroy(arena);
     return result;

@@ -29,6 +29,7 @@ typedef struct {
     SourceEdits edits; /* with more of them, it is tried again */
     int open_use;      /* see scopes_rename */
     bool has_jumping_loops;
+    ModuleText module;
 } FortranJob;
 
 /* ---- The source ---- */
@@ -363,7 +364,7 @@ static bool rename_device_routines(Text *hlfir) {
         bool is_symbol =
             start[-1] == '@' || (start - rest > 8 && starts_with(start - 8, "name = \""));
         for (const char *const *name = openmp_device_routines; is_symbol && *name; name++)
-            if (starts_with(at, *name) && word_length(at) == strlen(*name)) {
+            if (is_word(at, *name)) {
                 text_format(&renamed, "%.*sheddle_", (int)(at - rest), rest);
                 rest = at;
             }
@@ -387,15 +388,15 @@ static const char *translate_hlfir(const FortranInput *input, FortranTranslation
     return text_string(&ir);
 }
 
-static bool write_halves(const FortranJob *job, FortranInput input, const char *ir,
+static bool write_halves(FortranJob *job, FortranInput input, const char *ir,
                          const FortranTranslation *translation, Diagnostics *diagnostics) {
-    Text module = {.arena = job->arena};
+    job->module = (ModuleText){.text.arena = job->arena};
     /* The host device gets its regions from the text, as any other does. */
     const IrModule *loaded = load_module(job->arena, ir, diagnostics);
-    if (!loaded || !host_module_write(&module, loaded, translation->captures.items,
+    if (!loaded || !host_module_write(&job->module, loaded, translation->captures.items,
                                       translation->tag, diagnostics))
         return false;
-    text_format(&module, "#if HD_IN_PART(1)\n%s\n#endif\n", text_string(&translation->stubs));
+    host_module_add_stubs(&job->module, &translation->stubs);
     input.for_explain = true;
     const char *planned =
         job->settings.remarks
@@ -403,8 +404,7 @@ static bool write_halves(const FortranJob *job, FortranInput input, const char *
             : NULL;
     if (planned)
         translation_remark_on_plans(planned, diagnostics);
-    return toolchain_write(host_text_path(job), &translation->host) &&
-           toolchain_write(compilation_file(&job->own, "module.c"), &module);
+    return toolchain_write(host_text_path(job), &translation->host);
 }
 
 static bool enclose_in_kernels(FortranJob *job, const LineRanges *loops) {
@@ -466,14 +466,15 @@ static bool compile_job(FortranJob *job) {
         return false;
     if (product == PRODUCT_IR)
         return toolchain_publish("-", &(Text){job->arena, (char *)ir, strlen(ir), 0});
-    return product == PRODUCT_NOTHING || compile_with_module(&job->own, compile_host_mlir, job);
+    return product == PRODUCT_NOTHING ||
+           compile_with_module(&job->own, &job->module, compile_host_mlir, job);
 }
 
 CompileResult compile_fortran(Toolchain *toolchain, const CompileOptions *options,
                               const SourceFile *source) {
     /* Its texts are large, and a command may name many files. */
     Arena *arena = arena_create();
-    FortranJob job = {{toolchain, options, source, toolchain_temporary(toolchain, "")},
+    FortranJob job = {{toolchain, options, source, .folder = toolchain_temporary(toolchain, "")},
                       arena,
                       translator_settings(arena, &options->translator_flags),
                       .text.arena = arena,

@@ -7,14 +7,71 @@
 #include "backend/emit/emit.h"
 #include "frontend/directives/directive_lines.h"
 #include "heddle_abi.h"
+#include "ir/walk.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* What the user's flags have made of the generic versions, only their compiler can tell. */
 static const char module_flags[] =
     "#ifdef __FP_FAST_FMA\nHEDDLE_MODULE_FUSES |\n#endif\n"
     "#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__ || __FLT_EVAL_METHOD__ == 2\n"
     "HEDDLE_MODULE_IS_INSTRUMENTED |\n#endif\n0";
+
+/* ---- Parts ---- */
+
+/* A region's functions, which must share a part, or the routines. */
+typedef struct {
+    int first, end; /* among the module's */
+    int64_t nodes;
+} FunctionRun;
+
+static FunctionRun run_up_to(const HostModule *host, int first, const IrFunction *last) {
+    FunctionRun run = {first, first, 0};
+    for (const IrFunction *function = NULL; run.end < host->functions.count; run.end++) {
+        if (function && function == last)
+            break;
+        function = host->functions.items[run.end];
+        if (function->effort != IR_LEAST_EFFORT)
+            run.nodes += ir_all_exprs(host->arena, &function->body).count;
+    }
+    return run;
+}
+
+static int largest_first(const void *left, const void *right) {
+    const FunctionRun *a = left, *b = right;
+    return a->nodes != b->nodes ? (a->nodes < b->nodes ? 1 : -1) : a->first - b->first;
+}
+
+/* Deals the regions out evenly, among as many parts as are worth a process. Gives that number. */
+static int deal_into_parts(const HostModule *host) {
+    enum { NODES_FOR_TWO_PARTS = 1100 }; /* each further one saves less, and costs the same */
+    int count = host->ir->regions.count;
+    FunctionRun *runs = arena_array(host->arena, FunctionRun, count + 1);
+    int64_t total = 0, loads[MOST_MODULE_PARTS] = {0};
+    for (int k = 0; k <= count; k++) {
+        runs[k] =
+            run_up_to(host, k ? runs[k - 1].end : 0, k < count ? host->regions[k].function : NULL);
+        total += runs[k].nodes;
+    }
+    int parts = 1, used = 1;
+    while (parts < MOST_MODULE_PARTS - 1 && total >= NODES_FOR_TWO_PARTS * parts * parts)
+        parts++;
+    qsort(runs, (size_t)count + 1, sizeof *runs, largest_first);
+    for (const FunctionRun *run = runs; run <= runs + count; run++) {
+        int part = 0;
+        for (int other = 1; other < parts && run->nodes; other++)
+            part = loads[other] < loads[part] ? other : part;
+        loads[part] += run->nodes;
+        used = MAX(used, part + 1);
+        for (int k = run->first; k < run->end; k++)
+            ((IrFunction *)host->functions.items[k])->part = part + 1;
+    }
+    return used;
+}
+
+/* ---- The text ---- */
 
 static void write_kernels(Text *text, const HostModule *host) {
     vector_each(kernel, &host->kernels) {
@@ -86,8 +143,9 @@ static const HostArgument *arguments_of(Arena *arena, const Captures *captures) 
     return arguments.items;
 }
 
-bool host_module_write(Text *text, const IrModule *module, const Captures *by_region,
+bool host_module_write(ModuleText *written, const IrModule *module, const Captures *by_region,
                        const char *tag, Diagnostics *diagnostics) {
+    Text *text = &written->text;
     Arena *arena = text->arena;
     HostModule host = {arena,
                        module,
@@ -99,15 +157,22 @@ bool host_module_write(Text *text, const IrModule *module, const Captures *by_re
         host.regions[k].arguments = arguments_of(arena, &by_region[k]);
     if (!lower_module_for_host(&host))
         return false;
+    written->part_count = deal_into_parts(&host);
     text_format(text,
-                MODULE_PARTS "%d\n#define HD_IN_PART(part) (!HD_PART || HD_PART == part)\n"
-                             "#include <heddle_abi.h>\nextern HeddleModule %s;\n"
-                             "extern __attribute__((visibility(\"hidden\"))) HeddleGlobal %s[];\n",
-                host.part_count, host.module_symbol, host.globals_symbol);
+                "#line 1 \"<heddle>\"\n#define HD_IN_PART(part) (!HD_PART || HD_PART == part)\n"
+                "#include <heddle_abi.h>\nextern HeddleModule %s;\n"
+                "extern __attribute__((visibility(\"hidden\"))) HeddleGlobal %s[];\n",
+                host.module_symbol, host.globals_symbol);
     vector_each(kernel, &host.kernels)
         text_format(text, "static HeddleHostKernel %s;\n", kernel->symbol);
     emit_host_functions(text, &host.functions);
     write_kernels(text, &host);
     write_module(text, &host, tag);
     return true;
+}
+
+void host_module_add_stubs(ModuleText *written, const Text *stubs) {
+    written->part_count += written->part_count > 1;
+    text_format(&written->text, "#if HD_IN_PART(%d)\n%s\n#endif\n", written->part_count,
+                text_string(stubs));
 }

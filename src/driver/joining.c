@@ -2,11 +2,9 @@
  * code, and the two become one product. */
 #include "driver/compile.h"
 
-#include "backend/cpu/cpu_program.h"
 #include "frontend/directives/directive_lines.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *compilation_file(const Compilation *job, const char *name) {
@@ -39,26 +37,13 @@ static const char *part_name(const Compilation *job, int part) {
     return arena_format(job->toolchain->arena, "module%d.out", part);
 }
 
-/* Assembly is made whole, as one file's local symbols would clash with another's. 0 after an error.
- */
-static int count_parts(const Compilation *job) {
-    Text module = {.arena = job->toolchain->arena};
-    if (job->options->product == PRODUCT_ASSEMBLY)
-        return 1;
-    if (!toolchain_read(compilation_file(job, "module.c"), &module))
-        return 0;
-    long count = strtol(text_string(&module) + strlen(MODULE_PARTS), NULL, 10);
-    return count > 1 ? (int)count : 1;
-}
-
-static Words module_command(const Compilation *job, int part, int part_count) {
+static Words module_command(const Compilation *job, int part) {
     Toolchain *toolchain = job->toolchain;
     Arena *arena = toolchain->arena;
     Words command = toolchain_host_command(toolchain, &job->options->module_flags);
     words_add(arena, &command, "-std=gnu11", "-w", "-fopenmp-simd", "-ffp-contract=off",
               "-fno-strict-aliasing", "-fno-math-errno", "-pipe", "-isystem",
-              toolchain->include_directory,
-              arena_format(arena, "-ffile-prefix-map=%s=", job->folder));
+              toolchain->include_directory);
     /* Not -ffast-math, under which no value is infinite or NaN, not even a reduction's first. */
     if (job->options->fast_math)
         words_add(arena, &command, "-funsafe-math-optimizations",
@@ -66,14 +51,33 @@ static Words module_command(const Compilation *job, int part, int part_count) {
     /* Several of GCC's loop passes compare each access of a loop with each other. */
     if (!toolchain->is_clang)
         words_add(arena, &command, "--param=loop-max-datarefs-for-datadeps=160");
-    /* One assembly file has room for one unit of debugging information. */
-    if (job->options->product == PRODUCT_ASSEMBLY)
-        words_add(arena, &command, "-g0");
-    if (part_count > 1)
-        words_add(arena, &command, arena_format(arena, "-DHD_PART=%d", part + 1));
+    /* One assembly file has room for one unit of debugging information, and one of local symbols.
+     */
+    words_add(arena, &command,
+              job->options->product == PRODUCT_ASSEMBLY
+                  ? "-g0"
+                  : arena_format(arena, "-DHD_PART=%d", part + 1));
     compilation_add_product(job, &command, part_name(job, part));
-    words_add(arena, &command, compilation_file(job, "module.c"));
+    words_add(arena, &command, "-x", "c", "-");
     return command;
+}
+
+void compilation_start_parts(Compilation *job, int count) {
+    Product product = job->options->product;
+    count = product == PRODUCT_OBJECT ? count : product == PRODUCT_ASSEMBLY;
+    job->parts.messages.arena = job->toolchain->arena;
+    for (; job->parts.count < count; job->parts.count++) {
+        Words command = module_command(job, job->parts.count);
+        toolchain_start(job->toolchain, &job->parts.compilers[job->parts.count], &command,
+                        (ProcessOutput){.errors = &job->parts.messages, .is_fed = true});
+    }
+}
+
+bool compilation_finish_parts(Compilation *job) {
+    bool succeeded = true;
+    for (int part = 0; part < job->parts.count; part++)
+        succeeded &= toolchain_finish(job->toolchain, &job->parts.compilers[part]) == 0;
+    return succeeded;
 }
 
 /* Both files number their local labels from the start, so the host module's are renamed. */
@@ -106,42 +110,47 @@ static bool keep_large_commons_apart(const Compilation *job, Words *command) {
            toolchain_run(job->toolchain, command, NULL, NULL) == 0;
 }
 
-static bool join_objects(const Compilation *job, int part_count) {
+/* The linker of the host's compiler, which would take longer to run it than it takes to join. NULL
+ * after an error. */
+static const char *find_linker(const Compilation *job) {
     Words command = toolchain_host_command(job->toolchain, &(Words){0});
+    Text name = {.arena = job->toolchain->arena};
     vector_each(flag, &job->options->module_flags)
         if (word_matches(*flag, "--target=* --sysroot=*"))
-            words_add(job->toolchain->arena, &command, *flag);
-    words_add(job->toolchain->arena, &command, "-r", "-nostdlib", "-fno-lto", "-o",
+            words_add(name.arena, &command, *flag);
+    words_add(name.arena, &command, "-print-prog-name=ld");
+    if (toolchain_run(job->toolchain, &command, &name, NULL) != 0)
+        return NULL;
+    return arena_substring(name.arena, text_string(&name), strcspn(text_string(&name), "\n"));
+}
+
+static bool join_objects(const Compilation *job, const char *linker) {
+    Words command = {0};
+    words_add(job->toolchain->arena, &command, linker, "-r", "-o",
               compilation_file(job, "joined.o"), compilation_file(job, "host.out"));
-    for (int part = 0; part < part_count; part++)
+    for (int part = 0; part < job->parts.count; part++)
         words_add(job->toolchain->arena, &command, compilation_file(job, part_name(job, part)));
     return toolchain_run(job->toolchain, &command, NULL, NULL) == 0 &&
            keep_large_commons_apart(job, &command) &&
            compilation_publish(job, "joined.o", job->source->output);
 }
 
-bool compile_with_module(const Compilation *job, HostHalf *compile_host, void *context) {
+bool compile_with_module(Compilation *job, const ModuleText *module, HostHalf *compile_host,
+                         void *context) {
     if (job->options->product == PRODUCT_NOTHING)
         return compile_host(context);
-    Text messages = {.arena = job->toolchain->arena};
-    Process parts[MOST_MODULE_PARTS];
-    int part_count = count_parts(job);
-    if (!part_count)
-        return false;
-    for (int part = 0; part < part_count; part++) {
-        Words command = module_command(job, part, part_count);
-        toolchain_start(job->toolchain, &parts[part], &command, NULL, &messages);
-    }
-    bool has_host = compile_host(context), has_module = true;
-    for (int part = 0; part < part_count; part++)
-        has_module &= toolchain_finish(job->toolchain, &parts[part]) == 0;
+    compilation_start_parts(job, module->part_count);
+    for (int part = 0; part < job->parts.count; part++)
+        process_feed(&job->parts.compilers[part], &module->text);
+    bool has_host = compile_host(context), is_object = job->options->product == PRODUCT_OBJECT;
+    const char *linker = has_host && is_object ? find_linker(job) : NULL;
+    bool has_module = compilation_finish_parts(job);
     if (has_host && !has_module && !job->toolchain->signal_number) {
-        compilation_print(&messages);
+        compilation_print(&job->parts.messages);
         toolchain_error("the host compiler failed on the code generated for '%s'",
                         job->source->path);
     }
     if (!has_host || !has_module)
         return false;
-    return job->options->product == PRODUCT_ASSEMBLY ? join_assembly(job)
-                                                     : join_objects(job, part_count);
+    return is_object ? linker && join_objects(job, linker) : join_assembly(job);
 }

@@ -168,8 +168,8 @@ static void replace_running(Toolchain *toolchain, pid_t old, pid_t new) {
     }
 }
 
-void toolchain_start(Toolchain *toolchain, Process *process, const Words *command, Text *output,
-                     Text *errors) {
+void toolchain_start(Toolchain *toolchain, Process *process, const Words *command,
+                     ProcessOutput streams) {
     *process = (Process){0};
     if (toolchain->verbose) {
         Text line = {.arena = toolchain->arena};
@@ -182,9 +182,8 @@ void toolchain_start(Toolchain *toolchain, Process *process, const Words *comman
     if (toolchain->dry_run || toolchain->signal_number || !fit_command(toolchain, &arguments))
         return;
     vector_push(toolchain->arena, &arguments, NULL);
-    if (!process_start(process, arguments.items, (ProcessOutput){output, errors})) {
+    if (!process_start(process, arguments.items, streams)) {
         toolchain_error("cannot run '%s': %s", arguments.items[0], strerror(errno));
-        process->id = 0;
         return;
     }
     replace_running(toolchain, 0, process->id);
@@ -195,12 +194,13 @@ int toolchain_finish(Toolchain *toolchain, Process *process) {
         return toolchain->dry_run ? EXIT_SUCCESS : EXIT_FAILURE;
     int status = process_wait(process);
     replace_running(toolchain, process->id, 0);
+    process->id = 0;
     return status == PROCESS_FAILED ? EXIT_FAILURE : status;
 }
 
 int toolchain_run(Toolchain *toolchain, const Words *command, Text *output, Text *errors) {
     Process process;
-    toolchain_start(toolchain, &process, command, output, errors);
+    toolchain_start(toolchain, &process, command, (ProcessOutput){output, .errors = errors});
     return toolchain_finish(toolchain, &process);
 }
 

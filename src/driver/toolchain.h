@@ -48,9 +48,9 @@ const char *toolchain_temporary(Toolchain *toolchain, const char *name);
 Words toolchain_host_command(const Toolchain *toolchain, const Words *flags);
 Words toolchain_compiler_command(const Toolchain *toolchain, const Words *flags);
 
-/* A NULL text shares that stream. Finishing gives the exit status, also after a failed start. */
-void toolchain_start(Toolchain *toolchain, Process *process, const Words *command, Text *output,
-                     Text *errors);
+/* Finishing gives the exit status, also after a failed start; then the process counts as none. */
+void toolchain_start(Toolchain *toolchain, Process *process, const Words *command,
+                     ProcessOutput streams);
 int toolchain_finish(Toolchain *toolchain, Process *process);
 int toolchain_run(Toolchain *toolchain, const Words *command, Text *output, Text *errors);
 

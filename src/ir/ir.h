@@ -315,6 +315,15 @@ typedef enum { IR_OPENACC, IR_OPENMP } IrDialect;
 typedef enum { IR_PARALLEL, IR_SERIAL, IR_KERNELS, IR_ROUTINE, IR_FUNCTION } IrConstruct;
 enum { IR_CONSTRUCT_COUNT = IR_FUNCTION + 1 };
 
+/* How much of the host compiler's time a function is worth. */
+typedef enum {
+    IR_FULL_EFFORT,
+    IR_LOOP_EFFORT,   /* it is one nest of loops around straight code */
+    IR_LITTLE_EFFORT, /* it seldom runs, or is huge */
+    IR_LEAST_EFFORT,  /* it only starts kernels, or adds up their results */
+    IR_EFFORT_COUNT
+} IrEffort;
+
 /* Parameters and results are scalars. A struct argument is the address of a copy that the caller
  * made; a struct result goes through an address that is passed first. */
 struct IrFunction {
@@ -325,8 +334,7 @@ struct IrFunction {
     bool is_routine;  /* it has that directive, which names `levels` */
     unsigned levels;
     IrDialect dialect;
-    bool is_cold;     /* lowered: it seldom runs */
-    bool is_glue;     /* lowered: it only starts kernels */
+    IrEffort effort;  /* lowered */
     int part;         /* lowered: the one part of its host module that holds it, from 1; or 0 */
     bool keeps_traps; /* lowered: it has arithmetic that must not run where its condition fails */
     IrType result;

@@ -22,8 +22,8 @@ static void streams_are_kept_apart_or_merged(void **state) {
     Text output = {.arena = *state};
     Text errors = {.arena = *state};
     Text both = {.arena = *state};
-    assert_int_equal(process_run(arguments, (ProcessOutput){&output, &errors}), 7);
-    assert_int_equal(process_run(arguments, (ProcessOutput){&both, &both}), 7);
+    assert_int_equal(process_run(arguments, (ProcessOutput){&output, .errors = &errors}), 7);
+    assert_int_equal(process_run(arguments, (ProcessOutput){&both, .errors = &both}), 7);
     assert_string_equal(text_string(&output), "1\n3\n");
     assert_string_equal(text_string(&errors), "2\n");
     assert_string_equal(text_string(&both), "1\n2\n3\n");

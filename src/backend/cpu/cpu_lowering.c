@@ -9,6 +9,7 @@
 #include "analysis/fast_math.h"
 #include "analysis/reductions.h"
 #include "backend/cpu/cpu_pipeline.h"
+#include "backend/cpu/host_work.h"
 #include "heddle_abi.h"
 #include "prepare/members.h"
 #include "region/array_reductions.h"
@@ -86,6 +87,7 @@ static IrFunction *make_finish(const IrKernel *kernel, const char *name) {
         partial = ir_offset(scope, partial, IR_LARGEST_SCALAR);
     }
     start_by_loading(finish, kernel, values);
+    finish->effort = kernel->array_results.count ? IR_FULL_EFFORT : IR_LEAST_EFFORT;
     return finish;
 }
 
@@ -119,15 +121,29 @@ IrFunction *make_gang_function(IrKernel *kernel, const HostShare *share, const c
     return gang;
 }
 
+static bool chooses(Arena *arena, const IrBlock *block) {
+    ir_each_expr(expr, arena, block)
+        if (ir_is_lazy((*expr)->op))
+            return true;
+    return ir_contains(block, IR_IF);
+}
+
 /* Whether it has floating-point arithmetic and a choice, so that a compiler might compute values
  * that the program does not. */
 static bool could_speculate(Arena *arena, const IrBlock *block) {
-    bool chooses = ir_contains(block, IR_IF), raises = false;
-    ir_each_expr(expr, arena, block) {
-        chooses |= ir_is_lazy((*expr)->op);
+    bool raises = false;
+    ir_each_expr(expr, arena, block)
         raises |= may_raise(*expr);
-    }
-    return chooses && raises && !uses_fast_math(arena, block);
+    return raises && chooses(arena, block) && !uses_fast_math(arena, block);
+}
+
+static IrEffort effort_for(IrKernel *kernel) {
+    Nest nest = nest_of_kernel(kernel, true);
+    return may_split_finely(kernel) &&
+                   suits_simd_pragma(&kernel->scope, nest.loops[nest.depth - 1]) &&
+                   !chooses(kernel->scope.arena, nest.body)
+               ? IR_LOOP_EFFORT
+               : IR_FULL_EFFORT;
 }
 
 GenericVersion make_generic_version(const PreparedRegion *region, const IrKernel *kernel,
@@ -147,11 +163,13 @@ GenericVersion make_generic_version(const PreparedRegion *region, const IrKernel
     GenericVersion version = {.finish = results ? make_finish(&plain, name) : NULL,
                               .partial_bytes = (int64_t)results * IR_LARGEST_SCALAR};
     bool keeps_traps = could_speculate(arena, &plain.body);
+    IrEffort effort = effort_for(&plain);
     context.schedule = &(Schedule){.coarsen = {JAMMED_COPIES, 1, 1}, .vector = 1};
     context.failed = false; /* after an error the rest is of no use, but must be whole */
     run_passes(cpu_passes_after_planning, &context);
     version.gang = make_gang_function(&plain, &context.share, name);
     version.gang->keeps_traps = keeps_traps;
+    version.gang->effort = effort;
     version.has_slowest_index = context.share.outermost;
     return version;
 }

@@ -29,7 +29,6 @@ static const IrExpr *address_of_global(IrScope *scope, const HostModule *module,
 }
 
 static void add_function(HostModule *module, IrFunction *function) {
-    function->part = module->part + 1;
     vector_push(module->arena, &module->functions, function);
     IrKernel shown = {&(IrRegion){.function = function->name}, function->at, function->scope,
                       function->parameters, .body = function->body};
@@ -126,12 +125,12 @@ static void add_kernel(HostModule *module, const HostRegion *region, int region_
         record.flags = HEDDLE_KERNEL_MAY_SPLIT | (is_uneven(kernel) ? HEDDLE_KERNEL_IS_UNEVEN : 0);
     record.wave_obstacle = wave_obstacle_in_code(arena, prepared, &record);
     record.flags |= record.wave_obstacle ? 0 : HEDDLE_KERNEL_MAY_WAIT;
-    record.generic.gang->is_cold = is_cold;
+    if (is_cold)
+        record.generic.gang->effort = IR_LITTLE_EFFORT;
     add_function(module, record.generic.gang);
     if (record.generic.finish)
         add_function(module, record.generic.finish);
     vector_push(arena, &module->kernels, record);
-    module->part_nodes[module->part] += record.nodes;
 }
 
 static void launch_kernel(const IrBuilder *builder, const HostModule *module,
@@ -257,7 +256,7 @@ static void add_region(HostModule *module, HostRegion *region, int number, bool 
     IrScope *scope = &function->scope;
     IrBuilder builder = {scope, &function->body, at};
     const PreparedRegion *prepared = &region->prepared;
-    function->is_glue = true;
+    function->effort = IR_LEAST_EFFORT;
     if (!prepare_for_host(arena, module->ir, number, region->aliasing, &region->prepared,
                           diagnostics))
         return;
@@ -302,17 +301,6 @@ static void add_routine(HostModule *module, const IrFunction *routine) {
     add_function(module, copy);
 }
 
-/* A part is filled until it is well ahead of the smallest, so that each is worth its process. */
-static void choose_part(HostModule *module) {
-    enum { LEAST_LEAD_NODES = 300 };
-    int smallest = 0;
-    for (int part = 1; part < MOST_MODULE_PARTS; part++)
-        smallest = module->part_nodes[part] < module->part_nodes[smallest] ? part : smallest;
-    if (module->part_nodes[module->part] - module->part_nodes[smallest] >= LEAST_LEAD_NODES)
-        module->part = smallest;
-    module->part_count += module->part == module->part_count;
-}
-
 bool lower_module_for_host(HostModule *module) {
     Arena *arena = module->arena;
     Diagnostics *diagnostics = module->diagnostics;
@@ -322,7 +310,6 @@ bool lower_module_for_host(HostModule *module) {
     for (int number = 0; number < module->ir->regions.count; number++) {
         const IrRegion *ir = module->ir->regions.items[number];
         HostRegion *region = &module->regions[number];
-        choose_part(module);
         region->aliasing = arena_array(arena, Aliasing, ir->parameters.count);
         for (int k = 0; module->calls_out && region->arguments && k < ir->parameters.count; k++)
             region->aliasing[k] = region->arguments[k].is_global ? ALIASED_IN_CALLS : NOT_ALIASED;
@@ -330,7 +317,6 @@ bool lower_module_for_host(HostModule *module) {
                              &region->request, diagnostics))
             add_region(module, region, number, false, diagnostics);
     }
-    module->part = 0;
     vector_each(function, &module->ir->functions)
         if ((*function)->is_exported && (*function)->is_defined)
             add_routine(module, *function);

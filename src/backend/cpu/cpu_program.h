@@ -10,9 +10,6 @@
 #include "backend/cpu/cpu_lowering.h"
 #include "ir/build.h"
 
-/* A module is cut into parts, between regions, which compilers take at the same time. */
-enum { MOST_MODULE_PARTS = 4 };
-
 /* What the host's code knows of an argument. */
 typedef struct {
     bool is_pointer; /* that may lead anywhere */
@@ -46,11 +43,11 @@ typedef struct {
     const char *module_symbol, *globals_symbol; /* its HeddleModule, and its HeddleGlobal array */
     HostRegion *regions;                        /* of which the caller may set `arguments` */
     Diagnostics *diagnostics;
-    bool calls_out;        /* to functions of other files */
-    IrFunctions functions; /* all that it has become */
+    bool calls_out; /* to functions of other files */
+    /* All that it has become: for each region its kernels and then its own, and last the routines.
+     */
+    IrFunctions functions;
     VECTOR(HostKernelRecord) kernels;
-    int part, part_count;                  /* the one that is being filled, from 0 */
-    int64_t part_nodes[MOST_MODULE_PARTS]; /* of their kernels */
 } HostModule;
 
 /* False after an error. */

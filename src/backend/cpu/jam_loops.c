@@ -6,6 +6,8 @@
 #include "backend/cpu/cpu_pipeline.h"
 
 #include "analysis/iteration.h"
+#include "analysis/liveness.h"
+#include "analysis/strides.h"
 
 /* Runs whole groups of the trips of `nest->loops[0]` as jammed copies, and then the rest. */
 static void jam_outermost(const IrBuilder *builder, const Nest *nest, int copies) {
@@ -50,11 +52,35 @@ static bool jam_rows(const IrBuilder *builder, IrStmt *loop, void *passed) {
     return true;
 }
 
+/* Whether the trips of the inner loops wait for nothing, and the copies would share no cache line.
+ */
+static bool only_streams(IrScope *scope, IrStmt *row) {
+    AccessList list = accesses_of(scope, (IrBlock[]){ir_block_of(&row)});
+    vector_each(access, &list.accesses) {
+        if (!access->origin || access_stride(&list, access, row) < CACHE_LINE_BYTES)
+            return false;
+        vector_each(other, &list.accesses)
+            if (other->writes != access->writes && other->origin == access->origin)
+                return false;
+    }
+    vector_each(level, &list.levels) {
+        const IrBlock *body = &(*level)->loop->body;
+        VarSet carried = live_before(scope, body, set_new(scope), NULL, NULL);
+        IrVars assigned = list_assigned(scope, body);
+        vector_each(variable, &assigned)
+            if (set_has(carried, *variable))
+                return false;
+    }
+    return true;
+}
+
 static bool jam_along_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
     const PassContext *context = passed;
     int copies = context->schedule->coarsen[0];
     Nest row = {1, {loop}, &loop->body};
     if (!is_row_loop(loop) || !gains_by_jamming(builder->scope, &row))
+        return false;
+    if (!context->target && only_streams(builder->scope, loop)) /* no model has priced it */
         return false;
     jam_outermost(builder, &row, copies);
     diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,

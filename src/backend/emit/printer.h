@@ -25,14 +25,13 @@ typedef struct Emitter Emitter;
 /* How one compiler's text differs from another's, beyond its support code. */
 typedef struct {
     const char *support;
-    const char *long_suffix;    /* of a 64-bit constant */
-    const char *library_prefix; /* of a function that the support code does not define */
-    const char *own_function;   /* the specifiers of one that no other text calls */
-    const char *huge_function;  /* attributes that keep the compiler's time for one in bounds */
-    const char *glue_function;  /* the same for one that is not worth optimizing */
-    bool is_whole_program;      /* functions of several files meet, so they are numbered */
-    bool is_cxx;                /* a comparison gives a bool */
-    bool has_complex;           /* and long double; otherwise those are structs */
+    const char *long_suffix;              /* of a 64-bit constant */
+    const char *library_prefix;           /* of a function that the support code does not define */
+    const char *own_function;             /* the specifiers of one that no other text calls */
+    const char *efforts[IR_EFFORT_COUNT]; /* the attributes that ask for each; or NULL */
+    bool is_whole_program; /* functions of several files meet, so they are numbered */
+    bool is_cxx;           /* a comparison gives a bool */
+    bool has_complex;      /* and long double; otherwise those are structs */
     bool has_read_only_loads;
     bool copies_by_words;     /* it has hd_copy_by_N */
     bool folds_to_minus_zero; /* see hd_f32_no_minus_zero */

@@ -34,10 +34,9 @@ static const Language host_c = {
     .long_suffix = "L",
     .library_prefix = "__builtin_",
     .own_function = "static ",
-    /* At -O2 its time grows with the square of a function's size. */
-    .huge_function = "__attribute__((noinline, optimize(\"O1\", \"fp-contract=off\"))) ",
-    /* It compiles nearly as fast as at -O0, where a tiny launch would take a twentieth longer. */
-    .glue_function = "__attribute__((optimize(\"Og\", \"fp-contract=off\"))) ",
+    .efforts = {[IR_LOOP_EFFORT] = "HD_LOOP_EFFORT ",
+                [IR_LITTLE_EFFORT] = "HD_LITTLE_EFFORT ",
+                [IR_LEAST_EFFORT] = "HD_LEAST_EFFORT "},
     .has_complex = true,
     .folds_to_minus_zero = true,
     .put_fast = put_fast_for_host,
@@ -100,6 +99,7 @@ static void put_body(Emitter *printer, const IrFunction *function) {
         put_line(printer, "return %e;", ir_integer(&printer->scope, function->result, 0));
 }
 
+/* At -O2, GCC's time grows with the square of a function's size. */
 static bool is_huge(Arena *arena, const IrFunction *function) {
     IrBlock all = ir_all_statements(arena, &function->body);
     int branches = 0;
@@ -112,11 +112,12 @@ static bool is_huge(Arena *arena, const IrFunction *function) {
 static const char *attributes_of(Emitter *printer, const IrFunction *function, bool is_callee) {
     if (!function->is_defined)
         return "";
-    if (function->is_glue)
-        return printer->language->glue_function;
-    if (printer->language->huge_function &&
-        (function->is_cold || is_huge(printer->arena, function)))
-        return printer->language->huge_function;
+    const char *const *efforts = printer->language->efforts;
+    IrEffort effort = function->effort;
+    if (effort < IR_LITTLE_EFFORT && efforts[IR_LITTLE_EFFORT] && is_huge(printer->arena, function))
+        effort = IR_LITTLE_EFFORT;
+    if (efforts[effort])
+        return efforts[effort];
     return is_callee ? "__attribute__((noinline)) " : "";
 }
 

@@ -1,11 +1,12 @@
 /* heddle-translate: the part of heddlecc that needs libclang, whose loading takes longer than
  * compiling a small file. Only heddlecc runs it.
  *
- *   heddle-translate SOURCE FOLDER/ INCLUDE_DIRECTORY GATE [FLAG]...
+ *   heddle-translate SOURCE FOLDER/ INCLUDE_DIRECTORY [FLAG]...
  *
- * It is started early, and waits for the end of the pipe whose descriptor is GATE. Then, if there
- * is a FOLDER/source.i, it writes FOLDER/host.i and, without --plain, FOLDER/module.c. Flags
- * with one dash name the dialect of C. */
+ * It is started early, and waits for a byte from the socket that is its standard input. Then it
+ * reads FOLDER/source.i, writes FOLDER/host.i and, without --plain, FOLDER/module.c, and answers
+ * with one byte: the number of that module's parts. Unloading libclang takes a while too, so it
+ * stays until the socket is closed. Flags with one dash name the dialect of C. */
 #include "driver/compile.h"
 #include "frontend/c/front.h"
 #include "ir/ir_text.h"
@@ -15,7 +16,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FIRST_FLAG = 5 };
+enum { FIRST_FLAG = 4 };
 
 typedef struct {
     FrontInput input;
@@ -77,9 +78,15 @@ static bool write_output(const Settings *settings, const char *name, const Text 
     return toolchain_write(arena_format(text->arena, "%s%s", settings->folder, name), text);
 }
 
+static bool answer(int part_count) {
+    char byte = (char)part_count;
+    return write(STDIN_FILENO, &byte, 1) == 1 && read(STDIN_FILENO, &byte, 1) == 0;
+}
+
 static bool translate_source(const Settings *settings, Diagnostics *diagnostics) {
     const FrontInput *input = &settings->input;
-    Text host = {.arena = diagnostics->arena}, host_module = host;
+    Text host = {.arena = diagnostics->arena};
+    ModuleText host_module = {.text = host};
     Translation translation;
     const char *ir = translate(input, &translation, diagnostics);
     if (input->for_explain) {
@@ -98,7 +105,7 @@ static bool translate_source(const Settings *settings, Diagnostics *diagnostics)
         remark_on_plans(*input, diagnostics);
     return translation_report(diagnostics, &settings->chosen) && is_written &&
            write_output(settings, "host.i", &host) &&
-           write_output(settings, "module.c", &host_module);
+           write_output(settings, "module.c", &host_module.text) && answer(host_module.part_count);
 }
 
 /* A file without directives gets the functions that it offers at its end. False if it has none. */
@@ -108,7 +115,7 @@ static bool translate_plain(const Settings *settings, Diagnostics *dropped) {
     if (!front_translate(&settings->input, &translation, dropped) || !translation.offer)
         return false;
     text_add(&host, translation.offer);
-    return write_output(settings, "host.i", &host);
+    return write_output(settings, "host.i", &host) && answer(0);
 }
 
 static bool run(Arena *arena, int count, char **arguments) {
@@ -117,8 +124,7 @@ static bool run(Arena *arena, int count, char **arguments) {
     Settings settings = {{arguments[1], {.arena = arena}, .abi.arena = arena},
                          .folder = arguments[2]};
     const char *source = arena_format(arena, "%ssource.i", settings.folder);
-    char nothing;
-    if (read((int)strtol(arguments[4], NULL, 10), &nothing, 1) != 0 || access(source, F_OK) != 0)
+    if (read(STDIN_FILENO, &(char){0}, 1) != 1)
         return false;
     Words flags = {0};
     for (int i = FIRST_FLAG; i < count; i++)

@@ -57,7 +57,7 @@ bool cxx_rewrite(CxxFront *front, Text *output);
 bool cxx_lift(CxxFront *front, const char *bitcode_path);
 
 /* Writes the host's bitcode, and adds to the host module the stubs that it calls. */
-bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *host_module);
+bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *stubs);
 void cxx_close(CxxFront *front);
 
 /* `name` without its scopes. */

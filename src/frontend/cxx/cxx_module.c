@@ -133,14 +133,16 @@ static LLVMValueRef host_global(const CxxProgram *program, LLVMValueRef global) 
     return LLVMGetNamedGlobal(program->host, llvm_name(global));
 }
 
+/* It only copies values, which optimizing would not speed up. */
 static void write_stub(const CxxProgram *program, int number, const char *name, Glue *glue) {
     const CxxRegion *region = &program->regions.items[number];
     glue->directive = region->site->directive;
     glue->number = number;
-    text_format(glue->output,
-                "\n__attribute__((weak, visibility(\"hidden\"))) void %s(const HeddleDirective "
-                "*heddle_given, char **heddle_closure, const long *heddle_values",
-                name);
+    text_format(
+        glue->output,
+        "\n__attribute__((weak, visibility(\"hidden\"), optimize(\"O0\"))) void %s("
+        "const HeddleDirective *heddle_given, char **heddle_closure, const long *heddle_values",
+        name);
     for (int k = 0; k < region->globals.count; k++)
         text_format(glue->output, ", char *heddle_global_%d", k);
     text_format(glue->output, ") {\nconst HeddleDirective heddle_directive_%d = *heddle_given;",
@@ -188,16 +190,14 @@ static void define_globals(const CxxProgram *program, const char *tag) {
     LLVMSetVisibility(table, LLVMHiddenVisibility);
 }
 
-bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *host_module) {
+bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *stubs) {
     const CxxProgram *program = front->program;
-    Glue glue = {front->arena, tag, front->diagnostics, .output = host_module};
-    text_add(host_module, "#if HD_IN_PART(1)\n");
+    Glue glue = {front->arena, tag, front->diagnostics, .output = stubs};
     for (int k = 0; k < program->regions.count; k++) {
         const char *name = arena_format(front->arena, "heddle_launch_%s_%d", tag, k);
         write_stub(program, k, name, &glue);
         call_stub(program, &program->regions.items[k], name);
     }
-    text_add(host_module, "#endif\n");
     define_globals(program, tag);
     if (!front->keeps_debug_info)
         LLVMStripModuleDebugInfo(program->host);

@@ -289,7 +289,7 @@ static bool is_used_atomically(Arena *arena, const char *at, const char *end, co
     while ((at = strstr(at, "omp atomic")) && at < end && (at = strchr(at, '\n')))
         for (const char *stop = text_past_statement(arena, at); at < stop;) {
             size_t length = word_length(at);
-            if (length == strlen(name) && starts_with(at, name))
+            if (is_word(at, name))
                 return true;
             at += length ? length : 1;
         }

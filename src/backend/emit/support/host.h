@@ -163,6 +163,38 @@ static void hd_check_calls_once(hd_ptr module) {
     }
 }
 
+/* See IrEffort. GCC before 12 forgets the command line's options under this attribute. */
+#define HD_OPTIMIZE(...) __attribute__((optimize(__VA_ARGS__, "fp-contract=off", "no-math-errno")))
+#define HD_LEAST_EFFORT HD_OPTIMIZE("Og") /* -O0 would slow a tiny launch by a twentieth */
+#define HD_LITTLE_EFFORT __attribute__((noinline)) HD_OPTIMIZE("O1")
+
+/* Without the first of these, GCC leaves the upper halves of AVX's registers in use. */
+#ifdef __AVX__
+#define HD_TIDY_CODE "expensive-optimizations", "peephole2", "caller-saves"
+#else
+#define HD_TIDY_CODE "peephole2", "caller-saves"
+#endif
+
+/* The rest of -O2 works across branches and calls. It leaves these loops as they are, and takes a
+ * third of the time. */
+#ifdef HD_OPTIMIZES_FULLY
+#define HD_LOOP_EFFORT
+#else
+#define HD_LOOP_EFFORT                                                                             \
+    HD_OPTIMIZE("O1", "no-thread-jumps", "no-tree-sink", "tree-vectorize",                         \
+                "tree-loop-distribute-patterns", "align-loops", "align-jumps", "align-functions",  \
+                HD_TIDY_CODE)
+#endif
+
+/* Each kernel finds its share with these, which are quicker to compile than common.h's. */
+#define HD_CHOOSE(a, b, wins)                                                                      \
+    ({                                                                                             \
+        hd_i64 hd_a = (a), hd_b = (b);                                                             \
+        hd_b wins hd_a ? hd_b : hd_a;                                                              \
+    })
+#define hd_i64_min(a, b) HD_CHOOSE(a, b, <)
+#define hd_i64_max(a, b) HD_CHOOSE(a, b, >)
+
 /* Clang otherwise takes traps to be masked, and computes what a condition rules out. */
 #ifdef __clang__
 #define HD_KEEPS_TRAPS _Pragma("clang fp exceptions(maytrap)")
