@@ -93,6 +93,10 @@ static void start_host_compiler(Job *job, const Words *more_flags) {
     words_add_all(toolchain->arena, &command, more_flags);
     compilation_add_product(&job->own, &command, "host.out");
     name_auxiliary_files(job, &command);
+    /* GCC names the unit of debugging information after the text's first marker. */
+    if (toolchain->is_clang)
+        words_add(toolchain->arena, &command, "-Xclang", "-main-file-name", "-Xclang",
+                  job->own.source->path);
     /* The linker's -r would run the link-time optimizer on half of a program. */
     if (!job->is_plain)
         words_add(toolchain->arena, &command, "-fno-lto");

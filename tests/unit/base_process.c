@@ -51,6 +51,22 @@ static void programs_with_long_output_run_at_once(void **state) {
     }
 }
 
+static void a_program_may_take_or_leave_what_it_is_fed(void **state) {
+    Text input = {.arena = *state}, output = input;
+    text_format(&input, "%1000000d", 7);
+    Process process;
+    assert_true(process_start(&process, (const char *[]){"cat", NULL},
+                              (ProcessOutput){&output, .is_fed = true}));
+    process_feed(&process, &input);
+    assert_int_equal(process_wait(&process), 0);
+    assert_string_equal(text_string(&output), text_string(&input));
+
+    assert_true(
+        process_start(&process, (const char *[]){"false", NULL}, (ProcessOutput){.is_fed = true}));
+    process_feed(&process, &input);
+    assert_int_equal(process_wait(&process), 1);
+}
+
 static void a_temporary_directory_is_private_and_removed_alone(void **state) {
     const char *kept = temporary_directory_create(*state);
     const char *removed = temporary_directory_create(*state);
@@ -89,6 +105,7 @@ int main(void) {
         cmocka_unit_test(streams_are_kept_apart_or_merged),
         cmocka_unit_test(failures_are_told_apart),
         cmocka_unit_test(programs_with_long_output_run_at_once),
+        cmocka_unit_test(a_program_may_take_or_leave_what_it_is_fed),
         cmocka_unit_test(a_temporary_directory_is_private_and_removed_alone),
     };
     return cmocka_run_group_tests(tests, create_arena, destroy_arena);

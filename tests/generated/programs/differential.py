@@ -1,4 +1,4 @@
-#!/ usr / bin / env python3
+#!/usr/bin/env python3
 """Generates OpenACC programs with random schedules, and compares what each prints under heddle with
 what its sequential C prints, bit for bit. A failure is shrunk, and left in the output folder.
 """
@@ -24,7 +24,7 @@ HOST = {"ACC_DEVICE_TYPE": "host", "OMP_WAIT_POLICY": "passive"}
 WATCHED = {"ACC_DEVICE_TYPE": "emulated", "HEDDLE_EMULATED_RACES": "1"}
 MODES = {
     "host": {**HOST, "OMP_NUM_THREADS": "3"},
-#Each program runs alone, with its schedule and the caches and threads of its seed.
+    # Each program runs alone, with its schedule and the caches and threads of its seed.
     "variants": {**HOST, "HEDDLE_VARIANTS": "eager"},
     "emulated": WATCHED,
     "unoptimized": {"ACC_DEVICE_TYPE": "emulated", "HEDDLE_DISABLE": "all"},
@@ -33,8 +33,8 @@ MODES = {
     "sm_120": {**WATCHED, "HEDDLE_EMULATED_ARCH": "sm_120"},
     "nvidia": {"ACC_DEVICE_TYPE": "nvidia"},
 }
-#What HEDDLE_LOG shows when an optimization has been applied, and not just asked for.A kernel's
-#plan and remarks come when it is first dispatched, and count only if it is then launched.
+# What HEDDLE_LOG shows when an optimization has been applied, and not just asked for. A kernel's
+# plan and remarks come when it is first dispatched, and count only if it is then launched.
 SIGNS = {
     "coarsen": r"heddle: launch .* coarsen\((?!1, 1, 1)",
     "split": r"heddle: plan .* split\(\w+: \d",
@@ -49,7 +49,7 @@ SIGNS = {
     "fission": r"heddle: unit .* runs cut",
     "overlap": r"heddle: unit .* no wait between",
 }
-#What the kinds `units` and `queue` are for, whichever kernels they concern.
+# What the kinds `units` and `queue` are for, whichever kernels they concern.
 UNIT_SIGNS = {
     "beside": r"heddle: unit .* runs fused side by side",
     "halo": r"remark: fused .* under a mask",
@@ -57,7 +57,7 @@ UNIT_SIGNS = {
     "graph": r"heddle: graph of",
 }
 FLAT_SIGNS = {"nest": r"remark: .* is taken apart by division"}
-#The same for the host's variants, each of which runs as soon as it is built.
+# The same for the host's variants, each of which runs as soon as it is built.
 HOST_SIGNS = {
     "vector": r"remark: .*(?<!not )vectorized",
     "masks": r"remark: .*under masks",
@@ -126,9 +126,8 @@ def optimizations_in(log):
 
 
 def variant_settings(seed, schedule):
-    return {
-        **MODES["variants"], **machine(seed), "HEDDLE_SCHEDULE" : str(schedule)
-    }
+    return {**MODES["variants"], **machine(seed), "HEDDLE_SCHEDULE": str(schedule)}
+
 
 class Trial:
     """Builds and runs one file. `failures` maps a seed to (the mode, what went wrong); a crash is
@@ -149,11 +148,7 @@ class Trial:
             self.invalid = complaint(done)
             return
         self.expected = results_by_seed(done.stdout)
-        quickly = {
-    part : {
-        "HEDDLE_HOST_CC" : str(INPUTS / "quick_cc.sh")
-    } for
-        part in quick}
+        quickly = {part: {"HEDDLE_HOST_CC": str(INPUTS / "quick_cc.sh")} for part in quick}
         command = [options.heddlecc, options.optimize, "-gpu=nofma", *options.link, *flags, program]
         done = call(*command, **quickly.get("host", {}))
         if done.returncode:
@@ -180,7 +175,7 @@ class Trial:
             found = {name for name, sign in HOST_SIGNS.items() if re.search(sign, done.stderr)}
             self.applied[int(seed)] |= found
             self.compare("variants", done, {seed: lines})
-#The generic version would hide a variant that the C compiler refuses.
+            # The generic version would hide a variant that the C compiler refuses.
             if re.search(r"\berror\b|matches no region", done.stderr):
                 self.failures.setdefault(int(seed), ("variants", complaint(done)))
 
@@ -315,12 +310,8 @@ def main():
     support = [options.cc, "-O2", "-c", INPUTS / "support.c", "-o", options.out / "support.o"]
     subprocess.run(support, check=True)
     failed, fired = 0, Counter()
-    names = [*SIGNS] if {*options.modes} - {
-    "host", "variants"
-}
-else[] names += UNIT_SIGNS if names and {"units", "queue"} & {
-    *options.kinds
-} else []
+    names = [*SIGNS] if {*options.modes} - {"host", "variants"} else []
+    names += UNIT_SIGNS if names and {"units", "queue"} & {*options.kinds} else []
     names += FLAT_SIGNS if names and "flat" in options.kinds else []
     names += HOST_SIGNS if "variants" in options.modes else []
     names = [name for name in names if name != "sums" or options.optimize == "-Ofast"]

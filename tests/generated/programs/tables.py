@@ -1,6 +1,5 @@
-""
-    "A random program of loops that read tables: by chains of subscripts, down columns, and at short
-    strides; with sums, and with elements that are updated again and again.
+"""A random program of loops that read tables: by chains of subscripts, down columns, and at short
+strides; with sums, and with elements that are updated again and again.
 
 All values are small whole numbers, or those and a half. So they are exact in any order and never
 zero, and the program has the same bytes under fast math. Arrays start or end at pages that fault.
