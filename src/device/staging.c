@@ -5,9 +5,9 @@
  * while the GPU drains the other. As with the driver, the host's memory is done with on return. */
 #include "device/internal.h"
 
+#include "base/cores.h"
 #include "base/setting.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 
@@ -27,9 +27,7 @@ typedef struct {
 static int lane_limit;
 
 static void read_lane_limit(void) {
-    cpu_set_t allowed;
-    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    int64_t wanted = setting_number("HEDDLE_COPY_THREADS", cores);
+    int64_t wanted = setting_number("HEDDLE_COPY_THREADS", count_cores());
     lane_limit = wanted < MOST_STAGING_LANES ? (int)wanted : MOST_STAGING_LANES;
 }
 
@@ -103,7 +101,7 @@ static CUresult copy_slices(Slice *slices, int count) {
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     for (int i = 1; i < count; i++)
-        started[i] = pthread_create(&threads[i], NULL, copy_slice, &slices[i]) == 0;
+        started[i] = start_on_any_core(&threads[i], 0, copy_slice, &slices[i]);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     CUresult result = CUDA_SUCCESS;
     for (int i = 0; i < count; i++) {

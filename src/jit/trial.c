@@ -1,8 +1,8 @@
 #include "jit/trial.h"
 
+#include "base/cores.h"
+
 #include <math.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -32,12 +32,9 @@ static void *take_jobs(void *context) {
     return NULL;
 }
 
-/* Under MPI each process is often bound to one core. */
 static int thread_count(void) {
-    cpu_set_t cores;
-    if (is_in_job || sched_getaffinity(0, sizeof cores, &cores) != 0)
-        return 1;
-    return CPU_COUNT(&cores) < MOST_THREADS ? CPU_COUNT(&cores) : MOST_THREADS;
+    int cores = is_in_job ? 1 : count_cores();
+    return cores < MOST_THREADS ? cores : MOST_THREADS;
 }
 
 void side_by_side(int count, void (*job)(void *context, int number), void *context) {
@@ -49,13 +46,9 @@ void side_by_side(int count, void (*job)(void *context, int number), void *conte
     }
     Jobs jobs = {job, context, .count = count};
     pthread_t helpers[MOST_THREADS];
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     while (started + 1 < most && started + 1 < count &&
-           pthread_create(&helpers[started], &attributes, take_jobs, &jobs) == 0)
+           start_on_any_core(&helpers[started], STACK_BYTES, take_jobs, &jobs))
         started++;
-    pthread_attr_destroy(&attributes);
     take_jobs(&jobs);
     while (started)
         pthread_join(helpers[--started], NULL);

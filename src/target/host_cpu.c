@@ -1,11 +1,11 @@
 /* Describes the host's processor. */
 #include "target/target.h"
 
+#include "base/cores.h"
 #include "base/process.h"
 #include "base/scoped.h"
 #include "base/setting.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,16 +45,6 @@ static void read_caches(int64_t bytes[CACHE_LEVELS]) {
             bytes[level - 1] = size / sharers;
     }
     setting_numbers("HEDDLE_HOST_CACHES", bytes, CACHE_LEVELS);
-}
-
-extern int openmp_cores(void) __asm__("omp_get_num_procs") __attribute__((weak));
-
-/* Under OMP_PROC_BIND, libgomp binds the main thread as it is loaded, and alone knows the rest. */
-static int count_cores(void) {
-    cpu_set_t allowed;
-    if (openmp_cores)
-        return openmp_cores();
-    return sched_getaffinity(0, sizeof allowed, &allowed) ? CPU_SETSIZE : CPU_COUNT(&allowed);
 }
 
 static void describe_host(void) {

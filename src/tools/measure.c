@@ -1,5 +1,6 @@
 #include "tools/measure.h"
 
+#include "base/cores.h"
 #include "jit/jit_region.h"
 #include "tools/host_snapshot.h"
 #include "tools/tools.h"
@@ -132,19 +133,16 @@ static void *compile(void *context) {
 
 void bench_compile(const Bench *bench, Contender *contenders, int count) {
     ContenderJob jobs[count + 1];
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
     for (int k = 0; k < count; k++) {
         jobs[k] = (ContenderJob){.bench = bench, .contender = &contenders[k]};
-        jobs[k].has_thread = pthread_create(&jobs[k].thread, &attributes, compile, &jobs[k]) == 0;
+        jobs[k].has_thread =
+            start_on_any_core(&jobs[k].thread, COMPILER_STACK_BYTES, compile, &jobs[k]);
     }
     for (int k = 0; k < count; k++)
         if (jobs[k].has_thread)
             pthread_join(jobs[k].thread, NULL);
         else
             compile(&jobs[k]);
-    pthread_attr_destroy(&attributes);
 }
 
 const char *bench_save(Arena *arena, Bench *bench, const Contender *contender) {
