@@ -1,6 +1,7 @@
 /* An abstract run of the region, in which integers and offsets are intervals. */
 #include "analysis/footprint.h"
 
+#include "analysis/effects.h"
 #include "analysis/interval.h"
 #include "analysis/variables.h"
 #include "ir/evaluate.h"
@@ -25,7 +26,6 @@ typedef struct {
     Interval range;
     int64_t slot;
     uint32_t loops; /* by depth: those on whose index it depends */
-    bool looks_negative;
 } Value;
 
 /* A value of a variable at which some condition turns. */
@@ -53,7 +53,7 @@ typedef struct {
     int target;
     Edges *edges; /* found by the run with intervals, and visited by the one with samples */
     bool is_sampling, failed, reached;
-    bool *goes_up;    /* if not NULL, nothing else is asked */
+    bool seeks_proof; /* only accesses that are sure to happen count, by their lowest address */
     bool is_in_doubt; /* data decides whether control gets here */
     Interval reach;
     long work, accesses;
@@ -87,10 +87,6 @@ static bool is_derived(const AbstractRun *run, Value value) {
            (value.kind == ADDRESS && value.parameter == run->target);
 }
 
-static bool looks_negative(Value value) {
-    return value.kind == NUMBER ? value.range.high < 0 : value.looks_negative;
-}
-
 static Value join(const AbstractRun *run, Value a, Value b) {
     if (a.kind != b.kind || a.parameter != b.parameter || a.slot != b.slot)
         return is_derived(run, a) || is_derived(run, b) ? lost : unknown;
@@ -121,8 +117,9 @@ static Value *join_states(const AbstractFrame *frame, Value *a, Value *b) {
 static void access_memory(AbstractRun *run, Value address, Value bytes, bool writes) {
     if (!is_derived(run, address) || (bytes.kind == NUMBER && bytes.range.high <= 0))
         return;
-    if (run->goes_up) {
-        *run->goes_up |= address.kind == LOST || address.range.high >= 0;
+    if (run->seeks_proof) {
+        run->reached |= !run->is_in_doubt && address.kind == ADDRESS && address.range.low >= 0 &&
+                        bytes.kind == NUMBER && bytes.range.low > 0;
         return;
     }
     run->accesses++;
@@ -166,8 +163,9 @@ static Value load_row(AbstractRun *run, Value slot) {
 
 static Value fetch(const AbstractRun *run, int parameter, int64_t offset, IrType type) {
     int64_t bits = 0;
-    if (!ir_is_integer(type) || !run->inputs->read(run->inputs->context, parameter, offset,
-                                                   (size_t)ir_type_bytes(type), &bits))
+    if (!ir_is_integer(type) || (run->seeks_proof && run->is_in_doubt) ||
+        !run->inputs->read(run->inputs->context, parameter, offset, (size_t)ir_type_bytes(type),
+                           &bits))
         return unknown;
     Value value = number(ir_wrap(type, bits), ir_wrap(type, bits));
     return interval_fits(value.range, type) ? value : unknown;
@@ -218,6 +216,16 @@ static void assume_logical(AbstractFrame *frame, const IrExpr *condition, bool h
     frame->state = join_states(frame, frame->state, decided.state);
 }
 
+/* Pointers compare and subtract as the host's addresses do. */
+static Value as_number(const AbstractRun *run, Value value) {
+    if (value.kind != ADDRESS || !run->seeks_proof)
+        return value;
+    int64_t base = run->inputs->arguments[value.parameter].integer;
+    Value result = number(base, base);
+    return interval_apply(IR_ADD, IR_I64, result.range, value.range, &result.range) ? result
+                                                                                    : unknown;
+}
+
 /* Evaluates the condition, and keeps the part of the state where it has that outcome. */
 static void assume(AbstractFrame *frame, const IrExpr *condition, bool holds) {
     if (!frame->state || frame->run->failed)
@@ -233,8 +241,9 @@ static void assume(AbstractFrame *frame, const IrExpr *condition, bool holds) {
         assume(frame, operands[0], !holds);
         return;
     }
-    Value a = evaluate(frame, compares ? operands[0] : condition);
-    Value b = compares ? evaluate(frame, operands[1]) : number(0, 0);
+    const IrExpr *tested = compares ? operands[0] : condition;
+    Value a = as_number(frame->run, evaluate(frame, tested));
+    Value b = compares ? as_number(frame->run, evaluate(frame, operands[1])) : number(0, 0);
     if (a.kind != NUMBER || b.kind != NUMBER) {
         frame->run->is_in_doubt = true;
         return;
@@ -243,8 +252,10 @@ static void assume(AbstractFrame *frame, const IrExpr *condition, bool holds) {
     Interval range = interval_where(holds ? op : interval_opposite(op), a.range, b.range);
     if (range.low > range.high)
         frame->state = NULL;
+    else if (frame->run->seeks_proof)
+        frame->run->is_in_doubt |= !interval_is_point(a.range) || !interval_is_point(b.range);
     else
-        confine(frame, compares ? operands[0] : condition, range);
+        confine(frame, tested, range);
 }
 
 /* A selection or a logical operator, whose operands are not all evaluated. */
@@ -278,11 +289,8 @@ static Value evaluate_operator(AbstractRun *run, const IrExpr *expr, Value a, Va
     if (expr->op == IR_OFFSET && (a.kind == ADDRESS || a.kind == ROW) && b.kind == NUMBER &&
         interval_apply(IR_ADD, IR_I64, a.range, b.range, &a.range))
         return a;
-    if (run->goes_up && (is_derived(run, a) || is_derived(run, b))) {
-        /* At once, since a step down may follow, as in `x[k - 1]`. */
-        *run->goes_up |= expr->op == IR_OFFSET && !looks_negative(b);
-        return unknown;
-    }
+    if (expr->op == IR_CAST && ir_is_integer(expr->type))
+        a = as_number(run, a);
     if (!ir_is_comparison(expr->op) && (is_derived(run, a) || is_derived(run, b)))
         return lost;
     if (a.kind != NUMBER || !ir_is_integer(expr->type))
@@ -296,18 +304,6 @@ static Value evaluate_operator(AbstractRun *run, const IrExpr *expr, Value a, Va
             : b.kind == NUMBER &&
                   interval_apply(expr->op, expr->type, a.range, b.range, &result.range);
     return is_known ? result : unknown;
-}
-
-/* As `-k`, `-1 - k` and their multiples do. */
-static bool makes_negative(IrOp op, Value a, Value b) {
-    if (op == IR_MULTIPLY)
-        return looks_negative(a) != looks_negative(b);
-    if (op == IR_SUBTRACT)
-        return looks_negative(a) || (a.kind == NUMBER && a.range.high == 0);
-    if (op == IR_ADD)
-        return looks_negative(a) && looks_negative(b);
-    return op == IR_NEGATE || op == IR_COMPLEMENT ||
-           ((op == IR_CAST || op == IR_SHIFT_LEFT) && looks_negative(a));
 }
 
 static Value evaluate(AbstractFrame *frame, const IrExpr *expr) {
@@ -328,7 +324,6 @@ static Value evaluate(AbstractFrame *frame, const IrExpr *expr) {
         values[k] = evaluate(frame, expr->operands[k]);
     Value result = evaluate_operator(frame->run, expr, values[0], values[1]);
     result.loops = values[0].loops | values[1].loops;
-    result.looks_negative = makes_negative(expr->op, values[0], values[1]);
     return result;
 }
 
@@ -349,11 +344,8 @@ static AbstractFrame new_frame(AbstractRun *run, const IrScope *scope) {
 
 /* What one iteration leaves for the next is not followed. */
 static void forget(const AbstractFrame *frame, Value *state, const IrVars *assigned) {
-    vector_each(variable, assigned) {
-        Value *value = &state[(*variable)->id];
-        bool starts_below = frame->run->goes_up && value->kind == ADDRESS && value->range.high < 0;
-        *value = is_derived(frame->run, *value) && !starts_below ? lost : unknown;
-    }
+    vector_each(variable, assigned)
+        state[(*variable)->id] = is_derived(frame->run, state[(*variable)->id]) ? lost : unknown;
 }
 
 /* Runs the body once from the frame's state, and notes there what the iteration makes derived. */
@@ -433,6 +425,7 @@ static void run_counted(AbstractFrame *frame, const IrStmt *loop, const IrVars *
         step.low <= 0) {
         Value index = downward ? number(end.low + 1, first.high) : number(first.low, end.high - 1);
         index.loops = bounds[IR_FOR_FIRST].loops | bounds[IR_FOR_END].loops;
+        frame->run->is_in_doubt |= frame->run->seeks_proof;
         run_iteration(frame, loop, assigned, index);
         return;
     }
@@ -447,11 +440,35 @@ static void run_counted(AbstractFrame *frame, const IrStmt *loop, const IrVars *
                       downward ? number(last, first.low) : number(first.low, last));
 }
 
+static bool is_point(Value value) {
+    return value.kind == NUMBER && interval_is_point(value.range);
+}
+
+/* Only the first trip is sure to come before any exit, and to find the variables as they are. */
+static void run_first_trip(const AbstractFrame *frame, const IrStmt *loop, const Value *bounds) {
+    Value first = bounds[IR_FOR_FIRST], end = bounds[IR_FOR_END];
+    if (loop->kind == IR_FOR && (!is_point(first) || !is_point(end) ||
+                                 (loop->loop.downward ? first.range.low <= end.range.low
+                                                      : first.range.low >= end.range.low)))
+        return;
+    AbstractFrame trip = new_frame(frame->run, &frame->scope);
+    trip.state = copy_state(frame);
+    if (trip.state && loop->variable)
+        trip.state[loop->variable->id] = first;
+    bool was_in_doubt = frame->run->is_in_doubt;
+    run_block(&trip, &loop->body);
+    frame->run->is_in_doubt = was_in_doubt;
+}
+
 static void run_loop(AbstractFrame *frame, const IrStmt *loop, const Value *bounds) {
     AbstractRun *run = frame->run;
     IrVars assigned = list_assigned(&frame->scope, &loop->body);
     spend(run, ir_count_statements(&loop->body));
     long accesses = run->accesses, jumps = frame->jumps;
+    if (run->seeks_proof && !run->is_in_doubt) {
+        run_first_trip(frame, loop, bounds);
+        run->is_in_doubt = has_exit(&frame->scope, &loop->body);
+    }
     forget(frame, frame->state, &assigned);
     if (run->depth++ < MAX_LOOP_DEPTH)
         run->loops[run->depth - 1] = loop;
@@ -637,12 +654,13 @@ bool footprint_find(const IrRegion *region, int parameter, const FootprintInputs
 }
 
 bool footprint_goes_up(const IrRegion *region, int parameter, const FootprintInputs *inputs) {
-    bool goes_up = false;
     Edges edges = {0};
-    run_region(
-        region,
-        (AbstractRun){.inputs = inputs, .target = parameter, .edges = &edges, .goes_up = &goes_up});
-    return goes_up;
+    AbstractRun asked = {.inputs = inputs, .target = parameter, .edges = &edges};
+    AbstractRun outer = run_region(region, asked);
+    if (!outer.failed && outer.reach.high <= 0) /* samples cost reads of the device */
+        return false;
+    asked.is_sampling = asked.seeks_proof = true;
+    return run_region(region, asked).reached;
 }
 
 static int by_slot(const void *a, const void *b) {

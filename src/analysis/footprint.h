@@ -26,8 +26,8 @@ typedef struct {
 bool footprint_find(const IrRegion *region, int parameter, const FootprintInputs *inputs,
                     Footprint *footprint);
 
-/* For a pointer that may be the end of an array: whether the region is seen to use memory at or
- * above it. An offset that data decides counts, unless it is written as a negative one. */
+/* For a pointer that may be the end of an array: whether the region is sure to use memory at or
+ * above it, as the first and last trips of its loops show with the integers that they load. */
 bool footprint_goes_up(const IrRegion *region, int parameter, const FootprintInputs *inputs);
 
 /* What is reached through one of the pointers that a parameter leads to, as in `rows[i][j]`. */

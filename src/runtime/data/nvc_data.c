@@ -189,8 +189,10 @@ static bool read_argument(void *context, int index, int64_t offset, size_t bytes
         transfer_read(plan->work, mapping, host, bytes, value);
         return true;
     }
+    /* The region may keep from this load by a test that is not followed. */
     bool is_readable = given->kind == HEDDLE_ARGUMENT_POINTER
-                           ? !allocation_find(plan->work->gpu, host)
+                           ? !allocation_find(plan->work->gpu, host) &&
+                                 is_host_memory((HostRange){(char *)host, bytes})
                            : offset >= 0 && (size_t)offset + bytes <= given->bytes;
     if (!mapping && is_readable)
         memcpy(value, host, bytes);
