@@ -121,12 +121,13 @@ static void write_module(Text *text, const HostModule *host, const char *tag) {
                 module->globals.count ? host->globals_symbol : "0", strlen(module->text),
                 module_flags);
     /* Ahead of the program's own constructors, which may launch regions. */
-    text_format(text,
-                "__attribute__((constructor(101))) static void heddle_load(void) {\n"
-                "    heddle_register(&heddle_module_%s);\n}\n"
-                "__attribute__((destructor(101))) static void heddle_unload(void) {\n"
-                "    heddle_unregister(&heddle_module_%s);\n}\n",
-                tag, tag);
+    text_format(
+        text,
+        "__attribute__((constructor(101), optimize(\"O0\"))) static void heddle_load(void) {\n"
+        "    heddle_register(&heddle_module_%s);\n}\n"
+        "__attribute__((destructor(101), optimize(\"O0\"))) static void heddle_unload(void) {\n"
+        "    heddle_unregister(&heddle_module_%s);\n}\n",
+        tag, tag);
     missing_routines_mark(text, module);
     text_add(text, "#endif\n");
 }

@@ -13,6 +13,7 @@
 #include "region/rules.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -140,6 +141,7 @@ static bool run(Arena *arena, int count, char **arguments) {
 
 int main(int count, char **arguments) {
     program_invocation_short_name = "heddlecc";
+    mallopt(M_TOP_PAD, 16 << 20); /* or else the reader's thread asks for each page by itself */
     Arena *arena = arena_create();
     bool succeeded = run(arena, count, arguments);
     arena_destroy(arena);

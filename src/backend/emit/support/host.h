@@ -175,15 +175,16 @@ static void hd_check_calls_once(hd_ptr module) {
 #define HD_TIDY_CODE "peephole2", "caller-saves"
 #endif
 
-/* The rest of -O2 works across branches and calls. It leaves these loops as they are, and takes a
- * third of the time. */
+/* The rest of -O2 is for branches, calls and structs. It leaves these loops as they are, and takes
+ * a third of the time. */
 #ifdef HD_OPTIMIZES_FULLY
 #define HD_LOOP_EFFORT
 #else
 #define HD_LOOP_EFFORT                                                                             \
-    HD_OPTIMIZE("O1", "no-thread-jumps", "no-tree-sink", "tree-vectorize",                         \
-                "tree-loop-distribute-patterns", "align-loops", "align-jumps", "align-functions",  \
-                HD_TIDY_CODE)
+    HD_OPTIMIZE("O1", "tree-vectorize", "tree-loop-distribute-patterns", "align-loops",            \
+                "align-jumps", "align-functions", HD_TIDY_CODE, "no-thread-jumps", "no-tree-sink", \
+                "no-tree-slsr", "no-tree-sra", "no-tree-bit-ccp", "no-tree-dse",                   \
+                "no-tree-copy-prop", "no-shrink-wrap", "no-ipa-modref", "no-ipa-pure-const")
 #endif
 
 /* Each kernel finds its share with these, which are quicker to compile than common.h's. */
