@@ -353,9 +353,10 @@ static void make_program(PassContext *context) {
 }
 
 static void mirror_members(PassContext *context) {
-    const Preparing *state = context->preparing;
+    Preparing *state = context->preparing;
     bool has_members =
         add_member_parameters(state->whole.scope.arena, state->prepared, state->is_for_gpu);
+    state->whole = state->prepared->program; /* they share their statements */
     vector_each(kernel, &state->prepared->kernels) {
         if (state->has_steady_loads)
             unmark_steady_loads(kernel, !state->is_for_gpu);
