@@ -118,8 +118,13 @@ static void find_steady_members(SteadySearch *search, const Nest *nest) {
             (access->level && !is_nest_index(nest, access->level->loop->variable)) ||
             search->members.count == MOST_STEADY_MEMBERS ||
             !locate_member(&search->places, access->load, &member) ||
-            number_of(search, member) < search->members.count || !load_of_member(search, member))
+            !load_of_member(search, member))
             continue;
+        int known = number_of(search, member);
+        if (known < search->members.count) {
+            search->members.items[known].is_copied |= member.is_copied;
+            continue;
+        }
         vector_push(scope->arena, &search->members, member);
         vector_push(scope->arena, &search->steady->stand_ins,
                     ir_new_scalar(scope, NULL, member.type));
