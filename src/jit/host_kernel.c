@@ -103,7 +103,8 @@ HostKernel *host_kernel_create(const Guard *guard) {
     }
     kernel->may_vary = !host_variant_obstacle(arena, guard->kernel);
     kernel->is_fast = uses_fast_math(arena, &guard->kernel->body);
-    kernel->is_ordered = has_ordered_results(guard->kernel) && !kernel->is_fast;
+    kernel->is_ordered = has_ordered_results(guard->kernel) && !kernel->is_fast &&
+                         !variant_keeps_order(guard->kernel, guard->request);
     return kernel;
 }
 

@@ -40,6 +40,7 @@ typedef struct {
      */
     const IrVar *outermost;
     bool always_streams; /* whatever `streams` says */
+    bool keeps_order;    /* of its sums; see fixed_order.c */
 } HostShare;
 
 typedef struct {

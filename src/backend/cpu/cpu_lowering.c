@@ -152,12 +152,13 @@ GenericVersion make_generic_version(const PreparedRegion *region, const IrKernel
     Arena *arena = kernel->scope.arena;
     /* Nothing says that a pointer may be read before the kernel does, so there are no mirrors. */
     IrKernel plain = with_mirrors(arena, region, kernel, false);
-    PassContext context = {&plain,
-                           &(Facts){.distinct = false},
-                           request,
-                           .merge_loops = true,
-                           .diagnostics = diagnostics,
-                           .share.outermost = slowest_index(kernel)};
+    PassContext context = {
+        &plain,
+        &(Facts){.distinct = false},
+        request,
+        .merge_loops = true,
+        .diagnostics = diagnostics,
+        .share = {.outermost = slowest_index(kernel), .keeps_order = can_fix_order(kernel)}};
     run_passes(cpu_passes_before_planning, &context);
     int results = plain.results.count + plain.array_results.count;
     GenericVersion version = {.finish = results ? make_finish(&plain, name) : NULL,

@@ -29,6 +29,7 @@ const Pass cpu_passes_before_planning[] = {
 
 const Pass cpu_passes_after_planning[] = {
     {"split-among-threads", split_among_threads},
+    {"fix-order", fix_order},
     {"tile", tile_blocks},
     {"jam", jam_loops},
     {"open-sums", open_sums},

@@ -47,6 +47,7 @@ void hoist_invariants(PassContext *context);
 void hoist_out_of_rows(PassContext *context);
 void share_repeated_accesses(PassContext *context);
 void open_sums(PassContext *context);
+void fix_order(PassContext *context);
 void tile_blocks(PassContext *context);
 void jam_loops(PassContext *context);
 void spread_sums(PassContext *context);
@@ -66,6 +67,11 @@ IrBlock open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end);
 
 /* Whether it is a small independent loop whose reductions, one at least, all add reals. */
 bool is_plain_sum(IrScope *scope, const IrStmt *loop, int most_nodes);
+
+/* For HostShare's `keeps_order`, of a kernel that no pass has changed: whether its generic version
+ * adds in the fixed order, and whether a variant with that request does. */
+bool can_fix_order(const IrKernel *kernel);
+bool variant_keeps_order(const IrKernel *kernel, const Schedule *request);
 
 /* The stores of the loop that could bypass the cache, as bytes for each trip. */
 int64_t streamed_bytes(IrScope *scope, const IrStmt *loop);

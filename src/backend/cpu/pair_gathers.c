@@ -13,17 +13,6 @@
 
 enum { LANES = 2, COPIES = 4, MOST_NODES = 48 };
 
-/* With no mask, no lane computes what the program does not, so traps may be on. */
-static bool needs_no_mask(Arena *arena, const IrBlock *body) {
-    vector_each(statement, body)
-        if ((*statement)->kind != IR_ASSIGN && (*statement)->kind != IR_DECLARE)
-            return false;
-    ir_each_expr(expr, arena, body)
-        if (ir_is_lazy((*expr)->op) || (*expr)->op == IR_MATH)
-            return false;
-    return true;
-}
-
 static bool gathers(IrScope *scope, const IrStmt *loop) {
     AccessList list = accesses_of(scope, &loop->body);
     int64_t slope;
@@ -39,10 +28,9 @@ static bool pair_loop(const IrBuilder *builder, IrStmt *loop, void *passed) {
     const PassContext *context = passed;
     IrScope *scope = builder->scope;
     if (is_row_loop(loop) || !is_plain_sum(scope, loop, MOST_NODES) ||
-        !needs_no_mask(scope->arena, &loop->body) || !gathers(scope, loop) ||
-        lockstep_obstacle(scope, loop))
+        !needs_no_mask(scope, loop) || !gathers(scope, loop))
         return false;
-    vectorize_without_masks(builder, loop, LANES, COPIES);
+    vectorize_without_masks(builder, loop, (WholeVectors){LANES, COPIES, .totals = 1});
     if (context->target)
         diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,
                  "the sum takes its gathered values in pairs");

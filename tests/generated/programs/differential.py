@@ -73,6 +73,7 @@ HOST_SIGNS = {
     "scout": r"remark: a short copy of the loop",
     "halves": r"remark: .*halves side by side",
     "pairs": r"remark: .*values in pairs",
+    "order": r"remark: .*adds in this order",
     "sums": r"remark: .*only adds up",  # under fast math
 }
 VARIANT_KINDS = [*["stencils", "lanes", "tables"] * 2, "stencils", "lanes", "matrices", "nests"]

@@ -81,6 +81,11 @@ class TableProgram:
         first = self.random.choice(["a[i]", "a[i] * a[i]", "a[n - 1 - i] - 2 * a[i]"])
         return "vector(1)", " reduction(+ : total)", [Node(f"total += {first};")], "n"
 
+    def wide_total(self):
+        """Its schedule leaves the vectors to heddle."""
+        body = self.total()[2][0].head.replace("total", "wide")
+        return "stream(1)", " reduction(+ : wide)", [Node(body)], "n"
+
     def function(self, kind):
         clauses, reduction, body, length = kind()
         steering = Node(MARK + clauses) if clauses else self.host.clauses(1, False, ["rows"])
@@ -89,10 +94,10 @@ class TableProgram:
         head = (
             f"\nstatic void {name}(int n, int rows, const int *length, const int *kind,\n"
             f"    const int *at, const {type} *a, {type} *out, {type} *also) {{\n"
-            f"    {type} total = 0.5;"
+            f"    {type} total = 0.5;\n    double wide = 0.5;"
         )
         nodes = [steering, Node(nest, body, "}", needed=True)]
-        tail = f'    print_hash("{self.seed} total", &(double){{total}}, 8);\n}}'
+        tail = f'    print_hash("{self.seed} total", &(double){{total + wide}}, 8);\n}}'
         return name, Node(head, nodes, tail, needed=True), length
 
     def call(self, name, length):
@@ -115,7 +120,7 @@ class TableProgram:
 
     def build(self):
         kinds = [self.look_up, self.row_sums, self.columns, self.strided, self.updates, self.total]
-        kinds.append(self.sparse_rows)
+        kinds += [self.sparse_rows, self.wide_total]
         functions = [self.function(kind) for kind in kinds]
         calls = [self.call(name, length) for name, _, length in functions]
         runner = Node(f"\nstatic void run_{self.seed}(void) {{", calls, "}", needed=True)

@@ -339,16 +339,59 @@ IrBlock vector_trial(IrScope *scope, const IrStmt *loop, int lanes, const Target
     return code;
 }
 
-void vectorize_without_masks(const IrBuilder *builder, IrStmt *loop, int lanes, int copies) {
+bool needs_no_mask(IrScope *scope, const IrStmt *loop) {
+    vector_each(statement, &loop->body)
+        if ((*statement)->kind != IR_ASSIGN && (*statement)->kind != IR_DECLARE)
+            return false;
+    ir_each_expr(expr, scope->arena, &loop->body)
+        if (ir_is_lazy((*expr)->op) || (*expr)->op == IR_MATH)
+            return false;
+    return !lockstep_obstacle(scope, loop);
+}
+
+/* Runs one vector, on the totals that `own` has for each reduction. */
+static void run_on_totals(VectorLoop *state, const IrBuilder *builder, const IrVar *const *own) {
+    Lockstep *lockstep = &state->lockstep;
     IrScope *scope = builder->scope;
-    CpuAttributes any = {.vector_bytes = lanes * 8};
+    const IrReductions *all = &lockstep->reductions;
+    for (int k = 0; k < all->count; k++)
+        ir_assign(builder, vector_of(lockstep, all->items[k].variable), ir_use(scope, own[k]));
+    run_usual(state, builder, 1, all_lanes(lockstep));
+    for (int k = 0; k < all->count; k++)
+        ir_assign(builder, own[k], ir_use(scope, vector_of(lockstep, all->items[k].variable)));
+    ir_assign(builder, state->position->variable,
+              ir_binary_with(scope, IR_ADD, state->position, lockstep->lanes));
+}
+
+void vectorize_without_masks(const IrBuilder *builder, IrStmt *loop, WholeVectors step) {
+    IrScope *scope = builder->scope;
+    CpuAttributes any = {.vector_bytes = step.lanes * 8};
     hold_bounds(builder, &(Nest){1, .loops = {loop}});
-    VectorLoop state = start_loop(scope, loop, lanes, &any);
+    VectorLoop state = start_loop(scope, loop, step.lanes, &any);
     const IrExpr *trips = ir_hold(builder, trip_count(scope, loop, IR_I64));
     ir_assign(builder, state.position->variable, ir_integer(scope, IR_I64, 0));
-    start_totals(&state.lockstep, builder);
-    run_whole_vectors(&state, builder, trips, copies);
-    join_lanes(&state.lockstep, builder, loop);
+    int count = loop->loop.reductions.count, done = ir_new_label(scope);
+    const IrVar **totals = arena_array(scope->arena, const IrVar *, step.totals *count);
+    for (int k = 0; k < step.totals * count; k++) {
+        const IrExpr *none = reduction_identity(scope, loop->loop.reductions.items[k % count]);
+        totals[k] = ir_new_vector(scope, NULL, none->type, step.lanes);
+        ir_assign(builder, totals[k], ir_spread(scope, none, step.lanes));
+    }
+    IrBuilder each = ir_into(builder, &ir_add(builder, IR_REPEAT, NULL, NULL, NULL, NULL)->body);
+    const IrExpr *next =
+        ir_binary_with(scope, IR_ADD, state.position, (int64_t)step.copies * step.lanes);
+    ir_goto_if(&each, ir_binary(scope, IR_GREATER, next, trips), done);
+    for (int copy = 0; copy < step.copies; copy++)
+        run_on_totals(&state, &each, &totals[(ptrdiff_t)(copy % step.totals) * count]);
+    ir_label(builder, done);
+    for (int k = 0; k < step.totals * count; k++) {
+        IrReduction reduction = loop->loop.reductions.items[k % count];
+        for (int lane = 0; lane < step.lanes; lane++)
+            ir_assign(builder, reduction.variable,
+                      reduction_combine(scope, reduction.op, ir_use(scope, reduction.variable),
+                                        ir_lane(scope, ir_use(scope, totals[k]),
+                                                ir_integer(scope, IR_I32, lane))));
+    }
     IrStmt *rest = add_part_of_loop(builder, loop, state.position, trips);
     rest->body = loop->body;
     make_in_order(rest);

@@ -8,8 +8,16 @@
 
 void vectorize(PassContext *context);
 
-/* Adds the loop in whole vectors, and what is left in order. It needs nothing of the processor. */
-void vectorize_without_masks(const IrBuilder *builder, IrStmt *loop, int lanes, int copies);
+/* Whether the loop only assigns, and no lane would compute what the program does not. */
+bool needs_no_mask(IrScope *scope, const IrStmt *loop);
+
+/* A step has `copies` vectors, which add to the `totals` vectors of a reduction in turn. */
+typedef struct {
+    int lanes, copies, totals;
+} WholeVectors;
+
+/* Adds such a loop in steps, and what is left in order. It rounds alike on every processor. */
+void vectorize_without_masks(const IrBuilder *builder, IrStmt *loop, WholeVectors step);
 
 /* Why the loop's iterations cannot run in lockstep, for a remark; or NULL. */
 const char *lockstep_obstacle(IrScope *scope, const IrStmt *loop);
