@@ -104,7 +104,7 @@ HostKernel *host_kernel_create(const Guard *guard) {
     kernel->may_vary = !host_variant_obstacle(arena, guard->kernel);
     kernel->is_fast = uses_fast_math(arena, &guard->kernel->body);
     kernel->is_ordered = has_ordered_results(guard->kernel) && !kernel->is_fast &&
-                         !variant_keeps_order(guard->kernel, guard->request);
+                         fixed_order_of(guard->kernel, guard->request) == SUMS_IN_ANY_ORDER;
     return kernel;
 }
 

@@ -54,10 +54,9 @@ bool variant_build(Arena *arena, const Guard *guard, const Key *key, const Situa
                            .diagnostics = diagnostics,
                            .target = target};
     if (target_is_cpu(target))
-        context.share =
-            (HostShare){.outermost = slowest_index(guard->kernel),
-                        .always_streams = guard->request->stores == STORES_STREAMED,
-                        .keeps_order = variant_keeps_order(guard->kernel, guard->request)};
+        context.share = (HostShare){.outermost = slowest_index(guard->kernel),
+                                    .always_streams = guard->request->stores == STORES_STREAMED,
+                                    .order = fixed_order_of(guard->kernel, guard->request)};
     if (!run_passes(backend->before_planning, &context))
         return false;
     facts_follow_nest(guard, &kernel, &facts);

@@ -33,6 +33,9 @@ typedef struct {
     bool is_for_lanes;      /* vectors will run it, so its branches are best left as they are */
 } FullTile;
 
+/* See backend/cpu/fixed_order.c. */
+typedef enum { SUMS_IN_ANY_ORDER, SUMS_IN_LANES, SUMS_IN_HALVES } SumOrder;
+
 /* What a CPU's thread is given: chunks `first` up to `end` of `count`; see heddle_abi.h. */
 typedef struct {
     const IrVar *first, *end, *count, *streams;
@@ -40,7 +43,7 @@ typedef struct {
      */
     const IrVar *outermost;
     bool always_streams; /* whatever `streams` says */
-    bool keeps_order;    /* of its sums; see fixed_order.c */
+    SumOrder order;
 } HostShare;
 
 typedef struct {

@@ -158,7 +158,7 @@ GenericVersion make_generic_version(const PreparedRegion *region, const IrKernel
         request,
         .merge_loops = true,
         .diagnostics = diagnostics,
-        .share = {.outermost = slowest_index(kernel), .keeps_order = can_fix_order(kernel)}};
+        .share = {.outermost = slowest_index(kernel), .order = fixed_order_of(kernel, NULL)}};
     run_passes(cpu_passes_before_planning, &context);
     int results = plain.results.count + plain.array_results.count;
     GenericVersion version = {.finish = results ? make_finish(&plain, name) : NULL,

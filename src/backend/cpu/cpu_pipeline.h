@@ -68,10 +68,13 @@ IrBlock open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end);
 /* Whether it is a small independent loop whose reductions, one at least, all add reals. */
 bool is_plain_sum(IrScope *scope, const IrStmt *loop, int most_nodes);
 
-/* For HostShare's `keeps_order`, of a kernel that no pass has changed: whether its generic version
- * adds in the fixed order, and whether a variant with that request does. */
-bool can_fix_order(const IrKernel *kernel);
-bool variant_keeps_order(const IrKernel *kernel, const Schedule *request);
+/* The rewrite of spread_sums, for such a row loop. The one row loop that it adds has both halves.
+ */
+void add_up_in_halves(const IrBuilder *builder, IrStmt *loop);
+
+/* Of a kernel that no pass has changed. `request` is a variant's, or NULL for the generic version.
+ */
+SumOrder fixed_order_of(const IrKernel *kernel, const Schedule *request);
 
 /* The stores of the loop that could bypass the cache, as bytes for each trip. */
 int64_t streamed_bytes(IrScope *scope, const IrStmt *loop);

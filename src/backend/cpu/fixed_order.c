@@ -1,6 +1,7 @@
 /* A variant that may add in another order is not taken from the cache, so a short run never gets
  * it. A kernel that does nothing but add up `double`s therefore has eight partial sums in every
- * version, in vectors of whatever width that has.
+ * version, in vectors of whatever width that has. A loop over one array runs in halves,
+ * since two streams come from memory faster than one, or four.
  *
  *     for independent reduction(+: s) i < n:       for i < n - n % 8: part[i % 8] += a[i] * b[i]
  *         s += a[i] * b[i]                   ->    s += part[0] ... part[7]; the trips that are
@@ -8,6 +9,7 @@
  */
 #include "backend/cpu/cpu_pipeline.h"
 
+#include "analysis/accesses.h"
 #include "backend/cpu/vector/vectorize.h"
 #include "base/scoped.h"
 
@@ -15,23 +17,38 @@
 
 enum { PARTIAL_SUMS = 8, FEWEST_LANES = 2, MOST_NODES = 48 };
 
-bool can_fix_order(const IrKernel *kernel) {
+static bool reads_one_array(IrScope *scope, const IrBlock *body) {
+    AccessList list = accesses_of(scope, body);
+    vector_each(access, &list.accesses)
+        if (access->origin != list.accesses.items[0].origin)
+            return false;
+    return true;
+}
+
+SumOrder fixed_order_of(const IrKernel *kernel, const Schedule *request) {
     SCRATCH_ARENA(arena); /* threads that plan at the same time share the kernel's own */
     IrKernel view = *kernel;
     view.scope.arena = arena;
     Nest nest = nest_of_kernel(&view, true);
-    if (nest.depth != 1 || !(nest.loops[0]->loop.levels & IR_GANG))
-        return false;
+    if ((request && (request->vector || request->coarsen[0])) || nest.depth != 1 ||
+        !(nest.loops[0]->loop.levels & IR_GANG))
+        return SUMS_IN_ANY_ORDER;
     vector_each(reduction, &nest.loops[0]->loop.reductions)
         if (reduction->variable->type != IR_F64)
-            return false;
+            return SUMS_IN_ANY_ORDER;
     IrBlock before = ir_slice(&view.body, 0, view.body.count - 1);
-    return !ir_contains(&before, IR_FOR) && is_plain_sum(&view.scope, nest.loops[0], MOST_NODES) &&
-           needs_no_mask(&view.scope, nest.loops[0]);
+    if (ir_contains(&before, IR_FOR) || !is_plain_sum(&view.scope, nest.loops[0], MOST_NODES) ||
+        !needs_no_mask(&view.scope, nest.loops[0]))
+        return SUMS_IN_ANY_ORDER;
+    return reads_one_array(&view.scope, &view.body) ? SUMS_IN_HALVES : SUMS_IN_LANES;
 }
 
-bool variant_keeps_order(const IrKernel *kernel, const Schedule *request) {
-    return !request->vector && !request->coarsen[0] && can_fix_order(kernel);
+static bool halve_row(const IrBuilder *builder, IrStmt *loop, void *unused) {
+    (void)unused;
+    if (!is_row_loop(loop))
+        return false;
+    add_up_in_halves(builder, loop);
+    return true;
 }
 
 static bool fix_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
@@ -48,6 +65,9 @@ static bool fix_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
 }
 
 void fix_order(PassContext *context) {
-    if (context->share.keeps_order)
-        ir_expand_block(&context->kernel->scope, &context->kernel->body, fix_row, context);
+    IrKernel *kernel = context->kernel;
+    if (context->share.order == SUMS_IN_HALVES)
+        ir_expand_block(&kernel->scope, &kernel->body, halve_row, NULL);
+    if (context->share.order != SUMS_IN_ANY_ORDER)
+        ir_expand_block(&kernel->scope, &kernel->body, fix_row, context);
 }

@@ -21,11 +21,8 @@ bool is_plain_sum(IrScope *scope, const IrStmt *loop, int most_nodes) {
     return loop->loop.reductions.count;
 }
 
-static bool spread_in_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
-    const PassContext *context = passed;
+void add_up_in_halves(const IrBuilder *builder, IrStmt *loop) {
     IrScope *scope = builder->scope;
-    if (!is_row_loop(loop) || !is_plain_sum(scope, loop, MOST_NODES))
-        return false;
     const IrExpr *trips = ir_hold(builder, trip_count(scope, loop, IR_I64));
     const IrExpr *each = ir_hold(builder, ir_binary_with(scope, IR_DIVIDE, trips, PARTS));
     IrBlock body = {0}, joins = {0};
@@ -53,6 +50,13 @@ static bool spread_in_row(const IrBuilder *builder, IrStmt *loop, void *passed) 
         add_part_of_loop(builder, loop, ir_binary_with(scope, IR_MULTIPLY, each, PARTS), trips);
     rest->body = loop->body;
     make_in_order(rest);
+}
+
+static bool spread_in_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
+    const PassContext *context = passed;
+    if (!is_row_loop(loop) || !is_plain_sum(builder->scope, loop, MOST_NODES))
+        return false;
+    add_up_in_halves(builder, loop);
     if (context->target)
         diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,
                  "the sum runs its halves side by side");

@@ -28,7 +28,7 @@ static double two_sums(long n) {
 #pragma acc parallel loop reduction(+ : dot, norm)
     for (long i = 3; i < n; i++) {
         dot += b[i] * b[i - 3];
-        norm += b[i] * b[i];
+        norm += b[i] * a[i];
     }
     return dot + norm;
 }
@@ -40,7 +40,7 @@ int main(void) {
         long double first = 0.1, second = 1;
         for (int i = 0; i < n; i++) {
             first += a[i];
-            second += i < 3 ? 0 : b[i] * b[i - 3] + b[i] * b[i];
+            second += i < 3 ? 0 : b[i] * b[i - 3] + b[i] * a[i];
         }
         double sums[] = {widening(n), two_sums(n)};
         CHECK(fabsl(sums[0] - first) < 1e-8 && fabsl(sums[1] / second - 1) < 1e-12, 1);
