@@ -1,7 +1,9 @@
 /* Runs the steps from a C++ file to its object.
  *
  *   source -> clang -E -> rewrite -> clang -emit-llvm -> lift -> host bitcode -> clang -c -.
- *                                                            '-> host module -> cc -c ----'-> -r */
+ *                                                            '-> host module -> cc -c ----'-> -r
+ *
+ * As with C, each program starts while the one before it works, and waits for its input. */
 #include "driver/compile.h"
 
 #include "frontend/cxx/cxx.h"
@@ -14,6 +16,8 @@ typedef struct {
     Compilation own;
     TranslatorSettings settings;
     CxxFront front;
+    Process emitter, host_compiler;
+    Text bitcode, host_messages;
     ModuleText module;
 } CxxJob;
 
@@ -47,30 +51,45 @@ static bool preprocess_source(const CxxJob *job, Text *text, Text *messages) {
 
 /* Clang marks lives and types only where it is asked to optimize. Checks that it would put into the
  * code cannot run on a device. The last warnings are those that it spares the text of macros. */
-static bool emit_bitcode(const CxxJob *job) {
+static void start_emitter(CxxJob *job) {
     Arena *arena = job->own.toolchain->arena;
     Words command = clang_command(job);
     if (!word_matches(last_flag(job, "-O*"), "-O2 -O3 -O4 -Os -Oz -Ofast"))
         words_add(arena, &command, "-O2");
-    if (job->front.chooses_versions) /* each of which may end in a `return` */
-        words_add(arena, &command, "-Wno-return-type");
     words_add(arena, &command, "-Xclang", "-disable-llvm-passes", "-g", "-fstandalone-debug",
               "-fno-discard-value-names", "-fno-lto", "-fno-sanitize=undefined",
               "-Wno-gnu-line-marker", "-Wno-unused-lambda-capture", "-Wno-misleading-indentation",
               "-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value",
               "-Wno-tautological-compare", "-Wno-constant-logical-operand", "-Wno-extra-semi-stmt",
               "-emit-llvm", "-c", "-o", compilation_file(&job->own, "source.bc"), "-x",
-              "c++-cpp-output", compilation_file(&job->own, "host.ii"));
-    return toolchain_run(job->own.toolchain, &command, NULL, NULL) == 0;
+              "c++-cpp-output", "-");
+    toolchain_start(job->own.toolchain, &job->emitter, &command, (ProcessOutput){.is_fed = true});
 }
 
-static bool compile_host_bitcode(void *context) {
-    const CxxJob *job = context;
+static void start_host_compiler(CxxJob *job) {
     Words command = clang_command(job);
     compilation_add_product(&job->own, &command, "host.out");
-    words_add(job->own.toolchain->arena, &command, "-fno-lto", "-x", "ir",
-              compilation_file(&job->own, "host.bc"));
-    return toolchain_run(job->own.toolchain, &command, NULL, NULL) == 0;
+    words_add(job->own.toolchain->arena, &command, "-fno-lto", "-x", "ir", "-");
+    toolchain_start(job->own.toolchain, &job->host_compiler, &command,
+                    (ProcessOutput){.errors = &job->host_messages, .is_fed = true});
+}
+
+static bool emit_bitcode(CxxJob *job, const Text *rewritten) {
+    process_feed(&job->emitter, rewritten);
+    if (job->front.needs_host) {
+        start_host_compiler(job);
+        compilation_start_parts(&job->own, 1);
+    }
+    return toolchain_finish(job->own.toolchain, &job->emitter) == 0 &&
+           toolchain_read(compilation_file(&job->own, "source.bc"), &job->bitcode);
+}
+
+static bool finish_host_compiler(void *context) {
+    CxxJob *job = context;
+    cxx_close(&job->front); /* now that nothing waits for this process */
+    int status = toolchain_finish(job->own.toolchain, &job->host_compiler);
+    compilation_print(&job->host_messages);
+    return status == 0;
 }
 
 static bool read_prelude(const CxxJob *job, Text *prelude) {
@@ -85,18 +104,29 @@ static bool read_prelude(const CxxJob *job, Text *prelude) {
 
 static bool write_both_halves(CxxJob *job, const char *ir) {
     CxxFront *front = &job->front;
-    Text stubs = {.arena = front->arena};
+    Text host = {.arena = front->arena}, stubs = host;
     const char *tag = translation_tag(&front->source, ir);
+    if (front->needs_host) {
+        if (!cxx_write_host(front, tag, &host))
+            return false;
+        process_feed(&job->host_compiler, &host);
+    }
     /* The host device gets its regions from the text, as any other does. */
     const IrModule *loaded = load_module(front->arena, ir, front->diagnostics);
     if (!loaded ||
-        !host_module_write(&job->module, loaded, front->captures, tag, front->diagnostics) ||
-        !cxx_write_host(front, tag, compilation_file(&job->own, "host.bc"), &stubs))
+        !host_module_write(&job->module, loaded, front->captures, tag, front->diagnostics))
         return false;
+    cxx_write_stubs(front, tag, &stubs);
     host_module_add_stubs(&job->module, &stubs);
     if (job->settings.remarks)
         translation_remark_on_plans(ir, front->diagnostics);
     return true;
+}
+
+static bool publish_dependencies(const CxxJob *job) {
+    const SourceFile *source = job->own.source;
+    return !source->dependency_file || source->is_preprocessed ||
+           compilation_publish(&job->own, "source.d", source->dependency_file);
 }
 
 static bool translate_cxx(CxxJob *job) {
@@ -110,9 +140,10 @@ static bool translate_cxx(CxxJob *job) {
                                    *flag, front->file);
         front->strict_aliasing |= strcmp(*flag, "-fstrict-aliasing") == 0;
     }
-    if (!read_prelude(job, &front->prelude) || !cxx_rewrite(front, &host) ||
-        !toolchain_write(compilation_file(&job->own, "host.ii"), &host) || !emit_bitcode(job) ||
-        !cxx_lift(front, compilation_file(&job->own, "source.bc")))
+    start_emitter(job);
+    if (!preprocess_finish(job->own.toolchain, &front->source, true) ||
+        !publish_dependencies(job) || !read_prelude(job, &front->prelude) ||
+        !cxx_rewrite(front, &host) || !emit_bitcode(job, &host) || !cxx_lift(front, &job->bitcode))
         return false;
     ir_print_module(&ir, front->module);
     return front->for_explain ? toolchain_publish("-", &ir)
@@ -131,15 +162,11 @@ static CompileResult run_cxx_job(CxxJob *job) {
          !front->for_explain))
         return COMPILE_UNTOUCHED;
     compilation_print(&messages);
-    bool translated = preprocessed && preprocess_finish(job->own.toolchain, &front->source, true) &&
-                      (!source->dependency_file || source->is_preprocessed ||
-                       compilation_publish(&job->own, "source.d", source->dependency_file)) &&
-                      translate_cxx(job);
-    cxx_close(front);
+    bool translated = preprocessed && translate_cxx(job);
     if (!translation_report(front->diagnostics, &job->settings) || !translated)
         return COMPILE_FAILED;
-    return front->for_explain || job->own.options->product == PRODUCT_NOTHING ||
-                   compile_with_module(&job->own, &job->module, compile_host_bitcode, job)
+    return !front->needs_host ||
+                   compile_with_module(&job->own, &job->module, finish_host_compiler, job)
                ? COMPILE_DONE
                : COMPILE_FAILED;
 }
@@ -150,21 +177,30 @@ CompileResult compile_cxx(Toolchain *toolchain, const CompileOptions *options,
     Arena *arena = arena_create();
     TranslatorSettings settings = translator_settings(arena, &options->translator_flags);
     Diagnostics diagnostics = {.arena = arena};
-    CxxJob job = {{toolchain, options, source, .folder = toolchain_temporary(toolchain, "")},
-                  settings,
-                  {arena,
-                   &diagnostics,
-                   strcmp(source->path, "-") == 0 ? "<stdin>" : source->path,
-                   {.arena = arena},
-                   {.arena = arena},
-                   settings.no_fma,
-                   settings.fast_math,
-                   .openmp = settings.openmp,
-                   .prefer_host = settings.prefer_host,
-                   .for_explain = options->product == PRODUCT_IR,
-                   .dialects = settings.dialects},
-                  .module.text.arena = arena};
+    CxxJob job = {
+        {toolchain, options, source, .folder = toolchain_temporary(toolchain, "")},
+        settings,
+        {arena,
+         &diagnostics,
+         strcmp(source->path, "-") == 0 ? "<stdin>" : source->path,
+         {.arena = arena},
+         {.arena = arena},
+         settings.no_fma,
+         settings.fast_math,
+         .openmp = settings.openmp,
+         .prefer_host = settings.prefer_host,
+         .for_explain = options->product == PRODUCT_IR,
+         .needs_host = options->product == PRODUCT_OBJECT || options->product == PRODUCT_ASSEMBLY,
+         .dialects = settings.dialects},
+        .bitcode.arena = arena,
+        .host_messages.arena = arena,
+        .module.text.arena = arena};
     CompileResult result = job.own.folder ? run_cxx_job(&job) : COMPILE_FAILED;
+    /* Those that were never fed end without a word. */
+    toolchain_finish(toolchain, &job.emitter);
+    toolchain_finish(toolchain, &job.host_compiler);
+    compilation_finish_parts(&job.own);
+    cxx_close(&job.front);
     arena_destroy(arena);
     return result;
 }

@@ -33,11 +33,11 @@ typedef struct {
     const char *file;
     Text source, prelude; /* preprocessed; heddle_abi.h and heddle_cxx.h */
     bool no_fma, fast_math, strict_aliasing, openmp, prefer_host, keeps_debug_info, for_explain;
+    bool needs_host; /* cxx_write_host will be called */
 
     Dialects dialects;
 
     /* From cxx_rewrite: */
-    bool chooses_versions; /* by `if constexpr (acc_on_device(...))` */
     Directives directives;
     CxxSite *sites; /* by directive */
     Table files;    /* a CxxFile by name */
@@ -47,6 +47,7 @@ typedef struct {
     IrModule *module;
     Captures *captures; /* by region */
     struct CxxProgram *program;
+    struct CxxHost *host;
 } CxxFront;
 
 /* Whether the text needs rewriting even without directives. */
@@ -54,10 +55,11 @@ bool cxx_asks_for_device(const Text *source);
 
 /* Each gives false after an error. */
 bool cxx_rewrite(CxxFront *front, Text *output);
-bool cxx_lift(CxxFront *front, const char *bitcode_path);
+bool cxx_lift(CxxFront *front, const Text *bitcode); /* which must last until cxx_close */
+bool cxx_write_host(const CxxFront *front, const char *tag, Text *bitcode);
 
-/* Writes the host's bitcode, and adds to the host module the stubs that it calls. */
-bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *stubs);
+/* The C that the host's bitcode calls. */
+void cxx_write_stubs(const CxxFront *front, const char *tag, Text *stubs);
 void cxx_close(CxxFront *front);
 
 /* `name` without its scopes. */

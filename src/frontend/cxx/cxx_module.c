@@ -1,37 +1,8 @@
-/* From Clang's bitcode to heddle's module, and to the host's bitcode that launches its regions. */
+/* From Clang's bitcode to heddle's module. */
 #include "frontend/cxx/lift/cxx_lifter.h"
 
-#include <llvm-c/BitReader.h>
-#include <llvm-c/BitWriter.h>
+#include <llvm-c/Support.h>
 #include <string.h>
-
-static bool fail_on_file(const CxxFront *front, const char *problem, const char *path) {
-    diagnose(front->diagnostics, SEVERITY_ERROR, (Location){.file = front->file}, "%s '%s'",
-             problem, path);
-    return false;
-}
-
-/* LLVM's own handler would end the program. */
-static void ignore_message(LLVMDiagnosticInfoRef message, void *context) {
-    (void)message, (void)context;
-}
-
-static bool read_bitcode(CxxProgram *program, const char *path) {
-    LLVMMemoryBufferRef buffer;
-    char *message = NULL;
-    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message)) {
-        LLVMDisposeMessage(message);
-        return fail_on_file(program->front, "cannot read", path);
-    }
-    bool failed = LLVMParseBitcodeInContext2(program->context, buffer, &program->host);
-    LLVMDisposeMemoryBuffer(buffer);
-    if (failed)
-        return fail_on_file(program->front,
-                            "HEDDLE_HOST_CXX must name Clang 22, but LLVM 22 cannot read its",
-                            path);
-    program->layout = LLVMGetModuleDataLayout(program->host);
-    return true;
-}
 
 /* ---- Names ---- */
 
@@ -60,10 +31,9 @@ static LLVMMetadataRef lambda_in(const CxxProgram *program, LLVMMetadataRef node
 static IrRegion *new_region(const CxxProgram *program, const CxxRegion *region) {
     const CxxSite *site = region->site;
     const Directive *directive = site->directive;
-    LLVMValueRef host = LLVMGetBasicBlockParent(LLVMGetInstructionParent(region->calls.items[0]));
     IrRegion *lifted = arena_new(program->arena, IrRegion);
     *lifted = (IrRegion){directive->at,
-                         debug_source_name(program, host),
+                         region->host_function,
                          .dialect = directive->is_openmp ? IR_OPENMP : IR_OPENACC,
                          .request = site->request,
                          .scope.arena = program->arena,
@@ -96,20 +66,38 @@ static void number_regions(const CxxProgram *program) {
     }
 }
 
-bool cxx_lift(CxxFront *front, const char *bitcode_path) {
+/* LLVM would verify all that Clang has just made, to see whether its debug information is sound. */
+static void trust_clang(void) {
+    static const char *const options[] = {"heddle", "-disable-auto-upgrade-debug-info"};
+    static bool is_done;
+    if (!is_done)
+        LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
+    is_done = true;
+}
+
+static bool read_bitcode(CxxProgram *program, const Text *bitcode) {
+    CxxFront *front = program->front;
+    trust_clang();
+    if (front->needs_host)
+        open_host_half(front, bitcode);
+    program->device = llvm_read(program->context, bitcode);
+    if (program->device)
+        program->layout = LLVMGetModuleDataLayout(program->device);
+    else
+        diagnose(front->diagnostics, SEVERITY_ERROR, (Location){.file = front->file},
+                 "HEDDLE_HOST_CXX must name Clang 22, but LLVM 22 cannot read its bitcode");
+    return program->device != NULL;
+}
+
+bool cxx_lift(CxxFront *front, const Text *bitcode) {
     Arena *arena = front->arena;
     CxxProgram *program = front->program = arena_new(arena, CxxProgram);
-    *program = (CxxProgram){front,
-                            arena,
-                            LLVMContextCreate(),
-                            .functions.arena = arena,
-                            .global_table.arena = arena,
-                            .host_variables.arena = arena};
+    *program = (CxxProgram){front, arena, LLVMContextCreate(), .functions.arena = arena,
+                            .global_table.arena = arena};
     program->builder = LLVMCreateBuilderInContext(program->context);
-    LLVMContextSetDiagnosticHandler(program->context, ignore_message, NULL);
     front->module = arena_new(arena, IrModule);
     front->module->file = front->file;
-    if (!read_bitcode(program, bitcode_path) || !make_device_module(program))
+    if (!read_bitcode(program, bitcode) || !make_device_module(program))
         return false;
     front->captures = arena_array(arena, Captures, program->regions.count + 1);
     Words names = {0};
@@ -127,89 +115,11 @@ bool cxx_lift(CxxFront *front, const char *bitcode_path) {
     return front->diagnostics->error_count == 0;
 }
 
-/* ---- The host's half ---- */
-
-static LLVMValueRef host_global(const CxxProgram *program, LLVMValueRef global) {
-    return LLVMGetNamedGlobal(program->host, llvm_name(global));
-}
-
-/* It only copies values, which optimizing would not speed up. */
-static void write_stub(const CxxProgram *program, int number, const char *name, Glue *glue) {
-    const CxxRegion *region = &program->regions.items[number];
-    glue->directive = region->site->directive;
-    glue->number = number;
-    text_format(
-        glue->output,
-        "\n__attribute__((weak, visibility(\"hidden\"), optimize(\"O0\"))) void %s("
-        "const HeddleDirective *heddle_given, char **heddle_closure, const long *heddle_values",
-        name);
-    for (int k = 0; k < region->globals.count; k++)
-        text_format(glue->output, ", char *heddle_global_%d", k);
-    text_format(glue->output, ") {\nconst HeddleDirective heddle_directive_%d = *heddle_given;",
-                number);
-    glue_launch(glue, &program->front->captures[number], number);
-    text_add(glue->output, "\n}\n");
-}
-
-/* It stays `nounwind`, as the mark was. */
-static void call_stub(const CxxProgram *program, const CxxRegion *region, const char *name) {
-    vector_each(call, &region->calls) {
-        LlvmValues arguments = {0};
-        static const unsigned kept[] = {1, 2, 4};
-        for (int k = 0; k < COUNT_OF(kept); k++)
-            vector_push(program->arena, &arguments, LLVMGetOperand(*call, kept[k]));
-        vector_each(global, &region->globals)
-            vector_push(program->arena, &arguments, host_global(program, *global));
-        LLVMPositionBuilderBefore(program->builder, *call);
-        LLVMValueRef launch = llvm_call_new(program, program->host, name,
-                                            LLVMVoidTypeInContext(program->context), &arguments);
-        LLVMInstructionSetDebugLoc(launch, LLVMInstructionGetDebugLoc(*call));
-        LLVMInstructionEraseFromParent(*call);
-    }
-}
-
-/* An array of HeddleGlobal. */
-static void define_globals(const CxxProgram *program, const char *tag) {
-    LlvmValues rows = {0};
-    vector_each(global, &program->globals) {
-        uint64_t bytes = (uint64_t)llvm_bytes(program, LLVMGlobalGetValueType(*global));
-        LLVMValueRef fields[] = {
-            host_global(program, *global),
-            LLVMConstInt(LLVMInt64TypeInContext(program->context), bytes, false)};
-        vector_push(program->arena, &rows,
-                    LLVMConstStructInContext(program->context, fields, COUNT_OF(fields), false));
-    }
-    if (!rows.count)
-        return;
-    LLVMValueRef contents =
-        LLVMConstArray2(LLVMTypeOf(rows.items[0]), rows.items, (uint64_t)rows.count);
-    LLVMValueRef table = LLVMAddGlobal(program->host, LLVMTypeOf(contents),
-                                       arena_format(program->arena, "heddle_globals_%s", tag));
-    LLVMSetInitializer(table, contents);
-    LLVMSetLinkage(table, LLVMWeakAnyLinkage);
-    LLVMSetVisibility(table, LLVMHiddenVisibility);
-}
-
-bool cxx_write_host(CxxFront *front, const char *tag, const char *bitcode_path, Text *stubs) {
-    const CxxProgram *program = front->program;
-    Glue glue = {front->arena, tag, front->diagnostics, .output = stubs};
-    for (int k = 0; k < program->regions.count; k++) {
-        const char *name = arena_format(front->arena, "heddle_launch_%s_%d", tag, k);
-        write_stub(program, k, name, &glue);
-        call_stub(program, &program->regions.items[k], name);
-    }
-    define_globals(program, tag);
-    if (!front->keeps_debug_info)
-        LLVMStripModuleDebugInfo(program->host);
-    return llvm_run_passes(program, program->host, "globaldce") &&
-           (LLVMWriteBitcodeToFile(program->host, bitcode_path) == 0 ||
-            fail_on_file(front, "cannot write", bitcode_path));
-}
-
 void cxx_close(CxxFront *front) {
+    close_host_half(front);
     if (!front->program)
         return;
     LLVMDisposeBuilder(front->program->builder);
-    LLVMContextDispose(front->program->context); /* with its modules */
+    LLVMContextDispose(front->program->context); /* with its module */
     front->program = NULL;
 }

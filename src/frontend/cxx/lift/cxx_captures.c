@@ -54,28 +54,10 @@ static const DebugMember *field_of(const CxxLifter *lifter, LLVMValueRef argumen
     return NULL;
 }
 
-/* The declaration of the host's local object that the closure refers to; or NULL. */
-static LLVMMetadataRef host_declaration(const CxxLifter *lifter, const DebugMember *field) {
-    CxxProgram *program = lifter->program;
-    LLVMValueRef call = lifter->capturing->region->calls.items[0];
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
-    if (!table_get(&program->host_variables, function))
-        debug_find_variables(program, function, &program->host_variables);
-    table_set(&program->host_variables, function, function);
-    llvm_each_use(use, LLVMGetOperand(call, 2)) {
-        LLVMValueRef place = LLVMGetUser(use);
-        int64_t offset;
-        llvm_base(program, place, &offset);
-        LLVMUseRef store = LLVMIsAGetElementPtrInst(place) ? LLVMGetFirstUse(place) : NULL;
-        if (store && offset == field->offset)
-            return table_get(&program->host_variables, LLVMGetOperand(LLVMGetUser(store), 0));
-    }
-    return NULL;
-}
-
 void cxx_name_capture(CxxLifter *lifter, CxxObject *object) {
     const DebugMember *field = field_of(lifter, object->value);
-    LLVMMetadataRef declaration = field ? host_declaration(lifter, field) : NULL;
+    LLVMMetadataRef declaration =
+        lifter->capturing->region->captured[field_number(lifter, object->value)];
     if (declaration)
         object->at = debug_variable_location(lifter->program, declaration);
     DebugType type = debug_type(lifter->program, field ? field->type : NULL);

@@ -219,10 +219,9 @@ void cxx_take_clauses(CxxLifter *lifter, CxxLoop *loop) {
 
 /* ---- Reductions ---- */
 
-/* Debug information has the type of its elements, on the host's function. */
+/* Debug information has the type of its elements, as the mark's last parameter. */
 static LLVMMetadataRef element_type(const CxxProgram *program, LLVMValueRef mark) {
-    const char *name = llvm_callee(mark);
-    LLVMValueRef function = LLVMGetNamedFunctionWithLength(program->host, name, strcspn(name, "."));
+    LLVMValueRef function = LLVMGetCalledValue(mark);
     return debug_type(program, debug_signature(program, function, LLVMCountParams(function))).inner;
 }
 

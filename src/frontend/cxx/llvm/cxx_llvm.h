@@ -14,27 +14,33 @@ typedef VECTOR(LLVMValueRef) LlvmValues;
 /* One instantiation of a compute construct. */
 typedef struct {
     CxxSite *site;
-    LLVMValueRef run;        /* the host's function that calls its lambda */
-    LlvmValues calls;        /* the host's marks of it */
-    LLVMMetadataRef closure; /* the lambda's type */
-    LLVMValueRef function;   /* the device's: it takes the address of each captured variable */
-    LlvmValues globals;      /* the device's, which its stub takes too */
+    LLVMValueRef run;          /* it calls the lambda; gone once that is inlined */
+    const char *host_function; /* the name of the one that it stands in */
+    LLVMMetadataRef closure;   /* the lambda's type */
+    LLVMMetadataRef *captured; /* by word of that: the local variable that it refers to, or NULL */
+    LLVMValueRef function;     /* the device's: it takes the address of each captured variable */
+    LlvmValues globals;        /* the device's, which its stub takes too */
 } CxxRegion;
 
 typedef struct CxxProgram {
     CxxFront *front;
     Arena *arena;
     LLVMContextRef context;
-    LLVMModuleRef host, device;
+    LLVMModuleRef device;
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
     VECTOR(CxxRegion) regions;
-    LlvmValues exports; /* routines that other files may call */
-    LlvmValues globals; /* those of the IR's module */
+    Table region_numbers; /* an int by the name of each `run` */
+    LlvmValues exports;   /* routines that other files may call */
+    LlvmValues globals;   /* those of the IR's module */
     Table functions, global_table;
-    Table host_variables; /* the declaration of each local one; and each function that it covers */
     LlvmValues unlifted;
 } CxxProgram;
+
+/* ---- cxx_host.c ---- */
+
+void open_host_half(CxxFront *front, const Text *bitcode);
+void close_host_half(CxxFront *front);
 
 /* ---- llvm_query.c ---- */
 
@@ -44,6 +50,7 @@ typedef struct CxxProgram {
     for (LLVMValueRef item = LLVMGetFirstInstruction(block); item;                                 \
          item = LLVMGetNextInstruction(item))
 
+LLVMModuleRef llvm_read(LLVMContextRef context, const Text *bitcode); /* or NULL */
 LlvmValues llvm_instructions(Arena *arena, LLVMValueRef function);
 const char *llvm_name(LLVMValueRef value);
 /* Of an instruction or a constant expression; otherwise 0. */
@@ -62,8 +69,8 @@ LLVMMetadataRef llvm_metadata(const CxxProgram *program, LLVMValueRef instructio
                               const char *kind); /* or NULL */
 LLVMAttributeRef llvm_new_attribute(const CxxProgram *program, const char *name, uint64_t value);
 /* At the builder, calls the function of that name, which it declares if need be. */
-LLVMValueRef llvm_call_new(const CxxProgram *program, LLVMModuleRef module, const char *name,
-                           LLVMTypeRef result, const LlvmValues *arguments);
+LLVMValueRef llvm_call_named(Arena *arena, LLVMBuilderRef builder, const char *name,
+                             LLVMTypeRef result, const LlvmValues *arguments);
 
 /* An address computation adds each index times its stride, and the offset that this returns. */
 typedef struct {
@@ -152,7 +159,11 @@ const char *debug_shape(const CxxProgram *program, LLVMMetadataRef type); /* ir/
 /* In the name of a region's argument that is the address of one. */
 #define CAPTURED_SCALAR "heddle.scalar"
 
-/* Finds the regions, and makes `device`, in which each is one function of scalars and memory. */
+/* The calls of heddle_mark_region, in the order that Clang made them, and their operands. */
+LlvmValues region_marks(Arena *arena, LLVMModuleRef module);
+enum { MARK_SITE, MARK_DIRECTIVE, MARK_CLOSURE, MARK_RUN, MARK_VALUES };
+
+/* Finds the regions, and leaves of `device` one function of scalars and memory for each. */
 bool make_device_module(CxxProgram *program);
 bool llvm_run_passes(const CxxProgram *program, LLVMModuleRef module, const char *passes);
 void make_inlined(const CxxProgram *program, LLVMValueRef function);

@@ -1,4 +1,4 @@
-/* Makes a copy of the file's module in which C++ is gone: each region is one function, with all
+/* Makes of the file's module one in which C++ is gone: each region is one function, with all
  * that it calls inlined, and its objects cut into scalars.
  *
  * What the user assigns again and again stays in memory of its own, and so becomes one variable of
@@ -27,24 +27,50 @@ bool llvm_run_passes(const CxxProgram *program, LLVMModuleRef module, const char
 
 /* ---- Regions ---- */
 
-static void find_regions(CxxProgram *program) {
-    LLVMValueRef mark = LLVMGetNamedFunction(program->host, "heddle_mark_region");
-    LlvmValues calls = {0};
-    Table numbers = {.arena = program->arena};
+LlvmValues region_marks(Arena *arena, LLVMModuleRef module) {
+    LLVMValueRef mark = LLVMGetNamedFunction(module, "heddle_mark_region");
+    LlvmValues latest_first = {0}, marks = {0};
     for (LLVMUseRef use = mark ? LLVMGetFirstUse(mark) : NULL; use; use = LLVMGetNextUse(use))
-        vector_push(program->arena, &calls, LLVMGetUser(use));
-    for (int k = calls.count - 1; k >= 0; k--) {
-        LLVMValueRef call = calls.items[k], run = LLVMGetOperand(call, 3);
-        int *number = table_object(&numbers, run, sizeof *number);
-        if (!*number) {
-            CxxSite *site =
-                &program->front->sites[LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))];
-            LLVMMetadataRef closure = debug_type(program, debug_signature(program, run, 1)).inner;
-            vector_push(program->arena, &program->regions,
-                        (CxxRegion){site, run, .closure = closure});
-            *number = program->regions.count;
-        }
-        vector_push(program->arena, &program->regions.items[*number - 1].calls, call);
+        vector_push(arena, &latest_first, LLVMGetUser(use));
+    while (latest_first.count)
+        vector_push(arena, &marks, latest_first.items[--latest_first.count]);
+    return marks;
+}
+
+/* `variables` has the declaration of each local one, and each function that it covers. */
+static CxxRegion describe_region(const CxxProgram *program, LLVMValueRef mark, Table *variables) {
+    LLVMValueRef host = LLVMGetBasicBlockParent(LLVMGetInstructionParent(mark)),
+                 run = LLVMGetOperand(mark, MARK_RUN);
+    if (!table_get(variables, host))
+        debug_find_variables(program, host, variables);
+    table_set(variables, host, host);
+    LLVMMetadataRef closure = debug_type(program, debug_signature(program, run, 1)).inner;
+    int64_t words = debug_type(program, closure).bytes / WORD_BYTES, offset;
+    LLVMMetadataRef *captured = arena_array(program->arena, LLVMMetadataRef, words + 1);
+    llvm_each_use(use, LLVMGetOperand(mark, MARK_CLOSURE)) {
+        LLVMValueRef place = LLVMGetUser(use);
+        llvm_base(program, place, &offset);
+        LLVMUseRef store = LLVMIsAGetElementPtrInst(place) ? LLVMGetFirstUse(place) : NULL;
+        if (store && offset / WORD_BYTES < words)
+            captured[offset / WORD_BYTES] =
+                table_get(variables, LLVMGetOperand(LLVMGetUser(store), 0));
+    }
+    return (CxxRegion){
+        &program->front->sites[LLVMConstIntGetZExtValue(LLVMGetOperand(mark, MARK_SITE))], run,
+        arena_string(program->arena, debug_source_name(program, host)), closure,
+        .captured = captured};
+}
+
+static void find_regions(CxxProgram *program) {
+    LlvmValues marks = region_marks(program->arena, program->device);
+    Table variables = program->region_numbers = (Table){.arena = program->arena};
+    vector_each(mark, &marks) {
+        const char *run = llvm_name(LLVMGetOperand(*mark, MARK_RUN));
+        void **number = table_place(&program->region_numbers, run, strlen(run));
+        if (*number)
+            continue;
+        *number = arena_copy(program->arena, &program->regions.count, sizeof(int));
+        vector_push(program->arena, &program->regions, describe_region(program, *mark, &variables));
     }
 }
 
@@ -82,8 +108,7 @@ static LLVMValueRef wrap_region(const CxxProgram *program, const CxxRegion *regi
             value = LLVMBuildLoad2(builder, type.kind == DEBUG_POINTER ? pointer : word, value, "");
         LLVMBuildStore(builder, value, LLVMBuildGEP2(builder, pointer, closure, &index, 1, ""));
     }
-    LLVMValueRef run = LLVMGetNamedFunction(program->device, llvm_name(region->run));
-    LLVMBuildCall2(builder, LLVMGlobalGetValueType(run), run, &closure, 1, "");
+    LLVMBuildCall2(builder, LLVMGlobalGetValueType(region->run), region->run, &closure, 1, "");
     LLVMBuildRetVoid(builder);
     return function;
 }
@@ -115,6 +140,7 @@ static void keep_mark(const CxxProgram *program, LLVMValueRef mark) {
     for (int k = 0; k < COUNT_OF(attributes); k++)
         LLVMAddAttributeAtIndex(declaration, LLVMAttributeFunctionIndex,
                                 llvm_new_attribute(program, attributes[k], 0));
+    LLVMSetSubprogram(declaration, LLVMGetSubprogram(mark));
     LLVMReplaceAllUsesWith(mark, declaration);
 }
 
@@ -272,7 +298,6 @@ bool make_device_module(CxxProgram *program) {
         {SPLIT ",function(adce,simplifycfg,loop-simplify)", finish},
     };
     find_regions(program);
-    program->device = LLVMCloneModule(program->host);
     choose_device_versions(program);
     bind_routines(program);
     choose_roots(program);

@@ -173,8 +173,8 @@ static LLVMValueRef redirect_callers(const CxxProgram *program, LLVMValueRef fun
         }
     }
     LLVMValueRef call =
-        llvm_call_new(program, program->device, "heddle.plain",
-                      has_room ? LLVMVoidTypeInContext(program->context) : result, &arguments);
+        llvm_call_named(program->arena, program->builder, "heddle.plain",
+                        has_room ? LLVMVoidTypeInContext(program->context) : result, &arguments);
     LLVMValueRef plain = LLVMGetCalledValue(call);
     if (has_room)
         LLVMAddAttributeAtIndex(plain, 1, llvm_new_attribute(program, "noundef", 0));

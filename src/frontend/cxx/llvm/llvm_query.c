@@ -1,7 +1,23 @@
 /* Small questions about LLVM's values. */
 #include "frontend/cxx/llvm/cxx_llvm.h"
 
+#include <llvm-c/BitReader.h>
 #include <string.h>
+
+/* LLVM's own handler would end the program. */
+static void ignore_message(LLVMDiagnosticInfoRef message, void *context) {
+    (void)message, (void)context;
+}
+
+LLVMModuleRef llvm_read(LLVMContextRef context, const Text *bitcode) {
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(text_string(bitcode), bitcode->length, "", false);
+    LLVMModuleRef module;
+    LLVMContextSetDiagnosticHandler(context, ignore_message, NULL);
+    bool failed = LLVMParseBitcodeInContext2(context, buffer, &module);
+    LLVMDisposeMemoryBuffer(buffer);
+    return failed ? NULL : module;
+}
 
 LlvmValues llvm_instructions(Arena *arena, LLVMValueRef function) {
     LlvmValues all = {0};
@@ -80,16 +96,17 @@ LLVMAttributeRef llvm_new_attribute(const CxxProgram *program, const char *name,
                                    LLVMGetEnumAttributeKindForName(name, strlen(name)), value);
 }
 
-LLVMValueRef llvm_call_new(const CxxProgram *program, LLVMModuleRef module, const char *name,
-                           LLVMTypeRef result, const LlvmValues *arguments) {
+LLVMValueRef llvm_call_named(Arena *arena, LLVMBuilderRef builder, const char *name,
+                             LLVMTypeRef result, const LlvmValues *arguments) {
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
     unsigned count = (unsigned)arguments->count;
-    LLVMTypeRef *types = arena_array(program->arena, LLVMTypeRef, count + 1);
+    LLVMTypeRef *types = arena_array(arena, LLVMTypeRef, count + 1);
     for (unsigned k = 0; k < count; k++)
         types[k] = LLVMTypeOf(arguments->items[k]);
     LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    return LLVMBuildCall2(program->builder, type,
-                          function ? function : LLVMAddFunction(module, name, type),
+    return LLVMBuildCall2(builder, type, function ? function : LLVMAddFunction(module, name, type),
                           arguments->items, count, "");
 }
 

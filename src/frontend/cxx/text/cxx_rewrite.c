@@ -402,7 +402,7 @@ static void choose_versions(Text *source) {
 }
 
 bool cxx_rewrite(CxxFront *front, Text *output) {
-    front->chooses_versions = cxx_asks_for_device(&front->source);
+    bool chooses_versions = cxx_asks_for_device(&front->source);
     choose_versions(&front->source);
     const char *text = text_string(&front->source), *end = text + front->source.length;
     front->files = front->routines = (Table){.arena = front->arena};
@@ -420,6 +420,8 @@ bool cxx_rewrite(CxxFront *front, Text *output) {
     const char *start = *text == '#' ? strchrnul(text, '\n') : text;
     text_add_bytes(output, text, (size_t)(start - text));
     write_prelude(&walk);
+    if (chooses_versions) /* each of which may end in a `return` */
+        text_add(output, "#pragma clang diagnostic ignored \"-Wreturn-type\"\n");
     line_add_marker(output, (Location){front->file, 1, 0}, false);
     copy_span(&walk, (CxxSpan){start, end});
     reach_line_of(&walk, end);
