@@ -68,9 +68,8 @@ IrBlock open_sums_in(IrScope *scope, const IrBlock *block, VarSet live_at_end);
 /* Whether it is a small independent loop whose reductions, one at least, all add reals. */
 bool is_plain_sum(IrScope *scope, const IrStmt *loop, int most_nodes);
 
-/* The rewrite of spread_sums, for such a row loop. The one row loop that it adds has both halves.
- */
-void add_up_in_halves(const IrBuilder *builder, IrStmt *loop);
+/* The rewrite of spread_sums, as an IrExpand. The one row loop that it adds has both halves. */
+bool halve_row(const IrBuilder *builder, IrStmt *loop, void *unused);
 
 /* Of a kernel that no pass has changed. `request` is a variant's, or NULL for the generic version.
  */

@@ -1,12 +1,11 @@
 /* A variant that may add in another order is not taken from the cache, so a short run never gets
  * it. A kernel that does nothing but add up `double`s therefore has eight partial sums in every
- * version, in vectors of whatever width that has. A loop over one array runs in halves,
- * since two streams come from memory faster than one, or four.
+ * version, in vectors of whatever width that has. A loop over one array runs in halves, since two
+ * streams come from memory faster than one, or four.
  *
  *     for independent reduction(+: s) i < n:       for i < n - n % 8: part[i % 8] += a[i] * b[i]
- *         s += a[i] * b[i]                   ->    s += part[0] ... part[7]; the trips that are
- * left
- */
+ *         s += a[i] * b[i]                   ->    s += part[0] ... part[7]
+ *                                                  the trips that are left                       */
 #include "backend/cpu/cpu_pipeline.h"
 
 #include "analysis/accesses.h"
@@ -15,7 +14,7 @@
 
 #include <sys/param.h>
 
-enum { PARTIAL_SUMS = 8, FEWEST_LANES = 2, MOST_NODES = 48 };
+enum { PARTIAL_SUMS = 8, FEWEST_LANES = 2 };
 
 static bool reads_one_array(IrScope *scope, const IrBlock *body) {
     AccessList list = accesses_of(scope, body);
@@ -37,18 +36,9 @@ SumOrder fixed_order_of(const IrKernel *kernel, const Schedule *request) {
         if (reduction->variable->type != IR_F64)
             return SUMS_IN_ANY_ORDER;
     IrBlock before = ir_slice(&view.body, 0, view.body.count - 1);
-    if (ir_contains(&before, IR_FOR) || !is_plain_sum(&view.scope, nest.loops[0], MOST_NODES) ||
-        !needs_no_mask(&view.scope, nest.loops[0]))
+    if (ir_contains(&before, IR_FOR) || !is_maskless_sum(&view.scope, nest.loops[0]))
         return SUMS_IN_ANY_ORDER;
     return reads_one_array(&view.scope, &view.body) ? SUMS_IN_HALVES : SUMS_IN_LANES;
-}
-
-static bool halve_row(const IrBuilder *builder, IrStmt *loop, void *unused) {
-    (void)unused;
-    if (!is_row_loop(loop))
-        return false;
-    add_up_in_halves(builder, loop);
-    return true;
 }
 
 static bool fix_row(const IrBuilder *builder, IrStmt *loop, void *passed) {

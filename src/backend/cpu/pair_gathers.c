@@ -11,7 +11,7 @@
 #include "analysis/iteration.h"
 #include "backend/cpu/vector/vectorize.h"
 
-enum { LANES = 2, COPIES = 4, MOST_NODES = 48 };
+enum { LANES = 2, COPIES = 4 };
 
 static bool gathers(IrScope *scope, const IrStmt *loop) {
     AccessList list = accesses_of(scope, &loop->body);
@@ -27,8 +27,7 @@ static bool gathers(IrScope *scope, const IrStmt *loop) {
 static bool pair_loop(const IrBuilder *builder, IrStmt *loop, void *passed) {
     const PassContext *context = passed;
     IrScope *scope = builder->scope;
-    if (is_row_loop(loop) || !is_plain_sum(scope, loop, MOST_NODES) ||
-        !needs_no_mask(scope, loop) || !gathers(scope, loop))
+    if (is_row_loop(loop) || !is_maskless_sum(scope, loop) || !gathers(scope, loop))
         return false;
     vectorize_without_masks(builder, loop, (WholeVectors){LANES, COPIES, .totals = 1});
     if (context->target)

@@ -21,7 +21,10 @@ bool is_plain_sum(IrScope *scope, const IrStmt *loop, int most_nodes) {
     return loop->loop.reductions.count;
 }
 
-void add_up_in_halves(const IrBuilder *builder, IrStmt *loop) {
+bool halve_row(const IrBuilder *builder, IrStmt *loop, void *unused) {
+    (void)unused;
+    if (!is_row_loop(loop))
+        return false;
     IrScope *scope = builder->scope;
     const IrExpr *trips = ir_hold(builder, trip_count(scope, loop, IR_I64));
     const IrExpr *each = ir_hold(builder, ir_binary_with(scope, IR_DIVIDE, trips, PARTS));
@@ -50,13 +53,13 @@ void add_up_in_halves(const IrBuilder *builder, IrStmt *loop) {
         add_part_of_loop(builder, loop, ir_binary_with(scope, IR_MULTIPLY, each, PARTS), trips);
     rest->body = loop->body;
     make_in_order(rest);
+    return true;
 }
 
 static bool spread_in_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
     const PassContext *context = passed;
-    if (!is_row_loop(loop) || !is_plain_sum(builder->scope, loop, MOST_NODES))
+    if (!is_plain_sum(builder->scope, loop, MOST_NODES) || !halve_row(builder, loop, NULL))
         return false;
-    add_up_in_halves(builder, loop);
     if (context->target)
         diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,
                  "the sum runs its halves side by side");

@@ -22,6 +22,7 @@
 enum {
     MOST_VECTOR_NODES = 12000,   /* the C compiler takes about a second over as many */
     MOST_PRIVATE_BYTES = 4096,   /* of one lane; threads may have small stacks */
+    MOST_MASKLESS_NODES = 48,    /* of a sum, which is copied several times */
     FEWEST_ALIGNED_VECTORS = 12, /* of a row that repays a short first step */
 };
 
@@ -292,26 +293,22 @@ static void run_steps(VectorLoop *state, const IrBuilder *builder, int copies) {
 }
 
 /* Each lane has a total of its own. */
-static void start_totals(Lockstep *lockstep, const IrBuilder *builder) {
+static void start_totals(const IrBuilder *builder, IrReduction reduction, const IrVar *totals) {
     IrScope *scope = builder->scope;
-    vector_each(reduction, &lockstep->reductions)
-        ir_assign(builder, vector_of(lockstep, reduction->variable),
-                  ir_spread(scope, reduction_identity(scope, *reduction), lockstep->lanes));
+    ir_assign(builder, totals,
+              ir_spread(scope, reduction_identity(scope, reduction), totals->lanes));
 }
 
-static void join_lanes(Lockstep *lockstep, const IrBuilder *builder, const IrStmt *loop) {
+/* Combines `start`, which may be NULL, with one lane after the other. */
+static const IrExpr *join_lanes(const IrBuilder *builder, IrReducer op, const IrExpr *start,
+                                const IrVar *totals) {
     IrScope *scope = builder->scope;
-    vector_each(reduction, &lockstep->reductions) {
-        const IrExpr *lanes = ir_use(scope, vector_of(lockstep, reduction->variable));
-        const IrExpr *total = ir_lane(scope, lanes, ir_integer(scope, IR_I32, 0));
-        for (int lane = 1; lane < lockstep->lanes; lane++)
-            total = ir_hold(
-                builder, reduction_combine(scope, reduction->op, total,
-                                           ir_lane(scope, lanes, ir_integer(scope, IR_I32, lane))));
-        ir_assign(builder, reduction->variable,
-                  reduction_finish(scope, *reduction, &loop->body,
-                                   ir_use(scope, reduction->variable), total));
+    const IrExpr *joined = start;
+    for (int lane = 0; lane < totals->lanes; lane++) {
+        const IrExpr *own = ir_lane(scope, ir_use(scope, totals), ir_integer(scope, IR_I32, lane));
+        joined = joined ? ir_hold(builder, reduction_combine(scope, op, joined, own)) : own;
     }
+    return joined;
 }
 
 static void remark_on(const VectorLoop *state, int copies, Diagnostics *diagnostics) {
@@ -339,7 +336,9 @@ IrBlock vector_trial(IrScope *scope, const IrStmt *loop, int lanes, const Target
     return code;
 }
 
-bool needs_no_mask(IrScope *scope, const IrStmt *loop) {
+bool is_maskless_sum(IrScope *scope, const IrStmt *loop) {
+    if (!is_plain_sum(scope, loop, MOST_MASKLESS_NODES))
+        return false;
     vector_each(statement, &loop->body)
         if ((*statement)->kind != IR_ASSIGN && (*statement)->kind != IR_DECLARE)
             return false;
@@ -373,9 +372,9 @@ void vectorize_without_masks(const IrBuilder *builder, IrStmt *loop, WholeVector
     int count = loop->loop.reductions.count, done = ir_new_label(scope);
     const IrVar **totals = arena_array(scope->arena, const IrVar *, step.totals *count);
     for (int k = 0; k < step.totals * count; k++) {
-        const IrExpr *none = reduction_identity(scope, loop->loop.reductions.items[k % count]);
-        totals[k] = ir_new_vector(scope, NULL, none->type, step.lanes);
-        ir_assign(builder, totals[k], ir_spread(scope, none, step.lanes));
+        IrReduction reduction = loop->loop.reductions.items[k % count];
+        totals[k] = ir_new_vector(scope, NULL, reduction.variable->type, step.lanes);
+        start_totals(builder, reduction, totals[k]);
     }
     IrBuilder each = ir_into(builder, &ir_add(builder, IR_REPEAT, NULL, NULL, NULL, NULL)->body);
     const IrExpr *next =
@@ -386,11 +385,8 @@ void vectorize_without_masks(const IrBuilder *builder, IrStmt *loop, WholeVector
     ir_label(builder, done);
     for (int k = 0; k < step.totals * count; k++) {
         IrReduction reduction = loop->loop.reductions.items[k % count];
-        for (int lane = 0; lane < step.lanes; lane++)
-            ir_assign(builder, reduction.variable,
-                      reduction_combine(scope, reduction.op, ir_use(scope, reduction.variable),
-                                        ir_lane(scope, ir_use(scope, totals[k]),
-                                                ir_integer(scope, IR_I32, lane))));
+        ir_assign(builder, reduction.variable,
+                  join_lanes(builder, reduction.op, ir_use(scope, reduction.variable), totals[k]));
     }
     IrStmt *rest = add_part_of_loop(builder, loop, state.position, trips);
     rest->body = loop->body;
@@ -405,9 +401,16 @@ static bool vectorize_loop(const IrBuilder *builder, IrStmt *loop, void *passed)
         return false;
     VectorLoop state = start_loop(scope, loop, schedule->vector, &context->target->cpu);
     state.lockstep.streams = launch_streams(context);
-    start_totals(&state.lockstep, builder);
+    vector_each(reduction, &loop->loop.reductions)
+        start_totals(builder, *reduction, vector_of(&state.lockstep, reduction->variable));
     run_steps(&state, builder, schedule->coarsen[0]);
-    join_lanes(&state.lockstep, builder, loop);
+    vector_each(reduction, &loop->loop.reductions) {
+        const IrVar *result = reduction->variable;
+        const IrExpr *total =
+            join_lanes(builder, reduction->op, NULL, vector_of(&state.lockstep, result));
+        ir_assign(builder, result,
+                  reduction_finish(scope, *reduction, &loop->body, ir_use(scope, result), total));
+    }
     remark_on(&state, schedule->coarsen[0], context->diagnostics);
     return true;
 }

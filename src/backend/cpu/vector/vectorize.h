@@ -8,8 +8,8 @@
 
 void vectorize(PassContext *context);
 
-/* Whether the loop only assigns, and no lane would compute what the program does not. */
-bool needs_no_mask(IrScope *scope, const IrStmt *loop);
+/* Whether it is a plain sum that only assigns, and has no choice or math call. */
+bool is_maskless_sum(IrScope *scope, const IrStmt *loop);
 
 /* A step has `copies` vectors, which add to the `totals` vectors of a reduction in turn. */
 typedef struct {
