@@ -34,6 +34,18 @@ int count_cores(void) {
     return count ? count : 1;
 }
 
+int call_on_any_core(int (*call)(void *), void *argument) {
+    Cores all = find_cores(), own = {0};
+    bool is_bound = sched_getaffinity(0, sizeof own, own.bits) == 0 &&
+                    !CPU_EQUAL_S(sizeof own, own.bits, all.bits);
+    if (is_bound)
+        (void)sched_setaffinity(0, sizeof all, all.bits);
+    int result = call(argument);
+    if (is_bound)
+        (void)sched_setaffinity(0, sizeof own, own.bits);
+    return result;
+}
+
 bool start_on_any_core(pthread_t *thread, size_t stack_bytes, void *(*run)(void *),
                        void *argument) {
     Cores cores = find_cores();

@@ -4,6 +4,8 @@
  * waiting for another one. */
 #include "base/process.h"
 
+#include "base/cores.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -38,9 +40,15 @@ static bool read_to_end(int file, Text *contents) {
     }
 }
 
-/* Destroys the actions. */
-static bool spawn_with(posix_spawn_file_actions_t *actions, Process *process,
-                       const char *const *arguments) {
+typedef struct {
+    pid_t *id;
+    const char *const *arguments;
+    const posix_spawn_file_actions_t *actions;
+} Spawning;
+
+/* Gives 0, or the cause of its failure. */
+static int start_child(void *passed) {
+    const Spawning *child = passed;
     /* A compiler must be able to wait for its own children, even if this program ignores them. */
     posix_spawnattr_t attributes;
     sigset_t children;
@@ -49,9 +57,16 @@ static bool spawn_with(posix_spawn_file_actions_t *actions, Process *process,
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &children);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-    int cause = posix_spawnp(&process->id, arguments[0], actions, &attributes,
-                             (char *const *)arguments, environ);
+    int cause = posix_spawnp(child->id, child->arguments[0], child->actions, &attributes,
+                             (char *const *)child->arguments, environ);
     posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+/* Destroys the actions. */
+static bool spawn_with(posix_spawn_file_actions_t *actions, Process *process,
+                       const char *const *arguments) {
+    int cause = call_on_any_core(start_child, &(Spawning){&process->id, arguments, actions});
     posix_spawn_file_actions_destroy(actions);
     errno = cause;
     return !cause;

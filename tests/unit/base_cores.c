@@ -1,10 +1,13 @@
 /* The process's cores, where OpenMP has bound the calling thread to one of them. */
 #include "base/cores.h"
+#include "base/process.h"
+#include "base/scoped.h"
 
 #include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -35,6 +38,19 @@ static void *read_own_cores(void *cores) {
     return NULL;
 }
 
+static void check_cores_of_child(int expected) {
+    SCRATCH_ARENA(arena);
+    Text said = {.arena = arena};
+    cpu_set_t before = {0}, after = {0};
+    read_own_cores(&before);
+    assert_int_equal(
+        process_run((const char *[]){"env", "-i", "nproc", NULL}, (ProcessOutput){.output = &said}),
+        0);
+    assert_int_equal(strtol(text_string(&said), NULL, 10), expected);
+    read_own_cores(&after);
+    assert_true(CPU_EQUAL(&before, &after));
+}
+
 static void check_cores(const cpu_set_t *expected) {
     cpu_set_t found = {0};
     pthread_t helper;
@@ -42,6 +58,7 @@ static void check_cores(const cpu_set_t *expected) {
     assert_true(start_on_any_core(&helper, 0, read_own_cores, &found));
     pthread_join(helper, NULL);
     assert_true(CPU_EQUAL(&found, expected));
+    check_cores_of_child(CPU_COUNT(expected));
 }
 
 static void helpers_leave_a_bound_core_only_for_places(void **state) {
