@@ -12,15 +12,10 @@
 // RUN: %watched %t
 // GPU: 7 block({{.*}}, {{.*}}) coarsen({{.*}}, {{.*}})
 // HOST: 7 {{.*}}vector({{4|8|16}})
-#include "../../check.h"
+#include "flat_stencil.h"
 
-#include <stddef.h>
 #include <string.h>
 
-#define AT(x, y, z) ((((z) + 1) * (size_t)pitch + (y) + 1) * pitch + (x) + 1)
-#define STENCIL(x, y, z)                                                                           \
-    b[AT(x, y, z)] = a[AT((x)-1, y, z)] + a[AT((x) + 1, y, z)] + a[AT(x, (y)-1, z)] +              \
-                     a[AT(x, (y) + 1, z)] + a[AT(x, y, (z)-1)] + a[AT(x, y, (z) + 1)]
 #define PARAMETERS                                                                                 \
     int nx, int ny, int nz, int plane, long count, int pitch, const float *restrict a,             \
         float *restrict b
@@ -83,17 +78,10 @@ enum { PITCH = 21, CELLS = PITCH * PITCH * PITCH, NX = 19, NY = 7, NZ = 5 };
 static float a[CELLS], b[CELLS];
 
 static void check(void (*sweep)(PARAMETERS), int cells) {
-    const int pitch = PITCH;
-    float got[CELLS];
     memset(b, 0, sizeof b);
 #pragma acc data copyin(a) copy(b)
-    sweep(NX, NY, NZ, NX * NY, cells, pitch, a, b);
-    memcpy(got, b, sizeof b);
-    memset(b, 0, sizeof b);
-    for (int n = 0; n < cells; n++)
-        STENCIL(n % NX, n / NX % NY, n / NX / NY);
-    for (int k = 0; k < CELLS; k++)
-        CHECK_AT(k, got[k], b[k]);
+    sweep(NX, NY, NZ, NX * NY, cells, PITCH, a, b);
+    check_stencil(NX, NY, cells, PITCH, a, b);
 }
 
 int main(void) {

@@ -17,7 +17,7 @@
 // LAUNCH: heddle: plan {{.*}} through_a_copy block({{[0-9]+}}, {{[0-9]+}}
 // LAUNCH: heddle: plan {{.*}} read_before block({{[0-9]+}}, {{[0-9]+}}
 // LAUNCH: heddle: plan {{.*}} axis_by_axis block({{[0-9]+}}, {{[0-9]+}}
-#include "../../check.h"
+#include "flat_stencil.h"
 
 #include <openacc.h>
 #include <string.h>
@@ -31,10 +31,6 @@ typedef struct {
     Box *box, origin;
 } Grid;
 
-#define AT(x, y, z) ((((z) + 1) * (size_t)pitch + (y) + 1) * pitch + (x) + 1)
-#define STENCIL(x, y, z)                                                                           \
-    b[AT(x, y, z)] = a[AT((x)-1, y, z)] + a[AT((x) + 1, y, z)] + a[AT(x, (y)-1, z)] +              \
-                     a[AT(x, (y) + 1, z)] + a[AT(x, y, (z)-1)] + a[AT(x, y, (z) + 1)]
 #define PARAMETERS const Grid *g, int count, int pitch, const float *restrict a, float *restrict b
 
 static void nest(PARAMETERS) {
@@ -100,21 +96,15 @@ static void axis_by_axis(PARAMETERS) {
 
 #ifndef PLANS
 enum { PITCH = 43, CELLS = PITCH * PITCH * PITCH, NX = 40, NY = 37, NZ = 35, LENGTH = 4800 };
-static float a[CELLS], b[CELLS], got[CELLS];
+static float a[CELLS], b[CELLS];
 static int parts[LENGTH];
 
 static void check_sweep(void (*sweep)(PARAMETERS), int cells) {
-    const int pitch = PITCH;
     Grid grid = {NX, NY, NZ, &(Box){{NX, NY, NZ}}};
     memset(b, 0, sizeof b);
 #pragma acc data copyin(a, grid, grid.box[0 : 1]) copy(b)
-    sweep(&grid, cells, pitch, a, b);
-    memcpy(got, b, sizeof b);
-    memset(b, 0, sizeof b);
-    for (int n = 0; n < cells; n++)
-        STENCIL(n % NX, n / NX % NY, n / NX / NY);
-    for (int k = 0; k < CELLS; k++)
-        CHECK_AT(k, got[k], b[k]);
+    sweep(&grid, cells, PITCH, a, b);
+    check_stencil(NX, NY, cells, PITCH, a, b);
 }
 
 static void take_apart(const Grid *g, int count) {
