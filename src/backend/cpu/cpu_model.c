@@ -147,7 +147,7 @@ static void choose_lanes(CpuPlanning *state) {
     state->plan.schedule.vector = best->request.vector;
     state->plan.schedule.lanes = best->request.lanes ? best->request.lanes : 1;
     state->plan.predicted_us = best->predicted_us;
-    if (!row || best->request.vector > 1 || asked == 1)
+    if (!row || best->request.vector > 1 || asked == 1 || input->has_fixed_order)
         return;
     if (obstacle)
         diagnose(input->diagnostics, asked ? SEVERITY_WARNING : SEVERITY_REMARK, row->at,
@@ -276,6 +276,8 @@ Plan plan_for_cpu(const PlanInput *input) {
     follow_request(input->request, &state.plan.schedule);
     if (has_row)
         limit_copies(&state, &state.plan.schedule);
+    if (input->has_fixed_order)
+        plan_fixed_order(&state.plan.schedule);
     state.plan.as_request = state.plan.schedule;
     state.plan.as_request.lanes = state.plan.schedule.lanes > 1 ? state.plan.schedule.lanes : 0;
     return state.plan;

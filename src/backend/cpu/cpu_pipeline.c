@@ -3,9 +3,9 @@
 #include "backend/cpu/vector/vectorize.h"
 #include "backend/gpu/pipeline.h"
 
-/* Only vectors gain by it. */
+/* Only vectors with masks gain by it, or can run its rare arm. */
 static void separate_interior_for_lanes(PassContext *context) {
-    if (!context->target)
+    if (!context->target || context->share.order != SUMS_IN_ANY_ORDER)
         return;
     separate_interior(context);
     if (context->kernel->has_interior)

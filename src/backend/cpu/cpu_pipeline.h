@@ -75,6 +75,9 @@ bool halve_row(const IrBuilder *builder, IrStmt *loop, void *unused);
  */
 SumOrder fixed_order_of(const IrKernel *kernel, const Schedule *request);
 
+/* Sets the lanes and the vectors at a time with which such a sum runs. */
+void plan_fixed_order(Schedule *schedule);
+
 /* The stores of the loop that could bypass the cache, as bytes for each trip. */
 int64_t streamed_bytes(IrScope *scope, const IrStmt *loop);
 

@@ -24,6 +24,17 @@ static bool reads_one_array(IrScope *scope, const IrBlock *body) {
     return true;
 }
 
+/* As in `a[(i + 1) % n]` or `a[min(i + 1, n)]`. A variant gains more by separating the interior. */
+static bool has_boundary(Arena *arena, const IrStmt *loop) {
+    ir_each_expr(item, arena, &loop->body) {
+        const IrExpr *expr = *item;
+        if ((expr->op == IR_REMAINDER || expr->op == IR_MIN || expr->op == IR_MAX) &&
+            ir_is_integer(expr->type) && !expr->has_load && ir_mentions(expr, loop->variable))
+            return true;
+    }
+    return false;
+}
+
 SumOrder fixed_order_of(const IrKernel *kernel, const Schedule *request) {
     SCRATCH_ARENA(arena); /* threads that plan at the same time share the kernel's own */
     IrKernel view = *kernel;
@@ -36,17 +47,24 @@ SumOrder fixed_order_of(const IrKernel *kernel, const Schedule *request) {
         if (reduction->variable->type != IR_F64)
             return SUMS_IN_ANY_ORDER;
     IrBlock before = ir_slice(&view.body, 0, view.body.count - 1);
-    if (ir_contains(&before, IR_FOR) || !is_maskless_sum(&view.scope, nest.loops[0]))
+    if (ir_contains(&before, IR_FOR) || !is_maskless_sum(&view.scope, nest.loops[0]) ||
+        has_boundary(arena, nest.loops[0]))
         return SUMS_IN_ANY_ORDER;
     return reads_one_array(&view.scope, &view.body) ? SUMS_IN_HALVES : SUMS_IN_LANES;
+}
+
+void plan_fixed_order(Schedule *schedule) {
+    schedule->vector = MIN(MAX(schedule->vector, FEWEST_LANES), PARTIAL_SUMS);
+    schedule->coarsen[0] = PARTIAL_SUMS / schedule->vector;
 }
 
 static bool fix_row(const IrBuilder *builder, IrStmt *loop, void *passed) {
     const PassContext *context = passed;
     if (!is_row_loop(loop))
         return false;
-    int lanes = MIN(MAX(context->schedule->vector, FEWEST_LANES), PARTIAL_SUMS);
-    int copies = PARTIAL_SUMS / lanes;
+    Schedule step = *context->schedule;
+    plan_fixed_order(&step); /* the generic version has had no plan */
+    int lanes = step.vector, copies = step.coarsen[0];
     vectorize_without_masks(builder, loop, (WholeVectors){lanes, copies, copies});
     if (context->target)
         diagnose(context->diagnostics, SEVERITY_REMARK, loop->at,

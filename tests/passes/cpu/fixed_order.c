@@ -4,6 +4,10 @@
 // RUN: %eager HEDDLE_LOG=plan %t 2> %t.log | diff %t.generic - && %check_log
 // RUN: %heddlecc -O3 -march=native %s -o %t.native
 // RUN: %host %t.native > %t.generic && %eager %t.native | diff %t.generic -
+// RUN: %heddle explain %s --device host --set n=3000 | FileCheck %s --check-prefix=PLAN
+// PLAN: schedule {{.*}}widening:1 {{coarsen\(1\) vector\(8|coarsen\(2\) vector\(4|coarsen\(4\) vector\(2}})
+// RUN: env HEDDLE_DISABLE=coarsen %heddle explain %s --device host | FileCheck %s --check-prefix=PAIRS
+// PAIRS: schedule {{.*}}widening:1 coarsen(4) vector(2)
 #include "../../check.h"
 
 #include <math.h>
@@ -33,7 +37,29 @@ static double two_sums(long n) {
     return dot + norm;
 }
 
+/* The last trip of each lies outside the interior. */
+static void check_boundaries(int n) {
+    static int values[N + 1], weights[N];
+    for (int i = 0; i < n; i++)
+        values[i] = weights[i] = i;
+    values[n] = -1;
+    double wrapped = 0, clamped = 0, inner = 0;
+    for (int i = 1; i < n; i++)
+        inner += (double)i * (i - 1);
+#pragma acc parallel loop reduction(+ : wrapped)
+    for (int i = 0; i < n; i++)
+        wrapped += values[(i + 1) % n] * weights[i];
+#pragma acc parallel loop reduction(+ : clamped)
+    for (int i = 0; i < n; i++) {
+        int next = i + 1;
+        clamped += values[next < n - 1 ? next : n - 1] * weights[i];
+    }
+    CHECK(wrapped, inner);
+    CHECK(clamped, inner + (double)(n - 1) * (n - 1));
+}
+
 int main(void) {
+    check_boundaries(N);
     for (int i = 0; i < N; i++)
         a[i] = (float)(b[i] = (i % 5 - 1.7) * (1 << i % 23) / (i + 3));
     for (int n = 0; n <= N; n += n < 40 ? 1 : 370) {

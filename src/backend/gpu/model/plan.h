@@ -42,6 +42,7 @@ typedef struct {
     const Schedule *request;  /* kept wherever it is not open, or dropped with a warning */
     unsigned disabled;        /* OPTIMIZE_* */
     Diagnostics *diagnostics; /* gets the remarks; may be NULL */
+    bool has_fixed_order;     /* on the host; see backend/cpu/fixed_order.c */
 } PlanInput;
 
 Plan plan_kernel(const PlanInput *input);
