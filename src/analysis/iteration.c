@@ -16,18 +16,30 @@ int64_t constant_trips(const IrStmt *loop) {
     return ir_evaluate_trips(loop, &(IrBindings){0}, &trips) ? trips : -1;
 }
 
+/* The type in which to move along the loop, for a result in `type`. An unsigned index may pass
+ * 2^63, and long steps may cover more than that; so their arithmetic must wrap. */
+static IrType distance_type(const IrStmt *loop, IrType type) {
+    enum { LONGEST_SHORT_STEP = 1 << 16 }; /* no run has the trips to go so far by these */
+    const IrExpr *step = loop->operands.items[IR_FOR_STEP];
+    bool is_short = step->op == IR_CONSTANT && step->constant.integer <= LONGEST_SHORT_STEP;
+    IrType index = loop->variable->type;
+    return type == IR_I64 && (index == IR_U64 || (index == IR_I64 && !is_short)) ? IR_U64 : type;
+}
+
 const IrExpr *trip_count(IrScope *scope, const IrStmt *loop, IrType type) {
     const IrExpr *const *bounds = loop->operands.items;
     const IrExpr *low = bounds[loop->loop.downward ? IR_FOR_END : IR_FOR_FIRST];
     const IrExpr *high = bounds[loop->loop.downward ? IR_FOR_FIRST : IR_FOR_END];
+    IrType wide = distance_type(loop, type);
     const IrExpr *span =
-        ir_binary(scope, IR_SUBTRACT, ir_cast(scope, type, high), ir_cast(scope, type, low));
+        ir_binary(scope, IR_SUBTRACT, ir_cast(scope, wide, high), ir_cast(scope, wide, low));
     if (!ir_is_constant(bounds[IR_FOR_STEP], 1)) {
-        const IrExpr *step = ir_cast(scope, type, bounds[IR_FOR_STEP]);
+        const IrExpr *step = ir_cast(scope, wide, bounds[IR_FOR_STEP]);
         span = ir_binary(scope, IR_DIVIDE, ir_binary_with(scope, IR_SUBTRACT, span, 1), step);
         span = ir_binary_with(scope, IR_ADD, span, 1);
     }
-    return ir_select(scope, ir_binary(scope, IR_LESS, low, high), span, ir_integer(scope, type, 0));
+    return ir_select(scope, ir_binary(scope, IR_LESS, low, high), ir_cast(scope, type, span),
+                     ir_integer(scope, type, 0));
 }
 
 const IrExpr *most_trips(IrScope *scope, const IrStmt *loop, int parameter_count) {
@@ -39,10 +51,12 @@ const IrExpr *most_trips(IrScope *scope, const IrStmt *loop, int parameter_count
 
 const IrExpr *advance(IrScope *scope, const IrStmt *loop, const IrExpr *first,
                       const IrExpr *trips) {
-    const IrExpr *step = ir_cast(scope, trips->type, loop->operands.items[IR_FOR_STEP]);
-    return ir_binary(scope, loop->loop.downward ? IR_SUBTRACT : IR_ADD,
-                     ir_cast(scope, trips->type, first),
-                     ir_binary(scope, IR_MULTIPLY, trips, step));
+    IrType wide = distance_type(loop, trips->type);
+    const IrExpr *step = ir_cast(scope, wide, loop->operands.items[IR_FOR_STEP]);
+    const IrExpr *moved =
+        ir_binary(scope, loop->loop.downward ? IR_SUBTRACT : IR_ADD, ir_cast(scope, wide, first),
+                  ir_binary(scope, IR_MULTIPLY, ir_cast(scope, wide, trips), step));
+    return ir_cast(scope, trips->type, moved);
 }
 
 const IrExpr *index_at(IrScope *scope, const IrStmt *loop, const IrExpr *trip) {
@@ -144,9 +158,10 @@ void run_loops_in_order(const IrBlock *block) {
 
 const IrExpr *is_last_iteration(IrScope *scope, const IrStmt *loop) {
     const IrExpr *const *bounds = loop->operands.items;
-    const IrExpr *index = ir_cast(scope, IR_I64, ir_use(scope, loop->variable));
-    const IrExpr *end = ir_cast(scope, IR_I64, bounds[IR_FOR_END]);
+    IrType wide = distance_type(loop, IR_I64);
+    const IrExpr *index = ir_cast(scope, wide, ir_use(scope, loop->variable));
+    const IrExpr *end = ir_cast(scope, wide, bounds[IR_FOR_END]);
     const IrExpr *left = loop->loop.downward ? ir_binary(scope, IR_SUBTRACT, index, end)
                                              : ir_binary(scope, IR_SUBTRACT, end, index);
-    return ir_binary(scope, IR_LESS_EQUAL, left, ir_cast(scope, IR_I64, bounds[IR_FOR_STEP]));
+    return ir_binary(scope, IR_LESS_EQUAL, left, ir_cast(scope, wide, bounds[IR_FOR_STEP]));
 }

@@ -15,7 +15,7 @@ static inline bool counts_up_by_one(const IrStmt *loop) {
 /* -1 unless it is a constant. */
 int64_t constant_trips(const IrStmt *loop);
 
-/* Computed in `type`, which must hold the bounds and their difference. Never negative. */
+/* Computed in `type`, which is I64 or holds the bounds and their difference. Never negative. */
 const IrExpr *trip_count(IrScope *scope, const IrStmt *loop, IrType type);
 
 /* The same up to its furthest_end, as an I64 function of the parameters; or NULL. */

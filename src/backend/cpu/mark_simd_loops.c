@@ -49,8 +49,10 @@ bool suits_simd_pragma(IrScope *scope, const IrStmt *loop) {
     vector_each(reduction, &loop->loop.reductions)
         if (reduction->variable->type > IR_F64)
             return false;
-    return ir_is_parallel_loop(loop) && !loop->loop.keeps_gang_state && !loop->loop.unroll &&
-           is_straight(body) && has_only_plain_statements(scope->arena, body) &&
+    /* For a variable step, GCC counts the trips in the index's type, where they may overflow. */
+    return ir_is_parallel_loop(loop) && loop->operands.items[IR_FOR_STEP]->op == IR_CONSTANT &&
+           !loop->loop.keeps_gang_state && !loop->loop.unroll && is_straight(body) &&
+           has_only_plain_statements(scope->arena, body) &&
            count_accesses(scope, body) <= MOST_SIMD_ACCESSES &&
            ir_all_exprs(scope->arena, body).count <= MOST_SIMD_NODES;
 }
