@@ -107,8 +107,6 @@ static Access *add_access(AccessWalk *walk, const IrExpr *address, IrType type, 
                      .is_certain = walk->is_certain};
     if (row->op == IR_LOAD && (row == base || !row->operands[0]->has_load))
         access.row = row;
-    if (walk->level)
-        walk->level->own_accesses++;
     vector_push(list->arena, &list->accesses, access);
     return &list->accesses.items[list->accesses.count - 1];
 }

@@ -27,7 +27,6 @@ struct LoopLevel {
     IrStmt *loop;
     LoopLevel *outer;       /* NULL for an outermost loop of the code */
     const IrStmt *obstacle; /* the first call or volatile access inside it; or NULL */
-    int own_accesses;       /* those outside its inner loops */
 
     /* From find_subscripts: */
     const IrExpr *index;

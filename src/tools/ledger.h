@@ -7,7 +7,7 @@
 #include "jit/guard.h"
 #include "jit/jit.h"
 
-typedef enum { ROW_KERNEL, ROW_HOST_REGION, ROW_UPLOAD, ROW_DOWNLOAD } RowKind;
+enum { ROW_KERNEL, ROW_HOST_REGION, ROW_UPLOAD, ROW_DOWNLOAD };
 
 /* The model's figures for one kernel, at the size of its first launch. */
 typedef struct {

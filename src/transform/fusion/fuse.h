@@ -46,9 +46,8 @@ typedef struct {
     AccessSet accesses;       /* to all but private memory, with their subscripts */
     const IrVar **parameters; /* by the member's: the group's, or NULL if it does not use that */
     const char *index_names[NEST_MAX_DEPTH];
-    int fast_axis; /* its unit-stride loop */
-    bool has_team; /* a parallel loop stands inside its nest */
-    bool is_interchanged;
+    int fast_axis;       /* its unit-stride loop */
+    bool has_team;       /* a parallel loop stands inside its nest */
     bool is_horizontal;  /* in its run, each has threads of its own */
     IrExprs conditions;  /* under which its nest has the iterations of the original */
     VECTOR(int) lenders; /* the candidates whose parameters those and its bounds may use too */

@@ -40,7 +40,6 @@ static bool interchange(Shaping *state, const int *order) {
         state->indices.values[own->variable->id] = ir_use(state->scope, index);
         state->shaped->index_names[axis] = state->candidate->index_names[order[axis]];
     }
-    state->shaped->is_interchanged = true;
     return true;
 }
 
