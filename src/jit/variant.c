@@ -63,10 +63,9 @@ bool variant_build(Arena *arena, const Guard *guard, const Key *key, const Situa
 
     Diagnostics reasons = {.arena = arena};
     Diagnostics lowering = {arena, .listing = diagnostics ? diagnostics->listing : NULL};
-    PlanInput input = {arena,          &kernel,
-                       &facts,         target,
-                       guard->request, guard->disabled,
-                       &reasons,       .has_fixed_order = context.share.order != SUMS_IN_ANY_ORDER};
+    PlanInput input = {
+        arena, &kernel, &facts, target, guard->request, guard->disabled, .diagnostics = &reasons};
+    input.has_fixed_order = context.share.order != SUMS_IN_ANY_ORDER;
     Plan first = backend->plan(&input);
     *variant = (Variant){backend, facts.fixed, context.unrolled_arrays, .plan = first};
     context.diagnostics = diagnostics ? &lowering : NULL;
