@@ -65,8 +65,7 @@ static void write_stub(const CxxProgram *program, int number, Glue *glue) {
         stub_name(glue->arena, glue->tag, number));
     for (int k = 0; k < region->globals.count; k++)
         text_format(glue->output, ", char *heddle_global_%d", k);
-    text_format(glue->output, ") {\nconst HeddleDirective heddle_directive_%d = *heddle_given;",
-                number);
+    text_format(glue->output, ") {\n#define heddle_directive_%d (*heddle_given)", number);
     glue_launch(glue, &program->front->captures[number], number);
     text_add(glue->output, "\n}\n");
 }

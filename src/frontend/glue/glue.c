@@ -50,22 +50,23 @@ static void write_argument(Glue *glue, GlueTable *table, const Capture *capture)
     if (capture->counts_gangs && !glue->directive->is_openmp)
         value = arena_format(glue->arena, "heddle_directive_%d.enabled ? (%s) : 1", glue->number,
                              value);
-    GlueMember held = {"value.integer", converted(glue, "long", value)};
+    GlueMember held = {"value.integer", .value = converted(glue, "long", value)};
     if (capture->type == IR_POINTER)
-        held = (GlueMember){"value.pointer", converted(glue, "void *", value)};
+        held = (GlueMember){"value.pointer", .value = converted(glue, "void *", value)};
     else if (capture->type == IR_F32 || capture->type == IR_F64)
-        held = (GlueMember){"value.real", converted(glue, "double", value)};
+        held = (GlueMember){"value.real", .value = converted(glue, "double", value)};
     const char *bytes = capture->bytes && glue_is_number(capture->bytes)
                             ? capture->bytes
                             : converted(glue, "unsigned long", capture->bytes);
-    glue_store(glue, table,
-               (GlueMember[]){{"name", string_literal(glue->arena, capture->name)},
-                              {"kind", glue_integer(glue, capture->kind)},
-                              {"flags", glue_integer(glue, capture->flags)},
-                              held,
-                              {"section", converted(glue, "const void *", capture->section)},
-                              {"bytes", bytes},
-                              {0}});
+    glue_store(
+        glue, table,
+        (GlueMember[]){{"name", string_literal(glue->arena, capture->name), .is_constant = true},
+                       {"kind", .value = glue_integer(glue, capture->kind)},
+                       {"flags", .value = glue_integer(glue, capture->flags)},
+                       held,
+                       {"section", .value = converted(glue, "const void *", capture->section)},
+                       {"bytes", .value = bytes},
+                       {0}});
 }
 
 static void write_arguments(Glue *glue, const Captures *captures) {

@@ -73,6 +73,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *value; /* NULL for 0 */
+    bool is_constant;         /* as a number is anyway */
 } GlueMember;
 
 /* For heddle_NAME_N, which has been declared with that many bytes. */

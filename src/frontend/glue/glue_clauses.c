@@ -76,10 +76,10 @@ typedef struct {
 
 static void store_dimension(Glue *glue, const Section *section, DataTables *tables) {
     glue_store(glue, &tables->dimensions,
-               (GlueMember[]){{"first", section->first},
-                              {"length", section->length},
-                              {"stride", section->stride},
-                              {"through_pointer", section->pointer_test},
+               (GlueMember[]){{"first", .value = section->first},
+                              {"length", .value = section->length},
+                              {"stride", .value = section->stride},
+                              {"through_pointer", section->pointer_test, .is_constant = true},
                               {0}});
 }
 
@@ -126,17 +126,19 @@ static void store_data(Glue *glue, const Clause *clause, const ClauseItem *item,
         arena_format(arena, "%s + %d", tables->dimensions.name, tables->dimensions.count - count);
     glue_store(
         glue, &tables->data,
-        (GlueMember[]){{"name", string_literal(arena, item->base)},
-                       {"action", glue_integer(glue, data_action(clause->kind))},
-                       {"flags", item->flags ? arena_format(arena, "%d | %s", flags, item->flags)
-                                             : glue_integer(glue, flags)},
-                       {"start", item->start},
-                       {"bytes", item->bytes},
-                       {"pointer", item->pointer},
-                       {"dimension_count", glue_integer(glue, count)},
-                       {"dimensions", count ? dimensions : NULL},
-                       {"root", item->whole},
-                       {"descriptor_bytes", glue_integer(glue, item->descriptor_bytes)},
+        (GlueMember[]){{"name", string_literal(arena, item->base), .is_constant = true},
+                       {"action", .value = glue_integer(glue, data_action(clause->kind))},
+                       {"flags",
+                        item->flags ? arena_format(arena, "%d | %s", flags, item->flags)
+                                    : glue_integer(glue, flags),
+                        .is_constant = true},
+                       {"start", .value = item->start},
+                       {"bytes", .value = item->bytes},
+                       {"pointer", .value = item->pointer},
+                       {"dimension_count", .value = glue_integer(glue, count)},
+                       {"dimensions", .value = count ? dimensions : NULL},
+                       {"root", .value = item->whole},
+                       {"descriptor_bytes", .value = glue_integer(glue, item->descriptor_bytes)},
                        {0}});
 }
 
@@ -182,6 +184,11 @@ static void evaluate_item(Glue *glue, const Clause *clause, const ClauseItem *wr
     text_add(glue->output, "}");
 }
 
+static bool may_be_disabled(const Directive *directive) {
+    return directive_clause(directive, CLAUSE_IF) || directive_clause(directive, CLAUSE_SELF) ||
+           directive_clause(directive, CLAUSE_DEVICE);
+}
+
 /* Not under a false `if`, which often guards a null pointer in them. */
 static void evaluate_data(Glue *glue) {
     TableSizes sizes = table_sizes(glue->directive);
@@ -198,12 +205,15 @@ static void evaluate_data(Glue *glue) {
                 (item->start ? evaluate_described : evaluate_item)(&storing, clause, item, &tables);
         }
     }
-    glue_line(glue, "if (heddle_directive_%d.enabled | heddle_directive_%d.other_gpu) {",
-              glue->number, glue->number);
+    int number = glue->number;
+    if (may_be_disabled(glue->directive))
+        glue_line(glue, "if (heddle_directive_%d.enabled | heddle_directive_%d.other_gpu)", number,
+                  number);
+    glue_line(glue, "{");
     glue_copy_constants(glue, &tables.data);
     glue_copy_constants(glue, &tables.dimensions);
     text_add(glue->output, text_string(storing.output));
-    glue_line(glue, "heddle_directive_%d.data_count = %d; }", glue->number, sizes.data);
+    glue_line(glue, "heddle_directive_%d.data_count = %d; }", number, sizes.data);
 }
 
 static const char *argument_or(const Clause *clause, const char *otherwise) {

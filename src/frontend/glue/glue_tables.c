@@ -26,7 +26,7 @@ void glue_store(Glue *glue, GlueTable *table, const GlueMember *members) {
     text_add(&table->constants, "{");
     for (; members->name; members++) {
         const char *value = members->value ? members->value : "0";
-        bool is_copied = table->is_copied && (*value == '"' || glue_is_number(value));
+        bool is_copied = table->is_copied && (members->is_constant || glue_is_number(value));
         text_format(&table->constants, "%s, ", is_copied ? value : "0");
         if (!is_copied)
             text_format(&stores, "((volatile %s *)%s)[%d].%s = %s; ", table->type, table->name,
@@ -40,7 +40,7 @@ void glue_store(Glue *glue, GlueTable *table, const GlueMember *members) {
 void glue_copy_constants(Glue *glue, const GlueTable *table) {
     if (table->is_copied)
         glue_line(glue,
-                  "{ static const %s heddle_constants[] = {%s}; "
+                  "{ static const %s heddle_constants[%d] = {%s}; "
                   "heddle_copy_table(%s, heddle_constants, sizeof heddle_constants); }",
-                  table->type, text_string(&table->constants), table->name);
+                  table->type, table->count, text_string(&table->constants), table->name);
 }

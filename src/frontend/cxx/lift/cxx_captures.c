@@ -251,7 +251,7 @@ static Capture pointer_capture(CxxLifter *lifter, const CxxObject *object, const
         capture.flags = HEDDLE_IF_PRESENT;
     if (mention.is_whole && mention.item->sections.count &&
         strcmp(mention.item->sections.items[0].first ? mention.item->sections.items[0].first : "",
-               "(long)(0)") == 0)
+               "0") == 0)
         capture.section = value;
     else if (own.kind == DEBUG_POINTER && target.kind == DEBUG_RECORD &&
              reaches_one_struct(lifter, object, target.bytes))

@@ -10,7 +10,8 @@ static const char *type_test(Arena *arena, const char *test, const char *express
 }
 
 static const char *first_of(Arena *arena, const Section *section) {
-    return arena_format(arena, "(long)(%s)", section->first ? section->first : "0");
+    const char *first = section->first ? section->first : "0";
+    return strcmp(first, "0") == 0 ? first : arena_format(arena, "(long)(%s)", first);
 }
 
 /* A missing length is the rest of an array. */
@@ -153,9 +154,10 @@ static const char *section_start(Arena *arena, const ClauseItem *item) {
         arena, arena_format(arena, "(%s)[%s]", item->base, first_of(arena, item->sections.items)));
 }
 
-void cxx_prepare_captures(Glue *glue, CxxSpan statement) {
+const char *cxx_prepare_captures(Glue *glue, CxxSpan statement) {
     Arena *arena = glue->arena;
     const Clause *gangs = directive_clause(glue->directive, CLAUSE_NUM_GANGS);
+    bool has_values = gangs || directive_clause(glue->directive, CLAUSE_FIRSTPRIVATE);
     Text values = {.arena = arena}, names = values;
     for (int k = 0; k < CXX_GANG_COUNTS; k++)
         text_format(&values, "(long)(%s), ",
@@ -179,8 +181,11 @@ void cxx_prepare_captures(Glue *glue, CxxSpan statement) {
                         item->root);
         }
     }
-    glue_line(glue, "const long heddle_values_%d[] = {%s}; { %s", glue->number,
-              text_string(&values), text_string(&names));
+    if (has_values)
+        glue_line(glue, "const long heddle_values_%d[] = {%s};", glue->number,
+                  text_string(&values));
+    glue_line(glue, "{ %s", text_string(&names));
+    return has_values ? arena_format(arena, "heddle_values_%d", glue->number) : "nullptr";
 }
 
 static void declare_private(Glue *glue, const ClauseItem *item, bool has_original) {

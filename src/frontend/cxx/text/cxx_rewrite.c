@@ -58,7 +58,7 @@ static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     site->request = walk->request;
     walk->request = NULL;
     glue_open(glue, "");
-    cxx_prepare_captures(glue, statement);
+    const char *values = cxx_prepare_captures(glue, statement);
     glue_line(glue, "auto heddle_body_%d = [&]() -> %s {", number, result);
     cxx_declare_privates(glue, CLAUSE_FIRSTPRIVATE, "");
     if (site->directive->has_loop) {
@@ -72,8 +72,8 @@ static void write_compute(CxxWalk *walk, Glue *glue, CxxSpan statement) {
     }
     glue_line(glue,
               "return %s(0, 0); }; ::heddle_mark_region(%d, &heddle_directive_%d, &heddle_body_%d, "
-              "(void (*)())::heddle_cxx::run<decltype(heddle_body_%d)>, heddle_values_%d); }}",
-              result, number, number, number, number, number);
+              "(void (*)())::heddle_cxx::run<decltype(heddle_body_%d)>, %s); }}",
+              result, number, number, number, number, values);
     walk->construct = NULL;
 }
 

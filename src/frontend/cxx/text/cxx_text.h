@@ -39,9 +39,9 @@ void cxx_copy_reduced_sections(Arena *arena, const CxxSite *site);
 /* Before glue_open: says how host code finds each variable of a data clause. */
 void cxx_describe_items(Glue *glue, Directive *directive);
 
-/* Before a construct's lambda. Declares heddle_values_N, and makes what the construct reduces or
- * has firstprivate a local name, so that the lambda captures it. */
-void cxx_prepare_captures(Glue *glue, CxxSpan statement);
+/* Before a construct's lambda. Makes what the construct reduces or has firstprivate a local name,
+ * so that the lambda captures it. Gives the text for its mark's `values`. */
+const char *cxx_prepare_captures(Glue *glue, CxxSpan statement);
 
 /* Declares private copies under the same names, except for those in `steps`. */
 void cxx_declare_privates(Glue *glue, ClauseKind kind, const char *steps);
