@@ -56,6 +56,8 @@ static void start_emitter(CxxJob *job) {
     Words command = clang_command(job);
     if (!word_matches(last_flag(job, "-O*"), "-O2 -O3 -O4 -Os -Oz -Ofast"))
         words_add(arena, &command, "-O2");
+    /* It would name the unit of debugging information after its standard input. */
+    words_add(arena, &command, "-Xclang", "-main-file-name", "-Xclang", job->front.file);
     words_add(arena, &command, "-Xclang", "-disable-llvm-passes", "-g", "-fstandalone-debug",
               "-fno-discard-value-names", "-fno-lto", "-fno-sanitize=undefined",
               "-Wno-gnu-line-marker", "-Wno-unused-lambda-capture", "-Wno-misleading-indentation",

@@ -2,6 +2,7 @@
 // RUN: %heddlecc -c "%S/Inputs/library.c" -o "%t.c.o"
 // RUN: %heddlecxx -g -MD -MF "%t.d" -c "%S/Inputs/library.cpp" -o "%t.o"
 // RUN: grep library.cpp "%t.d"
+// RUN: readelf --debug-dump=info "%t.o" | grep 'AT_name.*/library.cpp$'
 // RUN: %build/libexec/heddle/nvc/nvc++ -acc -Minfo=accel --c++17 --restrict -Wall -Werror "%s" "%t.o" "%t.c.o" -o "%t" 2>&1 | FileCheck "%s"
 // RUN: %host "%t"
 // RUN: %emulated "%t"
