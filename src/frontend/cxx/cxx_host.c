@@ -8,6 +8,9 @@
 #include <pthread.h>
 #include <string.h>
 
+/* LLVM recurses through debug information, and under `ulimit -s unlimited` a thread gets 2 MB. */
+enum { READER_STACK_BYTES = 64 << 20 };
+
 typedef struct CxxHost {
     const Text *bitcode;
     bool keeps_debug_info;
@@ -28,7 +31,11 @@ static void *read_module(void *argument) {
 void open_host_half(CxxFront *front, const Text *bitcode) {
     CxxHost *host = front->host = arena_new(front->arena, CxxHost);
     *host = (CxxHost){bitcode, front->keeps_debug_info, .context = LLVMContextCreate()};
-    host->is_reading = pthread_create(&host->reader, NULL, read_module, host) == 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, READER_STACK_BYTES);
+    host->is_reading = pthread_create(&host->reader, &attributes, read_module, host) == 0;
+    pthread_attr_destroy(&attributes);
     if (!host->is_reading)
         read_module(host);
 }
