@@ -28,6 +28,8 @@ typedef struct {
     int open_launches, stalls;
 } MirrorClock;
 
+typedef struct Trace Trace;
+
 typedef struct {
     int number;
     pthread_mutex_t opening;        /* held to open, to close, and to bring `declare` data over */
@@ -35,6 +37,7 @@ typedef struct {
     atomic_int declared;            /* the last `declare` directive that has taken effect here */
     atomic_int seat_count;          /* of the living threads that have used it */
     atomic_bool has_held_launches;  /* of its one thread; see launch_queue.c */
+    _Atomic(Trace *) left_trace;    /* those, while that thread runs the program's code */
     _Atomic uint64_t given_streams; /* whose handles the program has */
 
     pthread_mutex_t lock; /* for all that follows; never held across a call to the device */

@@ -4,9 +4,9 @@
 #include "base/setting.h"
 #include "openacc.h"
 #include "runtime/data/mapping.h"
+#include "runtime/launch/launch.h"
 #include "runtime/per_thread.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -117,17 +117,16 @@ APART static Seat *take_seat(HeddleSite site, Gpu *gpu) {
     if (!device)
         device = gpu_open(site, gpu);
     Seat **seat = &seats.by_gpu[gpu->number];
-    if (!*seat) {
-        pthread_once(&once, set_up);
-        *seat = allocate(sizeof **seat);
-        (*seat)->gpu = gpu;
-        pthread_setspecific(thread_exit, *seat);
-        /* What the GPU's first thread holds back may have to come before this one's work. */
-        for (gpu->seat_count++; gpu->has_held_launches && !program_is_stopping();)
-            sched_yield();
-    }
-    if ((*seat)->serial != device_serial(device))
+    if (*seat) {
         **seat = (Seat){gpu, device_serial(device), .unwritten = (*seat)->unwritten};
+        return *seat;
+    }
+    pthread_once(&once, set_up);
+    *seat = allocate(sizeof **seat);
+    **seat = (Seat){gpu, .serial = device_serial(device)};
+    pthread_setspecific(thread_exit, *seat);
+    gpu->seat_count++;
+    queue_clear_others(gpu); /* they may have to come before this thread's work */
     return *seat;
 }
 

@@ -43,7 +43,8 @@ bool work_goes_on(void);
 /* Under NV_ACC_SYNCHRONOUS. */
 bool work_ignores_async(void);
 
-/* For work_begin_at. */
+/* For work_begin_at. A thread's first call may launch what another has held, so it must hold none
+ * of the GPU's locks. */
 Seat *work_seat(HeddleSite site, Gpu *gpu);
 int work_stream(HeddleSite site, int async);
 

@@ -163,8 +163,9 @@ void acc_init_device(int number, acc_device_t type) {
 }
 
 static void shut_down(HeddleSite site, Gpu *gpu) {
-    if (!gpu)
+    if (!gpu || !gpu->device)
         return;
+    work_seat(site, gpu);
     HOLD(&gpu->opening);
     if (gpu->device) {
         Work work = work_begin(site, gpu, acc_async_sync);

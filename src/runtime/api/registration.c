@@ -102,7 +102,7 @@ static void apply_declaration(Gpu *gpu, const HeddleDirective *directive) {
 }
 
 APART static void apply_declarations(HeddleSite site, Gpu *gpu) {
-    gpu_open(site, gpu);
+    work_seat(site, gpu);
     HOLD(&gpu->opening);
     pthread_mutex_lock(&lock);
     for (const Declaration *each = declarations; each; each = each->next)

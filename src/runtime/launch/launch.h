@@ -96,6 +96,12 @@ bool scope_only_counts(const Scope *scope);
 void trace_add(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call);
 void trace_launch(void);
 
+/* A thread that has let its trace go adds nothing until it takes it back, or another has finished
+ * it: launched it and freed it. */
+Trace *trace_let_go(void);
+void trace_take_back(Trace *trace);
+void trace_finish(Trace *trace);
+
 /* ---- launch_queue.c; `resume` is the return address of the program's call of libheddle ---- */
 
 /* Takes a call that no unit holds, if it follows held ones or another may follow it at once. */
@@ -110,6 +116,9 @@ bool queue_foresees_launch(const Gpu *gpu, const JitRegion *region, HeddleSite s
 
 /* Before the program goes on outside any unit: launches what cannot stay held. */
 void queue_resume(const void *resume);
+
+/* Returns once no other thread's launches are held on the GPU. */
+void queue_clear_others(Gpu *gpu);
 
 bool queue_is_holding(void);
 void queue_flush(void);

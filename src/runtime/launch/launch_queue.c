@@ -3,7 +3,8 @@
  * tell:
  *   1. The program's next directive comes at once (foresight.h).
  *   2. Each launch needs nothing more of the host (lasting_calls.c).
- *   3. No other thread uses the GPU. The first that does waits for the trace.
+ *   3. No other thread uses the GPU. The first that does launches the trace, since its own thread
+ *      may never come back: a signal handler can jump away.
  * Any directive that does something else launches the trace first. */
 #include "runtime/launch/launch.h"
 
@@ -13,6 +14,8 @@
 #include "runtime/per_thread.h"
 #include "schedule/schedule.h"
 
+#include <sched.h>
+
 /* More directives without a launch may be a loop of the host's. */
 enum { MOST_PASSED = 16 };
 
@@ -21,7 +24,8 @@ typedef struct {
     HeddleSite site; /* of its last call */
     bool is_lasting; /* all of its calls are */
     bool has_async;  /* which a synchronous launch waits for, and the host may count on that */
-    bool has_left;   /* it has outlasted a call, so other threads must wait for it */
+    bool has_left;   /* it has outlasted a call, so other threads' work must come after it */
+    bool is_let_go;  /* it is the GPU's `left_trace`, unless another thread has taken that */
     int passed;      /* directives, since its last call */
 } LaunchQueue;
 
@@ -31,12 +35,39 @@ bool queue_is_holding(void) {
     return own_launch_queue()->gpu;
 }
 
-APART static void launch_held(void) {
-    LaunchQueue ended = launch_queue;
-    if (!ended.gpu || program_is_stopping())
+void queue_clear_others(Gpu *gpu) {
+    while (gpu->has_held_launches && !program_is_stopping()) {
+        Trace *trace = atomic_exchange(&gpu->left_trace, NULL);
+        if (trace) {
+            trace_finish(trace);
+            gpu->has_held_launches = false;
+        } else {
+            sched_yield();
+        }
+    }
+}
+
+static void take_back(LaunchQueue *queue) {
+    if (!queue->is_let_go)
         return;
+    queue->is_let_go = false;
+    Trace *trace = atomic_exchange(&queue->gpu->left_trace, NULL);
+    if (trace) {
+        trace_take_back(trace);
+    } else {
+        queue->has_left = false;
+        queue_clear_others(queue->gpu);
+    }
+}
+
+APART static void launch_held(void) {
+    LaunchQueue *queue = own_launch_queue();
+    if (program_is_stopping())
+        return;
+    take_back(queue);
+    LaunchQueue ended = *queue;
     trace_launch();
-    launch_queue = (LaunchQueue){0};
+    *queue = (LaunchQueue){0};
     if (ended.has_left)
         ended.gpu->has_held_launches = false;
 }
@@ -78,14 +109,19 @@ bool queue_foresees_launch(const Gpu *gpu, const JitRegion *region, HeddleSite s
 static void leave_held(LaunchQueue *queue) {
     bool was_free = queue->has_left || !atomic_exchange(&queue->gpu->has_held_launches, true);
     queue->has_left = was_free;
-    if (!was_free || !has_gpu_alone(queue->gpu, queue->site))
+    if (!was_free || !has_gpu_alone(queue->gpu, queue->site)) {
         queue_flush();
+    } else if (!queue->is_let_go) {
+        queue->is_let_go = true;
+        atomic_store_explicit(&queue->gpu->left_trace, trace_let_go(), memory_order_release);
+    }
 }
 
 /* With `only_lasting`, false if it is not. */
 static bool add_call(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call, bool may_last,
                      bool only_lasting) {
     LaunchQueue *queue = &launch_queue;
+    take_back(queue);
     if (queue->has_left && gpu->seat_count > 1)
         queue_flush();
     HeddleArgument arguments[call->argument_count + 1];

@@ -12,7 +12,7 @@
 
 enum { LONGEST_TRACE = 32 };
 
-typedef struct {
+struct Trace {
     JitRegion *regions[LONGEST_TRACE + 1]; /* the one after `count` is coming */
     HeddleRegionCall calls[LONGEST_TRACE + 1];
     CallRoom rooms[LONGEST_TRACE + 1];
@@ -20,21 +20,24 @@ typedef struct {
     bool repeats; /* the calls stand for `laps` of them, and then the first `begun` */
     int laps, begun;
     UnitLaunch launch;
-} Trace;
+};
 
 static _Thread_local Trace *thread_trace;
 static pthread_key_t thread_exit;
 
-static void free_trace(void *unused) {
+static void free_trace(Trace *trace) {
+    for (int k = 0; trace && k <= LONGEST_TRACE; k++)
+        free(trace->rooms[k].bytes);
+    free(trace);
+}
+
+static void free_own_trace(void *unused) {
     (void)unused;
-    for (int k = 0; k <= LONGEST_TRACE; k++)
-        free(thread_trace->rooms[k].bytes);
-    free(thread_trace);
-    thread_trace = NULL;
+    free_trace(trace_let_go());
 }
 
 static void watch_thread_exits(void) {
-    pthread_key_create(&thread_exit, free_trace);
+    pthread_key_create(&thread_exit, free_own_trace);
 }
 
 static Trace *own_trace(void) {
@@ -125,6 +128,8 @@ void trace_add(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call) {
     trace->launch.gpu = gpu;
     trace->regions[coming] = region;
     copy_call(&trace->calls[coming], &trace->rooms[coming], call);
+    if (call->directive.queue == acc_async_noval) /* another thread has another default */
+        trace->calls[coming].directive.queue = default_async();
     if (trace->repeats) {
         if (continues_lap(trace))
             return;
@@ -139,8 +144,7 @@ void trace_add(Gpu *gpu, JitRegion *region, const HeddleRegionCall *call) {
         trace->count++;
 }
 
-void trace_launch(void) {
-    Trace *trace = thread_trace;
+static void launch_whole(Trace *trace) {
     if (!trace || !trace->count)
         return;
     if (trace->repeats)
@@ -148,4 +152,23 @@ void trace_launch(void) {
     launch_first(trace, trace->count, 1);
     trace->count = 0;
     launch_settle(&trace->launch);
+}
+
+void trace_launch(void) {
+    launch_whole(thread_trace);
+}
+
+Trace *trace_let_go(void) {
+    Trace *trace = thread_trace;
+    thread_trace = NULL;
+    return trace;
+}
+
+void trace_take_back(Trace *trace) {
+    thread_trace = trace;
+}
+
+void trace_finish(Trace *trace) {
+    launch_whole(trace);
+    free_trace(trace);
 }
