@@ -318,9 +318,10 @@ enum { IR_CONSTRUCT_COUNT = IR_FUNCTION + 1 };
 /* How much of the host compiler's time a function is worth. */
 typedef enum {
     IR_FULL_EFFORT,
-    IR_LOOP_EFFORT,   /* it is one nest of loops around straight code */
-    IR_LITTLE_EFFORT, /* it seldom runs, or is huge */
-    IR_LEAST_EFFORT,  /* it only starts kernels, or adds up their results */
+    IR_LOOP_EFFORT,     /* it is one nest of loops around straight code */
+    IR_LITTLE_EFFORT,   /* it seldom runs, or is huge */
+    IR_UNTRACED_EFFORT, /* as little, and with no points-to analysis */
+    IR_LEAST_EFFORT,    /* it only starts kernels, or adds up their results */
     IR_EFFORT_COUNT
 } IrEffort;
 

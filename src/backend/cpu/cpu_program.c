@@ -94,14 +94,12 @@ static const IrExpr *fill_values(const IrBuilder *builder, const HostModule *mod
 
 /* ---- Kernels ---- */
 
-static const char *wave_obstacle_in_code(Arena *arena, const PreparedRegion *prepared,
-                                         const HostKernelRecord *record) {
+static const char *wave_obstacle_in_code(const HostRegion *region, const HostKernelRecord *record) {
     if (record->flags & HEDDLE_KERNEL_IS_UNEVEN)
         return "its iterations are uneven, and are balanced instead";
     if (!(record->flags & HEDDLE_KERNEL_MAY_SPLIT) || !record->generic.has_slowest_index)
         return "it is not just one nest of independent loops";
-    return depends_on_its_kernels(arena, prepared) ? "its region keeps scalars between kernels"
-                                                   : NULL;
+    return region->keeps_scalars ? "its region keeps scalars between kernels" : NULL;
 }
 
 static void add_kernel(HostModule *module, const HostRegion *region, int region_number, int number,
@@ -123,7 +121,7 @@ static void add_kernel(HostModule *module, const HostRegion *region, int region_
     record.generic = make_generic_version(prepared, kernel, &region->request, name, diagnostics);
     if (may_split_finely(kernel))
         record.flags = HEDDLE_KERNEL_MAY_SPLIT | (is_uneven(kernel) ? HEDDLE_KERNEL_IS_UNEVEN : 0);
-    record.wave_obstacle = wave_obstacle_in_code(arena, prepared, &record);
+    record.wave_obstacle = wave_obstacle_in_code(region, &record);
     record.flags |= record.wave_obstacle ? 0 : HEDDLE_KERNEL_MAY_WAIT;
     if (is_cold)
         record.generic.gang->effort = IR_LITTLE_EFFORT;
@@ -263,6 +261,7 @@ static void add_region(HostModule *module, HostRegion *region, int number, bool 
     *scope = prepared->program.scope;
     const IrExpr *arguments = host_parameter(function, "arguments", IR_POINTER);
     region->first_kernel = module->kernels.count;
+    region->keeps_scalars = depends_on_its_kernels(arena, prepared);
     LaunchPath path =
         predict_launches(arena, &prepared->program.body, prepared->kernels.count, &(IrBindings){0});
     for (int k = 0; k < prepared->kernels.count; k++)

@@ -34,7 +34,8 @@ typedef struct {
     PreparedRegion prepared;
     Schedule request;
     Aliasing *aliasing;
-    int first_kernel; /* among the module's */
+    int first_kernel;   /* among the module's */
+    bool keeps_scalars; /* between its kernels */
 } HostRegion;
 
 typedef struct {

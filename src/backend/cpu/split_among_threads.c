@@ -68,6 +68,7 @@ typedef struct {
     Nest nest;
     IrLoop of_nest;
     const IrExpr *counts[NEST_MAX_DEPTH];
+    bool by_single_rows; /* only variants tile or jam rows, and one loop less compiles sooner */
 } NestSplitting;
 
 static void make_block_loop(IrStmt *loop, IrLoop of_nest, unsigned levels) {
@@ -94,6 +95,26 @@ static void pass_rows(IrBuilder builder, const NestSplitting *state, const IrVar
     }
 }
 
+/* Puts the row loop into a loop of all the whole rows that may follow, and gives their number. */
+static const IrExpr *add_loop_of_rows(const IrBuilder *block, const NestSplitting *state,
+                                      IrStmt *row_loop, const IrExpr *row, const IrExpr *width,
+                                      const IrExpr *left) {
+    IrScope *scope = block->scope;
+    int inner = state->nest.depth - 1;
+    const IrExpr *length = state->counts[inner];
+    const IrExpr *whole_rows =
+        ir_binary(scope, IR_MIN, ir_binary(scope, IR_DIVIDE, left, length),
+                  ir_binary(scope, IR_SUBTRACT, state->counts[inner - 1], row));
+    block->block->count--;
+    const IrExpr *rows = ir_hold(block, ir_select(scope, ir_binary(scope, IR_EQUAL, width, length),
+                                                  whole_rows, ir_integer(scope, IR_I64, 1)));
+    IrStmt *of_rows = add_part_of_loop(block, state->nest.loops[inner - 1], row,
+                                       ir_binary(scope, IR_ADD, row, rows));
+    make_block_loop(of_rows, state->of_nest, IR_GANG);
+    vector_push(scope->arena, &of_rows->body, row_loop);
+    return rows;
+}
+
 static void run_blocks(const NestSplitting *state, const IrBuilder *builder, const IrExpr *low,
                        const IrExpr *high) {
     IrScope *scope = builder->scope;
@@ -108,27 +129,20 @@ static void run_blocks(const NestSplitting *state, const IrBuilder *builder, con
         low = ir_binary(scope, IR_DIVIDE, low, state->counts[k]);
     }
     IrBuilder block = ir_into(builder, &ir_add(builder, IR_REPEAT, NULL, NULL, NULL, NULL)->body);
-    for (int k = 0; k < inner - 1; k++)
+    for (int k = 0; k < inner - !state->by_single_rows; k++)
         ir_assign(&block, nest->loops[k]->variable,
                   index_at(scope, nest->loops[k], ir_use(scope, trips[k])));
     const IrExpr *left = ir_use(scope, remaining), *length = state->counts[inner];
     const IrExpr *from = ir_use(scope, trips[inner]), *row = ir_use(scope, trips[inner - 1]);
     const IrExpr *width = ir_hold(
         &block, ir_binary(scope, IR_MIN, left, ir_binary(scope, IR_SUBTRACT, length, from)));
-    const IrExpr *whole_rows =
-        ir_binary(scope, IR_MIN, ir_binary(scope, IR_DIVIDE, left, length),
-                  ir_binary(scope, IR_SUBTRACT, state->counts[inner - 1], row));
-    const IrExpr *rows = ir_hold(&block, ir_select(scope, ir_binary(scope, IR_EQUAL, width, length),
-                                                   whole_rows, ir_integer(scope, IR_I64, 1)));
     IrStmt *row_loop =
         add_part_of_loop(&block, nest->loops[inner], from, ir_binary(scope, IR_ADD, from, width));
-    block.block->count--;
-    IrStmt *of_rows =
-        add_part_of_loop(&block, nest->loops[inner - 1], row, ir_binary(scope, IR_ADD, row, rows));
-    make_block_loop(of_rows, state->of_nest, IR_GANG);
     make_block_loop(row_loop, state->of_nest, IR_GANG | IR_VECTOR);
-    vector_push(scope->arena, &of_rows->body, row_loop);
     row_loop->body = *nest->body;
+    const IrExpr *rows = state->by_single_rows
+                             ? ir_integer(scope, IR_I64, 1)
+                             : add_loop_of_rows(&block, state, row_loop, row, width, left);
 
     ir_assign(&block, remaining,
               ir_binary(scope, IR_SUBTRACT, left, ir_binary(scope, IR_MULTIPLY, rows, width)));
@@ -161,7 +175,7 @@ static void split_nest(PassContext *context, const IrBuilder *builder, IrStmt *l
     IrBlock code = ir_slice(builder->block, 0, builder->block->count);
     vector_push(scope->arena, &code, loop);
     NestSplitting state = {in_memory_order(*scope, &code, share->outermost, context->schedule),
-                           .of_nest = loop->loop};
+                           .of_nest = loop->loop, .by_single_rows = !context->target};
     Nest written = nest_at(loop, true);
     hold_bounds(builder, &written);
     make_inner_loops_plain(scope->arena, written.body);

@@ -5,7 +5,11 @@
 
 #include "ir/walk.h"
 
-enum { MOST_OPTIMIZED_STATEMENTS = 3000, MOST_OPTIMIZED_BRANCHES = 500 };
+enum {
+    MOST_OPTIMIZED_STATEMENTS = 3000,
+    MOST_OPTIMIZED_BRANCHES = 500,
+    MOST_TRACED_INTEGERS = 1000
+};
 
 static const char cuda_support[] = {
 #include "cuda_support.inc"
@@ -36,6 +40,7 @@ static const Language host_c = {
     .own_function = "static ",
     .efforts = {[IR_LOOP_EFFORT] = "HD_LOOP_EFFORT ",
                 [IR_LITTLE_EFFORT] = "HD_LITTLE_EFFORT ",
+                [IR_UNTRACED_EFFORT] = "HD_UNTRACED_EFFORT ",
                 [IR_LEAST_EFFORT] = "HD_LEAST_EFFORT "},
     .has_complex = true,
     .folds_to_minus_zero = true,
@@ -99,13 +104,20 @@ static void put_body(Emitter *printer, const IrFunction *function) {
         put_line(printer, "return %e;", ir_integer(&printer->scope, function->result, 0));
 }
 
-/* At -O2, GCC's time grows with the square of a function's size. */
-static bool is_huge(Arena *arena, const IrFunction *function) {
+/* At -O2, GCC's time grows with the square of a function's size; and at any level with that of its
+ * integers, each of which it traces as if it held a pointer. */
+static IrEffort most_effort(Arena *arena, const IrFunction *function) {
     IrBlock all = ir_all_statements(arena, &function->body);
-    int branches = 0;
-    vector_each(statement, &all)
+    int branches = 0, integers = 0;
+    vector_each(statement, &all) {
         branches += (*statement)->kind == IR_IF;
-    return all.count > MOST_OPTIMIZED_STATEMENTS || branches > MOST_OPTIMIZED_BRANCHES;
+        integers += (*statement)->kind == IR_ASSIGN && ir_is_integer((*statement)->variable->type);
+    }
+    if (integers > MOST_TRACED_INTEGERS)
+        return IR_UNTRACED_EFFORT;
+    return all.count > MOST_OPTIMIZED_STATEMENTS || branches > MOST_OPTIMIZED_BRANCHES
+               ? IR_LITTLE_EFFORT
+               : IR_FULL_EFFORT;
 }
 
 /* No compiler may inline what was left apart for its size. */
@@ -114,8 +126,10 @@ static const char *attributes_of(Emitter *printer, const IrFunction *function, b
         return "";
     const char *const *efforts = printer->language->efforts;
     IrEffort effort = function->effort;
-    if (effort < IR_LITTLE_EFFORT && efforts[IR_LITTLE_EFFORT] && is_huge(printer->arena, function))
-        effort = IR_LITTLE_EFFORT;
+    if (efforts[IR_LITTLE_EFFORT]) {
+        IrEffort most = most_effort(printer->arena, function);
+        effort = most > effort ? most : effort;
+    }
     if (efforts[effort])
         return efforts[effort];
     return is_callee ? "__attribute__((noinline)) " : "";

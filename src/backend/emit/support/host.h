@@ -167,6 +167,7 @@ static void hd_check_calls_once(hd_ptr module) {
 #define HD_OPTIMIZE(...) __attribute__((optimize(__VA_ARGS__, "fp-contract=off", "no-math-errno")))
 #define HD_LEAST_EFFORT HD_OPTIMIZE("Og") /* -O0 would slow a tiny launch by a twentieth */
 #define HD_LITTLE_EFFORT __attribute__((noinline)) HD_OPTIMIZE("O1")
+#define HD_UNTRACED_EFFORT __attribute__((noinline)) HD_OPTIMIZE("O1", "no-tree-pta")
 
 /* Without the first of these, GCC leaves the upper halves of AVX's registers in use. */
 #ifdef __AVX__
@@ -184,7 +185,8 @@ static void hd_check_calls_once(hd_ptr module) {
     HD_OPTIMIZE("O1", "tree-vectorize", "tree-loop-distribute-patterns", "align-loops",            \
                 "align-jumps", "align-functions", HD_TIDY_CODE, "no-thread-jumps", "no-tree-sink", \
                 "no-tree-slsr", "no-tree-sra", "no-tree-bit-ccp", "no-tree-dse",                   \
-                "no-tree-copy-prop", "no-shrink-wrap", "no-ipa-modref", "no-ipa-pure-const")
+                "no-tree-copy-prop", "no-tree-loop-ivcanon", "no-shrink-wrap", "no-ipa-modref",    \
+                "no-ipa-pure-const")
 #endif
 
 /* Each kernel finds its share with these, which are quicker to compile than common.h's. */
