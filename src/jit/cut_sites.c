@@ -4,6 +4,8 @@
 #include "analysis/liveness.h"
 #include "transform/fission/fission.h"
 
+enum { MOST_GATES = 32 }; /* nested conditions, each of whose arms is weighed anew */
+
 typedef struct {
     const IrBlock *body;
     int next;   /* the statement that the sweep comes to next */
@@ -132,7 +134,8 @@ CutSites list_cut_sites(Arena *arena, const IrKernel *kernel) {
         add_site(arena, &sites, (CutSite){.may_be_rare = true});
     int total = weight_of(arena, body), depth = 0;
     bool works_before = false; /* under the first condition */
-    for (const IrBlock *arm; (arm = main_arm(arena, inner, total)); inner = arm) {
+    for (const IrBlock *arm; depth < MOST_GATES && (arm = main_arm(arena, inner, total));
+         inner = arm) {
         IrBlock before = ir_slice(inner, 0, count_before_end(inner) - 1);
         works_before |= depth++ && is_work(arena, &before);
     }

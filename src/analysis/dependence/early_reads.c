@@ -27,7 +27,9 @@ const IrExpr *early_reads_survive(IrScope *scope, const IrBlock *code,
                                   const AliasAssumptions *assumed) {
     Arena *arena = arena_create();
     IrBlock before = ir_slice(code, 0, code->count - 1);
-    Pointers pointers = pointers_trace(scope, code);
+    IrScope scratch = *scope;
+    scratch.arena = arena;
+    Pointers pointers = pointers_trace(&scratch, code);
     AccessList reads = list_accesses(scope, arena, &pointers, &before), loop = {.scope = scope};
     Proof proof = proof_start(&loop, arena);
     vector_each(read, &reads.accesses) {

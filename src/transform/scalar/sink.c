@@ -7,6 +7,7 @@
 
 #include "analysis/effects.h"
 #include "analysis/iteration.h"
+#include "base/scoped.h"
 #include "ir/walk.h"
 
 /* Whether the value is the same wherever in the loop or after it it is computed, given the index.
@@ -51,7 +52,9 @@ static bool sink_from(const IrBuilder *after, IrStmt *loop, VarSet candidates) {
     if (!can_sink)
         return false;
     const IrExpr *trips = trip_count(scope, loop, IR_I64);
-    IrRenaming last = ir_new_renaming(scope, scope->variable_count);
+    SCRATCH_ARENA(scratch);
+    IrRenaming last = ir_new_renaming(&(IrScope){.arena = scratch}, loop->variable->id + 1);
+    last.scope = scope;
     last.values[loop->variable->id] =
         index_at(scope, loop, ir_binary_with(scope, IR_SUBTRACT, trips, 1));
     IrBlock all = ir_all_statements(scope->arena, &loop->body), kept = {0};

@@ -21,8 +21,11 @@ static Stmt *new_simple(Reader *reader, StmtKind kind, CXCursor cursor) {
     return statement;
 }
 
+/* Clang would find its end by walking down all that is nested in it. */
 static Stmt *new_around(Reader *reader, StmtKind kind, CXCursor cursor, CXCursor body) {
-    Stmt *statement = new_statement(reader, kind, cursor);
+    Stmt *statement = arena_new(reader->arena, Stmt);
+    statement->kind = kind;
+    statement->start = source_offset(clang_getCursorLocation(cursor));
     statement->body = read_statement(reader, body);
     statement->end = statement->body->end;
     return statement;

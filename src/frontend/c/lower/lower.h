@@ -21,6 +21,7 @@ typedef struct {
     Table tables;                   /* by symbol: the IR_STRING with a const object's bytes */
     Symbols global_symbols;         /* one for each global of the module */
     Symbols definitions;            /* of all functions */
+    Table sections;                 /* that their clauses give, by array; see origins.c */
     Symbols unlowered;              /* functions that are called, but not lowered yet */
     VECTOR(Marker *) open_declares; /* the `declare target` blocks around what is being read */
 } Front;

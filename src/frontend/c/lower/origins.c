@@ -2,7 +2,6 @@
  * `--set n=100` also settles `int size = n * n`, and the length of `a[0:size]`. */
 #include "frontend/c/lower/region_parts.h"
 
-#include <limits.h>
 #include <string.h>
 
 typedef struct {
@@ -74,44 +73,72 @@ static void add_origin(Body *region, IrBlock *origins, Traceable traced) {
 
 /* ---- Lengths of arrays ---- */
 
-typedef struct {
-    const Symbol *array;
-    unsigned before;
-    const Item *found;
-} SectionSearch;
+static bool gives_section(const Item *item) {
+    ClauseKind kind = item->clause->kind;
+    return item->length && (is_data_clause(kind) || kind == CLAUSE_FIRSTPRIVATE);
+}
 
-static bool note_section(void *context, const Stmt *statement) {
-    SectionSearch *search = context;
-    if (statement->kind != STMT_DIRECTIVE || statement->start > search->before)
-        return true;
-    /* A construct's mapping ends with it. */
-    if (statement->body && statement->end <= search->before)
+typedef struct {
+    const Symbol *function;
+    const Stmt *directive;
+    const Item *item;
+} GivenSection;
+
+typedef VECTOR(GivenSection) GivenSections;
+
+typedef struct {
+    Table *by_array;
+    const Symbol *function;
+} SectionListing;
+
+static bool list_sections(void *context, const Stmt *statement) {
+    const SectionListing *listing = context;
+    if (statement->kind != STMT_DIRECTIVE)
         return true;
     vector_each(item, &statement->marker->items) {
-        ClauseKind kind = item->clause->kind;
-        if (as_variable(item->base) == search->array && item->length && !search->found &&
-            (is_data_clause(kind) || kind == CLAUSE_FIRSTPRIVATE))
-            search->found = item;
+        if (!gives_section(item) || !as_variable(item->base))
+            continue;
+        GivenSections *all = table_object(listing->by_array, as_variable(item->base), sizeof *all);
+        vector_push(listing->by_array->arena, all,
+                    (GivenSection){listing->function, statement, item});
     }
     return true;
+}
+
+/* In the order of the file. */
+static const GivenSections *sections_in_functions(Front *front, const Symbol *array) {
+    Table *by_array = &front->sections;
+    if (!by_array->arena) {
+        by_array->arena = front->arena;
+        vector_each(function, &front->definitions)
+            visit_statement(&(Visitor){.statement = list_sections,
+                                       .context = &(SectionListing){by_array, *function}},
+                            (*function)->function->body);
+    }
+    return table_object(by_array, array, sizeof(GivenSections));
+}
+
+/* A construct's mapping ends with it. */
+static bool is_in_force(const Stmt *directive, unsigned at) {
+    return directive->start <= at && (!directive->body || directive->end > at);
 }
 
 /* The section that was mapped first, since later ones lie within it. */
 static const Item *section_of(const Body *region, const Symbol *array) {
     const Surroundings *surroundings = region->capturing->surroundings;
-    SectionSearch search = {array, region->start, NULL};
-    Visitor visitor = {.statement = note_section, .context = &search};
-    vector_each(data, &surroundings->data) {
-        if (!(*data)->body)
-            note_section(&search, *data);
-    }
-    visit_statement(&visitor, surroundings->function->function->body);
-    search.before = UINT_MAX;
-    vector_each(other, &region->front->definitions) {
-        if (array->is_global)
-            visit_statement(&visitor, (*other)->function->body);
-    }
-    return search.found;
+    vector_each(data, &surroundings->data)
+        vector_each(item, &(*data)->marker->items)
+            if (!(*data)->body && gives_section(item) && as_variable(item->base) == array)
+                return item;
+    const GivenSections *all = sections_in_functions(region->front, array);
+    vector_each(given, all)
+        if (given->function == surroundings->function &&
+            is_in_force(given->directive, region->start))
+            return given->item;
+    vector_each(given, all)
+        if (array->is_global && !given->directive->body)
+            return given->item;
+    return NULL;
 }
 
 /* Adds `NAME[]`, the elements that a clause gives, and from that their bytes, `sizeof NAME`. */
