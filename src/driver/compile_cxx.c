@@ -10,7 +10,9 @@
 #include "ir/ir_text.h"
 #include "region/rules.h"
 
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     Compilation own;
@@ -49,6 +51,21 @@ static bool preprocess_source(const CxxJob *job, Text *text, Text *messages) {
     return toolchain_run(job->own.toolchain, &command, text, messages) == 0;
 }
 
+static bool notes_coverage(const CxxJob *job) {
+    return *last_flag(job, "--coverage -coverage -ftest-coverage -fprofile-arcs");
+}
+
+/* Notes and counts belong next to the user's object, wherever the program runs. */
+static void name_coverage_files(const CxxJob *job, Words *command) {
+    Arena *arena = job->own.toolchain->arena;
+    const char *stem = job->own.source->auxiliary_name;
+    char here[PATH_MAX];
+    if (*stem != '/' && getcwd(here, sizeof here))
+        stem = arena_format(arena, "%s/%s", here, stem);
+    words_add(arena, command, "-Xclang", arena_format(arena, "-coverage-notes-file=%s.gcno", stem),
+              "-Xclang", arena_format(arena, "-coverage-data-file=%s.gcda", stem));
+}
+
 /* Clang marks lives and types only where it is asked to optimize. Checks that it would put into the
  * code cannot run on a device. The last warnings are those that it spares the text of macros. */
 static void start_emitter(CxxJob *job) {
@@ -56,6 +73,8 @@ static void start_emitter(CxxJob *job) {
     Words command = clang_command(job);
     if (!word_matches(last_flag(job, "-O*"), "-O2 -O3 -O4 -Os -Oz -Ofast"))
         words_add(arena, &command, "-O2");
+    if (notes_coverage(job))
+        name_coverage_files(job, &command);
     /* It would name the unit of debugging information after its standard input. */
     words_add(arena, &command, "-Xclang", "-main-file-name", "-Xclang", job->front.file);
     words_add(arena, &command, "-Xclang", "-disable-llvm-passes", "-g", "-fstandalone-debug",
@@ -135,7 +154,7 @@ static bool translate_cxx(CxxJob *job) {
     CxxFront *front = &job->front;
     Text host = {.arena = front->arena}, ir = host;
     const char *debugging = last_flag(job, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline-*");
-    front->keeps_debug_info = *debugging && strcmp(debugging, "-g0") != 0;
+    front->keeps_debug_info = (*debugging && strcmp(debugging, "-g0") != 0) || notes_coverage(job);
     vector_each(flag, &job->settings.dialect) {
         if (word_matches(*flag, UNSUPPORTED_FLAGS))
             return toolchain_error("'%s' is not supported for '%s', which has OpenACC directives",
