@@ -140,7 +140,7 @@ enum { IR_OP_COUNT = IR_LANE_BITS + 1, IR_MAX_OPERANDS = 3 };
 enum {
     IR_VOLATILE = 1,  /* on a load, store or unit's launch: never shared, moved or dropped */
     IR_READ_ONLY = 2, /* lowered, on a load: global memory that the kernel does not write */
-    IR_EXACT = 4,     /* lowered, on an integer cast: known to keep the value */
+    IR_EXACT = 4,     /* on an integer cast: known to keep the value */
     IR_FAST = 8,      /* on arithmetic: fast math, so it may be reordered or approximated */
     IR_VERSIONS = 16, /* lowered, on an IR_IF: it chooses between versions that compute the same */
     IR_STREAMED =

@@ -154,7 +154,10 @@ static const IrExpr *parse_expr(IrParser *parser, int depth) {
         while (node.operand_count < IR_MAX_OPERANDS &&
                (node.operands[node.operand_count] = parse_expr(parser, depth + 1)))
             node.operand_count++;
-        node.flags = take(parser, "volatile") ? IR_VOLATILE : take(parser, "fast") ? IR_FAST : 0;
+        node.flags = take(parser, "volatile") ? IR_VOLATILE
+                     : take(parser, "exact")  ? IR_EXACT
+                     : take(parser, "fast")   ? IR_FAST
+                                              : 0;
         ir_scan_expect(scanner, ')');
     } else if (!parse_leaf(parser, &node)) {
         return NULL;

@@ -98,8 +98,8 @@ static void check_expr(Verifier *verifier, const IrExpr *expr, int depth) {
                              ir_type_name(expr->type)));
         return;
     }
-    require_unless_stored(verifier,
-                          expr->op >= IR_THREAD_INDEX || (expr->flags & ~(IR_VOLATILE | IR_FAST)));
+    require_unless_stored(verifier, expr->op >= IR_THREAD_INDEX ||
+                                        (expr->flags & ~(IR_VOLATILE | IR_EXACT | IR_FAST)));
     if (expr->op == IR_VARIABLE) {
         check_variable(verifier, expr->variable);
         require(verifier, expr->variable->width <= 1, "a wide variable is used as one value");

@@ -2,6 +2,7 @@
 #include "frontend/fortran/lift/lift.h"
 
 #include "analysis/effects.h"
+#include "analysis/iteration.h"
 #include "analysis/liveness.h"
 #include "ir/walk.h"
 #include "region/dialect.h"
@@ -46,11 +47,48 @@ LiftNesting enter_loop_of(Lifter *lifter, const char *name, const IrExpr *first,
                      loop, index);
 }
 
-static const IrExpr *trip_count(Lifter *lifter, const IrExpr *const range[3]) {
-    IrScope *scope = lifter->scope;
+/* A loop may span more than its index holds, as in `do i = 0, huge(i), step`. */
+static IrType distance_type(const IrExpr *const range[3]) {
+    return range[0]->type == IR_I64 ? IR_U64 : IR_I64;
+}
+
+/* It has no selection, which would hide the bound from the tests of dependence. */
+static const IrExpr *count_wrapping_trips(IrScope *scope, const IrExpr *const range[3]) {
+    const IrExpr *first = range[0], *last = range[1], *step = range[2];
     const IrExpr *span =
-        ir_binary(scope, IR_ADD, ir_binary(scope, IR_SUBTRACT, range[1], range[0]), range[2]);
-    return ir_binary_with(scope, IR_MAX, ir_binary(scope, IR_DIVIDE, span, range[2]), 0);
+        ir_binary(scope, IR_SUBTRACT, ir_cast(scope, IR_U64, ir_binary(scope, IR_MAX, first, last)),
+                  ir_cast(scope, IR_U64, ir_binary(scope, IR_MIN, first, last)));
+    const IrExpr *size = ir_binary(scope, IR_MAX, step, ir_unary(scope, IR_NEGATE, step));
+    const IrExpr *steps = ir_binary(scope, IR_DIVIDE, span, ir_cast(scope, IR_U64, size));
+    steps = ir_binary_with(scope, IR_MIN, steps, INT64_MAX - 1); /* an `exit` must end the loop */
+    const IrExpr *enters =
+        ir_binary(scope, IR_OR, ir_binary(scope, IR_EQUAL, first, last),
+                  ir_binary(scope, IR_EQUAL, ir_binary(scope, IR_LESS, first, last),
+                            ir_binary_with(scope, IR_GREATER, step, 0)));
+    return ir_binary(scope, IR_MULTIPLY, ir_cast(scope, IR_I64, enters),
+                     ir_binary_with(scope, IR_ADD, ir_cast(scope, IR_I64, steps), 1));
+}
+
+/* An I64, whichever sign the step has. */
+static const IrExpr *count_trips(Lifter *lifter, const IrExpr *const range[3]) {
+    IrScope *scope = lifter->scope;
+    if (distance_type(range) == IR_U64)
+        return count_wrapping_trips(scope, range);
+    const IrExpr *step = ir_cast(scope, IR_I64, range[2]);
+    const IrExpr *span = ir_binary(scope, IR_SUBTRACT, ir_cast(scope, IR_I64, range[1]),
+                                   ir_cast(scope, IR_I64, range[0]));
+    span = ir_binary(scope, IR_ADD, span, step);
+    return ir_binary_with(scope, IR_MAX, ir_binary(scope, IR_DIVIDE, span, step), 0);
+}
+
+/* As an I64. */
+static const IrExpr *index_after(Lifter *lifter, const IrExpr *const range[3],
+                                 const IrExpr *trips) {
+    IrScope *scope = lifter->scope;
+    IrType wide = distance_type(range);
+    const IrExpr *moved =
+        ir_binary(scope, IR_MULTIPLY, ir_cast(scope, wide, trips), ir_cast(scope, wide, range[2]));
+    return ir_cast(scope, IR_I64, ir_binary(scope, IR_ADD, ir_cast(scope, wide, range[0]), moved));
 }
 
 /* `n - 1` and `+ 1` cancel, so that the bound reads as C's would. */
@@ -77,9 +115,9 @@ LiftNesting enter_do(Lifter *lifter, const char *name, const IrExpr *const range
             loop, index);
     }
     const IrExpr *held[] = {steady(lifter, range[0]), range[1], steady(lifter, step)}, *trip;
-    LiftNesting nesting = enter_loop_of(lifter, name, ir_integer(scope, step->type, 0),
-                                        trip_count(lifter, held), loop, &trip);
-    *index = ir_binary(scope, IR_ADD, held[0], ir_binary(scope, IR_MULTIPLY, trip, held[2]));
+    LiftNesting nesting = enter_loop_of(lifter, name, ir_integer(scope, IR_I64, 0),
+                                        count_trips(lifter, held), loop, &trip);
+    *index = exact_cast(scope, step->type, index_after(lifter, held, trip));
     return nesting;
 }
 
@@ -100,8 +138,10 @@ static const IrExpr *in_index_type(Lifter *lifter, const MlirValue *value, IrTyp
 }
 
 static const IrExpr *final_index(Lifter *lifter, const IrExpr *const range[3]) {
-    return ir_binary(lifter->scope, IR_ADD, range[0],
-                     ir_binary(lifter->scope, IR_MULTIPLY, trip_count(lifter, range), range[2]));
+    if (ir_is_constant(range[2], 1))
+        return ir_binary(lifter->scope, IR_MAX, range[0], past(lifter, range[1], 1));
+    return ir_cast(lifter->scope, range[0]->type,
+                   index_after(lifter, range, count_trips(lifter, range)));
 }
 
 /* An inner loop's index is set only if the loops around it have a trip. */
@@ -113,7 +153,7 @@ static void keep_collapsed_index(Lifter *lifter, const Lifted *place,
         directive->innermost_finals ? directive->innermost_finals : &directive->finals;
     store_scalar(lifter, place, final_index(lifter, range));
     directive->innermost_finals =
-        &ir_if(&lifter->out, ir_truth(lifter->scope, trip_count(lifter, range)))->body;
+        &ir_if(&lifter->out, ir_truth(lifter->scope, count_trips(lifter, range)))->body;
     lifter->out = out;
 }
 
