@@ -156,6 +156,17 @@ void run_loops_in_order(const IrBlock *block) {
     }
 }
 
+const IrExpr *current_trip(IrScope *scope, const IrStmt *loop) {
+    IrType wide = distance_type(loop, IR_I64);
+    const IrExpr *index = ir_cast(scope, wide, ir_use(scope, loop->variable));
+    const IrExpr *first = ir_cast(scope, wide, loop->operands.items[IR_FOR_FIRST]);
+    const IrExpr *step = ir_cast(scope, wide, loop->operands.items[IR_FOR_STEP]);
+    const IrExpr *moved = loop->loop.downward ? ir_binary(scope, IR_SUBTRACT, first, index)
+                                              : ir_binary(scope, IR_SUBTRACT, index, first);
+    return ir_cast(scope, IR_I64,
+                   ir_is_constant(step, 1) ? moved : ir_binary(scope, IR_DIVIDE, moved, step));
+}
+
 const IrExpr *is_last_iteration(IrScope *scope, const IrStmt *loop) {
     const IrExpr *const *bounds = loop->operands.items;
     IrType wide = distance_type(loop, IR_I64);

@@ -31,6 +31,9 @@ const IrExpr *advance(IrScope *scope, const IrStmt *loop, const IrExpr *first, c
 /* The loop's index at trip `trip`, which must be one that runs. */
 const IrExpr *index_at(IrScope *scope, const IrStmt *loop, const IrExpr *trip);
 
+/* For the loop's body: the trip that is running, as an I64. */
+const IrExpr *current_trip(IrScope *scope, const IrStmt *loop);
+
 /* A condition for the loop's body. */
 const IrExpr *is_last_iteration(IrScope *scope, const IrStmt *loop);
 

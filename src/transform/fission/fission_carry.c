@@ -34,15 +34,8 @@ static const IrExpr *own_row(IrKernel *kernel) {
     const IrExpr *row = ir_integer(scope, IR_I64, 0);
     for (int axis = 0; axis < nest.depth; axis++) {
         const IrStmt *loop = nest.loops[axis];
-        const IrExpr *index = ir_cast(scope, IR_I64, ir_use(scope, loop->variable));
-        const IrExpr *first = ir_cast(scope, IR_I64, loop->operands.items[IR_FOR_FIRST]);
-        const IrExpr *step = ir_cast(scope, IR_I64, loop->operands.items[IR_FOR_STEP]);
-        const IrExpr *trip = loop->loop.downward ? ir_binary(scope, IR_SUBTRACT, first, index)
-                                                 : ir_binary(scope, IR_SUBTRACT, index, first);
-        if (!ir_is_constant(step, 1))
-            trip = ir_binary(scope, IR_DIVIDE, trip, step);
         row = ir_binary(scope, IR_MULTIPLY, row, trip_count(scope, loop, IR_I64));
-        row = ir_binary(scope, IR_ADD, row, trip);
+        row = ir_binary(scope, IR_ADD, row, current_trip(scope, loop));
     }
     return row;
 }

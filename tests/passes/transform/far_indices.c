@@ -69,6 +69,17 @@ static void long_steps(uint64_t step, int64_t signed_step) {
     CHECK(trips, 708 + 18);
 }
 
+static void followers(uint64_t step) {
+#pragma acc parallel loop
+    for (uint64_t i = 0, j = 0; i < 15 * step; i += step, j++)
+        a[j] = (int)(i / step);
+#pragma acc parallel loop
+    for (uint64_t i = 15 * step, j = 29; i > 0; i -= step, j--)
+        a[j] = (int)(i / step) + 14;
+    for (int k = 0; k < 30; k++)
+        CHECK_AT(k, a[k], k);
+}
+
 static void narrow_steps(int step) {
     int trips = 0;
 #pragma acc parallel loop reduction(+ : trips)
@@ -91,5 +102,6 @@ int main(void) {
     downward(HALF + 500, HALF - 500);
     nests(HALF - 50, HALF + 50);
     long_steps(HALF / 8, INT64_C(1) << 60);
+    followers(HALF / 8);
     return 0;
 }

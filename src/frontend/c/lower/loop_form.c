@@ -4,6 +4,7 @@
 #include "frontend/c/lower/loop_form.h"
 
 #include "analysis/aliasing.h"
+#include "analysis/iteration.h"
 #include "frontend/arithmetic.h"
 #include "ir/evaluate.h"
 
@@ -370,14 +371,9 @@ const IrExpr *follower_value(Body *body, const Follower *follower, const IrStmt 
                              const IrExpr *start, const IrExpr *step) {
     IrScope *scope = body->scope;
     const Type *type = follower->symbol->type;
-    const IrExpr *const *bounds = loop->operands.items;
-    const IrExpr *distance =
-        ir_binary(scope, IR_SUBTRACT, ir_cast(scope, IR_I64, ir_use(scope, loop->variable)),
-                  ir_cast(scope, IR_I64, bounds[IR_FOR_FIRST]));
-    const IrExpr *trips =
-        ir_binary(scope, IR_DIVIDE, distance, ir_cast(scope, IR_I64, bounds[IR_FOR_STEP]));
-    const IrExpr *moved = ir_binary(scope, IR_MULTIPLY, trips, ir_cast(scope, IR_I64, step));
-    if (follower->subtracts != loop->loop.downward)
+    const IrExpr *moved =
+        ir_binary(scope, IR_MULTIPLY, current_trip(scope, loop), ir_cast(scope, IR_I64, step));
+    if (follower->subtracts)
         moved = ir_unary(scope, IR_NEGATE, moved);
     if (type->kind == TYPE_POINTER)
         return element_address(body, start, moved, type->element, follower->step->at);
