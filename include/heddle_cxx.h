@@ -16,10 +16,6 @@ constexpr int heddle_mark_loop(int, int, int) noexcept {
 inline bool heddle_mark_device() noexcept {
     return false;
 }
-inline void heddle_host_data_begin(const HeddleDirective *directive) {
-    if (!heddle_mark_device())
-        heddle_data_begin(directive);
-}
 inline void heddle_host_data_end(const HeddleDirective *directive) {
     if (!heddle_mark_device())
         heddle_data_end(directive);

@@ -98,11 +98,13 @@ static bool only_assures(const Directive *directive) {
 
 /* It ends with the block. */
 static void begin_data(Glue *glue) {
-    const char *prefix = only_assures(glue->directive) ? "heddle_host" : "heddle";
+    bool is_host_only = only_assures(glue->directive);
+    const char *prefix = is_host_only ? "heddle_host" : "heddle";
     glue_declare_directive(
         glue, "", arena_format(glue->arena, "__attribute__((__cleanup__(%s_data_end)))", prefix));
+    glue_line(glue, "%s{", is_host_only ? "if (!::heddle_mark_device()) " : "");
     glue_evaluate_directive(glue);
-    glue_line(glue, "%s_data_begin(&heddle_directive_%d);", prefix, glue->number);
+    glue_line(glue, "heddle_data_begin(&heddle_directive_%d); }", glue->number);
 }
 
 /* `data`, `host_data`, or OpenMP's that is both. An exception ends it too. */
