@@ -47,27 +47,24 @@ static void put_integer(Emitter *printer, IrType type, int64_t value) {
 }
 
 /* A string is a named array: it has one address, and may hold wide characters or a table. */
+/* Equal strings are one object, since programs compare and subtract pointers into them. */
 static void put_string(Emitter *printer, const IrExpr *string) {
-    int known = printer->string_numbers.items.count;
-    const char *bytes = string->string.length ? string->string.bytes : NULL;
-    int number = number_of(printer->arena, &printer->string_numbers, bytes);
-    if (number == known) {
+    IrExprs *known = &printer->known_strings;
+    int number = 0;
+    while (number < known->count && !ir_expr_equal(known->items[number], string))
+        number++;
+    if (number == known->count) {
+        vector_push(printer->arena, known, string);
         text_format(&printer->strings, "HD_STRING(s%d) = ", number);
-        text_add_literal(&printer->strings, bytes, string->string.length);
+        text_add_literal(&printer->strings, string->string.bytes, string->string.length);
         text_add(&printer->strings, ";\n");
     }
     put(printer, "(hd_ptr)s%d", number);
 }
 
 static void put_lookup(Emitter *printer, const IrExpr *lookup) {
-    IrExprs *tables = &printer->tables;
-    int number = 0;
-    while (number < tables->count && !ir_expr_equal(tables->items[number], lookup->operands[0]))
-        number++;
-    if (number == tables->count)
-        vector_push(printer->arena, tables, lookup->operands[0]);
     const IrExpr *offset = ir_cast(&printer->scope, IR_U64, lookup->operands[1]);
-    put(printer, "(*(const %t *)(%e + %e))", lookup->type, tables->items[number],
+    put(printer, "(*(const %t *)(%e + %e))", lookup->type, lookup->operands[0],
         ir_binary_with(&printer->scope, IR_MIN, offset, ir_last_offset(lookup)));
 }
 

@@ -46,8 +46,8 @@ struct Emitter {
     Support *support;
     Text *text;
     Text strings; /* their definitions */
-    Numbering string_numbers, function_numbers;
-    IrExprs tables; /* of lookups, each once */
+    IrExprs known_strings;
+    Numbering function_numbers;
     VECTOR(CallEdge) calls;
     KernelTraits traits;
     bool has_restrict; /* a parameter, from which NVRTC may infer that loads are read-only */
