@@ -1,5 +1,6 @@
 #include "frontend/arithmetic.h"
 
+#include "analysis/effects.h"
 #include "analysis/reductions.h"
 #include "ir/library.h"
 #include "ir/power.h"
@@ -130,6 +131,42 @@ const IrExpr *counted_end(IrScope *scope, const IrExpr *first, const IrExpr *end
     return ir_select(scope, ir_binary_with(scope, IR_LESS, first, 0),
                      ir_select(scope, runs, ir_cast(scope, first->type, end), first),
                      narrowed(scope, end, first));
+}
+
+IrStmt *add_wrapping_loop(const IrBuilder *out, const char *name, const IrExpr *first,
+                          const IrExpr *end, const IrExpr *step, bool downward,
+                          const IrExpr **index) {
+    IrScope *scope = out->scope;
+    IrType own = first->type, counted = own < IR_I32 ? IR_I32 : own;
+    if (ir_is_signed(own) ? own >= IR_I32 : ir_is_constant(downward ? end : first, 0))
+        return NULL;
+    first = ir_hold(out, ir_cast(scope, counted, first));
+    end = ir_cast(scope, counted, end);
+    const IrExpr *distance =
+        ir_cast(scope, ir_unsigned_type(ir_type_bytes(own)),
+                ir_binary(scope, IR_SUBTRACT, downward ? first : end, downward ? end : first));
+    const IrVar *counter = ir_new_scalar(scope, name, counted);
+    *index =
+        ir_cast(scope, own,
+                ir_binary(scope, downward ? IR_SUBTRACT : IR_ADD, first, ir_use(scope, counter)));
+    return ir_for(out, counter, ir_integer(scope, counted, 0), ir_cast(scope, counted, distance),
+                  step);
+}
+
+static bool holds_trap(const IrExpr *expr) {
+    for (int k = 0; k < expr->operand_count; k++)
+        if (holds_trap(expr->operands[k]))
+            return true;
+    return may_trap(expr);
+}
+
+void guard_step(IrScope *scope, IrStmt *loop) {
+    const IrExpr **bounds = loop->operands.items, *step = bounds[IR_FOR_STEP];
+    if (loop->loop.directive || !holds_trap(step))
+        return;
+    const IrExpr *runs = ir_binary(scope, loop->loop.downward ? IR_GREATER : IR_LESS,
+                                   bounds[IR_FOR_FIRST], bounds[IR_FOR_END]);
+    bounds[IR_FOR_STEP] = ir_select(scope, runs, step, ir_integer(scope, step->type, 1));
 }
 
 /* On a _Bool, whose values are 0 and 1, each operator but `^` is a logical one. */

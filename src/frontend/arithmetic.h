@@ -27,6 +27,15 @@ const IrExpr *hold_operands(const IrBuilder *out, const IrExpr *expr, const IrVa
  * integer or a real of any type. */
 const IrExpr *counted_end(IrScope *scope, const IrExpr *first, const IrExpr *end, IrOp comparison);
 
+/* Adds the loop for `i != end` if an index of `first`'s type may wrap on its way, as it does down
+ * to `size_t(-1)`; otherwise gives NULL. That loop counts the distance, upward from 0. */
+IrStmt *add_wrapping_loop(const IrBuilder *out, const char *name, const IrExpr *first,
+                          const IrExpr *end, const IrExpr *step, bool downward,
+                          const IrExpr **index);
+
+/* A loop without a directive computes a step that may trap only if it has a trip. */
+void guard_step(IrScope *scope, IrStmt *loop);
+
 IrReducer reducer_spelled(const char *symbol, bool is_of_bool);
 
 #endif

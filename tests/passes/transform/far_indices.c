@@ -80,6 +80,27 @@ static void followers(uint64_t step) {
         CHECK_AT(k, a[k], k);
 }
 
+static void past_zero(uint64_t last, unsigned narrow) {
+#pragma acc parallel loop
+    for (uint64_t i = last, j = 0; i != UINT64_MAX; i--, j++)
+        a[i] = (int)j;
+#pragma acc parallel loop
+    for (unsigned i = narrow; i != UINT32_MAX; i--)
+        a[i] += (int)(2 * i);
+    for (int k = 0; k < 30; k++)
+        CHECK_AT(k, a[k], 29 + k);
+}
+
+static void idle_step(int zero) {
+#pragma acc parallel loop
+    for (int i = 0; i < 30; i++) {
+        a[i] = i;
+        for (int k = 0; k < zero * i; k += 8 / zero)
+            a[i]++;
+    }
+    CHECK(a[29], 29);
+}
+
 static void narrow_steps(int step) {
     int trips = 0;
 #pragma acc parallel loop reduction(+ : trips)
@@ -103,5 +124,7 @@ int main(void) {
     nests(HALF - 50, HALF + 50);
     long_steps(HALF / 8, INT64_C(1) << 60);
     followers(HALF / 8);
+    past_zero(29, 29);
+    idle_step(0);
     return 0;
 }

@@ -351,8 +351,14 @@ IrStmt *add_counted_loop(Body *body, const LoopForm *form, const IrExpr *first,
     if (form->subtracts != form->downward)
         step = ir_unary(scope, IR_NEGATE, step);
 
+    IrStmt *loop =
+        form->comparison == IR_NOT_EQUAL && !is_pointer
+            ? add_wrapping_loop(&body->out, form->index->name, ir_cast(scope, type->ir, first),
+                                bound, step, form->downward, index)
+            : NULL;
+    if (loop)
+        return loop;
     const IrVar *variable = ir_new_scalar(scope, form->index->name, counted);
-    IrStmt *loop;
     if (is_pointer) {
         loop = ir_for(&body->out, variable, ir_integer(scope, IR_I64, 0),
                       pointer_end(body, form, start, bound), step);

@@ -2,6 +2,7 @@
 #include "frontend/c/lower/loop_form.h"
 
 #include "analysis/reductions.h"
+#include "frontend/arithmetic.h"
 #include "region/dialect.h"
 
 void bind_inside(Body *body, LoopNest *nest, const Symbol *symbol, Binding binding) {
@@ -192,6 +193,7 @@ static void lower_level(Body *body, LoopNest *nest, int level, IrLoop *outermost
     nest->loop.downward = loop->loop.downward;
     loop->loop = nest->loop;
     loop->loop.collapsed = level > 0;
+    guard_step(body->scope, loop);
     if (level > 0) {
         loop->loop.reductions = (IrReductions){0};
         loop->loop.chunk = NULL;
