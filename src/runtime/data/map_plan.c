@@ -236,6 +236,8 @@ static void plan_absent_pointer(MapPlan *plan, int index, size_t known) {
         if (need->action == HEDDLE_NO_CREATE || !need->bytes ||
             (need->base != value && !range_holds_address(need_range(need), value)))
             continue;
+        if (need->is_inferred && one.bytes && !range_contains(need_range(need), one))
+            continue; /* a reference to the struct's first member */
         if (need->is_inferred && need->action == HEDDLE_COPYIN)
             need->action = copy_action(plan, index);
         argument->reach = need_range(need);
