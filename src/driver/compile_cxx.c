@@ -37,6 +37,23 @@ static const char *last_flag(const CxxJob *job, const char *patterns) {
     return found;
 }
 
+/* If the user's `flag` asks for a file beside the object, has Clang's `option` name it. */
+static void name_side_file(const CxxJob *job, Words *command, const char *flag, const char *option,
+                           const char *suffix) {
+    Arena *arena = job->own.toolchain->arena;
+    if (*last_flag(job, flag))
+        words_add(arena, command, "-Xclang", option, "-Xclang",
+                  arena_format(arena, "%s.%s", job->own.source->auxiliary_name, suffix));
+}
+
+/* Of Clang's runs, the one that instantiates the templates ends up in the file. */
+static void name_time_trace(const CxxJob *job, Words *command) {
+    Arena *arena = job->own.toolchain->arena;
+    if (*last_flag(job, "-ftime-trace"))
+        words_add(arena, command,
+                  arena_format(arena, "-ftime-trace=%s.json", job->own.source->auxiliary_name));
+}
+
 static bool preprocess_source(const CxxJob *job, Text *text, Text *messages) {
     const SourceFile *source = job->own.source;
     Arena *arena = job->own.toolchain->arena;
@@ -47,6 +64,7 @@ static bool preprocess_source(const CxxJob *job, Text *text, Text *messages) {
         words_add_all(arena, &command, &source->dependency_flags);
         words_add(arena, &command, "-MF", compilation_file(&job->own, "source.d"));
     }
+    name_time_trace(job, &command);
     words_add(arena, &command, "-E", "-dD", "-x", "c++", source->path);
     return toolchain_run(job->own.toolchain, &command, text, messages) == 0;
 }
@@ -75,6 +93,7 @@ static void start_emitter(CxxJob *job) {
         words_add(arena, &command, "-O2");
     if (notes_coverage(job))
         name_coverage_files(job, &command);
+    name_time_trace(job, &command);
     /* It would name the unit of debugging information after its standard input. */
     words_add(arena, &command, "-Xclang", "-main-file-name", "-Xclang", job->front.file);
     words_add(arena, &command, "-Xclang", "-disable-llvm-passes", "-g", "-fstandalone-debug",
@@ -90,6 +109,9 @@ static void start_emitter(CxxJob *job) {
 static void start_host_compiler(CxxJob *job) {
     Words command = clang_command(job);
     compilation_add_product(&job->own, &command, "host.out");
+    name_side_file(job, &command, "-fstack-usage", "-stack-usage-file", "su");
+    name_side_file(job, &command, "-gsplit-dwarf", "-split-dwarf-file", "dwo");
+    name_side_file(job, &command, "-gsplit-dwarf", "-split-dwarf-output", "dwo");
     words_add(job->own.toolchain->arena, &command, "-fno-lto", "-x", "ir", "-");
     toolchain_start(job->own.toolchain, &job->host_compiler, &command,
                     (ProcessOutput){.errors = &job->host_messages, .is_fed = true});
