@@ -12,7 +12,14 @@ static bool is_bit(LLVMValueRef value) {
     return llvm_kind(value) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(LLVMTypeOf(value)) == 1;
 }
 
+int cxx_odd_bytes(LLVMTypeRef type) {
+    unsigned bits = LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
+    return bits < 64 && bits % 8 == 0 && bits & (bits - 1) ? (int)bits / 8 : 0;
+}
+
 IrType cxx_type(CxxLifter *lifter, LLVMTypeRef type) {
+    if (cxx_odd_bytes(type))
+        return cxx_odd_bytes(type) < 4 ? IR_I32 : IR_I64;
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     unsigned bits = kind == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
     if (bits == 1 || bits == 8 || bits == 16 || bits == 32 || bits == 64)
@@ -67,6 +74,17 @@ const IrExpr *cxx_with_sign(CxxLifter *lifter, const IrExpr *value, bool is_sign
                : value;
 }
 
+/* The value of `source`, with its sign in the bytes that an odd type lacks. */
+static const IrExpr *signed_value(CxxLifter *lifter, LLVMValueRef source, const IrExpr *value) {
+    int bytes = cxx_odd_bytes(LLVMTypeOf(source));
+    value = cxx_with_sign(lifter, value, true);
+    if (!bytes || lifter->failed)
+        return value;
+    int64_t sign = INT64_C(1) << (8 * bytes - 1);
+    return ir_binary_with(lifter->scope, IR_SUBTRACT,
+                          ir_binary_with(lifter->scope, IR_XOR, value, sign), sign);
+}
+
 /* ---- Constants ---- */
 
 /* LLVM's C interface gives more than a double only as text. */
@@ -87,7 +105,9 @@ const IrExpr *cxx_constant(CxxLifter *lifter, LLVMValueRef constant) {
         return ir_integer(lifter->scope, type, 0);
     if (LLVMIsAConstantInt(constant))
         return ir_integer(lifter->scope, type,
-                          is_bit(constant) ? 1 : LLVMConstIntGetSExtValue(constant));
+                          is_bit(constant) || cxx_odd_bytes(LLVMTypeOf(constant))
+                              ? (int64_t)LLVMConstIntGetZExtValue(constant)
+                              : LLVMConstIntGetSExtValue(constant));
     if (LLVMIsAConstantFP(constant) && ir_is_integer(type))
         return cxx_constant(
             lifter, LLVMConstBitCast(constant, LLVMInt16TypeInContext(lifter->program->context)));
@@ -105,8 +125,14 @@ typedef enum { ANY_SIGN, SIGNED, UNSIGNED, BY_OVERFLOW } SignRule;
 
 static const IrExpr *apply(CxxLifter *lifter, IrOp op, LLVMValueRef user, SignRule rule) {
     const IrExpr *left = cxx_operand(lifter, user, 0), *right = cxx_operand(lifter, user, 1);
+    if (rule == SIGNED && cxx_odd_bytes(LLVMTypeOf(LLVMGetOperand(user, 0)))) {
+        left = signed_value(lifter, LLVMGetOperand(user, 0), left);
+        right = signed_value(lifter, LLVMGetOperand(user, 1), right);
+    }
     if (rule == BY_OVERFLOW)
-        rule = LLVMIsAInstruction(user) && LLVMGetNSW(user) ? SIGNED : UNSIGNED;
+        rule = LLVMIsAInstruction(user) && LLVMGetNSW(user) && !cxx_odd_bytes(LLVMTypeOf(user))
+                   ? SIGNED
+                   : UNSIGNED;
     if (rule != ANY_SIGN || left->op == IR_CONSTANT)
         left = cxx_with_sign(lifter, left,
                              rule == ANY_SIGN ? ir_is_signed(right->type) : rule == SIGNED);
@@ -193,8 +219,10 @@ static const IrExpr *convert(CxxLifter *lifter, LLVMValueRef cast, LLVMOpcode op
     bool extends_sign = opcode == LLVMSExt || opcode == LLVMSIToFP;
     if (is_bit(source))
         value = extends_sign ? ir_unary(scope, IR_NEGATE, value) : value;
-    else if (extends_sign || opcode == LLVMZExt || opcode == LLVMUIToFP || opcode == LLVMIntToPtr)
-        value = cxx_with_sign(lifter, value, extends_sign);
+    else if (extends_sign)
+        value = signed_value(lifter, source, value);
+    else if (opcode == LLVMZExt || opcode == LLVMUIToFP || opcode == LLVMIntToPtr)
+        value = cxx_with_sign(lifter, value, false);
     if (opcode == LLVMFPToUI || opcode == LLVMFPToSI)
         type = cxx_type(lifter, LLVMTypeOf(cast)) + (opcode == LLVMFPToUI && !is_bit(cast));
     if ((type == IR_POINTER) != (value->type == IR_POINTER))
@@ -327,5 +355,8 @@ const IrExpr *cxx_compute(CxxLifter *lifter, LLVMValueRef value) {
     else if (opcode == LLVMExtractElement && LLVMIsAConstantInt(LLVMGetOperand(value, 1)))
         result = cxx_part(lifter, LLVMGetOperand(value, 0),
                           (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(value, 1)));
+    int bytes = cxx_odd_bytes(LLVMTypeOf(value));
+    if (result && bytes && !lifter->failed)
+        result = ir_binary_with(lifter->scope, IR_AND, result, (INT64_C(1) << 8 * bytes) - 1);
     return result ? result : cxx_refuse(lifter, "device code cannot do this operation");
 }

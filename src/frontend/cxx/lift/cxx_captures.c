@@ -23,7 +23,6 @@ struct CxxCapturing {
     CxxRegion *region;
     IrRegion *lifted;
     Captures *captures;
-    DebugMembers fields; /* of the closure */
     VECTOR(CxxScalar) scalars;
     Table members;
     bool has_calls; /* of routines, which may reach a global too */
@@ -48,7 +47,7 @@ static int field_number(const CxxLifter *lifter, LLVMValueRef argument) {
 
 static const DebugMember *field_of(const CxxLifter *lifter, LLVMValueRef argument) {
     int64_t offset = (int64_t)field_number(lifter, argument) * ir_type_bytes(IR_POINTER);
-    vector_each(field, &lifter->capturing->fields)
+    vector_each(field, &lifter->capturing->region->fields)
         if (field->offset == offset)
             return field;
     return NULL;
@@ -121,15 +120,69 @@ typedef struct {
     bool is_inner; /* as its clause is */
 } CxxMention;
 
-static CxxMention mention_in(const Directive *directive, const char *name, ClauseKind first,
-                             ClauseKind last) {
+static bool is_captured(const CxxLifter *lifter, const char *name) {
+    vector_each(field, &lifter->capturing->region->fields)
+        if (strcmp(field->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* `space::x`, or `::x` for one that belongs to nothing. */
+static const char *owned_name(const CxxLifter *lifter, LLVMValueRef global) {
+    LLVMMetadataRef variable = debug_global(lifter->program, global);
+    const char *name = debug_variable_name(lifter->program, variable);
+    return arena_format(lifter->arena, "%s::%s", debug_variable_owner(lifter->program, variable),
+                        name ? name : "");
+}
+
+static bool is_spelled(const char *spelling, const char *owned) {
+    const char *found = strstr(spelling, owned);
+    return found && !found[strlen(owned)] && (found == spelling || found[-1] == ':');
+}
+
+/* Whether another global has the object's name; and with a `spelling`, is the one that it means. */
+static bool has_namesake(const CxxLifter *lifter, const CxxObject *object, const char *spelling) {
+    for (LLVMValueRef global = LLVMGetFirstGlobal(lifter->program->device); global;
+         global = LLVMGetNextGlobal(global)) {
+        if (global == object->value || !strstr(llvm_name(global), object->name))
+            continue;
+        const char *other = owned_name(lifter, global);
+        if (strcmp(unqualified(other), object->name) == 0 &&
+            (!spelling || is_spelled(spelling, other)))
+            return true;
+    }
+    return false;
+}
+
+/* A clause's name means the object of that name, unless it fits another one better. */
+static bool means(const CxxLifter *lifter, const Directive *directive, const char *root,
+                  const CxxObject *object) {
+    if (strcmp(unqualified(root), object->name) != 0)
+        return false;
+    bool is_qualified = unqualified(root) != root;
+    if (!LLVMIsAGlobalVariable(object->value))
+        return !is_qualified;
+    const char *own = owned_name(lifter, object->value);
+    if (is_qualified)
+        return is_spelled(root, own) || !has_namesake(lifter, object, root);
+    if (directive != cxx_construct(lifter))
+        return true;
+    const char *text = lifter->program->front->source.bytes;
+    CxxSpan statement = {text + directive->end, text + directive->statement_end};
+    return !is_captured(lifter, root) &&
+           !(*own != ':' && cxx_has_phrase(statement, own) && cxx_has_phrase(statement, root) &&
+             has_namesake(lifter, object, NULL));
+}
+
+static CxxMention mention_in(const CxxLifter *lifter, const Directive *directive,
+                             const CxxObject *object, ClauseKind first, ClauseKind last) {
     CxxMention found = {0};
     int position = 0;
     vector_each(clause, &directive->clauses) {
         for (int k = 0; clause->kind >= first && clause->kind <= last && k < clause->items.count;
              k++, position++) {
             const ClauseItem *item = &clause->items.items[k];
-            if (!found.is_whole && strcmp(unqualified(item->root), name) == 0)
+            if (!found.is_whole && means(lifter, directive, item->root, object))
                 found = (CxxMention){item, clause->kind, strcmp(item->base, item->root) == 0,
                                      position, clause->is_inner};
         }
@@ -137,8 +190,8 @@ static CxxMention mention_in(const Directive *directive, const char *name, Claus
     return found;
 }
 
-static CxxMention own_mention(const CxxLifter *lifter, const char *name, ClauseKind kind) {
-    CxxMention found = mention_in(lifter->capturing->region->site->directive, name, kind, kind);
+static CxxMention own_mention(const CxxLifter *lifter, const CxxObject *object, ClauseKind kind) {
+    CxxMention found = mention_in(lifter, cxx_construct(lifter), object, kind, kind);
     return found.is_whole ? found : (CxxMention){0};
 }
 
@@ -151,7 +204,7 @@ static CxxMention data_mention_in(const CxxLifter *lifter, const Directive *dire
         (!directive->at_file_scope && at.file && strcmp(at.file, directive->at.file) == 0 &&
          at.line > directive->at.line && at.line <= construct.line);
     return is_hidden ? (CxxMention){0}
-                     : mention_in(directive, object->name, CLAUSE_COPY, CLAUSE_LINK);
+                     : mention_in(lifter, directive, object, CLAUSE_COPY, CLAUSE_LINK);
 }
 
 /* The innermost data clause that names the variable itself, or else a part of it. */
@@ -183,12 +236,12 @@ static bool is_named_in_construct(const CxxLifter *lifter, const CxxObject *obje
                         object->name);
 }
 
-static bool is_reduced(const CxxLifter *lifter, const char *name) {
+static bool is_reduced(const CxxLifter *lifter, const CxxObject *object) {
     const Directive *own = lifter->capturing->region->site->directive;
     const Directives *all = &lifter->program->front->directives;
     for (const Directive *inner = own;
          inner < all->items + all->count && inner->start < own->statement_end; inner++)
-        if (mention_in(inner, name, CLAUSE_REDUCTION, CLAUSE_REDUCTION).item)
+        if (mention_in(lifter, inner, object, CLAUSE_REDUCTION, CLAUSE_REDUCTION).item)
             return true;
     return false;
 }
@@ -228,7 +281,7 @@ static bool reaches_one_struct(const CxxLifter *lifter, const CxxObject *pointer
 
 static Capture pointer_capture(CxxLifter *lifter, const CxxObject *object, const char *value) {
     CxxMention mention = data_mention(lifter, object),
-               copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE);
+               copied = own_mention(lifter, object, CLAUSE_FIRSTPRIVATE);
     DebugType own = type_of(lifter, object), target = debug_type(lifter->program, own.inner);
     if (copied.item && copied.item->sections.count)
         return (Capture){object->name,
@@ -332,8 +385,8 @@ static bool is_result_pointer(const CxxLifter *lifter, const CxxObject *object,
 static bool is_mapped_scalar(const CxxLifter *lifter, const CxxObject *object) {
     const char *name = object->name;
     const CxxSite *site = lifter->capturing->region->site;
-    bool is_result = own_mention(lifter, name, CLAUSE_REDUCTION).item ||
-                     own_mention(lifter, name, CLAUSE_LASTPRIVATE).item;
+    bool is_result = own_mention(lifter, object, CLAUSE_REDUCTION).item ||
+                     own_mention(lifter, object, CLAUSE_LASTPRIVATE).item;
     bool is_mapped = (is_result && !directive_leaves_unmapped(site->directive, name)) ||
                      directive_clause(site->directive, CLAUSE_MAP_SCALARS);
     vector_each(around, &site->in_force)
@@ -348,7 +401,7 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
                 (CxxScalar){cxx_region(lifter)->parameters.count, object, type.scalar});
     IrParameter *parameter = add_parameter(lifter, object->is_variable ? type.scalar : IR_POINTER,
                                            (Capture){.name = object->name});
-    bool is_own = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item ||
+    bool is_own = own_mention(lifter, object, CLAUSE_FIRSTPRIVATE).item ||
                   (!object->type && LLVMIsAArgument(object->value)) ||
                   (type.scalar == IR_POINTER && is_named_in_construct(lifter, object) &&
                    !is_result_pointer(lifter, object, mention));
@@ -375,22 +428,22 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
 
 bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object) {
     CxxMention mention = data_mention(lifter, object);
-    return !is_reduced(lifter, object->name) && type_of(lifter, object).scalar != IR_POINTER &&
+    return !is_reduced(lifter, object) && type_of(lifter, object).scalar != IR_POINTER &&
            ((mention.item && mention.kind == CLAUSE_NO_CREATE) ||
             (lifter->capturing->has_calls && LLVMIsAGlobalVariable(object->value) && mention.item));
 }
 
 /* Whether the host's own object is what a `firstprivate` copies. */
 static bool is_copied_from_host(const CxxLifter *lifter, const CxxObject *object) {
-    CxxMention copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE);
+    CxxMention copied = own_mention(lifter, object, CLAUSE_FIRSTPRIVATE);
     return copied.item && !copied.is_inner;
 }
 
 void cxx_capture(CxxLifter *lifter, CxxObject *object) {
     DebugType type = type_of(lifter, object);
-    bool is_copied = own_mention(lifter, object->name, CLAUSE_FIRSTPRIVATE).item;
+    bool is_copied = own_mention(lifter, object, CLAUSE_FIRSTPRIVATE).item;
     if (has_default(lifter, "none") && !is_copied && !data_mention(lifter, object).item &&
-        !is_reduced(lifter, object->name) && object->type && strcmp(object->name, "this") != 0 &&
+        !is_reduced(lifter, object) && object->type && strcmp(object->name, "this") != 0 &&
         is_named_in_construct(lifter, object))
         cxx_refuse(lifter, "'%s' is in no data clause, and default(none) is in force",
                    object->name);
@@ -487,8 +540,7 @@ static void record_gang_counts(CxxLifter *lifter, const Directive *directive) {
 
 void cxx_lift_region(CxxProgram *program, CxxRegion *region, IrRegion *lifted, Captures *captures) {
     CxxLifter lifter = cxx_new_lifter(program, region->function, &lifted->scope);
-    CxxCapturing capturing = {region, lifted, captures, debug_members(program, region->closure),
-                              .members.arena = program->arena};
+    CxxCapturing capturing = {region, lifted, captures, .members.arena = program->arena};
     LlvmValues all = llvm_instructions(program->arena, region->function);
     vector_each(call, &all)
         capturing.has_calls |= *llvm_callee(*call) && !starts_with(llvm_callee(*call), "llvm.") &&

@@ -101,6 +101,9 @@ void cxx_before_write(CxxLifter *lifter, const IrVar *variable);
 
 /* ---- cxx_arithmetic.c ---- */
 
+/* The size of an integer of 3, 5, 6 or 7 bytes, as small structs and bit-fields have; otherwise 0.
+ * It is held in the next wider type, with zeros above it. */
+int cxx_odd_bytes(LLVMTypeRef type);
 IrType cxx_type(CxxLifter *lifter, LLVMTypeRef type); /* signed */
 IrType cxx_likely_type(CxxLifter *lifter, LLVMValueRef value);
 const IrExpr *cxx_as(CxxLifter *lifter, IrType type, const IrExpr *value);

@@ -94,7 +94,9 @@ static CxxObject *stepped_variable(const CxxMatch *match, LLVMValueRef value) {
     CxxObject *object = LLVMIsALoadInst(value) && is_inside(match, value)
                             ? variable_at(match->lifter, LLVMGetOperand(value, 0))
                             : NULL;
-    return object && count_inside(match, &object->stores) ? object : NULL;
+    return object && count_inside(match, &object->stores) && !cxx_odd_bytes(LLVMTypeOf(value))
+               ? object
+               : NULL;
 }
 
 /* The index, perhaps widened, in one side of a test: `i`, `i + 1` or `double(i)`; or NULL. A sum
@@ -194,6 +196,11 @@ static LLVMValueRef match_step(const CxxMatch *match, CxxLoop *loop, bool *may_w
     return stepped_variable(match, LLVMGetOperand(next, side)) == loop->index ? store : NULL;
 }
 
+static bool is_moderate(LLVMValueRef bound) {
+    return LLVMIsAConstantInt(bound) && LLVMConstIntGetSExtValue(bound) > INT32_MIN &&
+           LLVMConstIntGetSExtValue(bound) < INT32_MAX;
+}
+
 static const char *match_direction(const CxxMatch *match, CxxLoop *loop, bool may_wrap) {
     int64_t step = loop->constant_step;
     bool is_unit = step == 1 || step == -1, is_inexact = loop->comparison == IR_NOT_EQUAL;
@@ -207,6 +214,10 @@ static const char *match_direction(const CxxMatch *match, CxxLoop *loop, bool ma
     if (loop->step && (may_wrap || (loop->is_unsigned && loop->loop.downward)) &&
         !match->is_promised && !(is_unit && is_strict && loop->extension == LLVMLoad))
         return "its index may wrap";
+    bool may_be_endless =
+        loop->step && (!step || (!is_strict && !is_inexact && !is_moderate(loop->bound)));
+    if (may_be_endless && !match->is_promised && cxx_loop_has_exit(match->lifter, match->header))
+        return "only a jump may end it";
     return NULL;
 }
 
@@ -339,9 +350,17 @@ static IrStmt *count_integers(CxxLifter *lifter, const CxxLoop *loop, const IrEx
         step = cxx_as(lifter, counted, cxx_tree(lifter, loop->step, loop->latch));
         step = loop->subtracts != loop->loop.downward ? ir_unary(scope, IR_NEGATE, step) : step;
     }
+    IrStmt *statement =
+        is_inexact ? add_wrapping_loop(&lifter->out, loop->index->name, ir_cast(scope, own, first),
+                                       bound, step, loop->loop.downward, index)
+                   : NULL;
+    if (statement)
+        return statement;
     const IrVar *counter = ir_new_scalar(scope, loop->index->name, counted);
     *index = ir_cast(scope, own, ir_use(scope, counter));
-    return ir_for(&lifter->out, counter, first, end, step);
+    statement = ir_for(&lifter->out, counter, first, end, step);
+    statement->loop.downward = loop->loop.downward;
+    return statement;
 }
 
 IrStmt *cxx_open_loop(void *context, int header, const IrBuilder *out) {
@@ -360,8 +379,10 @@ IrStmt *cxx_open_loop(void *context, int header, const IrBuilder *out) {
         return NULL;
     IrStmt *statement =
         (loop->step ? count_integers : count_steps)(lifter, loop, first, bound, &index);
+    bool downward = statement->loop.downward;
     statement->loop = loop->loop;
-    statement->loop.downward &= loop->step != NULL;
+    statement->loop.downward = downward;
+    guard_step(lifter->scope, statement);
     lifter->out.block = &statement->body;
     lifter->marked_depth += loop->site != NULL;
     if (loop->is_private) {

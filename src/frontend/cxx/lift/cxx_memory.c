@@ -85,6 +85,8 @@ static bool is_of_type(CxxLifter *lifter, const CxxObject *object, LLVMTypeRef t
         return LLVMGetAllocatedType(value) == type &&
                LLVMGetOperand(value, 0) ==
                    LLVMConstInt(LLVMTypeOf(LLVMGetOperand(value, 0)), 1, false);
+    if (cxx_odd_bytes(type))
+        return false;
     if (LLVMIsAGlobalVariable(value))
         return lifter->capturing && LLVMGlobalGetValueType(value) == type;
     IrType declared = object->type ? debug_type(lifter->program, object->type).scalar : IR_I64;
@@ -153,14 +155,8 @@ static const IrExpr *string_of(CxxLifter *lifter, const char *bytes, size_t leng
                             .string = {arena_substring(lifter->arena, bytes, length), length}});
 }
 
-static LLVMValueRef lasting_value(LLVMValueRef global) {
-    return LLVMIsAGlobalVariable(global) && LLVMIsGlobalConstant(global)
-               ? LLVMGetInitializer(global)
-               : NULL;
-}
-
 const IrExpr *cxx_address(CxxLifter *lifter, CxxObject *object) {
-    LLVMValueRef value = object->value, text = lasting_value(value);
+    LLVMValueRef value = object->value, text = llvm_lasting_value(value);
     if (object->address)
         return object->address;
     if (LLVMIsAAllocaInst(value)) {
@@ -237,7 +233,7 @@ static const IrExpr *look_up(CxxLifter *lifter, LLVMValueRef address, IrType typ
     LLVMValueRef global = address;
     while (llvm_opcode(global) == LLVMGetElementPtr)
         global = LLVMGetOperand(global, 0);
-    LLVMValueRef contents = lasting_value(global);
+    LLVMValueRef contents = llvm_lasting_value(global);
     int64_t bytes = contents ? llvm_bytes(lifter->program, LLVMTypeOf(contents)) : 0;
     if (type > IR_F64 || bytes < ir_type_bytes(type) || bytes > LARGEST_TABLE)
         return NULL;
@@ -258,8 +254,9 @@ static const IrExpr *look_up(CxxLifter *lifter, LLVMValueRef address, IrType typ
 /* ---- Loads and stores ---- */
 
 /* A packed member, or a small struct taken as one integer, is reached in aligned pieces. */
-static IrType piece_type(CxxLifter *lifter, LLVMValueRef access, IrType type) {
-    int alignment = (int)LLVMGetAlignment(access);
+static IrType piece_type(CxxLifter *lifter, LLVMValueRef access, IrType type, int odd_bytes) {
+    int alignment = (int)LLVMGetAlignment(access) | odd_bytes;
+    alignment &= -alignment;
     if (alignment >= ir_type_alignment(type))
         return type;
     if (type == IR_F80)
@@ -270,13 +267,15 @@ static IrType piece_type(CxxLifter *lifter, LLVMValueRef access, IrType type) {
 const IrExpr *cxx_load(CxxLifter *lifter, LLVMValueRef load) {
     IrScope *scope = lifter->scope;
     LLVMValueRef place = LLVMGetOperand(load, 0);
-    IrType type = cxx_likely_type(lifter, load), piece = piece_type(lifter, load, type);
+    int odd_bytes = cxx_odd_bytes(LLVMTypeOf(load));
+    IrType type = cxx_likely_type(lifter, load), piece = piece_type(lifter, load, type, odd_bytes);
     int64_t offset;
     CxxObject *object = cxx_object(lifter, llvm_base(lifter->program, place, &offset));
     if (object && (object->index || object->is_variable))
         return object->index ? object->index : ir_use(scope, cxx_variable(lifter, object));
-    const IrExpr *known =
-        object && lifter->capturing ? cxx_captured_member(lifter, object, offset, type) : NULL;
+    const IrExpr *known = object && lifter->capturing && !odd_bytes
+                              ? cxx_captured_member(lifter, object, offset, type)
+                              : NULL;
     known = known || piece != type ? known : look_up(lifter, place, type);
     const IrExpr *address = known ? NULL : cxx_value(lifter, place);
     if (known || lifter->failed)
@@ -286,7 +285,8 @@ const IrExpr *cxx_load(CxxLifter *lifter, LLVMValueRef load) {
                                        .operand_count = 1, .operands = {address}});
     IrType whole = ir_unsigned_type(ir_type_bytes(type));
     const IrExpr *bits = ir_integer(scope, whole, 0);
-    for (int64_t k = 0; k < ir_type_bytes(type); k += ir_type_bytes(piece)) {
+    for (int64_t k = 0; k < (odd_bytes ? odd_bytes : ir_type_bytes(type));
+         k += ir_type_bytes(piece)) {
         const IrExpr *part =
             ir_cast(scope, whole, ir_load(scope, piece, ir_offset(scope, address, k)));
         bits = ir_binary(scope, IR_OR, bits, ir_binary_with(scope, IR_SHIFT_LEFT, part, 8 * k));
@@ -309,7 +309,8 @@ void cxx_store(CxxLifter *lifter, LLVMValueRef store) {
         ir_assign(&lifter->out, variable, cxx_as(lifter, variable->type, value));
     } else {
         const IrExpr *address = cxx_operand(lifter, store, 1);
-        IrType piece = piece_type(lifter, store, value->type);
+        int odd_bytes = cxx_odd_bytes(LLVMTypeOf(LLVMGetOperand(store, 0)));
+        IrType piece = piece_type(lifter, store, value->type, odd_bytes);
         cxx_before_write(lifter, NULL);
         if (piece == value->type || lifter->failed) {
             ir_store(&lifter->out, address, value)->flags =
@@ -319,7 +320,8 @@ void cxx_store(CxxLifter *lifter, LLVMValueRef store) {
         address = ir_hold(&lifter->out, address);
         value = ir_hold(&lifter->out,
                         ir_reinterpret(scope, ir_unsigned_type(ir_type_bytes(value->type)), value));
-        for (int64_t k = 0; k < ir_type_bytes(value->type); k += ir_type_bytes(piece))
+        for (int64_t k = 0; k < (odd_bytes ? odd_bytes : ir_type_bytes(value->type));
+             k += ir_type_bytes(piece))
             ir_store(&lifter->out, ir_offset(scope, address, k),
                      ir_cast(scope, piece, ir_binary_with(scope, IR_SHIFT_RIGHT, value, 8 * k)));
     }

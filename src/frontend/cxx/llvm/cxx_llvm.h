@@ -11,6 +11,14 @@
 
 typedef VECTOR(LLVMValueRef) LlvmValues;
 
+typedef struct {
+    const char *name;
+    int64_t offset;
+    LLVMMetadataRef type;
+    bool is_in_closure;
+} DebugMember;
+typedef VECTOR(DebugMember) DebugMembers;
+
 /* One instantiation of a compute construct. */
 typedef struct {
     CxxSite *site;
@@ -18,6 +26,7 @@ typedef struct {
     const char *host_function; /* the name of the one that it stands in */
     LLVMMetadataRef closure;   /* the lambda's type */
     LLVMMetadataRef *captured; /* by word of that: the local variable that it refers to, or NULL */
+    DebugMembers fields;       /* of that, with each element of a pack */
     LLVMValueRef function;     /* the device's: it takes the address of each captured variable */
     LlvmValues globals;        /* the device's, which its stub takes too */
 } CxxRegion;
@@ -61,7 +70,8 @@ int64_t llvm_bytes(const CxxProgram *program, LLVMTypeRef type);
 const char *llvm_callee(LLVMValueRef value);
 bool llvm_is_mark(LLVMValueRef value, const char *mark);
 bool llvm_is_mark_function(LLVMValueRef function);
-bool llvm_checks_overflow(LLVMValueRef value); /* of a sum, a difference or a product */
+bool llvm_checks_overflow(LLVMValueRef value);        /* of a sum, a difference or a product */
+LLVMValueRef llvm_lasting_value(LLVMValueRef global); /* of a constant variable; or NULL */
 bool llvm_has_effects(LLVMValueRef instruction);
 bool llvm_is_plain_access(LLVMValueRef access); /* neither volatile nor atomic */
 LLVMAttributeRef llvm_attribute(LLVMValueRef function_or_call, unsigned index, const char *name);
@@ -97,6 +107,8 @@ void debug_find_variables(const CxxProgram *program, LLVMValueRef function, Tabl
 Location debug_variable_location(const CxxProgram *program, LLVMMetadataRef variable);
 LLVMMetadataRef debug_global(const CxxProgram *program, LLVMValueRef global);
 const char *debug_variable_name(const CxxProgram *program, LLVMMetadataRef variable);
+/* The name of the namespace or class that it belongs to; "" without one. */
+const char *debug_variable_owner(const CxxProgram *program, LLVMMetadataRef variable);
 LLVMMetadataRef debug_variable_type(const CxxProgram *program, LLVMMetadataRef variable);
 
 /* Without template arguments; for a lambda or a block, that of the function around it. */
@@ -126,14 +138,6 @@ typedef struct {
     int64_t bytes;         /* 0 if unknown */
     bool is_const, is_restrict, is_volatile, is_closure, is_bool;
 } DebugType;
-
-typedef struct {
-    const char *name;
-    int64_t offset;
-    LLVMMetadataRef type;
-    bool is_in_closure;
-} DebugMember;
-typedef VECTOR(DebugMember) DebugMembers;
 
 DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type);
 DebugMembers debug_members(const CxxProgram *program, LLVMMetadataRef record); /* its bases' too */
@@ -168,6 +172,7 @@ bool make_device_module(CxxProgram *program);
 bool llvm_run_passes(const CxxProgram *program, LLVMModuleRef module, const char *passes);
 void make_inlined(const CxxProgram *program, LLVMValueRef function);
 
+void spell_out_addresses(const CxxProgram *program, LLVMValueRef function);
 void weaken_alignments(const CxxProgram *program, LLVMValueRef function);
 void push_loads_through_choices(const CxxProgram *program, LLVMValueRef function);
 void unpack_small_structs(const CxxProgram *program, LLVMValueRef function);

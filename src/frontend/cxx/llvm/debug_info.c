@@ -7,7 +7,7 @@
 
 /* Numbers of operands. */
 enum { SCOPE_PARENT = 1, SCOPE_NAME = 2, FUNCTION_TYPE = 4, TYPE_BASE = 5, TYPE_ELEMENTS = 6 };
-enum { VARIABLE_NAME = 1, VARIABLE_TYPE = 3 };
+enum { VARIABLE_SCOPE = 0, VARIABLE_NAME = 1, VARIABLE_TYPE = 3, VARIABLE_AS_MEMBER = 6 };
 
 /* DWARF's tags. */
 enum {
@@ -96,6 +96,15 @@ LLVMMetadataRef debug_global(const CxxProgram *program, LLVMValueRef global) {
 
 const char *debug_variable_name(const CxxProgram *program, LLVMMetadataRef variable) {
     return string_operand(program, variable, VARIABLE_NAME);
+}
+
+const char *debug_variable_owner(const CxxProgram *program, LLVMMetadataRef variable) {
+    LLVMMetadataRef member = debug_operand(program, variable, VARIABLE_AS_MEMBER);
+    LLVMMetadataRef scope = member ? debug_operand(program, member, SCOPE_PARENT)
+                                   : debug_operand(program, variable, VARIABLE_SCOPE);
+    bool has_owner = member || (scope && LLVMGetMetadataKind(scope) == LLVMDINamespaceMetadataKind);
+    const char *name = has_owner ? string_operand(program, scope, SCOPE_NAME) : NULL;
+    return name ? arena_substring(program->arena, name, word_length(name)) : "";
 }
 
 LLVMMetadataRef debug_variable_type(const CxxProgram *program, LLVMMetadataRef variable) {

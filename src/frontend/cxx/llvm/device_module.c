@@ -10,7 +10,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-enum { WORD_BYTES = 8, LARGEST_SPLIT_OBJECT = 512 };
+enum { WORD_BYTES = 8, LARGEST_SPLIT_OBJECT = 512, DWARF_REFERENCE = 0x10 };
 
 bool llvm_run_passes(const CxxProgram *program, LLVMModuleRef module, const char *passes) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -37,6 +37,33 @@ LlvmValues region_marks(Arena *arena, LLVMModuleRef module) {
     return marks;
 }
 
+/* Debug information keeps one field of each name, so a pack's others take their variables' types.
+ */
+static void add_pack_element(const CxxProgram *program, CxxRegion *region, int64_t offset,
+                             LLVMValueRef address, const Table *variables) {
+    vector_each(field, &region->fields)
+        if (field->offset == offset)
+            return;
+    if (llvm_kind(address) != LLVMPointerTypeKind) /* an array's length */
+        return;
+    bool is_reference = LLVMIsALoadInst(address);
+    LLVMMetadataRef variable =
+        table_get(variables, is_reference ? LLVMGetOperand(address, 0) : address);
+    if (!variable) {
+        diagnose(program->front->diagnostics, SEVERITY_ERROR, region->site->directive->at,
+                 "a compute construct cannot expand a pack that a lambda around it has captured");
+        return;
+    }
+    LLVMMetadataRef type = debug_variable_type(program, variable);
+    if (debug_type(program, type).kind != DEBUG_REFERENCE) {
+        LLVMDIBuilderRef builder = LLVMCreateDIBuilder(program->device);
+        type = LLVMDIBuilderCreateReferenceType(builder, DWARF_REFERENCE, type);
+        LLVMDisposeDIBuilder(builder);
+    }
+    vector_push(program->arena, &region->fields,
+                (DebugMember){debug_variable_name(program, variable), offset, type, true});
+}
+
 /* `variables` has the declaration of each local one, and each function that it covers. */
 static CxxRegion describe_region(const CxxProgram *program, LLVMValueRef mark, Table *variables) {
     LLVMValueRef host = LLVMGetBasicBlockParent(LLVMGetInstructionParent(mark)),
@@ -46,19 +73,24 @@ static CxxRegion describe_region(const CxxProgram *program, LLVMValueRef mark, T
     table_set(variables, host, host);
     LLVMMetadataRef closure = debug_type(program, debug_signature(program, run, 1)).inner;
     int64_t words = debug_type(program, closure).bytes / WORD_BYTES, offset;
-    LLVMMetadataRef *captured = arena_array(program->arena, LLVMMetadataRef, words + 1);
+    CxxRegion region = {
+        &program->front->sites[LLVMConstIntGetZExtValue(LLVMGetOperand(mark, MARK_SITE))],
+        run,
+        arena_string(program->arena, debug_source_name(program, host)),
+        closure,
+        arena_array(program->arena, LLVMMetadataRef, words + 1),
+        .fields = debug_members(program, closure)};
     llvm_each_use(use, LLVMGetOperand(mark, MARK_CLOSURE)) {
         LLVMValueRef place = LLVMGetUser(use);
         llvm_base(program, place, &offset);
         LLVMUseRef store = LLVMIsAGetElementPtrInst(place) ? LLVMGetFirstUse(place) : NULL;
-        if (store && offset / WORD_BYTES < words)
-            captured[offset / WORD_BYTES] =
-                table_get(variables, LLVMGetOperand(LLVMGetUser(store), 0));
+        if (!store || offset / WORD_BYTES >= words)
+            continue;
+        LLVMValueRef address = LLVMGetOperand(LLVMGetUser(store), 0);
+        region.captured[offset / WORD_BYTES] = table_get(variables, address);
+        add_pack_element(program, &region, offset, address, variables);
     }
-    return (CxxRegion){
-        &program->front->sites[LLVMConstIntGetZExtValue(LLVMGetOperand(mark, MARK_SITE))], run,
-        arena_string(program->arena, debug_source_name(program, host)), closure,
-        .captured = captured};
+    return region;
 }
 
 static void find_regions(CxxProgram *program) {
@@ -90,10 +122,9 @@ static LLVMValueRef wrap_region(const CxxProgram *program, const CxxRegion *regi
                              LLVMAppendBasicBlockInContext(program->context, function, ""));
     LLVMSetCurrentDebugLocation2(builder, NULL);
     LLVMValueRef closure = LLVMBuildAlloca(builder, LLVMArrayType2(pointer, count + 1), "");
-    DebugMembers members = debug_members(program, region->closure);
     for (unsigned k = 0; k < count; k++) {
         DebugType type = {0};
-        vector_each(member, &members)
+        vector_each(member, &region->fields)
             if (member->offset == (int64_t)k * WORD_BYTES)
                 type = debug_type(program, member->type);
         LLVMValueRef value = LLVMGetParam(function, k), index = LLVMConstInt(word, k, false);
@@ -256,6 +287,7 @@ static void pin_variables(const CxxProgram *program, LLVMValueRef function) {
 }
 
 static void prepare(const CxxProgram *program, LLVMValueRef function) {
+    spell_out_addresses(program, function);
     weaken_alignments(program, function);
     expand_divisions(program, function);
     pin_variables(program, function);
@@ -298,6 +330,8 @@ bool make_device_module(CxxProgram *program) {
         {SPLIT ",function(adce,simplifycfg,loop-simplify)", finish},
     };
     find_regions(program);
+    if (program->front->diagnostics->error_count)
+        return false;
     choose_device_versions(program);
     bind_routines(program);
     choose_roots(program);

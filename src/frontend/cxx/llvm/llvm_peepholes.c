@@ -68,6 +68,57 @@ void weaken_alignments(const CxxProgram *program, LLVMValueRef function) {
     }
 }
 
+/* ---- `double *t[] = {u, v}` copies a constant, which would hold the host's addresses ---- */
+
+static bool holds_address(LLVMValueRef constant) {
+    if (LLVMIsAGlobalValue(constant))
+        return LLVMIsAGlobalVariable(constant);
+    for (int k = 0; k < LLVMGetNumOperands(constant); k++)
+        if (holds_address(LLVMGetOperand(constant, (unsigned)k)))
+            return true;
+    return false;
+}
+
+static void store_parts(const CxxProgram *program, LLVMValueRef constant, LLVMValueRef object,
+                        uint64_t offset, unsigned alignment) {
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    bool is_struct = llvm_kind(constant) == LLVMStructTypeKind;
+    if (is_struct || llvm_kind(constant) == LLVMArrayTypeKind) {
+        LLVMValueRef part;
+        for (unsigned k = 0; (part = LLVMGetAggregateElement(constant, k)); k++)
+            store_parts(program, part, object,
+                        offset + (is_struct ? LLVMOffsetOfElement(program->layout, type, k)
+                                            : k * (uint64_t)llvm_bytes(program, LLVMTypeOf(part))),
+                        alignment);
+        return;
+    }
+    LLVMValueRef index = LLVMConstInt(LLVMInt64TypeInContext(program->context), offset, false);
+    LLVMValueRef place = LLVMBuildGEP2(program->builder, LLVMInt8TypeInContext(program->context),
+                                       object, &index, 1, "");
+    unsigned known = alignment | (unsigned)offset;
+    LLVMSetAlignment(LLVMBuildStore(program->builder, constant, place), known & -known);
+}
+
+void spell_out_addresses(const CxxProgram *program, LLVMValueRef function) {
+    LlvmValues all = llvm_instructions(program->arena, function);
+    vector_each(copy, &all) {
+        if (!starts_with(llvm_callee(*copy), "llvm.memcpy"))
+            continue;
+        LLVMValueRef source = LLVMGetOperand(*copy, 1), bytes = LLVMGetOperand(*copy, 2);
+        LLVMValueRef contents = llvm_lasting_value(source);
+        if (!contents || !holds_address(contents) || !LLVMIsAConstantInt(bytes) ||
+            LLVMConstIntGetSExtValue(bytes) != llvm_bytes(program, LLVMTypeOf(contents)))
+            continue;
+        LLVMAttributeRef alignment = llvm_attribute(*copy, 1, "align");
+        LLVMPositionBuilderBefore(program->builder, *copy);
+        LLVMSetCurrentDebugLocation2(program->builder, LLVMInstructionGetDebugLoc(*copy));
+        store_parts(program, contents, LLVMGetOperand(*copy, 0), 0,
+                    alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1);
+        LLVMSetCurrentDebugLocation2(program->builder, NULL);
+        LLVMInstructionEraseFromParent(*copy);
+    }
+}
+
 /* ---- std::max gives an address:  load(c ? p : q)  ->  c ? load(p) : load(q) ---- */
 
 /* What `load` would read at `address`, if that is safe to read; or NULL. */

@@ -62,6 +62,12 @@ bool llvm_checks_overflow(LLVMValueRef value) {
     return starts_with(llvm_callee(value), "llvm.") && strstr(llvm_callee(value), ".with.overflow");
 }
 
+LLVMValueRef llvm_lasting_value(LLVMValueRef global) {
+    return LLVMIsAGlobalVariable(global) && LLVMIsGlobalConstant(global)
+               ? LLVMGetInitializer(global)
+               : NULL;
+}
+
 bool llvm_is_plain_access(LLVMValueRef access) {
     return !LLVMGetVolatile(access) && LLVMGetOrdering(access) == LLVMAtomicOrderingNotAtomic;
 }
