@@ -68,7 +68,53 @@ struct Totals {
     }
 };
 
+static void mix(long &x, long &y) {
+#pragma acc serial copy(x, y)
+    {
+        x = 1;
+        y += 2;
+        x *= y;
+    }
+}
+
+static void scale(std::pair<long, long> &both, long &x) {
+#pragma acc serial copy(both, x)
+    {
+        x = 1;
+        both.second += 2;
+        x *= 3;
+    }
+}
+
+static void twins() {
+    std::pair<long, long> both;
+    scale(both, both.second);
+    REQUIRE(both.second == 9);
+    long one = 5, other = 5;
+    mix(one, one);
+    REQUIRE(one == 9);
+    mix(one, other);
+    REQUIRE(one == 7 && other == 7);
+}
+
+static void mutated_closure() {
+    auto count = [total = 0L](int more) mutable { return total += more; };
+#pragma acc data copyin(count) copy(out)
+    {
+#pragma acc serial
+        count(3);
+#pragma acc serial
+        {
+            auto twin = count;
+            out[0] = twin(1);
+        }
+    }
+    REQUIRE(out[0] == 4);
+}
+
 int main() {
+    twins();
+    mutated_closure();
     qualified();
     packs();
     Totals totals;

@@ -426,10 +426,23 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
     }
 }
 
+/* A reference may be another name for anything. Outside `serial` it stays a variable all the same,
+ * so that reductions and bounds are recognized. */
+static bool is_serial_reference(CxxLifter *lifter, const CxxObject *object) {
+    if (lifter->construct != IR_SERIAL || !LLVMIsAArgument(object->value) ||
+        own_mention(lifter, object, CLAUSE_FIRSTPRIVATE).item)
+        return false;
+    LLVMMetadataRef declaration =
+        lifter->capturing->region->captured[field_number(lifter, object->value)];
+    LLVMMetadataRef type = debug_variable_type(lifter->program, declaration);
+    return debug_type(lifter->program, type).kind == DEBUG_REFERENCE;
+}
+
 bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object) {
     CxxMention mention = data_mention(lifter, object);
     return !is_reduced(lifter, object) && type_of(lifter, object).scalar != IR_POINTER &&
            ((mention.item && mention.kind == CLAUSE_NO_CREATE) ||
+            (mention.item && is_serial_reference(lifter, object)) ||
             (lifter->capturing->has_calls && LLVMIsAGlobalVariable(object->value) && mention.item));
 }
 
@@ -481,8 +494,16 @@ static Capture member_capture(CxxLifter *lifter, const char *name, DebugType typ
     return (Capture){name, HEDDLE_ARGUMENT_POINTER, HEDDLE_IF_PRESENT, .value = value};
 }
 
+/* Whether an earlier region may have called the device's copy of a `mutable` lambda. */
+static bool may_have_mutated(CxxLifter *lifter, const CxxObject *object) {
+    CxxMention mention = data_mention(lifter, object);
+    return !type_of(lifter, object).is_const && mention.is_whole &&
+           (mention.kind == CLAUSE_PRESENT ||
+            !data_mention_in(lifter, cxx_construct(lifter), object).item);
+}
+
 /* No device's copy can differ from the host's in what is firstprivate, or in a closure, which
- * nothing can assign. */
+ * nothing else can assign. */
 const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t offset,
                                   IrType type) {
     if (!LLVMIsAArgument(object->value) || object->may_change || type == IR_F80 || offset < 0 ||
@@ -496,7 +517,9 @@ const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t 
         return known;
     DebugMember member = debug_member_at(lifter->program, object->type, object->name, offset);
     DebugType declared = debug_type(lifter->program, member.type);
-    if (!member.is_in_closure && !is_copied_from_host(lifter, object))
+    if ((!member.is_in_closure ||
+         (declared.scalar != IR_POINTER && may_have_mutated(lifter, object))) &&
+        !is_copied_from_host(lifter, object))
         return NULL;
     if (ir_is_integer(type) && ir_is_integer(declared.scalar) &&
         declared.bytes == ir_type_bytes(type))

@@ -40,15 +40,13 @@ LlvmValues region_marks(Arena *arena, LLVMModuleRef module) {
 /* Debug information keeps one field of each name, so a pack's others take their variables' types.
  */
 static void add_pack_element(const CxxProgram *program, CxxRegion *region, int64_t offset,
-                             LLVMValueRef address, const Table *variables) {
+                             LLVMValueRef address) {
     vector_each(field, &region->fields)
         if (field->offset == offset)
             return;
     if (llvm_kind(address) != LLVMPointerTypeKind) /* an array's length */
         return;
-    bool is_reference = LLVMIsALoadInst(address);
-    LLVMMetadataRef variable =
-        table_get(variables, is_reference ? LLVMGetOperand(address, 0) : address);
+    LLVMMetadataRef variable = region->captured[offset / WORD_BYTES];
     if (!variable) {
         diagnose(program->front->diagnostics, SEVERITY_ERROR, region->site->directive->at,
                  "a compute construct cannot expand a pack that a lambda around it has captured");
@@ -87,8 +85,9 @@ static CxxRegion describe_region(const CxxProgram *program, LLVMValueRef mark, T
         if (!store || offset / WORD_BYTES >= words)
             continue;
         LLVMValueRef address = LLVMGetOperand(LLVMGetUser(store), 0);
-        region.captured[offset / WORD_BYTES] = table_get(variables, address);
-        add_pack_element(program, &region, offset, address, variables);
+        region.captured[offset / WORD_BYTES] =
+            table_get(variables, LLVMIsALoadInst(address) ? LLVMGetOperand(address, 0) : address);
+        add_pack_element(program, &region, offset, address);
     }
     return region;
 }
