@@ -221,6 +221,8 @@ Lifted place_of_type(Lifter *lifter, const IrExpr *address, const FirType *type)
 Lifted lift_allocation(Lifter *lifter, const MlirOp *op);
 
 const IrExpr *offset_in_base(Lifter *lifter, const IrExpr *address);
+/* For the test of whether an assignment's sides overlap. */
+void note_read(Lifter *lifter, const Lifted *place);
 const IrExpr *load_scalar(Lifter *lifter, const Lifted *place);
 void store_scalar(Lifter *lifter, const Lifted *place, const IrExpr *value);
 const IrExpr *address_of_place(Lifter *lifter, const Lifted *place);

@@ -27,6 +27,7 @@ static const IrExpr *character_at(Lifter *lifter, const Lifted *text, const IrEx
     IrScope *scope = lifter->scope;
     if (!text->value && !text->element_bytes)
         refuse_type(lifter);
+    note_read(lifter, text);
     const IrExpr *byte =
         text->value
             ? ir_cast(scope, IR_U8, text->value)
@@ -86,8 +87,7 @@ static void assign_element(Lifter *lifter, const Lifted *to, const Lifted *from)
         store_scalar(lifter, to, from->value ? from->value : load_scalar(lifter, from));
         return;
     }
-    if (lifter->reads && from->address)
-        vector_push(lifter->arena, lifter->reads, lifted_copy(lifter, *from));
+    note_read(lifter, from);
     if (kind == FIR_CHARACTER) {
         assign_characters(lifter, to, from);
         return;
@@ -136,10 +136,12 @@ void copy_elements(Lifter *lifter, const Lifted *to, const Lifted *from) {
     const HostValue *host = base ? host_of(lifter, base) : NULL;
     /* A table that a launch has copied can then be read where it lies. */
     if (to->rank && from->rank && from->is_contiguous && to->is_contiguous &&
-        !is_shared_place(to) && host && !from->table && from->element == to->element)
+        !is_shared_place(to) && host && !from->table && from->element == to->element) {
+        note_read(lifter, from);
         ir_add(&lifter->out, IR_COPY, NULL, to->address, from->address, hull_bytes(lifter, to));
-    else
+    } else {
         assign_elements(lifter, to, from, NULL);
+    }
 }
 
 /* ---- Overlaps ---- */
@@ -230,8 +232,7 @@ static bool end_trial(Lifter *lifter, LiftTrial *trial) {
     lifter->reads = trial->outer_reads;
     lifter->calls |= trial->called;
     vector_each(read, &trial->reads)
-        if (lifter->reads)
-            vector_push(lifter->arena, lifter->reads, *read);
+        note_read(lifter, *read);
     return !is_hidden && !trial->conflicts.count;
 }
 

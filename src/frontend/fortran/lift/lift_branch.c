@@ -30,6 +30,7 @@ static void yield_results(Lifter *lifter, const MlirOp *yield, Lifted *results, 
         const IrExpr **from[1 + 3 * FIR_MOST_AXES], **to[1 + 3 * FIR_MOST_AXES];
         if (!own.value)
             address_of_place(lifter, &own);
+        note_read(lifter, &own); /* the result no longer tells whose memory it is */
         if (is_first)
             results[k] = (Lifted){own.value,
                                   own.address,

@@ -355,8 +355,7 @@ static void pass(Lifter *lifter, const MlirValue *value, bool is_associated, boo
         vector_push(lifter->arena, arguments, scalar_of(lifter, value));
         return;
     }
-    if (lifter->reads && given->address)
-        vector_push(lifter->arena, lifter->reads, given);
+    note_read(lifter, given);
     Lifted place = addressable(lifter, given, may_change, lent);
     const IrExpr *address = address_of_place(lifter, &place);
     bool is_null_if_absent = given->rank && given->root && given->root->is_optional;

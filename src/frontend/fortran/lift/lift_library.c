@@ -255,6 +255,7 @@ static void lift_transfer(Lifter *lifter, const MlirOp *call) {
                                                      each)};
     Lifted copy = new_place(lifter, NULL, fir_element(type),
                             type->rank ? &(Lifted){.rank = 1, .axes = &axis} : NULL, true);
+    note_read(lifter, source);
     ir_add(&lifter->out, IR_COPY, NULL, copy.address, address_of_place(lifter, source),
            ir_binary(scope, IR_MIN, bytes, hull_bytes(lifter, &copy)));
     store_descriptor(lifter, result, &copy);

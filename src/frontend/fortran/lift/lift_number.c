@@ -273,6 +273,8 @@ static Lifted lift_select(Lifter *lifter, const MlirOp *op) {
     if (!b->address || b->address->op != IR_CONSTANT) {
         if (a->rank || b->rank)
             lift_refuse(lifter, "device code cannot choose between two arrays");
+        note_read(lifter, a); /* the choice no longer tells whose memory it is */
+        note_read(lifter, b);
         Lifted chosen = place_of_type(
             lifter,
             ir_select(scope, test, address_of_place(lifter, a), address_of_place(lifter, b)),

@@ -215,6 +215,11 @@ static unsigned access_flags(const Lifted *place) {
     return place->root && has_fortran_attribute(place->root->declare, "volatile") ? IR_VOLATILE : 0;
 }
 
+void note_read(Lifter *lifter, const Lifted *place) {
+    if (lifter->reads && place->address)
+        vector_push(lifter->arena, lifter->reads, lifted_copy(lifter, *place));
+}
+
 const IrExpr *load_scalar(Lifter *lifter, const Lifted *place) {
     IrScope *scope = lifter->scope;
     IrType type = stored_type(lifter, place);
@@ -227,8 +232,7 @@ const IrExpr *load_scalar(Lifter *lifter, const Lifted *place) {
                                 .type = type,
                                 .operand_count = 2,
                                 .operands = {place->table, offset_in_base(lifter, address)}});
-    if (lifter->reads)
-        vector_push(lifter->arena, lifter->reads, lifted_copy(lifter, *place));
+    note_read(lifter, place);
     return ir_expr(scope, (IrExpr){IR_LOAD, type, access_flags(place), 1, .operands = {address}});
 }
 
