@@ -42,8 +42,9 @@ void lift_refuse(Lifter *lifter, const char *format, ...) {
 
 static const OpRule *rule_of(FortranFront *front, const MlirOp *op) {
     static const OpRule none = {0};
-    const OpRule *const tables[] = {number_rules, place_rules, designator_rules, loop_rules,
-                                    branch_rules, array_rules, assignment_rules, call_rules};
+    const OpRule *const tables[] = {number_rules,     place_rules,  designator_rules,
+                                    loop_rules,       branch_rules, array_rules,
+                                    assignment_rules, call_rules,   ordered_rules};
     const OpRule *rule = table_get(&front->handlers, op->name);
     for (int k = 0; !rule && k < COUNT_OF(tables); k++)
         for (const OpRule *each = tables[k]; !rule && each->names; each++)

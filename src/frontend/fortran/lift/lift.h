@@ -193,7 +193,7 @@ typedef struct {
 
 /* Each ends with a row of zeros. */
 extern const OpRule number_rules[], place_rules[], designator_rules[], loop_rules[], branch_rules[],
-    array_rules[], assignment_rules[], call_rules[];
+    array_rules[], assignment_rules[], ordered_rules[], call_rules[];
 
 /* ---- lift_number.c ---- */
 
@@ -285,6 +285,7 @@ typedef struct {
     int parallel_depth, branch_depth, hidden;
     IrStmt *statement;
 } LiftNesting;
+LiftNesting nesting_here(const Lifter *lifter); /* this one adds nothing */
 LiftNesting enter_loop_of(Lifter *lifter, const char *name, const IrExpr *first, const IrExpr *end,
                           IrLoop loop, const IrExpr **index);
 LiftNesting enter_if(Lifter *lifter, const IrExpr *condition);

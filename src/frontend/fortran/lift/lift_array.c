@@ -17,8 +17,7 @@ typedef const IrExpr *ArrayOffsets[FIR_MOST_AXES];
 LiftNesting enter_elements(Lifter *lifter, const Lifted *shape, bool is_parallel,
                            const IrExpr **offsets) {
     const IrExpr *count = element_count(lifter, shape);
-    LiftNesting outer = {lifter->out, lifter->parallel_depth, lifter->branch_depth,
-                         lifter->hidden.count, NULL};
+    LiftNesting outer = nesting_here(lifter);
     /* In `parallel`, gangs meet only between the statements of the construct itself. */
     is_parallel &=
         !lifter->parallel_depth && (lifter->construct == IR_KERNELS || !lifter->branch_depth) &&

@@ -3,7 +3,7 @@
  *
  *     a(2:n) = a(1:n-1)    ->    for i: t[i] = a[i - 1];  for i: a[i] = t[i]
  */
-#include "frontend/fortran/lift/lift.h"
+#include "frontend/fortran/lift/lift_assignment.h"
 
 #include "analysis/dependence/independence.h"
 #include "analysis/dependence/subscripts.h"
@@ -81,7 +81,7 @@ static bool has_pointers(const FirType *type) {
     return false;
 }
 
-static void assign_element(Lifter *lifter, const Lifted *to, const Lifted *from) {
+void assign_element(Lifter *lifter, const Lifted *to, const Lifted *from) {
     FirKind kind = to->element ? to->element->kind : FIR_OTHER;
     if (kind != FIR_RECORD && kind != FIR_CHARACTER) {
         store_scalar(lifter, to, from->value ? from->value : load_scalar(lifter, from));
@@ -104,7 +104,7 @@ static void assign_element(Lifter *lifter, const Lifted *to, const Lifted *from)
 
 /* ---- Loops over elements ---- */
 
-static bool is_shared_place(const Lifted *place) {
+bool is_shared_place(const Lifted *place) {
     const IrVar *base = place->address ? address_root(place->address) : NULL;
     return !base || base->storage == IR_SCALAR;
 }
@@ -162,7 +162,7 @@ static bool is_target(const Lifted *place) {
     return place->is_pointed || (place->root && place->root->is_target);
 }
 
-static bool may_share_memory(const Lifted *a, const Lifted *b) {
+bool may_share_memory(const Lifted *a, const Lifted *b) {
     if (!is_shared_place(a) && !is_shared_place(b))
         return address_root(a->address) == address_root(b->address);
     if ((a->is_pointed && is_target(b)) || (b->is_pointed && is_target(a)))
@@ -171,6 +171,10 @@ static bool may_share_memory(const Lifted *a, const Lifted *b) {
         is_target(b))
         return true;
     return a->root && a->root == b->root && share_path(a->name, b->name);
+}
+
+bool is_seen_by_procedures(const Lifted *place) {
+    return is_target(place) || (place->root && (place->root->global || place->root->is_nested));
 }
 
 /* Whether another iteration may write what this one reads. `varying` is what the loops assign. */
@@ -200,14 +204,7 @@ static bool may_conflict(Lifter *lifter, const Lifted *write, const Lifted *read
     return moves;
 }
 
-/* Statements that are lifted on trial, with what they read and write. */
-typedef struct {
-    IrBlock code, *block;
-    LiftedList reads, writes, conflicts, *outer_reads;
-    bool called;
-} LiftTrial;
-
-static void begin_trial(Lifter *lifter, LiftTrial *trial) {
+void begin_trial(Lifter *lifter, LiftTrial *trial) {
     *trial = (LiftTrial){
         .block = lifter->out.block, .outer_reads = lifter->reads, .called = lifter->calls};
     lifter->out.block = &trial->code;
@@ -215,14 +212,11 @@ static void begin_trial(Lifter *lifter, LiftTrial *trial) {
     lifter->calls = false;
 }
 
-/* True if the order of its iterations does not matter. */
-static bool end_trial(Lifter *lifter, LiftTrial *trial) {
+bool end_trial(Lifter *lifter, LiftTrial *trial) {
     VarSet varying = variables_assigned(lifter->scope, &trial->code);
     bool is_hidden = false; /* in a procedure */
     vector_each(write, &trial->writes) {
-        const FortranVariable *root = (*write)->root;
-        is_hidden |=
-            lifter->calls && (is_target(*write) || (root && (root->global || root->is_nested)));
+        is_hidden |= lifter->calls && is_seen_by_procedures(*write);
         for (int side = 0; side < 2; side++)
             vector_each(other, side ? &trial->writes : &trial->reads)
                 if (may_conflict(lifter, *write, *other, varying))
@@ -267,14 +261,16 @@ static const IrExpr *apart_at_run_time(Lifter *lifter, const LiftTrial *trial,
 
 /* ---- Arrays ---- */
 
+bool runs_once(const Lifter *lifter) {
+    return !lifter->parallel_depth && (lifter->construct != IR_PARALLEL || !lifter->branch_depth);
+}
+
 static void assign_through_copy(Lifter *lifter, const Lifted *to, const Lifted *from,
                                 const WhereMask *mask) {
     const IrExpr *count = element_count(lifter, to);
     bool is_small = count->op == IR_CONSTANT && count->constant.integer < FEWEST_PARALLEL_ELEMENTS;
-    bool runs_once =
-        !lifter->parallel_depth && (lifter->construct != IR_PARALLEL || !lifter->branch_depth);
     Lifted copy = *to;
-    copy.address = is_small || !runs_once ? NULL : host_scratch(lifter, to);
+    copy.address = is_small || !runs_once(lifter) ? NULL : host_scratch(lifter, to);
     if (!copy.address)
         copy = new_place(lifter, to->name, to->element, to, true);
     if (mask)
@@ -348,18 +344,21 @@ static Lifted lift_assign(Lifter *lifter, const MlirOp *op) {
     return (Lifted){0};
 }
 
-/* ---- where, forall and vector subscripts ---- */
+/* ---- where ---- */
 
-static const Lifted *yielded(Lifter *lifter, const MlirOp *op, int region) {
+const Lifted *yielded_by(Lifter *lifter, const MlirOp *op, int region) {
     const MlirOp *yield = lift_straight(lifter, mlir_entry(op, region));
-    if (!mlir_is(yield, "hlfir.yield") ||
-        (mlir_is(op, "hlfir.region_assign") && mlir_entry(op, 2)->ops.count))
+    if (!mlir_is(yield, "hlfir.yield"))
         lift_refuse(lifter, "device code does not support this form of assignment");
     return lifted_copy(lifter, steady_lifted(lifter, *lifted_operand(lifter, yield, 0)));
 }
 
+bool is_defined_assignment(const MlirOp *op) {
+    return mlir_is(op, "hlfir.region_assign") && mlir_entry(op, 2)->ops.count;
+}
+
 static Lifted lift_once(Lifter *lifter, const MlirOp *op) {
-    return *yielded(lifter, op, 0);
+    return *yielded_by(lifter, op, 0);
 }
 
 /* A statement of a `where` construct, with its sides or its mask evaluated as far as arrays. */
@@ -370,10 +369,12 @@ typedef struct WhereStatement {
 } WhereStatement;
 
 static WhereStatement read_where(Lifter *lifter, const MlirOp *op) {
-    WhereStatement statement = {op, .from = mlir_entry(op, 0)->ops.count ? yielded(lifter, op, 0)
+    WhereStatement statement = {op, .from = mlir_entry(op, 0)->ops.count ? yielded_by(lifter, op, 0)
                                                                          : NULL};
+    if (is_defined_assignment(op))
+        lift_refuse(lifter, "device code does not support a defined assignment inside 'where'");
     if (mlir_is(op, "hlfir.region_assign"))
-        statement.to = yielded(lifter, op, 1);
+        statement.to = yielded_by(lifter, op, 1);
     vector_each(inner, &mlir_entry(op, 1)->ops)
         if (!statement.to && !mlir_is(*inner, "fir.end"))
             vector_push(lifter->arena, &statement.inner, read_where(lifter, *inner));
@@ -406,13 +407,13 @@ static void where_element(Lifter *lifter, const WhereStatement *statement,
 /* As the standard has it: one assignment after another, under masks that are kept. */
 static void where_in_turn(Lifter *lifter, const MlirOp *op, const WhereMask *outer) {
     if (mlir_is(op, "hlfir.region_assign")) {
-        const Lifted *from = yielded(lifter, op, 0);
-        assign_array(lifter, yielded(lifter, op, 1), from, outer);
+        const Lifted *from = yielded_by(lifter, op, 0);
+        assign_array(lifter, yielded_by(lifter, op, 1), from, outer);
         return;
     }
     const MlirOps *body = &mlir_entry(op, 1)->ops;
     WhereMask mask = {outer,
-                      .values = mlir_entry(op, 0)->ops.count ? yielded(lifter, op, 0) : NULL};
+                      .values = mlir_entry(op, 0)->ops.count ? yielded_by(lifter, op, 0) : NULL};
     bool is_alone = body->count && mlir_is(body->items[0], "hlfir.region_assign") &&
                     (body->count == 1 || mlir_is(body->items[1], "fir.end"));
     if (mask.values && !is_alone) {
@@ -448,79 +449,6 @@ static Lifted lift_where(Lifter *lifter, const MlirOp *op) {
         ir_append_all(lifter->arena, lifter->out.block, &trial.code);
     else
         where_in_turn(lifter, op, NULL);
-    return (Lifted){0};
-}
-
-/* The loops and masks of a `forall` around one of its assignments, and that one. */
-static void forall_around(Lifter *lifter, const MlirOp *op, const MlirOp *assignment,
-                          LiftTrial *trial) {
-    IrScope *scope = lifter->scope;
-    if (op == assignment) {
-        const Lifted *from = yielded(lifter, op, 0), *to = yielded(lifter, op, 1);
-        vector_push(lifter->arena, &trial->writes,
-                    lifted_copy(lifter, assign_elements(lifter, to, from, NULL)));
-        return;
-    }
-    const MlirBlock *body = mlir_entry(op, op->regions.count - 1);
-    LiftNesting nesting;
-    if (mlir_is(op, "hlfir.forall")) {
-        const IrExpr *range[3], *index;
-        for (int k = 0; k < 3; k++) {
-            const Lifted *bound = mlir_entry(op, k)->ops.count ? yielded(lifter, op, k) : NULL;
-            range[k] = bound && bound->value ? ir_cast(scope, IR_I64, bound->value)
-                                             : index_constant(lifter, 1);
-        }
-        nesting = enter_do(lifter, NULL, range, (IrLoop){0}, &index);
-        vector_each(user, &mlir_argument(body, 0)->users)
-            if (mlir_is(*user, "hlfir.forall_index")) {
-                Lifted own = place_of_type(lifter, NULL, fir_type(mlir_argument(body, 0)));
-                own.fixed = index;
-                lift_bind(lifter, mlir_result(*user, 0), own);
-            }
-    } else if (mlir_is(op, "hlfir.forall_mask")) {
-        nesting = enter_if(lifter,
-                           ir_truth(scope, number_of_element(lifter, yielded(lifter, op, 0),
-                                                             (const IrExpr *[FIR_MOST_AXES]){0})));
-    } else {
-        lift_refuse(lifter, "device code does not support 'where' inside 'forall'");
-    }
-    vector_each(inner, &body->ops)
-        if (mlir_holds(*inner, assignment))
-            forall_around(lifter, *inner, assignment, trial);
-    leave(lifter, nesting);
-}
-
-static void scatter(Lifter *lifter, const MlirOp *op, LiftTrial *trial) {
-    const IrExpr *offsets[FIR_MOST_AXES] = {0};
-    const Lifted *from = yielded(lifter, op, 0);
-    const MlirOp *places = lift_straight(lifter, mlir_entry(op, 1));
-    if (!mlir_is(places, "hlfir.elemental_addr"))
-        lift_refuse(lifter, "device code does not support this form of assignment");
-    const Lifted *shape = lifted_operand(lifter, places, 0);
-    LiftNesting nesting = enter_elements(lifter, shape, false, offsets);
-    Lifted value = element_of(lifter, from, offsets),
-           place = elemental_body(lifter, places, shape->rank, offsets);
-    assign_element(lifter, &place, &value);
-    vector_push(lifter->arena, &trial->writes, lifted_copy(lifter, place));
-    leave(lifter, nesting);
-}
-
-static Lifted lift_ordered(Lifter *lifter, const MlirOp *op) {
-    LiftTrial trial;
-    const MlirOps *all = &lifter->front->text->ops;
-    for (int k = op->order; k <= op->last; k++) {
-        if (!mlir_is(all->items[k], "hlfir.region_assign"))
-            continue;
-        begin_trial(lifter, &trial);
-        if (k == op->order)
-            scatter(lifter, op, &trial);
-        else
-            forall_around(lifter, op, all->items[k], &trial);
-        if (!end_trial(lifter, &trial))
-            lift_refuse(lifter, "in device code, the sides of this assignment must not overlap; "
-                                "assign to another array first");
-        ir_append_all(lifter->arena, lifter->out.block, &trial.code);
-    }
     return (Lifted){0};
 }
 
@@ -578,11 +506,7 @@ static Lifted lift_atomic(Lifter *lifter, const MlirOp *op) {
 }
 
 const OpRule assignment_rules[] = {
-    {"hlfir.assign", lift_assign, false},
-    {"hlfir.cmpchar", lift_character_comparison, false},
-    {"hlfir.where", lift_where, false},
-    {"hlfir.forall hlfir.region_assign", lift_ordered, false},
-    {"acc.atomic.*", lift_atomic, false},
-    {"hlfir.exactly_once", lift_once, false},
-    {0},
+    {"hlfir.assign", lift_assign, false},     {"hlfir.cmpchar", lift_character_comparison, false},
+    {"hlfir.where", lift_where, false},       {"acc.atomic.*", lift_atomic, false},
+    {"hlfir.exactly_once", lift_once, false}, {0},
 };

@@ -9,9 +9,14 @@
 
 /* ---- Nesting ---- */
 
+LiftNesting nesting_here(const Lifter *lifter) {
+    return (LiftNesting){lifter->out, lifter->parallel_depth, lifter->branch_depth,
+                         lifter->hidden.count, NULL};
+}
+
 static LiftNesting enter(Lifter *lifter, IrStmt *statement) {
-    LiftNesting nesting = {lifter->out, lifter->parallel_depth, lifter->branch_depth,
-                           lifter->hidden.count, statement};
+    LiftNesting nesting = nesting_here(lifter);
+    nesting.statement = statement;
     lifter->out.block = &statement->body;
     lifter->branch_depth++;
     lifter->parallel_depth +=
