@@ -18,7 +18,7 @@ Lifter *new_lifter(FortranFront *front, const MlirOp *root, IrScope *scope) {
     lifter->root = lifter->op = root;
     lifter->out = (IrBuilder){scope, &lifter->prologue, mlir_location(root, 0)};
     lifter->values = lifter->changing = lifter->shadows = lifter->passed = lifter->prints = empty;
-    lifter->hosts = lifter->definitions = empty;
+    lifter->hosts = lifter->definitions = lifter->constructors = empty;
     lifter->stub = stub_new(front->arena);
     scope->has_strict_aliasing = true;
     return lifter;

@@ -115,10 +115,11 @@ struct Lifter {
     int parallel_depth, branch_depth;
     int outside; /* above 0 while it evaluates what lies outside the root */
     PendingDirective *directive;
-    LiftedList *reads; /* if set, gets each place that is read */
-    bool calls;        /* since this was last cleared */
-    Table passed;      /* the variables that internal procedures reach from the region */
-    Table prints;      /* by the value that an output statement hands on */
+    LiftedList *reads;  /* if set, gets each place that is read */
+    bool calls;         /* since this was last cleared */
+    Table passed;       /* the variables that internal procedures reach from the region */
+    Table prints;       /* by the value that an output statement hands on */
+    Table constructors; /* likewise, of arrays */
     const Lifted *result;
 
     IrFunction *function;    /* or NULL */

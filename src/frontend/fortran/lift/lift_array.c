@@ -425,7 +425,7 @@ Lifted copy_in_memory(Lifter *lifter, const Lifted *value, const FirType *type) 
 static Lifted lift_associate(Lifter *lifter, const MlirOp *op) {
     const MlirOp *taken = mlir_made_by(mlir_operand(op, 0), "hlfir.as_expr");
     Lifted place = *lifted_operand(lifter, op, 0);
-    if (!place.address || (taken && taken->operands.count == 1))
+    if (!place.address || !place.is_contiguous || (taken && taken->operands.count == 1))
         place = copy_in_memory(lifter, &place, fir_type(mlir_result(op, 0)));
     place = with_shape(lifter, place, NULL);
     lift_bind(lifter, mlir_result(op, 1), place);

@@ -261,6 +261,8 @@ static void lift_transfer(Lifter *lifter, const MlirOp *call) {
     store_descriptor(lifter, result, &copy);
 }
 
+/* Its value is the source with an axis of stride 0, and so needs neither memory nor the descriptor
+ * that flang's next operations take it from. */
 static void lift_spread(Lifter *lifter, const MlirOp *call) {
     Lifted repeated = *lifted_operand(lifter, call, 1);
     const IrExpr *dim = scalar_operand(lifter, call, 2);
@@ -278,10 +280,56 @@ static void lift_spread(Lifter *lifter, const MlirOp *call) {
     repeated.axes = axes;
     repeated.rank++;
     repeated.is_contiguous = false;
-    repeated = with_shape(lifter, repeated, NULL);
-    Lifted copy = new_place(lifter, NULL, repeated.element, &repeated, true);
-    copy_elements(lifter, &copy, &repeated);
-    store_descriptor(lifter, lifted_operand(lifter, call, 0), &copy);
+    const MlirOp *load = mlir_sibling(call, 1), *declare = load;
+    while (mlir_is(declare, "fir.load fir.box_* fir.shape* fir.shift arith.constant"))
+        declare = mlir_sibling(declare, 1);
+    if (!mlir_is(load, "fir.load") || !mlir_is(declare, "hlfir.declare"))
+        lift_refuse(lifter, "device code does not support this form of 'spread'");
+    for (int k = 0; k < 2; k++) {
+        skip_op(lifter, k ? declare : load);
+        vector_each(result, &(k ? declare : load)->results)
+            lift_bind(lifter, *result, with_shape(lifter, repeated, NULL));
+    }
+}
+
+/* ---- Array constructors that hold arrays ---- */
+
+typedef struct {
+    const Lifted *array;
+    const IrVar *filled; /* elements so far */
+} ArrayConstructor;
+
+static const MlirValue *unconverted(const MlirValue *value) {
+    while (mlir_made_by(value, "fir.convert"))
+        value = mlir_operand(value->op, 0);
+    return value;
+}
+
+/* flang has allocated the array if it can tell its size. */
+static void begin_constructor(Lifter *lifter, const MlirOp *call) {
+    const Lifted *array = NULL;
+    vector_each(user, &unconverted(mlir_operand(call, 1))->users)
+        if (mlir_is(*user, "fir.store"))
+            array = lifted_operand(lifter, *user, 0);
+    if (!array || !array->address || array->address->op == IR_CONSTANT)
+        lift_refuse(lifter, "device code cannot tell the size of this array constructor");
+    ArrayConstructor *own = table_object(&lifter->constructors, mlir_operand(call, 0), sizeof *own);
+    *own = (ArrayConstructor){array, new_changing(lifter, NULL, IR_I64)};
+    ir_assign(&lifter->out, own->filled, index_constant(lifter, 0));
+}
+
+static void extend_constructor(Lifter *lifter, const MlirOp *call) {
+    IrScope *scope = lifter->scope;
+    const ArrayConstructor *own = table_get(&lifter->constructors, mlir_operand(call, 0));
+    const Lifted *value = lifted_of(lifter, unconverted(mlir_operand(call, 1)));
+    if (!own)
+        refuse_type(lifter);
+    const IrExpr *filled = steady(lifter, ir_use(scope, own->filled));
+    Lifted part = element_at(lifter, own->array, (const IrExpr *[FIR_MOST_AXES]){filled});
+    part = with_shape(lifter, part, value->rank ? value : NULL);
+    copy_elements(lifter, &part, value);
+    ir_assign(&lifter->out, own->filled,
+              ir_binary(scope, IR_ADD, filled, element_count(lifter, value)));
 }
 
 /* ---- Dispatch ---- */
@@ -306,6 +354,10 @@ static Lifted lift_runtime_call(Lifter *lifter, const MlirOp *call, const char *
         lift_transfer(lifter, call);
     else if (strcmp(name, "Spread") == 0)
         lift_spread(lifter, call);
+    else if (strcmp(name, "InitArrayConstructorVector") == 0)
+        begin_constructor(lifter, call);
+    else if (starts_with(name, "PushArrayConstructor"))
+        extend_constructor(lifter, call);
     else if (strcmp(name, "PointerAssociateScalar") == 0) /* of a Cray pointer: its bounds stay */
         store_descriptor(
             lifter, lifted_of(lifter, subject),
