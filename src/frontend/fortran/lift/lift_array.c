@@ -477,14 +477,22 @@ static Lifted lift_copy_in(Lifter *lifter, const MlirOp *op) {
     return with_shape(lifter, room, array);
 }
 
+/* The flag comes from the `hlfir.copy_in`, or for an optional argument from the branch around it.
+ * The first result of either is what the procedure got. */
 static Lifted lift_copy_out(Lifter *lifter, const MlirOp *op) {
-    const MlirOp *packing = mlir_made_by(mlir_operand(op, 1), "hlfir.copy_in");
+    const MlirOp *packing = mlir_made_by(mlir_operand(op, 1), "hlfir.copy_in fir.if");
     const IrExpr *needed = scalar_operand(lifter, op, 1);
-    if (!packing || op->operands.count < 3 || ir_is_constant(needed, 0))
+    if (op->operands.count < 3 || ir_is_constant(needed, 0))
         return (Lifted){0};
+    if (!packing)
+        lift_refuse(lifter, "device code cannot pass this section");
+    const Lifted *array = array_operand(lifter, op, 2, 0);
+    Lifted packed = *array;
+    packed.address = address_of_place(lifter, lifted_of(lifter, mlir_result(packing, 0)));
+    packed.is_contiguous = true;
+    packed = with_shape(lifter, packed, array);
     LiftNesting nesting = enter_if(lifter, needed);
-    copy_elements(lifter, lifted_operand(lifter, op, 2),
-                  lifted_of(lifter, mlir_result(packing, 0)));
+    copy_elements(lifter, array, &packed);
     leave(lifter, nesting);
     return (Lifted){0};
 }
