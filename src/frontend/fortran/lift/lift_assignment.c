@@ -162,13 +162,18 @@ static bool is_target(const Lifted *place) {
     return place->is_pointed || (place->root && place->root->is_target);
 }
 
+/* Whether it may be another name for a target. */
+static bool is_alias(const Lifted *place) {
+    const FortranVariable *root = place->root;
+    return place->is_pointed || (root && root->is_target &&
+                                 (root->is_dummy || root->is_overlaid ||
+                                  has_fortran_attribute(root->declare, "host_assoc")));
+}
+
 bool may_share_memory(const Lifted *a, const Lifted *b) {
     if (!is_shared_place(a) && !is_shared_place(b))
         return address_root(a->address) == address_root(b->address);
-    if ((a->is_pointed && is_target(b)) || (b->is_pointed && is_target(a)))
-        return true;
-    if (a->root && b->root && a->root->is_dummy && b->root->is_dummy && is_target(a) &&
-        is_target(b))
+    if ((is_alias(a) && is_target(b)) || (is_alias(b) && is_target(a)))
         return true;
     return a->root && a->root == b->root && share_path(a->name, b->name);
 }
