@@ -339,6 +339,7 @@ Lifted bounded_part(Lifter *lifter, const MlirOp *item, const Lifted *array);
 Lifted element_of(Lifter *lifter, const Lifted *array, const IrExpr *const *offsets);
 const IrExpr *number_of_element(Lifter *lifter, const Lifted *array, const IrExpr *const *offsets);
 
+bool is_impure_elemental(const MlirOp *op);
 /* Lifts the body of an `hlfir.elemental` or its like for one element. */
 Lifted elemental_body(Lifter *lifter, const MlirOp *op, int rank, const IrExpr *const *offsets);
 

@@ -360,11 +360,22 @@ static Lifted shifted_element(Lifter *lifter, const MlirOp *op, const IrExpr *co
 
 /* ---- Elements ---- */
 
+bool is_impure_elemental(const MlirOp *op) {
+    return mlir_is(op, "hlfir.elemental") && !mlir_has(op, "unordered");
+}
+
+/* An impure function is called once for each element, in order: here, unless a mask applies. */
 static Lifted lift_elemental(Lifter *lifter, const MlirOp *op) {
     const Lifted *shape = lifted_operand(lifter, op, 0);
     if (!shape->rank || !shape->axes[0].extent)
         refuse_type(lifter);
-    return lazy_array(lifter, op, shape->rank, shape->axes);
+    Lifted array = lazy_array(lifter, op, shape->rank, shape->axes);
+    const MlirOp *around = op;
+    while (around && !mlir_is(around, "hlfir.where hlfir.exactly_once"))
+        around = mlir_parent(around);
+    return is_impure_elemental(op) && !mlir_is(around, "hlfir.where")
+               ? copy_in_memory(lifter, &array, array.element)
+               : array;
 }
 
 Lifted elemental_body(Lifter *lifter, const MlirOp *op, int rank, const IrExpr *const *offsets) {

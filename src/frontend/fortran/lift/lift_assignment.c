@@ -121,9 +121,7 @@ static void enter_masks(Lifter *lifter, const WhereMask *mask, const IrExpr *con
 static Lifted assign_elements(Lifter *lifter, const Lifted *to, const Lifted *from,
                               const WhereMask *mask) {
     const IrExpr *offsets[FIR_MOST_AXES] = {0};
-    bool is_ordered =
-        from->lazy && mlir_is(from->lazy, "hlfir.elemental") && !mlir_has(from->lazy, "unordered");
-    LiftNesting nesting = enter_elements(lifter, to, is_shared_place(to) && !is_ordered, offsets);
+    LiftNesting nesting = enter_elements(lifter, to, is_shared_place(to), offsets);
     enter_masks(lifter, mask, offsets);
     Lifted value = element_of(lifter, from, offsets), place = element_of(lifter, to, offsets);
     assign_element(lifter, &place, &value);
@@ -441,6 +439,14 @@ static bool writes_shared_places(const WhereStatement *statement) {
 }
 
 static Lifted lift_where(Lifter *lifter, const MlirOp *op) {
+    for (int k = op->order; k <= op->last; k++) {
+        if (!is_impure_elemental(lifter->front->text->ops.items[k]))
+            continue;
+        lifter->parallel_depth++; /* so that none of its loops is parallel */
+        where_in_turn(lifter, op, NULL);
+        lifter->parallel_depth--;
+        return (Lifted){0};
+    }
     const IrExpr *offsets[FIR_MOST_AXES] = {0};
     LiftTrial trial;
     begin_trial(lifter, &trial);
