@@ -252,15 +252,23 @@ static void add_ordered(ForallWalk *walk, const MlirOp *op) {
     walk->recorded.count = recorded;
 }
 
-/* The procedure gets the right side as if that were in parentheses. */
+/* The procedure gets the right side as if that were in parentheses. flang does not pack sections
+ * for it. */
 static void call_assignment(Lifter *lifter, const MlirOp *op) {
     const MlirBlock *body = mlir_entry(op, 2);
     const IrExpr *offsets[FIR_MOST_AXES] = {0};
-    Lifted from = *yielded_by(lifter, op, 0), to = *yielded_by(lifter, op, 1);
-    if (from.lazy || (from.address && may_share_memory(&to, &from)))
+    Lifted from = *yielded_by(lifter, op, 0);
+    const Lifted *left = yielded_by(lifter, op, 1);
+    Lifted to = *left;
+    bool is_elemental = to.rank && !fir_object(fir_type(mlir_argument(body, 1)))->rank;
+    bool is_packed = !is_elemental && to.rank && !to.is_contiguous;
+    if (from.lazy || (from.address && may_share_memory(&to, &from)) ||
+        (!is_elemental && from.rank && !from.is_contiguous))
         from = copy_in_memory(lifter, &from, from.element);
+    if (is_packed)
+        to = copy_in_memory(lifter, left, left->element);
     LiftNesting nesting = nesting_here(lifter);
-    if (to.rank && !fir_object(fir_type(mlir_argument(body, 1)))->rank) { /* it is elemental */
+    if (is_elemental) {
         enter_elements(lifter, &to, false, offsets);
         from = element_of(lifter, &from, offsets);
         to = element_of(lifter, &to, offsets);
@@ -271,6 +279,8 @@ static void call_assignment(Lifter *lifter, const MlirOp *op) {
     lift_bind(lifter, mlir_argument(body, 1), to);
     lift_straight(lifter, body);
     leave(lifter, nesting);
+    if (is_packed)
+        copy_elements(lifter, left, &to);
 }
 
 static Lifted lift_ordered(Lifter *lifter, const MlirOp *op) {
