@@ -7,6 +7,9 @@
 #include "ir/walk.h"
 #include "region/dialect.h"
 
+/* Longer steps are counted, since the last may lead out of the index's range. */
+enum { LONGEST_PLAIN_STEP = 1 << 16 };
+
 /* ---- Nesting ---- */
 
 LiftNesting nesting_here(const Lifter *lifter) {
@@ -111,7 +114,8 @@ LiftNesting enter_do(Lifter *lifter, const char *name, const IrExpr *const range
         lift_refuse(lifter, "a loop in device code needs an integer index");
     if (ir_is_constant(step, 0))
         lift_refuse(lifter, "the step of this loop is zero");
-    if (step->op == IR_CONSTANT) {
+    if (step->op == IR_CONSTANT && step->constant.integer >= -LONGEST_PLAIN_STEP &&
+        step->constant.integer <= LONGEST_PLAIN_STEP) {
         loop.downward = step->constant.integer < 0;
         return enter_for(
             lifter, name,
