@@ -137,9 +137,9 @@ static const HostArgument *arguments_of(Arena *arena, const Captures *captures) 
     vector_each(capture, captures) {
         bool is_pointer = capture->kind == HEDDLE_ARGUMENT_POINTER ||
                           capture->kind == HEDDLE_ARGUMENT_DEVICE_POINTER;
-        vector_push(
-            arena, &arguments,
-            (HostArgument){is_pointer, capture->flags & HEDDLE_EXPOSED, capture->is_global});
+        vector_push(arena, &arguments,
+                    (HostArgument){is_pointer, capture->kind == HEDDLE_ARGUMENT_OBJECT,
+                                   capture->flags & HEDDLE_EXPOSED, capture->is_global});
     }
     return arguments.items;
 }

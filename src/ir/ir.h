@@ -365,6 +365,7 @@ typedef struct {
     bool is_dead_after; /* implicit, and nothing reads the value that the region leaves */
     bool is_global;     /* implicit, and declared at file scope */
     bool is_exclusive;  /* a pointer: no memory that is written is reached through two such */
+    bool is_reference;  /* a scalar that may be an element, a member, or another of the scalars */
     const char *shape;  /* of what a pointer leads to, for messages (shape.h); or NULL */
     IrPassing passing;  /* by the rules */
     bool is_total;      /* by the rules: a loop reduces it, or behind it, for all gangs */

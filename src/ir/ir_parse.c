@@ -320,6 +320,7 @@ static IrParameter parse_parameter(IrParser *parser) {
     parameter.is_dead_after = take(parser, "dead_after");
     parameter.is_global = take(parser, "global");
     parameter.is_exclusive = take(parser, "exclusive");
+    parameter.is_reference = take(parser, "reference");
     parameter.shape = parse_shape(parser);
     end_line(parser);
     return parameter;

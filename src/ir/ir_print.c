@@ -317,6 +317,7 @@ static void print_clauses(IrPrinter *printer, const IrRegion *region) {
         print_flag(printer, "dead_after", parameter->is_dead_after);
         print_flag(printer, "global", parameter->is_global);
         print_flag(printer, "exclusive", parameter->is_exclusive);
+        print_flag(printer, "reference", parameter->is_reference);
         print_flag(printer, "total", parameter->is_total);
         print_shape(printer, parameter->shape);
         text_add(text, "\n");

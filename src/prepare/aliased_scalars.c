@@ -6,14 +6,20 @@
 
 typedef struct {
     AccessList list;
-    VarSet open; /* the arguments that may lead to a scalar */
+    VarSet open;       /* the arguments that may lead to a scalar variable */
+    VarSet references; /* scalars to which any argument may lead */
 } ScalarExposure;
 
 static ScalarExposure find_exposure(IrKernel *whole) {
-    ScalarExposure exposure = {accesses_of(&whole->scope, &whole->body), set_new(&whole->scope)};
-    for (int k = 0; k < whole->region->parameters.count; k++)
-        if (!whole->region->parameters.items[k].is_exclusive)
+    IrScope *scope = &whole->scope;
+    ScalarExposure exposure = {accesses_of(scope, &whole->body), set_new(scope), set_new(scope)};
+    for (int k = 0; k < whole->region->parameters.count; k++) {
+        const IrParameter *parameter = &whole->region->parameters.items[k];
+        if (!parameter->is_exclusive)
             set_add(exposure.open, whole->parameters.items[k]);
+        if (parameter->is_reference)
+            set_add(exposure.references, parameter->variable);
+    }
     return exposure;
 }
 
@@ -29,9 +35,20 @@ static AliasRisk risk_to(const ScalarExposure *exposure, const IrVar *scalar, bo
             continue;
         if (!access->origin)
             return RISK_OF_ANY_POINTER;
-        risk = set_has(exposure->open, access->origin) ? RISK_OF_ARGUMENTS : risk;
+        if (set_has(exposure->open, access->origin) ||
+            (set_has(exposure->references, scalar) && !is_private_access(access)))
+            risk = RISK_OF_ARGUMENTS;
     }
     return risk;
+}
+
+/* Whether a reference may make it one with another shared scalar, and one of the two changes. */
+static bool may_meet_scalar(const IrRegion *region, const IrParameter *own, VarSet assigned) {
+    vector_each(other, &region->parameters)
+        if (other != own && may_be_one(own, other) &&
+            (set_has(assigned, own->variable) || set_has(assigned, other->variable)))
+            return true;
+    return false;
 }
 
 static VarSet stored_pointers(const IrKernel *whole, const AccessList *list) {
@@ -55,11 +72,15 @@ void find_alias_risks(IrKernel *whole, Parameter *parameters) {
     vector_each(reduction, &region->reductions)
         set_add(reduced, reduction->variable);
     for (int k = 0; k < region->parameters.count; k++) {
-        const IrVar *scalar = region->parameters.items[k].variable;
-        parameters[k].usage.is_stored = set_has(stored, whole->parameters.items[k]);
-        if (region->parameters.items[k].sharing != IR_BY_VALUE && !set_has(reduced, scalar))
-            parameters[k].usage.risk =
-                risk_to(&exposure, scalar, set_has(exposure.list.varying, scalar), NULL);
+        const IrParameter *own = &region->parameters.items[k];
+        ParameterUsage *usage = &parameters[k].usage;
+        usage->is_stored = set_has(stored, whole->parameters.items[k]);
+        if (own->sharing == IR_BY_VALUE || set_has(reduced, own->variable))
+            continue;
+        VarSet assigned = exposure.list.varying;
+        usage->risk = risk_to(&exposure, own->variable, set_has(assigned, own->variable), NULL);
+        if (usage->risk == NO_RISK && may_meet_scalar(region, own, assigned))
+            usage->risk = RISK_OF_SCALARS;
     }
 }
 
@@ -133,7 +154,9 @@ static bool may_be_steered(const ScalarExposure *exposure, const IrStmt *loop,
         return true;
     if (!ir_mentions(end, scalar) && !ir_mentions(step, scalar) && !is_index_of(loop, scalar))
         return false;
-    return risk_to(exposure, scalar, false, loop) != NO_RISK;
+    return risk_to(exposure, scalar, false, loop) != NO_RISK ||
+           sets_meet(exposure->references, variables_assigned(exposure->list.scope, &loop->body)) ||
+           set_has(exposure->references, scalar);
 }
 
 static void reopen_in(IrScope *scope, const ScalarExposure *exposure, IrBlock *block,

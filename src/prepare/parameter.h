@@ -35,8 +35,9 @@ typedef struct {
     };
 } ParameterSource;
 
-/* Which pointers, if they led to a shared scalar, would give wrong results. */
-typedef enum { NO_RISK, RISK_OF_ARGUMENTS, RISK_OF_ANY_POINTER } AliasRisk;
+/* What would give wrong results if it were, or led to, a shared scalar. Each includes those before.
+ */
+typedef enum { NO_RISK, RISK_OF_SCALARS, RISK_OF_ARGUMENTS, RISK_OF_ANY_POINTER } AliasRisk;
 
 typedef struct {
     bool used;                      /* otherwise it need not be present */

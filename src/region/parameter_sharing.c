@@ -105,9 +105,9 @@ void pass_parameters(PassContext *context) {
         }
         parameter->passing = IR_PASS_ADDRESS;
         if (parameter->addressed) /* the body reaches it as it does any object */
-            *parameter =
-                (IrParameter){parameter->variable, .passing = IR_PASS_ADDRESS, .is_exclusive = true,
-                              .is_total = parameter->is_total, .shape = parameter->shape};
+            *parameter = (IrParameter){parameter->variable, .passing = IR_PASS_ADDRESS,
+                                       .is_exclusive = !parameter->is_reference,
+                                       .is_total = parameter->is_total, .shape = parameter->shape};
     }
     if (!body.count)
         return;

@@ -5,6 +5,7 @@
 #include "heddle_abi.h"
 #include "ir/library.h"
 #include "ir/verify.h"
+#include "prepare/aliased_scalars.h"
 #include "prepare/members.h"
 #include "transform/passes.h"
 #include "transform/scalar/private_memory.h"
@@ -183,29 +184,49 @@ static void lower_program(const IrBuilder *builder, const HostModule *module,
     }
 }
 
-/* An I32: whether a pointer leads to a scalar that the region names; see aliased_scalars.h. It
- * marks those that it asks about in `aliasing`. */
+/* An I32: whether argument `other` may lead to the shared scalar `k`; or NULL if it cannot. */
+static const IrExpr *way_to_scalar(IrScope *scope, const HostRegion *region,
+                                   const IrExpr *arguments, int other, int k) {
+    const IrParameter *all = region->prepared.program.region->parameters.items;
+    const HostArgument *way = &region->arguments[other];
+    bool is_scalar = all[other].sharing != IR_BY_VALUE;
+    bool is_reached = !is_scalar && (way->is_pointer || way->is_object) &&
+                      region->prepared.parameters.items[k].usage.risk >= RISK_OF_ARGUMENTS;
+    const IrExpr *start = host_value(scope, arguments, other, IR_U64);
+    const IrExpr *scalar = host_value(scope, arguments, k, IR_U64);
+    if (is_reached && all[k].is_reference && (way->is_object || !all[other].is_exclusive)) {
+        /* No array's extent is known here; but none spans another object, such as `arguments`. */
+        const IrExpr *border = ir_cast(scope, IR_U64, arguments);
+        return ir_binary(scope, IR_EQUAL, ir_binary(scope, IR_LESS, start, border),
+                         ir_binary(scope, IR_LESS, scalar, border));
+    }
+    if (is_scalar ? other == k || !may_be_one(&all[k], &all[other])
+                  : !is_reached || all[other].is_exclusive)
+        return NULL;
+    return ir_binary_with(scope, IR_LESS, ir_binary(scope, IR_SUBTRACT, start, scalar),
+                          ir_type_bytes(all[k].variable->type));
+}
+
+/* An I32: whether there is a second way to a scalar that the region names; see aliased_scalars.h.
+ * It marks those that it asks about in `aliasing`. */
 static const IrExpr *alias_test(IrScope *scope, const HostRegion *region, const IrExpr *arguments) {
-    const IrRegion *ir = region->prepared.program.region;
+    int count = region->arguments ? region->prepared.program.region->parameters.count : 0;
     const IrExpr *test = ir_integer(scope, IR_I32, 0);
-    for (int k = 0; region->arguments && k < ir->parameters.count; k++) {
+    for (int k = 0; k < count; k++) {
         AliasRisk risk = region->prepared.parameters.items[k].usage.risk;
         if (risk == NO_RISK || !region->arguments[k].is_exposed)
             continue;
-        const IrExpr *before = test, *scalar = host_value(scope, arguments, k, IR_U64);
-        const IrExpr *bytes =
-            ir_integer(scope, IR_U64, ir_type_bytes(ir->parameters.items[k].variable->type));
-        for (int other = 0; other < ir->parameters.count; other++) {
-            if (!region->arguments[other].is_pointer || ir->parameters.items[other].is_exclusive)
+        for (int other = 0; other < count; other++) {
+            const IrExpr *way = way_to_scalar(scope, region, arguments, other, k);
+            if (!way)
                 continue;
-            const IrExpr *offset =
-                ir_binary(scope, IR_SUBTRACT, host_value(scope, arguments, other, IR_U64), scalar);
-            test = ir_binary(scope, IR_LOGICAL_OR, test, ir_binary(scope, IR_LESS, offset, bytes));
-        }
-        if (risk == RISK_OF_ANY_POINTER) /* nothing tells where a pointer in memory leads */
-            test = ir_integer(scope, IR_I32, 1);
-        if (test != before)
+            test = ir_binary(scope, IR_LOGICAL_OR, test, way);
             region->aliasing[k] = ALIASED_BY_POINTER;
+        }
+        if (risk == RISK_OF_ANY_POINTER) { /* nothing tells where a pointer in memory leads */
+            test = ir_integer(scope, IR_I32, 1);
+            region->aliasing[k] = ALIASED_BY_POINTER;
+        }
     }
     return test;
 }

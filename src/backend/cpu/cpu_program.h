@@ -13,6 +13,7 @@
 /* What the host's code knows of an argument. */
 typedef struct {
     bool is_pointer; /* that may lead anywhere */
+    bool is_object;  /* the address of a variable, or of what a reference names */
     bool is_exposed; /* a scalar to which a pointer may lead */
     bool is_global;  /* a scalar that other files may name */
 } HostArgument;

@@ -217,6 +217,19 @@ static void plan_absent_object(MapPlan *plan, int index) {
               given->flags & HEDDLE_RESULT ? HEDDLE_COPYIN : copy_action(plan, index));
 }
 
+/* Whether the need is of a reference, which may be just the first member or element of what the
+ * pointer reaches. `reach` is empty unless that is one struct. */
+static bool is_first_part(MapPlan *plan, int index, HostRange reach, const Need *need) {
+    for (int k = 0; !reach.bytes && k < plan->signature->own_count; k++) {
+        const HeddleArgument *other = &plan->arguments[k].given;
+        if (is_object(other) && other->value.pointer == need->base &&
+            (other->flags & HEDDLE_INDIRECT ||
+             plan->signature->ir->parameters.items[k].is_reference))
+            nvc_reach(plan, index, &reach);
+    }
+    return reach.bytes && !range_contains(need_range(need), reach);
+}
+
 /* What stays without a reach is looked up once the needs are present. `known` needs come before
  * those of such pointers. */
 static void plan_absent_pointer(MapPlan *plan, int index, size_t known) {
@@ -236,8 +249,8 @@ static void plan_absent_pointer(MapPlan *plan, int index, size_t known) {
         if (need->action == HEDDLE_NO_CREATE || !need->bytes ||
             (need->base != value && !range_holds_address(need_range(need), value)))
             continue;
-        if (need->is_inferred && one.bytes && !range_contains(need_range(need), one))
-            continue; /* a reference to the struct's first member */
+        if (need->is_inferred && is_first_part(plan, index, one, need))
+            continue;
         if (need->is_inferred && need->action == HEDDLE_COPYIN)
             need->action = copy_action(plan, index);
         argument->reach = need_range(need);

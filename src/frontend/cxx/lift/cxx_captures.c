@@ -395,6 +395,17 @@ static bool is_mapped_scalar(const CxxLifter *lifter, const CxxObject *object) {
     return is_mapped;
 }
 
+/* What a lambda around the construct has captured has no declaration here, and may be one too. */
+static bool may_be_reference(const CxxLifter *lifter, const CxxObject *object) {
+    if (!LLVMIsAArgument(object->value))
+        return false;
+    LLVMMetadataRef declaration =
+        lifter->capturing->region->captured[field_number(lifter, object->value)];
+    return !declaration ||
+           debug_type(lifter->program, debug_variable_type(lifter->program, declaration)).kind ==
+               DEBUG_REFERENCE;
+}
+
 static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type) {
     CxxMention mention = data_mention(lifter, object);
     vector_push(lifter->arena, &lifter->capturing->scalars,
@@ -405,10 +416,13 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
                   (!object->type && LLVMIsAArgument(object->value)) ||
                   (type.scalar == IR_POINTER && is_named_in_construct(lifter, object) &&
                    !is_result_pointer(lifter, object, mention));
+    parameter->is_reference = !is_own && may_be_reference(lifter, object);
+    bool is_constant =
+        type.is_const && !(parameter->is_reference && lifter->construct == IR_KERNELS);
     if (!is_own && (is_mapped_scalar(lifter, object) || !is_named_in_construct(lifter, object)))
         parameter->sharing = IR_SHARED;
     else
-        parameter->is_implicit = !is_own && !type.is_const;
+        parameter->is_implicit = !is_own && !is_constant;
     parameter->is_global = parameter->is_implicit && LLVMIsAGlobalVariable(object->value);
     parameter->is_exclusive = is_own && type.is_restrict && object->is_variable;
     if (type.scalar == IR_POINTER || !object->is_variable)
@@ -426,23 +440,10 @@ static void capture_scalar(CxxLifter *lifter, CxxObject *object, DebugType type)
     }
 }
 
-/* A reference may be another name for anything. Outside `serial` it stays a variable all the same,
- * so that reductions and bounds are recognized. */
-static bool is_serial_reference(CxxLifter *lifter, const CxxObject *object) {
-    if (lifter->construct != IR_SERIAL || !LLVMIsAArgument(object->value) ||
-        own_mention(lifter, object, CLAUSE_FIRSTPRIVATE).item)
-        return false;
-    LLVMMetadataRef declaration =
-        lifter->capturing->region->captured[field_number(lifter, object->value)];
-    LLVMMetadataRef type = debug_variable_type(lifter->program, declaration);
-    return debug_type(lifter->program, type).kind == DEBUG_REFERENCE;
-}
-
 bool cxx_needs_address(CxxLifter *lifter, const CxxObject *object) {
     CxxMention mention = data_mention(lifter, object);
     return !is_reduced(lifter, object) && type_of(lifter, object).scalar != IR_POINTER &&
            ((mention.item && mention.kind == CLAUSE_NO_CREATE) ||
-            (mention.item && is_serial_reference(lifter, object)) ||
             (lifter->capturing->has_calls && LLVMIsAGlobalVariable(object->value) && mention.item));
 }
 
