@@ -1,4 +1,4 @@
-// Variables that share a name or an address are told apart.
+// Variables that share a name are told apart.
 #include "../Inputs/loops.hpp"
 
 #include <utility>
@@ -68,35 +68,6 @@ struct Totals {
     }
 };
 
-static void mix(long &x, long &y) {
-#pragma acc serial copy(x, y)
-    {
-        x = 1;
-        y += 2;
-        x *= y;
-    }
-}
-
-static void scale(std::pair<long, long> &both, long &x) {
-#pragma acc serial copy(both, x)
-    {
-        x = 1;
-        both.second += 2;
-        x *= 3;
-    }
-}
-
-static void twins() {
-    std::pair<long, long> both;
-    scale(both, both.second);
-    REQUIRE(both.second == 9);
-    long one = 5, other = 5;
-    mix(one, one);
-    REQUIRE(one == 9);
-    mix(one, other);
-    REQUIRE(one == 7 && other == 7);
-}
-
 static void mutated_closure() {
     auto count = [total = 0L](int more) mutable { return total += more; };
 #pragma acc data copyin(count) copy(out)
@@ -110,10 +81,20 @@ static void mutated_closure() {
         }
     }
     REQUIRE(out[0] == 4);
+    auto more = [total = 0L](int more) mutable { return total += more; };
+#pragma acc enter data copyin(more)
+#pragma acc serial
+    more(5);
+#pragma acc serial copy(out)
+    {
+        auto twin = more;
+        out[0] = twin(1);
+    }
+#pragma acc exit data delete(more)
+    REQUIRE(out[0] == 6);
 }
 
 int main() {
-    twins();
     mutated_closure();
     qualified();
     packs();

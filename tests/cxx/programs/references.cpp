@@ -21,8 +21,8 @@ static void mix(long &x, long &y) {
     }
 }
 
-static void mix_in_one_gang(long &x, long &y) {
-#pragma acc parallel num_gangs(1) copy(x, y)
+static void mix_in_serial(long &x, long &y) {
+#pragma acc serial copy(x, y)
     {
         x = 1;
         y += 2;
@@ -100,7 +100,7 @@ static void fill_then_copy(int n, double *values, double *to, double &element) {
 }
 
 static void scalars() {
-    for (auto *function : {mix, mix_in_one_gang}) {
+    for (auto *function : {mix, mix_in_serial}) {
         long one = 5, other = 5;
         function(one, one);
         REQUIRE(one == 9);

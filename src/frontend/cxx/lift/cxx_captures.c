@@ -495,16 +495,8 @@ static Capture member_capture(CxxLifter *lifter, const char *name, DebugType typ
     return (Capture){name, HEDDLE_ARGUMENT_POINTER, HEDDLE_IF_PRESENT, .value = value};
 }
 
-/* Whether an earlier region may have called the device's copy of a `mutable` lambda. */
-static bool may_have_mutated(CxxLifter *lifter, const CxxObject *object) {
-    CxxMention mention = data_mention(lifter, object);
-    return !type_of(lifter, object).is_const && mention.is_whole &&
-           (mention.kind == CLAUSE_PRESENT ||
-            !data_mention_in(lifter, cxx_construct(lifter), object).item);
-}
-
 /* No device's copy can differ from the host's in what is firstprivate, or in a closure, which
- * nothing else can assign. */
+ * only a `mutable` lambda can assign. Even its pointers are the host's, which nothing attaches. */
 const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t offset,
                                   IrType type) {
     if (!LLVMIsAArgument(object->value) || object->may_change || type == IR_F80 || offset < 0 ||
@@ -518,8 +510,7 @@ const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t 
         return known;
     DebugMember member = debug_member_at(lifter->program, object->type, object->name, offset);
     DebugType declared = debug_type(lifter->program, member.type);
-    if ((!member.is_in_closure ||
-         (declared.scalar != IR_POINTER && may_have_mutated(lifter, object))) &&
+    if ((!member.is_in_closure || (declared.scalar != IR_POINTER && member.is_in_mutable)) &&
         !is_copied_from_host(lifter, object))
         return NULL;
     if (ir_is_integer(type) && ir_is_integer(declared.scalar) &&

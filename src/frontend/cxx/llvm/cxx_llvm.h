@@ -16,6 +16,7 @@ typedef struct {
     int64_t offset;
     LLVMMetadataRef type;
     bool is_in_closure;
+    bool is_in_mutable; /* of those around it, one is of a `mutable` lambda */
 } DebugMember;
 typedef VECTOR(DebugMember) DebugMembers;
 
@@ -43,6 +44,7 @@ typedef struct CxxProgram {
     LlvmValues exports;   /* routines that other files may call */
     LlvmValues globals;   /* those of the IR's module */
     Table functions, global_table;
+    Table mutable_closures; /* by type */
     LlvmValues unlifted;
 } CxxProgram;
 
@@ -138,6 +140,9 @@ typedef struct {
     int64_t bytes;         /* 0 if unknown */
     bool is_const, is_restrict, is_volatile, is_closure, is_bool;
 } DebugType;
+
+/* Fills `mutable_closures`, while the module still has the functions that tell. */
+void debug_find_mutable_closures(CxxProgram *program);
 
 DebugType debug_type(const CxxProgram *program, LLVMMetadataRef type);
 DebugMembers debug_members(const CxxProgram *program, LLVMMetadataRef record); /* its bases' too */

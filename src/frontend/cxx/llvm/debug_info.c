@@ -281,7 +281,8 @@ static DebugParts parts_of(const CxxProgram *program, DebugType record) {
             continue;
         DebugMember member = {string_operand(program, node, SCOPE_NAME),
                               (int64_t)LLVMDITypeGetOffsetInBits(node) / 8,
-                              debug_operand(program, node, TYPE_BASE), record.is_closure};
+                              debug_operand(program, node, TYPE_BASE), record.is_closure,
+                              table_get(&program->mutable_closures, record.node)};
         vector_push(program->arena, &parts, (DebugPart){member, LLVMDITypeGetFlags(node)});
     }
     return parts;
@@ -301,6 +302,20 @@ static void add_members(const CxxProgram *program, DebugType record, int64_t sta
             vector_push(program->arena, members, member);
         else if (debug_type(program, member.type).kind == DEBUG_RECORD)
             add_members(program, debug_type(program, member.type), member.offset, members);
+    }
+}
+
+void debug_find_mutable_closures(CxxProgram *program) {
+    program->mutable_closures = (Table){.arena = program->arena};
+    for (LLVMValueRef function = LLVMGetFirstFunction(program->device); function;
+         function = LLVMGetNextFunction(function)) {
+        const char *name = string_operand(program, LLVMGetSubprogram(function), SCOPE_NAME);
+        if (!name || !starts_with(name, "operator()"))
+            continue;
+        DebugType own =
+            debug_type(program, debug_type(program, debug_signature(program, function, 1)).inner);
+        if (own.is_closure && !own.is_const)
+            table_set(&program->mutable_closures, own.node, own.node);
     }
 }
 
@@ -354,7 +369,7 @@ bool debug_add_runs(const CxxProgram *program, LLVMMetadataRef type, int64_t off
 DebugMember debug_member_at(const CxxProgram *program, LLVMMetadataRef type, const char *name,
                             int64_t offset) {
     DebugType own = debug_type(program, type);
-    DebugMember found = {name, offset, type, false};
+    DebugMember found = {name, offset, .type = type};
     int64_t element = own.kind == DEBUG_ARRAY ? debug_type(program, own.inner).bytes : 0;
     if (element)
         return debug_member_at(
@@ -372,6 +387,7 @@ DebugMember debug_member_at(const CxxProgram *program, LLVMMetadataRef type, con
                                     : arena_format(program->arena, "%s.%s", name, member->name),
                                 offset - member->offset);
         found.is_in_closure |= member->is_in_closure;
+        found.is_in_mutable |= member->is_in_mutable;
         if (debug_type(program, found.type).scalar)
             break; /* and not an empty class that shares its place */
     }

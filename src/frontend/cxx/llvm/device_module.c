@@ -58,8 +58,9 @@ static void add_pack_element(const CxxProgram *program, CxxRegion *region, int64
         type = LLVMDIBuilderCreateReferenceType(builder, DWARF_REFERENCE, type);
         LLVMDisposeDIBuilder(builder);
     }
-    vector_push(program->arena, &region->fields,
-                (DebugMember){debug_variable_name(program, variable), offset, type, true});
+    vector_push(
+        program->arena, &region->fields,
+        (DebugMember){debug_variable_name(program, variable), offset, type, .is_in_closure = true});
 }
 
 /* `variables` has the declaration of each local one, and each function that it covers. */
@@ -328,6 +329,7 @@ bool make_device_module(CxxProgram *program) {
         {SPLIT, tidy},
         {SPLIT ",function(adce,simplifycfg,loop-simplify)", finish},
     };
+    debug_find_mutable_closures(program);
     find_regions(program);
     if (program->front->diagnostics->error_count)
         return false;
