@@ -292,4 +292,8 @@ void heddle_host_run(HeddleHostKernel *kernel, HeddleValue *values, long gangs, 
 /* Gives `address`, once no waiting kernel has yet to write the 8 bytes there. */
 const void *heddle_host_settled(const void *address);
 
+/* Whether the subscripts of a region's argument `pointer` may reach `address`. */
+int heddle_host_may_reach(HeddleModule *module, const HeddleValue *arguments, const void *address,
+                          int region, int pointer);
+
 #endif

@@ -12,6 +12,7 @@
 
 /* Functions of heddle_abi.h, as support/host.h names them. */
 static const IrLibraryFunction host_run = {"run", IR_VOID, {IR_POINTER}, .is_variadic = true};
+static const IrLibraryFunction may_reach = {"may_reach", IR_I32, {IR_POINTER}, .is_variadic = true};
 static const IrLibraryFunction check_calls = {"check_calls_once", .parameters = {IR_POINTER}};
 static const IrLibraryFunction host_settled = {
     "settled", IR_POINTER, {IR_POINTER}, .is_pure = true};
@@ -184,43 +185,65 @@ static void lower_program(const IrBuilder *builder, const HostModule *module,
     }
 }
 
-/* An I32: whether argument `other` may lead to the shared scalar `k`; or NULL if it cannot. */
-static const IrExpr *way_to_scalar(IrScope *scope, const HostRegion *region,
-                                   const IrExpr *arguments, int other, int k) {
+typedef enum { NO_WAY, WAY_TO_START, WAY_INSIDE } WayToScalar;
+
+/* How argument `other` may lead to the shared scalar `k`: by its value, or by a subscript. */
+static WayToScalar way_to_scalar(const HostRegion *region, int other, int k) {
     const IrParameter *all = region->prepared.program.region->parameters.items;
     const HostArgument *way = &region->arguments[other];
-    bool is_scalar = all[other].sharing != IR_BY_VALUE;
-    bool is_reached = !is_scalar && (way->is_pointer || way->is_object) &&
-                      region->prepared.parameters.items[k].usage.risk >= RISK_OF_ARGUMENTS;
-    const IrExpr *start = host_value(scope, arguments, other, IR_U64);
-    const IrExpr *scalar = host_value(scope, arguments, k, IR_U64);
-    if (is_reached && all[k].is_reference && (way->is_object || !all[other].is_exclusive)) {
-        /* No array's extent is known here; but none spans another object, such as `arguments`. */
-        const IrExpr *border = ir_cast(scope, IR_U64, arguments);
-        return ir_binary(scope, IR_EQUAL, ir_binary(scope, IR_LESS, start, border),
-                         ir_binary(scope, IR_LESS, scalar, border));
-    }
-    if (is_scalar ? other == k || !may_be_one(&all[k], &all[other])
-                  : !is_reached || all[other].is_exclusive)
-        return NULL;
-    return ir_binary_with(scope, IR_LESS, ir_binary(scope, IR_SUBTRACT, start, scalar),
-                          ir_type_bytes(all[k].variable->type));
+    if (all[other].sharing != IR_BY_VALUE)
+        return other != k && may_be_one(&all[k], &all[other]) ? WAY_TO_START : NO_WAY;
+    if (region->prepared.parameters.items[k].usage.risk < RISK_OF_ARGUMENTS)
+        return NO_WAY;
+    bool is_open = (way->is_pointer || way->is_object) && !all[other].is_exclusive;
+    if (all[k].is_reference)
+        return is_open || way->is_object ? WAY_INSIDE : NO_WAY;
+    return is_open ? WAY_TO_START : NO_WAY;
+}
+
+/* An I32. No array spans another object, such as `arguments`, so most launches need not ask. */
+static const IrExpr *ask_whether_inside(const IrBuilder *builder, const HostModule *module,
+                                        int number, const IrExpr *arguments, int other, int k) {
+    IrScope *scope = builder->scope;
+    const IrVar *answer = ir_new_scalar(scope, NULL, IR_I32);
+    const IrExpr *border = ir_cast(scope, IR_U64, arguments), *is_below[2];
+    for (int side = 0; side < 2; side++)
+        is_below[side] = ir_binary(scope, IR_LESS,
+                                   host_value(scope, arguments, side ? k : other, IR_U64), border);
+    ir_assign(builder, answer, ir_binary(scope, IR_EQUAL, is_below[0], is_below[1]));
+    IrBuilder doubt = ir_when(builder, ir_use(scope, answer));
+    IrStmt *call = ir_add(&doubt, IR_CALL, answer, address_of(scope, module->module_symbol),
+                          arguments, host_value(scope, arguments, k, IR_POINTER));
+    call->callee.library = &may_reach;
+    vector_push(module->arena, &call->operands, ir_integer(scope, IR_I32, number));
+    vector_push(module->arena, &call->operands, ir_integer(scope, IR_I32, other));
+    return ir_use(scope, answer);
 }
 
 /* An I32: whether there is a second way to a scalar that the region names; see aliased_scalars.h.
  * It marks those that it asks about in `aliasing`. */
-static const IrExpr *alias_test(IrScope *scope, const HostRegion *region, const IrExpr *arguments) {
-    int count = region->arguments ? region->prepared.program.region->parameters.count : 0;
+static const IrExpr *alias_test(const IrBuilder *builder, const HostModule *module, int number,
+                                const IrExpr *arguments) {
+    IrScope *scope = builder->scope;
+    const HostRegion *region = &module->regions[number];
+    const IrRegion *ir = region->prepared.program.region;
     const IrExpr *test = ir_integer(scope, IR_I32, 0);
-    for (int k = 0; k < count; k++) {
+    for (int k = 0; region->arguments && k < ir->parameters.count; k++) {
         AliasRisk risk = region->prepared.parameters.items[k].usage.risk;
         if (risk == NO_RISK || !region->arguments[k].is_exposed)
             continue;
-        for (int other = 0; other < count; other++) {
-            const IrExpr *way = way_to_scalar(scope, region, arguments, other, k);
-            if (!way)
+        const IrExpr *scalar = host_value(scope, arguments, k, IR_U64);
+        int64_t bytes = ir_type_bytes(ir->parameters.items[k].variable->type);
+        for (int other = 0; other < ir->parameters.count; other++) {
+            WayToScalar way = way_to_scalar(region, other, k);
+            if (way == NO_WAY)
                 continue;
-            test = ir_binary(scope, IR_LOGICAL_OR, test, way);
+            const IrExpr *offset =
+                ir_binary(scope, IR_SUBTRACT, host_value(scope, arguments, other, IR_U64), scalar);
+            test = ir_binary(scope, IR_LOGICAL_OR, test,
+                             way == WAY_INSIDE
+                                 ? ask_whether_inside(builder, module, number, arguments, other, k)
+                                 : ir_binary_with(scope, IR_LESS, offset, bytes));
             region->aliasing[k] = ALIASED_BY_POINTER;
         }
         if (risk == RISK_OF_ANY_POINTER) { /* nothing tells where a pointer in memory leads */
@@ -249,7 +272,7 @@ static void add_region(HostModule *module, HostRegion *region, int number, bool 
 static void try_aliased_version(HostModule *module, const IrBuilder *builder, int number,
                                 const IrExpr *arguments) {
     const HostRegion *region = &module->regions[number];
-    const IrExpr *is_aliased = alias_test(builder->scope, region, arguments);
+    const IrExpr *is_aliased = alias_test(builder, module, number, arguments);
     if (ir_is_constant(is_aliased, 0))
         return;
     HostRegion cold = {.request = region->request, .aliasing = region->aliasing};

@@ -151,6 +151,8 @@ HD_DEFINE_FROM_LIBC(hd_f32, hd_ynf, ynf, hd_i32, hd_f32)
 /* What launch programs call of heddle_abi.h. */
 
 HD_DEFINE_FROM_LIBC(void, hd_run, heddle_host_run, hd_ptr, hd_ptr, hd_i64, hd_f64, hd_f64)
+HD_DEFINE_FROM_LIBC(hd_i32, hd_may_reach, heddle_host_may_reach, hd_ptr, hd_ptr, hd_ptr, hd_i32,
+                    hd_i32)
 HD_DEFINE_FROM_LIBC(void, hd_check_calls, heddle_check_calls, hd_ptr)
 /* Pure, in that a second call for the address does nothing until another kernel is launched. */
 extern __attribute__((pure)) hd_ptr hd_settled(hd_ptr) __asm__("heddle_host_settled");
