@@ -9,13 +9,13 @@
 typedef struct {
     const IrRegion *ir;
     const HeddleValue *arguments;
-} HostLaunch;
+} ReachingCall;
 
 static bool read_scalar(void *context, int index, int64_t offset, size_t bytes, void *value) {
-    const HostLaunch *launch = context;
-    if (launch->ir->parameters.items[index].sharing == IR_BY_VALUE)
+    const ReachingCall *call = context;
+    if (call->ir->parameters.items[index].sharing == IR_BY_VALUE)
         return false;
-    memcpy(value, (const char *)launch->arguments[index].pointer + offset, bytes);
+    memcpy(value, (const char *)call->arguments[index].pointer + offset, bytes);
     return true;
 }
 
@@ -25,13 +25,13 @@ int heddle_host_may_reach(HeddleModule *module, const HeddleValue *arguments, co
     JitRegion *prepared = NULL;
     if (jit_region(module, region, &prepared))
         return true;
-    HostLaunch launch = {jit_signature(prepared)->ir, arguments};
-    IrValue values[launch.ir->parameters.count];
-    for (int k = 0; k < launch.ir->parameters.count; k++)
+    ReachingCall call = {jit_signature(prepared)->ir, arguments};
+    IrValue values[call.ir->parameters.count];
+    for (int k = 0; k < call.ir->parameters.count; k++)
         values[k].integer = arguments[k].integer;
     Footprint reach;
     int64_t offset = (int64_t)((uintptr_t)address - (uintptr_t)arguments[pointer].pointer);
-    return !footprint_find(launch.ir, pointer, &(FootprintInputs){values, read_scalar, &launch},
+    return !footprint_find(call.ir, pointer, &(FootprintInputs){values, read_scalar, &call},
                            &reach) ||
-           (offset >= reach.first && offset < reach.end);
+           (offset > reach.first - IR_LARGEST_SCALAR && offset < reach.end);
 }

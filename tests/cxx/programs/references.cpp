@@ -4,7 +4,7 @@
 
 #include <vector>
 
-enum { N = 64 };
+constexpr int N = 64;
 static double table[N];
 static long counter;
 

@@ -29,7 +29,8 @@ static void jump_away(int number) {
     siglongjmp(away, number);
 }
 
-static void *launch_and_jump(void *unused) {
+/* A sanitizer's calls would keep the launch from being held. */
+__attribute__((no_sanitize("address", "undefined"))) static void *launch_and_jump(void *unused) {
     acc_set_default_async(QUEUE);
     expected += 4;
     if (!sigsetjmp(away, 1)) {
