@@ -1,6 +1,7 @@
 // Variables that share a name are told apart.
 #include "../Inputs/loops.hpp"
 
+#include <openacc.h>
 #include <utility>
 
 constexpr int n = 40;
@@ -92,6 +93,18 @@ static void mutated_closure() {
     }
 #pragma acc exit data delete(more)
     REQUIRE(out[0] == 6);
+    auto *room = static_cast<double *>(acc_malloc(2 * sizeof(double)));
+    auto put = [next = room](double value) mutable { return value ? &(*next++ = value) : next; };
+    auto where = [](auto twin) { return twin(0); };
+#pragma acc data copyin(put)
+    {
+#pragma acc serial
+        put(3);
+#pragma acc serial copy(out) deviceptr(room)
+        out[0] = double(where(put) - room);
+    }
+    acc_free(room);
+    REQUIRE(out[0] == 1);
 }
 
 int main() {

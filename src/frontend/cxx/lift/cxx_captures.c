@@ -496,7 +496,7 @@ static Capture member_capture(CxxLifter *lifter, const char *name, DebugType typ
 }
 
 /* No device's copy can differ from the host's in what is firstprivate, or in a closure, which
- * only a `mutable` lambda can assign. Even its pointers are the host's, which nothing attaches. */
+ * only a `mutable` lambda can assign. */
 const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t offset,
                                   IrType type) {
     if (!LLVMIsAArgument(object->value) || object->may_change || type == IR_F80 || offset < 0 ||
@@ -510,8 +510,9 @@ const IrExpr *cxx_captured_member(CxxLifter *lifter, CxxObject *object, int64_t 
         return known;
     DebugMember member = debug_member_at(lifter->program, object->type, object->name, offset);
     DebugType declared = debug_type(lifter->program, member.type);
-    if ((!member.is_in_closure || (declared.scalar != IR_POINTER && member.is_in_mutable)) &&
-        !is_copied_from_host(lifter, object))
+    bool is_assignable = member.is_in_mutable && declared.kind != DEBUG_REFERENCE &&
+                         strcmp(member.name, "this") != 0;
+    if ((!member.is_in_closure || is_assignable) && !is_copied_from_host(lifter, object))
         return NULL;
     if (ir_is_integer(type) && ir_is_integer(declared.scalar) &&
         declared.bytes == ir_type_bytes(type))
