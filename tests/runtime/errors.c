@@ -37,7 +37,7 @@ static void fill(double *target, int n) {
 int main(int argc, char **argv) {
     const char *mistake = argv[argc - 1];
     double other[8];
-    double *pointer = other;
+    double *pointer = other + !strcmp(mistake, "huge");
     long length = !strcmp(mistake, "negative") ? -3 : !strcmp(mistake, "huge") ? 1L << 40 : 8;
     // FAULT: errors.c:[[@LINE+1]]: note: 'field' was made present here; its section must be longer
 #pragma acc enter data create(field[0:50])
@@ -58,7 +58,7 @@ int main(int argc, char **argv) {
         for (int i = 0; i < 8; i++)
             other[i] = i;
     }
-    // A copy is as aligned as the host's data, so the bytes vary with the stack's address.
+    // A copy is as aligned as the host's data, so the huge section starts at an odd element.
     // NEGATIVE: errors.c:[[@LINE+2]]: error: the section of 'pointer' has the negative length -3
     // HUGE: errors.c:[[@LINE+1]]: error: 'pointer': out of device memory: 879609302{{[0-9]+}} bytes
 #pragma acc enter data create(pointer[0:length])
