@@ -41,6 +41,13 @@ bool may_trap(const IrExpr *expr) {
            (least && (least->op != IR_CONSTANT || least->constant.integer <= 0));
 }
 
+bool may_trap_anywhere(const IrExpr *expr) {
+    for (int k = 0; k < expr->operand_count; k++)
+        if (may_trap_anywhere(expr->operands[k]))
+            return true;
+    return may_trap(expr);
+}
+
 bool may_raise(const IrExpr *expr) {
     IrType type = expr->operand_count ? expr->operands[0]->type : IR_VOID;
     return (ir_is_real(type) || ir_is_complex(type)) && !(expr->flags & IR_FAST);

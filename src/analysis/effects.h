@@ -19,6 +19,7 @@ bool reads_volatile(const IrExpr *expr);
  * traps for floating-point exceptions. */
 bool may_trap(const IrExpr *expr);
 bool may_raise(const IrExpr *expr);
+bool may_trap_anywhere(const IrExpr *expr); /* its operands too */
 
 /* Whether the block may call or write memory; without `count_slots`, private memory is let pass. */
 bool has_effects(const IrBlock *block, bool count_slots);

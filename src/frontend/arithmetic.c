@@ -153,16 +153,9 @@ IrStmt *add_wrapping_loop(const IrBuilder *out, const char *name, const IrExpr *
                   step);
 }
 
-static bool holds_trap(const IrExpr *expr) {
-    for (int k = 0; k < expr->operand_count; k++)
-        if (holds_trap(expr->operands[k]))
-            return true;
-    return may_trap(expr);
-}
-
 void guard_step(IrScope *scope, IrStmt *loop) {
     const IrExpr **bounds = loop->operands.items, *step = bounds[IR_FOR_STEP];
-    if (loop->loop.directive || !holds_trap(step))
+    if (loop->loop.directive || !may_trap_anywhere(step))
         return;
     const IrExpr *runs = ir_binary(scope, loop->loop.downward ? IR_GREATER : IR_LESS,
                                    bounds[IR_FOR_FIRST], bounds[IR_FOR_END]);

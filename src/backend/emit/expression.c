@@ -46,8 +46,8 @@ static void put_integer(Emitter *printer, IrType type, int64_t value) {
         put(printer, value < 0 ? "(%l%s)" : "%l%s", value, suffix);
 }
 
-/* A string is a named array: it has one address, and may hold wide characters or a table. */
-/* Equal strings are one object, since programs compare and subtract pointers into them. */
+/* A string is a named array: it has one address, and may hold wide characters or a table.
+ * Equal strings are one object, since programs compare and subtract pointers into them. */
 static void put_string(Emitter *printer, const IrExpr *string) {
     IrExprs *known = &printer->known_strings;
     int number = 0;

@@ -4,6 +4,8 @@
  * its own; the two modules know each other's functions and variables by name. */
 #include "frontend/cxx/llvm/cxx_llvm.h"
 
+#include "base/cores.h"
+
 #include <llvm-c/BitWriter.h>
 #include <pthread.h>
 #include <string.h>
@@ -31,11 +33,7 @@ static void *read_module(void *argument) {
 void open_host_half(CxxFront *front, const Text *bitcode) {
     CxxHost *host = front->host = arena_new(front->arena, CxxHost);
     *host = (CxxHost){bitcode, front->keeps_debug_info, .context = LLVMContextCreate()};
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, READER_STACK_BYTES);
-    host->is_reading = pthread_create(&host->reader, &attributes, read_module, host) == 0;
-    pthread_attr_destroy(&attributes);
+    host->is_reading = start_on_any_core(&host->reader, READER_STACK_BYTES, read_module, host);
     if (!host->is_reading)
         read_module(host);
 }

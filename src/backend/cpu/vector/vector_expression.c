@@ -79,13 +79,6 @@ IrBuilder for_each_lane(const IrBuilder *builder, const IrExpr *mask, const IrEx
     return each;
 }
 
-static bool may_trap_anywhere(const IrExpr *expr) {
-    for (int k = 0; k < expr->operand_count; k++)
-        if (may_trap_anywhere(expr->operands[k]))
-            return true;
-    return may_trap(expr);
-}
-
 typedef struct {
     Lockstep *state;
     const IrBuilder *builder;
